@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -72,16 +73,44 @@ public final class Attributes {
 
     /** Gives each of the record's own entries the name that {@code renaming} returns, and drops those that get null. */
     public void renameOwn(Function<String, @Nullable String> renaming) {
-        Map<String, String> entries = own.toMap();
+        Map<String, String> entries = new LinkedHashMap<>();
+        own.toMap().forEach((name, value) -> {
+            String renamed = renaming.apply(name);
+            if (renamed != null) {
+                entries.put(renamed, value);
+            }
+        });
         isEdited = true;
         edited.clear();
         showEdited();
-        entries.forEach((name, value) -> {
-            String renamed = renaming.apply(name);
-            if (renamed != null) {
-                put(renamed, value);
+        entries.forEach(this::add);
+    }
+
+    /** Drops the record's own entries whose names start with this, in one pass. */
+    void removeOwnStartingWith(UnsafeBuffer prefix) {
+        startEditing();
+        int length = 0;
+        for (own.rewind(); own.next(); ) {
+            if (own.nameLength() < prefix.capacity() || !own.nameStartsWith(prefix, 0, prefix.capacity())) {
+                int size = own.entryEnd() - own.entryOffset();
+                System.arraycopy(edited.array(), own.entryOffset(), edited.array(), length, size);
+                length += size;
             }
-        });
+        }
+        edited.truncate(length);
+        showEdited();
+    }
+
+    /** Adds an entry that the record does not have. Unlike {@link #put(String, String)}, it does not search the map. */
+    void add(String name, String value) {
+        byte[] nameBytes = name.getBytes(UTF_8);
+        byte[] valueBytes = value.getBytes(UTF_8);
+        startEditing();
+        edited.appendVarint(nameBytes.length)
+                .append(nameBytes, 0, nameBytes.length)
+                .appendVarint(valueBytes.length)
+                .append(valueBytes, 0, valueBytes.length);
+        showEdited();
     }
 
     /** Whether they take more than this. A change's old row does not count. */

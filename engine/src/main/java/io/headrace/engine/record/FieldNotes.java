@@ -1,31 +1,44 @@
 package io.headrace.engine.record;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.agrona.concurrent.UnsafeBuffer;
 
 /** Keeps a record's field attributes and types among its internal attributes, so that they go wherever it does. */
 public final class FieldNotes {
     /** Then the note's name, a line feed, and the field's path. */
     public static final String PREFIX = HeaderMap.INTERNAL_PREFIX + "field:";
 
+    private static final UnsafeBuffer PREFIX_BYTES = new UnsafeBuffer(PREFIX.getBytes(UTF_8));
+
     private FieldNotes() {}
 
     /** Adds the notes in a map to {@code notes}, by path and then by name. */
     public static void read(HeaderMap map, Map<String, Map<String, String>> notes) {
-        if (map.hasInternal()) {
-            map.toMap().forEach((name, value) -> {
+        for (map.rewind(); map.next(); ) {
+            if (map.nameLength() > PREFIX_BYTES.capacity()
+                    && map.nameStartsWith(PREFIX_BYTES, 0, PREFIX_BYTES.capacity())) {
+                String name = map.bytes().getStringWithoutLengthUtf8(map.nameOffset(), map.nameLength());
                 int cut = name.indexOf('\n');
-                if (name.startsWith(PREFIX) && cut >= 0) {
-                    notes.computeIfAbsent(name.substring(cut + 1), unused -> new LinkedHashMap<>())
-                            .put(name.substring(PREFIX.length(), cut), value);
+                if (cut >= 0) {
+                    notes.computeIfAbsent(name.substring(cut + 1), unused -> new LinkedHashMap<>(2))
+                            .put(
+                                    name.substring(PREFIX.length(), cut),
+                                    map.bytes().getStringWithoutLengthUtf8(map.valueOffset(), map.valueLength()));
                 }
-            });
+            }
         }
     }
 
     static void write(Map<String, Map<String, String>> notes, Attributes attributes) {
-        attributes.renameOwn(name -> name.startsWith(PREFIX) ? null : name);
+        erase(attributes);
         notes.forEach(
-                (path, values) -> values.forEach((name, value) -> attributes.put(PREFIX + name + "\n" + path, value)));
+                (path, values) -> values.forEach((name, value) -> attributes.add(PREFIX + name + "\n" + path, value)));
+    }
+
+    static void erase(Attributes attributes) {
+        attributes.removeOwnStartingWith(PREFIX_BYTES);
     }
 }

@@ -1,5 +1,6 @@
 package io.headrace.engine.record;
 
+import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
@@ -8,6 +9,7 @@ import io.headrace.engine.value.Value;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +38,11 @@ public final class FlowRecord implements RecordView {
     private int payloadOffset;
     private int payloadLength;
     private boolean fieldsLoaded;
+
+    /** Whether the attributes hold field notes, of which the loaded fields have the current copy. */
     private boolean hadNotes;
+
+    private @Nullable Renaming renamings;
 
     public FlowRecord(Route route) {
         this.route = route;
@@ -63,9 +69,14 @@ public final class FlowRecord implements RecordView {
     public Fields derive(FlowRecord parent, int ordinal) {
         identify(parent.seq, parent.time.micros(), parent.stream, parent.source)
                 .trace(parent.position, parent.part + "_" + ordinal, parent.passed | JUST_DERIVED);
+        if (parent.hadNotes) { // Otherwise every child would have to read through all of its parent's notes.
+            FieldNotes.erase(parent.attributes);
+            parent.hadNotes = false;
+        }
         attributes.wrap(parent.attributes.shared(), parent.attributes.own());
         fieldsLoaded = true;
-        hadNotes = parent.hadNotes;
+        hadNotes = false;
+        renamings = parent.renamings;
         return fields;
     }
 
@@ -91,7 +102,21 @@ public final class FlowRecord implements RecordView {
         payloadLength = length;
         fieldsLoaded = false;
         hadNotes = false;
+        renamings = null;
         return this;
+    }
+
+    /** Moves a field that exists. A change remembers the move, since its old row keeps the field under the old name. */
+    public void rename(FieldPath from, FieldPath to) {
+        fields().move(from, to);
+        if (attributes.isChange()) {
+            renamings = new Renaming(from, to, renamings);
+        }
+    }
+
+    /** The paths that the fields at or inside this path had when the flow received the change, and the path itself. */
+    public Set<FieldPath> formerPaths(FieldPath path) {
+        return renamings == null ? Set.of(path) : renamings.formerPaths(path);
     }
 
     /** Notes that a stage has emitted it. {@code derived} says whether that stage made it. */

@@ -177,7 +177,7 @@ public final class HeaderMap {
         return valueLength;
     }
 
-    private boolean nameStartsWith(DirectBuffer name, int offset, int length) {
+    boolean nameStartsWith(DirectBuffer name, int offset, int length) {
         int i = 0;
         while (i <= length - Long.BYTES && bytes.getLong(nameOffset + i) == name.getLong(offset + i)) {
             i += Long.BYTES;

@@ -22,6 +22,9 @@ public final class TableAttributes {
 
     public static final String KEY_AFTER = "jdbc.primaryKey.after.";
 
+    /** The field attribute that a {@code mask} stage sets on each column of a change that it has changed. */
+    public static final String MASKED = "masked";
+
     private TableAttributes() {}
 
     /** A key column's member of {@link #KEY}. {@code jdbcType} is a number of {@code java.sql.Types}. */

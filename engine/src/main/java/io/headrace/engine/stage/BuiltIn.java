@@ -5,9 +5,11 @@ import io.headrace.engine.flow.Stage;
 import io.headrace.engine.flow.StageType;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
+import io.headrace.engine.value.PatternEditor;
 import java.util.Collection;
 import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** What the built-in stages share. */
 abstract class BuiltIn<C> extends Described<C> implements StageType<C> {
@@ -15,22 +17,37 @@ abstract class BuiltIn<C> extends Described<C> implements StageType<C> {
         super(name, configType, doc);
     }
 
-    /** A stage that does something to each field that these paths match and that exists. */
-    static Stage forEachField(List<FieldPath> paths, BiConsumer<Fields, FieldPath> action) {
-        return (record, out) -> {
-            for (int i = 0; i < paths.size(); i++) {
-                visit(record.fields(), paths.get(i), action);
+    /** An edit of one field that exists. */
+    @FunctionalInterface
+    interface FieldEdit {
+        /** Edits the field at {@code path}. Messages name the field by {@code place}, which is its path in the record. */
+        void apply(Fields fields, FieldPath path, Supplier<String> place);
+    }
+
+    /** Applies an edit to each field that a path or pattern matches. */
+    static Consumer<Fields> editing(FieldPath path, FieldEdit edit) {
+        if (path.isPattern()) {
+            PatternEditor editor = new PatternEditor(path);
+            Supplier<String> place = editor::place;
+            Consumer<Fields> onMatch = match -> edit.apply(match, FieldPath.ROOT, place);
+            return fields -> editor.edit(fields, onMatch);
+        }
+        Supplier<String> place = path::toString;
+        return fields -> {
+            if (fields.document().find(path)) {
+                edit.apply(fields, path, place);
             }
-            out.emit(record);
         };
     }
 
-    static void visit(Fields fields, FieldPath path, BiConsumer<Fields, FieldPath> action) {
-        if (path.isPattern()) {
-            fields.expand(path).forEach(found -> action.accept(fields, found));
-        } else if (fields.document().find(path)) {
-            action.accept(fields, path);
-        }
+    /** A stage that takes each record's fields through these steps, in order. */
+    static Stage inTurn(List<Consumer<Fields>> steps) {
+        return (record, out) -> {
+            for (int i = 0; i < steps.size(); i++) {
+                steps.get(i).accept(record.fields());
+            }
+            out.emit(record);
+        };
     }
 
     /** Checks a stage's {@code fields}. */

@@ -4,15 +4,13 @@ import io.headrace.engine.columns.ColumnExpression;
 import io.headrace.engine.columns.Row;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
-import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.record.Route;
-import io.headrace.engine.schema.Cell;
 import io.headrace.engine.value.FieldPath;
+import io.headrace.engine.value.Members;
+import io.headrace.engine.value.PatternEditor;
 import io.headrace.engine.value.Value;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /** Sets columns from Qlik's column expressions. */
@@ -41,11 +39,14 @@ public final class Columns extends BuiltIn<Columns.Config> {
         config.set().forEach((name, expression) -> columns.put(FieldPath.ROOT.child(name), expression));
         Value update = new Value().set(Operation.UPDATE.code());
         Row row = new Row();
+        PatternEditor everyColumn = new PatternEditor(FieldPath.parse("/*"));
         boolean softens = config.set().values().stream().anyMatch(ColumnExpression::hasIndicator);
         return (record, out) -> {
             row.begin(record);
             if (softens && row.isDelete()) {
-                nulls(record).forEach(record.fields()::remove);
+                // A delete that knows only its key may have nulls in the other columns. As an update, those would wipe
+                // the row.
+                everyColumn.removeIf(record.fields(), Members::isNull);
             }
             if (!row.isTruncate()) {
                 columns.forEach((path, expression) -> {
@@ -62,17 +63,5 @@ public final class Columns extends BuiltIn<Columns.Config> {
             }
             out.emit(record);
         };
-    }
-
-    /** A delete that knows only its key may fill the other columns with nulls. As an update, those would wipe the row. */
-    private static List<FieldPath> nulls(FlowRecord record) {
-        List<FieldPath> nulls = new ArrayList<>();
-        Cell root = new Cell().wrap(record.fields());
-        for (Cell field = root.isMap() ? root.open().next() : null; field != null; field = root.next()) {
-            if (field.isNull()) {
-                nulls.add(FieldPath.ROOT.child(field.key()));
-            }
-        }
-        return nulls;
     }
 }

@@ -81,14 +81,14 @@ public final class Convert extends BuiltIn<Convert.Config> {
         Times times = new Times(config.dateFormat(), config.timeZone());
         List<Consumer<Fields>> steps = new ArrayList<>();
         config.fields()
-                .forEach((pattern, type) -> steps.add(all -> visit(all, pattern, (fields, path) -> {
+                .forEach((pattern, type) -> steps.add(editing(pattern, (fields, path, place) -> {
                     fields.get(path, value);
                     try {
                         fields.set(path, value.set(value.isNull() ? null : convert(value, type, config, times)));
                     } catch (RecordFault | ArithmeticException | IllegalArgumentException | DateTimeException e) {
                         throw new RecordFault(
                                 "CONVERSION_FAILED",
-                                path + ": "
+                                place.get() + ": "
                                         + value.isNot(expected(type, config)).getMessage()
                                         + " Change the stage, or clean the field in an earlier one.");
                     }

@@ -63,18 +63,20 @@ public final class Keep extends BuiltIn<Keep.Config> {
             }
             kept.clear();
             notes.clear();
-            copy(fields, 0, 0, FieldPath.ROOT, FieldPath.ROOT);
-            fields.rebuild().append(kept);
+            copy(fields, 0, 0, FieldPath.ROOT, FieldPath.ROOT, true);
+            fields.exchangeJson(kept);
+            kept.clear();
+            fields.notes().clear();
             fields.notes().putAll(notes);
             out.emit(record);
         }
 
         /** Returns whether anything in the container is kept. The two paths are followed only if there are notes. */
-        private boolean copy(Fields fields, int offset, int level, FieldPath from, FieldPath to) {
+        private boolean copy(Fields fields, int offset, int level, FieldPath from, FieldPath to, boolean isNoted) {
             byte[] json = fields.json().array();
             Members member = members[level].wrap(json, offset);
             int empty = kept.append(member.isObject() ? '{' : '[').length();
-            boolean noted = !fields.notes().isEmpty();
+            boolean noted = isNoted && fields.hasNotes(from);
             int count = 0;
             for (int position = 0; member.next(); position++) {
                 int shortest = narrow(json, member, position, level);
@@ -87,7 +89,7 @@ public final class Keep extends BuiltIn<Keep.Config> {
                 int mark = kept.length();
                 Trees.separate(kept, empty)
                         .append(json, member.start(), whole ? member.valueEnd() : member.valueStart());
-                if (whole || copy(fields, member.valueStart(), level + 1, source, place)) {
+                if (whole || copy(fields, member.valueStart(), level + 1, source, place, noted)) {
                     count++;
                 } else {
                     kept.truncate(mark);

@@ -22,6 +22,7 @@ import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -80,26 +81,43 @@ public final class Parse extends BuiltIn<Parse.Config> {
         return (record, out) -> {
             List<Result> results = read(config, record);
             if (config.multiple() == Multiple.LIST) {
-                put(new Result(new TextBuffer().append("[]"), Map.of(), Map.of()), config.into(), record);
-                for (int i = 0; i < results.size(); i++) {
-                    put(results.get(i), config.into().child(i), record);
-                }
-                out.emit(record);
+                out.emit(put(asList(results), config.into(), record));
             } else if (results.size() == 1) {
                 out.emit(put(results.get(0), config.into(), record));
             } else {
+                Fields around = around(record.fields(), config.into());
                 for (int i = 0; i < results.size(); i++) {
                     Fields fields = child.derive(record, i);
-                    fields.rebuild()
-                            .append(
-                                    config.into().depth() == 0
-                                            ? results.get(i).json()
-                                            : record.fields().json());
-                    fields.notes().putAll(record.fields().notesBelow(FieldPath.ROOT, FieldPath.ROOT));
+                    fields.rebuild().append(around.json());
+                    fields.notes().putAll(around.notesBelow(FieldPath.ROOT, FieldPath.ROOT));
                     out.emitDerived(put(results.get(i), config.into(), child));
                 }
             }
         };
+    }
+
+    /** What every record that is made from this one shares: the record without the old value of {@code into}. */
+    private static Fields around(Fields parent, FieldPath into) {
+        Fields around = new Fields();
+        around.load().append(parent.json());
+        around.notes().putAll(parent.notesOutside(into));
+        if (around.document().find(into)) {
+            around.setJson(into, new TextBuffer().append("null"));
+        }
+        return around;
+    }
+
+    private static Result asList(List<Result> elements) {
+        Result list = new Result(new TextBuffer().append('['), new LinkedHashMap<>(), new LinkedHashMap<>());
+        for (int i = 0; i < elements.size(); i++) {
+            Result element = elements.get(i);
+            String step = "[" + i + "]";
+            Trees.separate(list.json(), 1).append(element.json());
+            element.notes().forEach((below, notes) -> list.notes().put(step + (below.equals("/") ? "" : below), notes));
+            list.attributes().putAll(element.attributes());
+        }
+        list.json().append(']');
+        return list;
     }
 
     private static FlowRecord put(Result result, FieldPath path, FlowRecord record) {

@@ -5,7 +5,9 @@ import io.headrace.engine.flow.Stage;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
+import io.headrace.engine.value.PatternEditor;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Removes fields. */
 public final class Remove extends BuiltIn<Remove.Config> {
@@ -24,6 +26,14 @@ public final class Remove extends BuiltIn<Remove.Config> {
 
     @Override
     public Stage create(Config config, Route route) {
-        return forEachField(config.fields(), Fields::remove);
+        return inTurn(config.fields().stream().map(Remove::removing).toList());
+    }
+
+    private static Consumer<Fields> removing(FieldPath path) {
+        if (!path.isPattern()) {
+            return fields -> fields.remove(path);
+        }
+        PatternEditor editor = new PatternEditor(path);
+        return fields -> editor.removeIf(fields, field -> true);
     }
 }

@@ -1,11 +1,11 @@
 package io.headrace.engine.stage;
 
-import static java.util.Objects.requireNonNull;
-
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
+import io.headrace.engine.value.Document;
 import io.headrace.engine.value.FieldPath;
 import java.util.List;
 import java.util.Map;
@@ -32,17 +32,26 @@ public final class Rename extends BuiltIn<Rename.Config> {
 
     @Override
     public Stage create(Config config, Route route) {
-        return forEachField(List.copyOf(config.fields().keySet()), (fields, from) -> {
-            FieldPath to = requireNonNull(config.fields().get(from));
-            if (!config.overwrite()
-                    && !from.holds(to.toString())
-                    && fields.document().find(to)) {
-                throw new RecordFault(
-                        "FIELD_EXISTS",
-                        "Cannot rename " + from + ", because " + to
-                                + " exists. Remove it first, or set overwrite: true.");
+        List<Map.Entry<FieldPath, FieldPath>> moves =
+                List.copyOf(config.fields().entrySet());
+        return (record, out) -> {
+            for (int i = 0; i < moves.size(); i++) {
+                rename(record, moves.get(i).getKey(), moves.get(i).getValue(), config.overwrite());
             }
-            fields.move(from, to);
-        });
+            out.emit(record);
+        };
+    }
+
+    private static void rename(FlowRecord record, FieldPath from, FieldPath to, boolean overwrite) {
+        Document document = record.fields().document();
+        if (!document.find(from)) {
+            return;
+        }
+        if (!overwrite && !from.holds(to.toString()) && document.find(to)) {
+            throw new RecordFault(
+                    "FIELD_EXISTS",
+                    "Cannot rename " + from + ", because " + to + " exists. Remove it first, or set overwrite: true.");
+        }
+        record.rename(from, to);
     }
 }

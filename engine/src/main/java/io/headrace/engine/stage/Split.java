@@ -9,6 +9,8 @@ import io.headrace.engine.value.Document;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.Members;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** Makes a record of each element of a list. */
 public final class Split extends BuiltIn<Split.Config> {
@@ -38,6 +40,7 @@ public final class Split extends BuiltIn<Split.Config> {
     public Stage create(Config config, Route route) {
         FlowRecord child = new FlowRecord(route);
         Members elements = new Members();
+        FieldPath place = config.keepParent() ? config.field() : FieldPath.ROOT;
         return (record, out) -> {
             Fields parent = record.fields();
             Document document = parent.document();
@@ -51,6 +54,8 @@ public final class Split extends BuiltIn<Split.Config> {
             int before = config.keepParent() ? document.start() : 0;
             int after = config.keepParent() ? document.end() : parent.json().length();
             elements.wrap(json, document.start());
+            Map<String, Map<String, String>> around =
+                    config.keepParent() && !parent.notes().isEmpty() ? parent.notesOutside(config.field()) : Map.of();
             for (int i = 0; elements.next(); i++) {
                 Fields fields = child.derive(record, i);
                 fields.rebuild()
@@ -58,20 +63,11 @@ public final class Split extends BuiltIn<Split.Config> {
                         .append(json, elements.valueStart(), elements.valueEnd())
                         .append(json, after, parent.json().length());
                 if (!parent.notes().isEmpty()) {
-                    carryNotes(config, parent, i, fields);
+                    around.forEach((path, notes) -> fields.notes().put(path, new LinkedHashMap<>(notes)));
+                    fields.notes().putAll(parent.notesBelow(config.field().child(i), place));
                 }
                 out.emitDerived(child);
             }
         };
-    }
-
-    private static void carryNotes(Config config, Fields parent, int index, Fields child) {
-        if (config.keepParent()) {
-            child.notes().putAll(parent.notesBelow(FieldPath.ROOT, FieldPath.ROOT));
-            child.notes().keySet().removeIf(config.field()::holds);
-        }
-        child.notes()
-                .putAll(parent.notesBelow(
-                        config.field().child(index), config.keepParent() ? config.field() : FieldPath.ROOT));
     }
 }

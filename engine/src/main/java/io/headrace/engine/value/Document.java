@@ -15,6 +15,11 @@ public final class Document {
     private static final int NONE = -1;
     private static final int INTS_PER_MEMBER = 4;
 
+    /** A root object with more members is searched without an index, which could be larger than the record. */
+    private static final int MAX_INDEXED_MEMBERS = 1 << 16;
+
+    private static final int TOO_WIDE = -2;
+
     private final TextBuffer json = new TextBuffer();
     private final TextBuffer insertion = new TextBuffer();
     private final Members members = new Members();
@@ -30,20 +35,29 @@ public final class Document {
     /** How far the last search got: the steps it took and the member it stopped at. */
     private int reached;
 
+    private int container;
     private int memberStart;
     private int start;
     private int end;
 
-    /** The size of the container in which it failed, and a member that it passed over for a later duplicate. */
+    /** The size of the container in which the last search failed. */
     private int siblings;
 
-    private int shadowedStart;
-    private int shadowedEnd;
+    /** The deepest step at which the last search met duplicate keys, and where the last of those members starts. */
+    private int shadowedLevel;
+
+    private int shadowingStart;
+    private int shadowedContainer;
 
     /** Empties the document and returns the buffer to write its new JSON to, with no space around it. */
     public TextBuffer reset() {
         indexed = UNINDEXED;
         return json.clear();
+    }
+
+    void exchange(TextBuffer newJson) {
+        indexed = UNINDEXED;
+        json.exchange(newJson);
     }
 
     public TextBuffer json() {
@@ -54,9 +68,10 @@ public final class Document {
     public boolean find(FieldPath path) {
         start = 0;
         end = json.length();
-        shadowedStart = NONE;
+        shadowedLevel = NONE;
         for (reached = 0; reached < path.depth(); reached++) {
             FieldPath.Step step = path.step(reached);
+            container = start;
             if (json.array()[start] != (step.key == null ? '[' : '{')
                     || !((reached == 0 && step.key != null) ? enterRoot(step) : enter(step))) {
                 return false;
@@ -98,7 +113,7 @@ public final class Document {
             insertion.append(step.quoted, 0, step.quoted.length).append(':');
         }
         splice(at, at, nest(path, reached + 1, value));
-        if (reached == 0 && step.key != null) {
+        if (reached == 0 && step.key != null && indexed != TOO_WIDE) {
             addToIndex(member, member + step.quoted.length, member + step.quoted.length + 1, at + insertion.length());
         }
     }
@@ -115,11 +130,29 @@ public final class Document {
     /** Drops shadowed duplicates on the way, so that an old value cannot outlive its masking or removal. */
     private boolean findToEdit(FieldPath path) {
         boolean found = find(path);
-        while (shadowedStart != NONE) {
-            removeMember(shadowedStart, shadowedEnd);
+        while (shadowedLevel != NONE) {
+            dropShadowed(path.step(shadowedLevel));
             found = find(path);
         }
         return found;
+    }
+
+    /** Moves the container's other members over the duplicates, in one pass. */
+    private void dropShadowed(FieldPath.Step step) {
+        byte[] bytes = json.array();
+        members.wrap(bytes, shadowedContainer).next();
+        int written = members.start();
+        while (members.start() < shadowingStart) {
+            int from = members.start();
+            boolean isShadowed = step.isKey(bytes, from, members.keyEnd());
+            members.next();
+            if (!isShadowed) {
+                System.arraycopy(bytes, from, bytes, written, members.start() - from);
+                written += members.start() - from;
+            }
+        }
+        json.delete(written, shadowingStart);
+        indexed = UNINDEXED;
     }
 
     private boolean enter(FieldPath.Step step) {
@@ -140,6 +173,9 @@ public final class Document {
         if (indexed == UNINDEXED) {
             indexRoot(bytes);
         }
+        if (indexed == TOO_WIDE) {
+            return enter(step);
+        }
         boolean found = false;
         for (int i = 0; i < indexed; i += INTS_PER_MEMBER) {
             if ((hasEscapes || (index[i + 1] - index[i] == step.quoted.length && bytes[index[i] + 1] == step.quoted[1]))
@@ -157,6 +193,10 @@ public final class Document {
         indexed = 0;
         hasEscapes = JsonText.hasEscape(bytes, 0, json.length());
         for (int at = JsonText.skipSpace(bytes, 1); bytes[at] == '"'; ) {
+            if (indexed == MAX_INDEXED_MEMBERS * INTS_PER_MEMBER) {
+                indexed = TOO_WIDE;
+                return;
+            }
             int keyEnd = JsonText.skipString(bytes, at);
             int valueStart = JsonText.skipSpace(bytes, JsonText.skipSpace(bytes, keyEnd) + 1);
             int valueEnd = JsonText.skipValue(bytes, valueStart);
@@ -168,8 +208,9 @@ public final class Document {
 
     private void moveTo(int member, int valueStart, int valueEnd, boolean shadowsAnother) {
         if (shadowsAnother) {
-            shadowedStart = memberStart;
-            shadowedEnd = end;
+            shadowedLevel = reached;
+            shadowedContainer = container;
+            shadowingStart = member;
         }
         memberStart = member;
         start = valueStart;

@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.config.Written;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The way to a field, such as {@code /items[0]/'unit price'}. With {@code /*} or {@code [*]} in it, it is a pattern. */
@@ -42,6 +42,12 @@ public final class FieldPath implements Written {
             return index == ANY || (key == null ? index == position : isKey(json, member.start(), member.keyEnd()));
         }
 
+        private boolean covers(Step other) {
+            return index == ANY
+                    ? (key == null) == (other.key == null)
+                    : index == other.index && Objects.equals(key, other.key);
+        }
+
         /** Whether this JSON string is the key. Any other spelling of it has escapes, and is no shorter than its bytes. */
         boolean isKey(byte[] json, int start, int end) {
             if (end - start == quoted.length && Arrays.equals(json, start, end, quoted, 0, quoted.length)) {
@@ -68,8 +74,12 @@ public final class FieldPath implements Written {
     private @Nullable String text;
 
     FieldPath(List<Step> steps) {
-        this.steps = steps.toArray(Step[]::new);
-        this.pattern = steps.stream().anyMatch(step -> step.index == Step.ANY);
+        this(steps.toArray(Step[]::new), steps.stream().anyMatch(step -> step.index == Step.ANY));
+    }
+
+    private FieldPath(Step[] steps, boolean pattern) {
+        this.steps = steps;
+        this.pattern = pattern;
     }
 
     /** Throws an {@link IllegalArgumentException} that says how to mend the text. */
@@ -124,8 +134,28 @@ public final class FieldPath implements Written {
     }
 
     FieldPath then(Step step) {
-        return new FieldPath(
-                Stream.concat(Arrays.stream(steps), Stream.of(step)).toList());
+        Step[] longer = Arrays.copyOf(steps, steps.length + 1);
+        longer[steps.length] = step;
+        FieldPath child = new FieldPath(longer, pattern || step.index == Step.ANY);
+        child.text = text == null ? null : Notes.child(text, step.toString());
+        return child;
+    }
+
+    /**
+     * What this path or pattern led to before the field at {@code from} was moved to {@code to}. It is empty if the path
+     * leads neither into the moved field nor to a container of it.
+     */
+    public Optional<FieldPath> beforeMove(FieldPath from, FieldPath to) {
+        for (int level = 0; level < Math.min(depth(), to.depth()); level++) {
+            if (!steps[level].covers(to.steps[level])) {
+                return Optional.empty();
+            }
+        }
+        FieldPath former = from;
+        for (int level = to.depth(); level < depth(); level++) {
+            former = former.then(steps[level]);
+        }
+        return Optional.of(former);
     }
 
     /** Whether the path with this text is this one or lies below it. */

@@ -72,7 +72,7 @@ public enum FieldType {
     }
 
     /** Turns a value that was read from JSON back into this type. */
-    void restore(Value value) {
+    public void restore(Value value) {
         if (value.isNull()) {
             return;
         }

@@ -1,12 +1,6 @@
 package io.headrace.engine.value;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,15 +10,17 @@ import org.jspecify.annotations.Nullable;
 public final class Fields {
     private static final String TYPE = "";
 
+    final Notes notes = new Notes();
+
     private final Document document = new Document();
     private final TextBuffer encoded = new TextBuffer();
-    private final Map<String, Map<String, String>> notes = new LinkedHashMap<>();
     private boolean edited;
 
     /** Forgets everything, and returns the buffer to write a record's JSON to. */
     public TextBuffer load() {
         notes.clear();
         edited = false;
+        encoded.clear();
         return document.reset();
     }
 
@@ -33,6 +29,12 @@ public final class Fields {
         TextBuffer json = load();
         edited = true;
         return json;
+    }
+
+    /** Takes over the JSON in a buffer, which gets the old JSON in return. The caller keeps the notes true. */
+    public void exchangeJson(TextBuffer json) {
+        document.exchange(json);
+        edited = true;
     }
 
     public boolean isEdited() {
@@ -49,7 +51,7 @@ public final class Fields {
 
     /** The notes by field path, and then by name. */
     public Map<String, Map<String, String>> notes() {
-        return notes;
+        return notes.byPath;
     }
 
     /** Reads a field, or null if it is missing. Returns whether it exists. */
@@ -79,7 +81,7 @@ public final class Fields {
         if (hidden != null) {
             setType(path, hidden);
         } else if (!keepsType) {
-            setAttribute(path, TYPE, null);
+            dropType(path);
         }
     }
 
@@ -88,7 +90,7 @@ public final class Fields {
         document.set(path, json);
         edited = true;
         if (!notes.isEmpty()) {
-            notes.keySet().removeIf(noted -> path.holds(noted) && !noted.equals(path.toString()));
+            notes.dropInside(path.toString());
         }
     }
 
@@ -96,11 +98,16 @@ public final class Fields {
         setAttribute(path, TYPE, type.name());
     }
 
+    /** Leaves the field with the type that its JSON shows. */
+    public void dropType(FieldPath path) {
+        setAttribute(path, TYPE, null);
+    }
+
     public void remove(FieldPath path) {
         if (document.remove(path)) {
             edited = true;
             if (!notes.isEmpty()) {
-                notes.keySet().removeIf(path::holds);
+                notes.drop(path.toString());
                 closeGap(path);
             }
         }
@@ -110,85 +117,57 @@ public final class Fields {
     public void move(FieldPath from, FieldPath to) {
         document.find(from);
         encoded.clear().append(json().array(), document.start(), document.end());
-        Map<String, Map<String, String>> moved = notes.isEmpty() ? Map.of() : notesBelow(from, to);
+        Map<String, Map<String, String>> moved = notesBelow(from, to);
         remove(from);
         setJson(to, encoded);
         if (!notes.isEmpty() || !moved.isEmpty()) {
-            notes.remove(to.toString());
-            notes.putAll(moved);
+            notes.byPath.remove(to.toString());
+            notes.byPath.putAll(moved);
         }
     }
 
     public @Nullable String attribute(FieldPath path, String name) {
-        Map<String, String> ofField = notes.isEmpty() ? null : notes.get(path.toString());
+        Map<String, String> ofField = notes.isEmpty() ? null : notes.byPath.get(path.toString());
         return ofField == null ? null : ofField.get(name);
     }
 
     /** Null unsets it. */
     public void setAttribute(FieldPath path, String name, @Nullable String value) {
         if (value != null) {
-            notes.computeIfAbsent(path.toString(), unused -> new LinkedHashMap<>())
-                    .put(name, value);
-        } else if (!notes.isEmpty() && notes.containsKey(path.toString())) {
-            notes.get(path.toString()).remove(name);
+            notes.put(path.toString(), name, value);
+        } else if (!notes.isEmpty() && notes.byPath.containsKey(path.toString())) {
+            notes.byPath.get(path.toString()).remove(name);
         }
     }
 
-    /** The fields that a pattern matches, last first, so that removing one does not shift the rest. */
-    public List<FieldPath> expand(FieldPath pattern) {
-        List<FieldPath> found = List.of(FieldPath.ROOT);
-        for (int level = 0; level < pattern.depth(); level++) {
-            Set<FieldPath> next = new LinkedHashSet<>();
-            for (FieldPath parent : found) {
-                addMatches(parent, pattern.step(level), next);
-            }
-            found = new ArrayList<>(next);
-        }
-        Collections.reverse(found);
-        return found;
+    /** Whether this field, or any field inside it, has a note. */
+    public boolean hasNotes(FieldPath path) {
+        return !notes.isEmpty() && notes.touch(path.toString());
     }
 
     /** Copies of the notes at and below one path, as they would be at another. */
     public Map<String, Map<String, String>> notesBelow(FieldPath from, FieldPath to) {
-        Map<String, Map<String, String>> copies = new LinkedHashMap<>();
-        notes.forEach((noted, values) -> {
-            if (from.holds(noted)) {
-                String rest = noted.equals(from.toString())
-                        ? ""
-                        : from.depth() == 0
-                                ? noted
-                                : noted.substring(from.toString().length());
-                copies.put(to.depth() == 0 && !rest.isEmpty() ? rest : to + rest, new LinkedHashMap<>(values));
-            }
-        });
-        return copies;
-    }
-
-    private void addMatches(FieldPath parent, FieldPath.Step step, Set<FieldPath> matches) {
-        byte[] json = json().array();
-        if (document.find(parent) && (json[document.start()] | 0x20) == '{') {
-            Members members = new Members().wrap(json, document.start());
-            for (int i = 0; members.next(); i++) {
-                if (step.matches(json, members, i)) {
-                    matches.add(members.isObject() ? parent.child(members.key()) : parent.child(i));
-                }
-            }
+        if (notes.isEmpty()) {
+            return Map.of();
         }
+        Notes copies = new Notes();
+        notes.copy(from.toString(), copies, to.toString());
+        return copies.byPath;
     }
 
-    /** After an element has left a list, renumbers the notes of those behind it. */
+    /** Copies of all the notes except those at and below one path. */
+    public Map<String, Map<String, String>> notesOutside(FieldPath path) {
+        Notes copies = new Notes();
+        notes.copy(Notes.ROOT, copies, Notes.ROOT);
+        copies.drop(path.toString());
+        return copies.byPath;
+    }
+
     private void closeGap(FieldPath removed) {
         FieldPath.Step last = removed.step(removed.depth() - 1);
-        if (last.key != null) {
-            return;
+        if (last.key == null) {
+            String list = removed.toString().substring(0, removed.toString().lastIndexOf('['));
+            notes.closeGap(list.isEmpty() ? Notes.ROOT : list, last.index);
         }
-        String list = removed.toString().substring(0, removed.toString().lastIndexOf('[') + 1);
-        Map<String, Map<String, String>> old = new LinkedHashMap<>(notes);
-        notes.clear();
-        old.forEach((noted, values) -> {
-            int close = noted.indexOf(']', list.length());
-            int position = noted.startsWith(list) ? Integer.parseInt(noted.substring(list.length(), close)) : -1;
-            notes.put(position > last.index ? list + (position - 1) + noted.substring(close) : noted, values);
-        });
     }
 }

@@ -4,7 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks the members of a JSON object or the elements of an array. */
 public final class Members {
-    private byte[] json = {};
+    private static final byte[] NONE = {};
+
+    private byte[] json = NONE;
     private boolean object;
     private int start;
     private int keyEnd;
@@ -24,6 +26,11 @@ public final class Members {
     public Members knowing(int @Nullable [] containerEnds) {
         ends = containerEnds;
         return this;
+    }
+
+    /** Drops the reference to the JSON, so that its memory can be collected. */
+    void forget() {
+        json = NONE;
     }
 
     public boolean isObject() {
@@ -55,7 +62,16 @@ public final class Members {
     }
 
     public String key() {
-        return JsonText.unescape(json, start + 1, keyEnd - 1, new TextBuffer()).toString();
+        return appendKey(new TextBuffer()).toString();
+    }
+
+    /** Appends the member's key as UTF-8, without quotes or escapes. */
+    public TextBuffer appendKey(TextBuffer out) {
+        return JsonText.unescape(json, start + 1, keyEnd - 1, out);
+    }
+
+    public boolean isNull() {
+        return json[valueStart] == 'n';
     }
 
     public int valueStart() {
@@ -64,6 +80,11 @@ public final class Members {
 
     public int valueEnd() {
         return valueEnd;
+    }
+
+    /** Whether the value is an object or an array that is not empty. */
+    public boolean hasMembers() {
+        return isContainer() && JsonText.skipSpace(json, valueStart + 1) < valueEnd - 1;
     }
 
     /** Whether the value is an object or an array. */

@@ -50,6 +50,19 @@ public final class TextBuffer extends OutputStream {
         length = 0;
     }
 
+    /** Swaps contents with another buffer, without copying either. */
+    void exchange(TextBuffer other) {
+        byte[] ownArray = array;
+        int ownLength = length;
+        UnsafeBuffer ownView = view;
+        array = other.array;
+        length = other.length;
+        view = other.view;
+        other.array = ownArray;
+        other.length = ownLength;
+        other.view = ownView;
+    }
+
     public TextBuffer truncate(int newLength) {
         length = newLength;
         return this;
@@ -145,7 +158,9 @@ public final class TextBuffer extends OutputStream {
     private void reserve(int extra) {
         if (extra > array.length - length) {
             int needed = Math.addExact(length, extra);
-            array = Arrays.copyOf(array, Math.addExact(needed, Math.min(needed, MAX_KEPT_BYTES)));
+            // A small buffer doubles. A large one grows by an eighth, which wastes little and keeps the copying linear.
+            int spare = Math.min(needed, Math.max(MAX_KEPT_BYTES, needed / 8));
+            array = Arrays.copyOf(array, Math.addExact(needed, spare));
             view = null;
         }
     }

@@ -9,11 +9,9 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Date;
 import java.util.GregorianCalendar;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,24 +24,7 @@ public final class Trees {
 
     /** Reads the container that opens at {@code offset}. Of duplicate keys the last wins. */
     static Object read(byte[] json, int offset) {
-        Members members = new Members().wrap(json, offset);
-        Map<String, @Nullable Object> map = new LinkedHashMap<>();
-        List<@Nullable Object> list = new ArrayList<>();
-        Value value = new Value();
-        while (members.next()) {
-            Object member = value.setJson(json, members.valueStart(), members.valueEnd())
-                    .object();
-            if (member instanceof Double rounded
-                    && (rounded.isInfinite() || BigDecimal.valueOf(rounded).compareTo(value.decimal()) != 0)) {
-                member = value.decimal(); // It has more digits than a double keeps.
-            }
-            if (members.isObject()) {
-                map.put(members.key(), member);
-            } else {
-                list.add(member);
-            }
-        }
-        return members.isObject() ? map : list;
+        return new TreeReader(json).container(offset);
     }
 
     static void write(@Nullable Object value, TextBuffer out) {

@@ -3,7 +3,9 @@ package io.headrace.plugins.scripting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.headrace.engine.memory.HeapShare;
 import io.headrace.engine.value.FieldPath;
+import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.Members;
 import io.headrace.engine.value.Value;
@@ -18,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +30,13 @@ record Original(@Nullable Object shown, String json, Map<String, String> notes, 
     /** The note that holds a field's type. */
     static final String TYPE = "";
 
+    /** An estimate of the heap that one value takes, here and in the script's copy, apart from its text. */
+    private static final int BYTES_PER_VALUE = 250;
+
     static final Original NONE = new Original(new Object(), "", Map.of(), Map.of());
 
     static Original of(Fields fields) {
-        return read(fields, 0, fields.json().length(), FieldPath.ROOT);
+        return read(fields, 0, fields.json().length(), FieldPath.ROOT, new LongAdder());
     }
 
     Original member(Object keyOrIndex) {
@@ -64,7 +70,9 @@ record Original(@Nullable Object shown, String json, Map<String, String> notes, 
         return Objects.deepEquals(shown, value);
     }
 
-    private static Original read(Fields fields, int start, int end, FieldPath path) {
+    private static Original read(Fields fields, int start, int end, FieldPath path, LongAdder heapBytes) {
+        heapBytes.add(BYTES_PER_VALUE);
+        HeapShare.require(heapBytes.sum(), "The script's copy of the record");
         byte[] json = fields.json().array();
         boolean hasNotes = !fields.notes().isEmpty();
         Map<String, String> notes =
@@ -72,7 +80,7 @@ record Original(@Nullable Object shown, String json, Map<String, String> notes, 
         if (json[start] != '{' && json[start] != '[') {
             Value value = new Value().setJson(json, start, end);
             if (notes.containsKey(TYPE)) {
-                fields.get(path, value);
+                FieldType.valueOf(notes.get(TYPE)).restore(value);
             }
             return new Original(
                     show(value, notes.getOrDefault(TYPE, "")),
@@ -85,7 +93,7 @@ record Original(@Nullable Object shown, String json, Map<String, String> notes, 
         for (int i = 0; member.next(); i++) {
             Object key = member.isObject() ? member.key() : (Object) i;
             FieldPath below = !hasNotes ? path : key instanceof String name ? path.child(name) : path.child(i);
-            members.put(key, read(fields, member.valueStart(), member.valueEnd(), below));
+            members.put(key, read(fields, member.valueStart(), member.valueEnd(), below, heapBytes));
         }
         return new Original(member.isObject() ? Map.of() : List.of(), "", notes, members);
     }

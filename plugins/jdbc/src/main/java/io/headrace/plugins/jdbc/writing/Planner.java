@@ -5,6 +5,8 @@ import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.record.TableAttributes;
+import io.headrace.engine.value.FieldPath;
+import io.headrace.engine.value.Fields;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
@@ -76,6 +78,7 @@ final class Planner {
         if (code.equals(Operation.TRUNCATE.code())) {
             return steps.truncate();
         }
+        keys.forEach(key -> requireUnmasked(record, Steps.fieldFor(key, row.fields())));
         if (code.equals(Operation.DELETE.code())) {
             Map<String, Datum> before = keys.isEmpty() ? rows.before(record, row) : Map.of();
             return keys.isEmpty() ? steps.deleteLike(before.isEmpty() ? row.fields() : before) : steps.delete(keys);
@@ -92,6 +95,20 @@ final class Planner {
         boolean hasKey = !keys.isEmpty()
                 && keys.stream().allMatch(key -> row.fields().containsKey(Steps.fieldFor(key, row.fields())));
         return hasKey && record.attributes().isChange() ? steps.upsert(keys, true) : steps.insert();
+    }
+
+    private static void requireUnmasked(FlowRecord record, String key) {
+        Fields fields = record.fields();
+        if (!fields.notes().isEmpty()
+                && (fields.attribute(FieldPath.ROOT, TableAttributes.MASKED) != null
+                        || fields.attribute(FieldPath.ROOT.child(key), TableAttributes.MASKED) != null)) {
+            throw new RecordFault(
+                            "KEY_MASKED",
+                            "The key column " + Names.quote(key)
+                                    + " is masked, so changes to different rows could be applied to the same row."
+                                    + " Leave the key out of the mask stage, or set mode: append.")
+                    .stopping();
+        }
     }
 
     /** The old values of the key columns that the update changed, by its key attributes or else its old row. */
