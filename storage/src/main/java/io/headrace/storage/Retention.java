@@ -44,6 +44,7 @@ public final class Retention {
     private int checkpointed;
 
     private volatile List<String> heldBy = List.of();
+    private volatile List<String> warnings = List.of();
     private volatile long removedBytes;
 
     Retention(DataFolder data, JournalSettings.Retain retain, Disk disk, Supplier<DurableMark> marks) {
@@ -58,6 +59,11 @@ public final class Retention {
         return heldBy;
     }
 
+    /** What an operator should know about the records that are to go next. */
+    public List<String> warnings() {
+        return warnings;
+    }
+
     public long removedBytes() {
         return removedBytes;
     }
@@ -66,13 +72,14 @@ public final class Retention {
     public void sweep(Holds holds, SteadyClock clock) throws IOException {
         DurableMark mark = marks.get();
         Segment newest = survey(Segment.numberOf(mark.place()));
+        foresee(holds, mark, newest, clock);
         List<String> holders = List.of();
         while (!closed.isEmpty() && holders.isEmpty()) {
             Sized oldest = closed.getFirst();
             Segment next =
                     closed.stream().skip(1).findFirst().map(Sized::segment).orElse(newest);
             long bytes = closedBytes + Segment.offsetOf(mark.place());
-            Duration age = Duration.between(new JournalTime().set(next.micros()).instant(), clock.instant());
+            Duration age = ageOf(next, clock);
             if (!isDue(bytes, age, clock) || !isCheckpointed(next)) {
                 break;
             }
@@ -83,6 +90,29 @@ public final class Retention {
             }
         }
         heldBy = holders;
+    }
+
+    /** The records that are to go next are those that limits of half the size would remove now. */
+    private void foresee(Holds holds, DurableMark mark, Segment newest, SteadyClock clock) throws IOException {
+        long bytes = closedBytes + Segment.offsetOf(mark.place());
+        long throughSeq = 0;
+        List<Sized> oldestFirst = List.copyOf(closed);
+        for (int i = 0; i < oldestFirst.size(); i++) {
+            Segment next = i + 1 < oldestFirst.size() ? oldestFirst.get(i + 1).segment() : newest;
+            if (!isDue(2 * bytes, ageOf(next, clock).multipliedBy(2), clock)) {
+                break;
+            }
+            throughSeq = next.firstSeq() - 1;
+            bytes -= oldestFirst.get(i).bytes();
+        }
+        List<String> now = holds.foresee(throughSeq);
+        now.stream().filter(warning -> !warnings.contains(warning)).forEach(LOG::warn);
+        warnings = now;
+    }
+
+    /** The age of the records that precede this segment. */
+    private static Duration ageOf(Segment next, SteadyClock clock) {
+        return Duration.between(new JournalTime().set(next.micros()).instant(), clock.instant());
     }
 
     private boolean isDue(long bytes, Duration age, SteadyClock clock) {

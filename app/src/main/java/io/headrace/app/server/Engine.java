@@ -181,6 +181,8 @@ public final class Engine implements AutoCloseable {
                         : "",
                 "retention",
                 sweeper == null ? "" : sweeper.warning(),
+                "errors",
+                sweeper == null ? "" : sweeper.errorsWarning(),
                 "clock",
                 clock.warning(),
                 "flows",

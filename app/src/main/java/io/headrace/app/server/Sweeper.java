@@ -40,6 +40,10 @@ final class Sweeper implements AutoCloseable {
                 "headrace_journal_retention_held",
                 "1 while a flow keeps the journal over its limits.",
                 () -> retention.heldBy().isEmpty() ? 0 : 1);
+        metrics.gauge(
+                "headrace_journal_errors_expiring",
+                "Flows whose open error records retention is about to remove.",
+                () -> retention.warnings().size());
     }
 
     void start() {
@@ -50,7 +54,7 @@ final class Sweeper implements AutoCloseable {
         try {
             retention.sweep(holds, clock);
             trouble = "";
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             String next = "Retention cannot remove a segment: " + IoErrors.describe(e);
             if (!next.equals(trouble)) {
                 LOG.error("{}", next);
@@ -66,6 +70,11 @@ final class Sweeper implements AutoCloseable {
                 ? trouble
                 : "Retention is waiting for flow " + String.join(", ", flows)
                         + ". If that lasts, mend or resume the flow, set its maxLag, or remove and forget it.";
+    }
+
+    /** Which flows are about to lose open error records, or nothing. */
+    String errorsWarning() {
+        return String.join(" ", retention.warnings());
     }
 
     /** Waits for a sweep that is under way, since the folder is about to be let go. */

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each step happens while the source is stopped, which leaves it the least to go by. */
@@ -57,7 +58,7 @@ class TailTest {
         Files.move(logs.resolve("a.log"), logs.resolve("a.log.1"));
         append("a.log", "4\n");
 
-        assertThat(readOnce()).containsExactlyInAnyOrder("1", "2", "3", "4");
+        assertThat(readOnce()).containsExactly("1", "2", "3", "4");
         assertThat(server.values("events.t"))
                 .filteredOn(event -> event.contains("END"))
                 .hasSize(1);
@@ -68,13 +69,10 @@ class TailTest {
         append("a.log", "1\n");
         readOnce();
         append("a.log", "2\n");
-        try (OutputStream gzip = new GZIPOutputStream(Files.newOutputStream(logs.resolve("a.log.1.gz")))) {
-            Files.copy(logs.resolve("a.log"), gzip);
-        }
-        Files.delete(logs.resolve("a.log"));
+        rotateTo("a.log.1.gz");
         append("a.log", "3\n");
 
-        assertThat(readOnce()).containsExactlyInAnyOrder("1", "2", "3");
+        assertThat(readOnce()).containsExactly("1", "2", "3");
     }
 
     @ParameterizedTest(name = "read past the copy: {0}")
@@ -91,9 +89,7 @@ class TailTest {
         Files.move(copy, logs.resolve("a.log.1"));
         Files.writeString(logs.resolve("a.log"), "a longer new line\n");
 
-        assertThat(readOnce())
-                .filteredOn(line -> !line.equals("late"))
-                .containsExactlyInAnyOrder("1", "2", "a longer new line");
+        assertThat(readOnce()).filteredOn(line -> !line.equals("late")).containsExactly("1", "2", "a longer new line");
     }
 
     @Test
@@ -119,6 +115,56 @@ class TailTest {
         assertThat(readOnce()).containsExactly("start", "start", "b");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "mon.log, tue.log, ''",
+        "mon.log, tue.log, more",
+        "job-20261228.log, job-20261229.log, ''",
+        "job.log.1, job.log, ''"
+    })
+    void aNewLogWithTheLinesOfADeletedOneIsRead(String first, String second, String more) throws IOException {
+        settings = "pattern: \"*.log*\"";
+        append(first, "backup ok\n");
+        readOnce();
+        Files.delete(logs.resolve(first));
+        append(second, "backup ok\n" + (more.isEmpty() ? "" : more + "\n"));
+
+        assertThat(readOnce()).startsWith("backup ok", "backup ok").hasSize(more.isEmpty() ? 2 : 3);
+    }
+
+    @Test
+    void aLogThatIsRenamedAtWillIsNotReadAgain() throws IOException {
+        settings = "pattern: \"*.log\"";
+        append("mon.log", "backup ok\n");
+        readOnce();
+        Files.move(logs.resolve("mon.log"), logs.resolve("kept.log"));
+
+        assertThat(readOnce()).containsExactly("backup ok");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "a.log*, a.log.3.gz, a.log.2.gz, a.log.1",
+        "a.log, a.log.3.gz, a.log.2.gz, a.log.1",
+        "a.log, a.log-20261226, a.log-20261227, a.log-20261228",
+        "a*, a-1.log.gz, a-2.log.gz, a-3.log"
+    })
+    void catchesUpOverSeveralRotationsInOrder(String pattern, String oldest, String middle, String newest)
+            throws IOException {
+        settings = "pattern: \"" + pattern + "\"";
+        append("a.log", "1\n");
+        readOnce();
+        append("a.log", "2\n");
+        rotateTo(oldest);
+        append("a.log", "3\n4");
+        rotateTo(middle);
+        append("a.log", "5\n");
+        rotateTo(newest);
+        append("a.log", "6\n");
+
+        assertThat(readOnce()).containsExactly("1", "2", "3", "4", "5", "6");
+    }
+
     @Test
     void aTableKeepsItsHeaderAndItsLineNumbers() throws IOException {
         settings += ", format: csv";
@@ -142,6 +188,17 @@ class TailTest {
 
         assertThat(readOnce()).containsExactly("ok");
         assertThat(server.errorCodes("t")).containsExactly("RECORD_TOO_LARGE");
+    }
+
+    private void rotateTo(String name) throws IOException {
+        if (!name.endsWith(".gz")) {
+            Files.move(logs.resolve("a.log"), logs.resolve(name));
+            return;
+        }
+        try (OutputStream gzip = new GZIPOutputStream(Files.newOutputStream(logs.resolve(name)))) {
+            Files.copy(logs.resolve("a.log"), gzip);
+        }
+        Files.delete(logs.resolve("a.log"));
     }
 
     private void append(String name, String text) throws IOException {

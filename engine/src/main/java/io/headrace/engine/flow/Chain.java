@@ -41,6 +41,7 @@ public final class Chain implements AutoCloseable {
     private final Link[] links;
     private final ByteSize attributeLimit;
     private final Sink sink;
+    private int running;
 
     public Chain(FlowConfig flow, Route route, Limits limits, Sink sink) {
         this.links = IntStream.range(0, flow.stages().size())
@@ -56,6 +57,11 @@ public final class Chain implements AutoCloseable {
         } catch (SinkFailure carrier) {
             throw carrier.failure;
         }
+    }
+
+    /** The name of the stage that last took a record. Any thread may ask, and may get a slightly stale answer. */
+    public String runningStage() {
+        return links.length == 0 ? "" : links[running].config.name();
     }
 
     @Override
@@ -91,6 +97,7 @@ public final class Chain implements AutoCloseable {
         }
 
         void take(FlowRecord record) {
+            running = index;
             try {
                 if (gate.admits(record)) {
                     stage.onRecord(record, this);
@@ -142,6 +149,7 @@ public final class Chain implements AutoCloseable {
             record.pass(index, derived);
             sink.observe(config, record);
             enter(index + 1, record);
+            running = index;
         }
     }
 }

@@ -36,6 +36,7 @@ public record Failure(
         String stream,
         String source) {
     private static final String ATTRIBUTE = HeaderMap.INTERNAL_PREFIX + "failure";
+    private static final String COPY_OF = HeaderMap.INTERNAL_PREFIX + "copyOf";
     private static final String VERSION = "1";
 
     /** An error record that fails again keeps its own internal attributes under this prefix. */
@@ -104,6 +105,22 @@ public record Failure(
                         ? name.substring(HeaderMap.INTERNAL_PREFIX.length())
                         : isBookkeeping(name) ? null : name);
         return copy.identify(seq, micros, stream, source);
+    }
+
+    public Failure withTargets(List<String> others) {
+        return new Failure(generation, position, part, others, seq, micros, stream, source);
+    }
+
+    /** Makes a copy of an error record remember the error record's sequence. */
+    public static FlowRecord markCopy(FlowRecord copy, long errorSeq) {
+        copy.attributes().put(COPY_OF, Long.toString(errorSeq));
+        return copy;
+    }
+
+    /** The sequence of the error record that this is a copy of. For a copy without that mark, it is the copy's own. */
+    public static long errorSeqOf(RecordView copy) {
+        String marked = copy.ownHeaders().get(COPY_OF);
+        return marked == null ? copy.seq() : Long.parseLong(marked);
     }
 
     /** Whether it stands for everything that this part of the record would have given this target. */

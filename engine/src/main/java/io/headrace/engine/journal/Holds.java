@@ -1,5 +1,6 @@
 package io.headrace.engine.journal;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 
@@ -14,5 +15,10 @@ public interface Holds {
     record Stretch(long lastSeq, long recordsSince, long bytesSince, Duration timeSince) {}
 
     /** Returns who still needs the stretch. If nobody does, it counts as removed from then on. */
-    List<String> release(Stretch stretch);
+    List<String> release(Stretch stretch) throws IOException;
+
+    /** Told that the records up to this sequence are the next to go. Returns warnings about what they contain. */
+    default List<String> foresee(long throughSeq) throws IOException {
+        return List.of();
+    }
 }

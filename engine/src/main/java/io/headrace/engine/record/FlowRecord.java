@@ -106,6 +106,13 @@ public final class FlowRecord implements RecordView {
         return this;
     }
 
+    /** Lets go of the memory that a huge record took. Load another record before using this one again. */
+    public void release() {
+        fields.load();
+        raw.clear();
+        fieldsLoaded = false;
+    }
+
     /** Moves a field that exists. A change remembers the move, since its old row keeps the field under the old name. */
     public void rename(FieldPath from, FieldPath to) {
         fields().move(from, to);

@@ -99,7 +99,7 @@ record Context(Plan plan, String id) implements TargetContext {
 
     @Override
     public void waitToRetry(Duration pause, String why) throws IOException {
-        plan.report().enter(Report.Phase.RETRYING, "target '" + id + "': " + why);
+        plan.report().enterUnlessStopped(Report.Phase.RETRYING, "target '" + id + "': " + why);
         Threads.pause(pause.toNanos(), plan.stopping()::get);
         if (plan.stopping().get()) {
             throw new IOException(why);

@@ -34,6 +34,7 @@ final class Delivery {
 
     private final Plan plan;
     private final Lane[] lanes;
+    private final Activity activity;
     private final ErrorLog errors;
     private final EventLog events;
     private final FlowRecord record;
@@ -50,7 +51,8 @@ final class Delivery {
 
     private @Nullable Failure redriven;
 
-    private Delivery(Plan plan, List<Lane> lanes) throws IOException {
+    private Delivery(Plan plan, List<Lane> lanes, Activity activity) throws IOException {
+        this.activity = activity;
         this.plan = plan;
         this.lanes = lanes.toArray(Lane[]::new);
         this.record = new FlowRecord(plan.route());
@@ -66,12 +68,16 @@ final class Delivery {
      */
     static long run(Plan plan, long lastSeq, BooleanSupplier stopping) throws IOException {
         List<Lane> lanes = new ArrayList<>();
-        try {
+        try (Activity activity = new Activity(plan, 0)) {
             for (TargetConfig target : plan.config().targets()) {
+                activity.begin(Lane.stepOf(target));
                 lanes.add(Lane.open(plan, target));
+                activity.end();
             }
-            return new Delivery(plan, lanes).run(lastSeq, stopping);
+            return new Delivery(plan, lanes, activity).run(lastSeq, stopping);
         } finally {
+            plan.report().activities.clear();
+            plan.marks().clearInHand();
             lanes.forEach(Lane::close);
         }
     }
@@ -126,6 +132,7 @@ final class Delivery {
             seq = slot.throughSeq;
             epoch = slot.epoch;
         }
+        record.release();
         ended = slot.last;
         if (slot.failure != null) {
             commitAll();
@@ -152,7 +159,7 @@ final class Delivery {
                 String part = slot.output.load(record).part();
                 try {
                     if (isOwed(lane, position, part)) {
-                        lane.write(record);
+                        write(lane, position);
                     }
                 } catch (RecordFault fault) {
                     fail(
@@ -165,8 +172,21 @@ final class Delivery {
         }
     }
 
+    private void write(Lane lane, long position) throws IOException {
+        activity.begin(lane.step, position);
+        try {
+            lane.write(record);
+        } catch (Error e) {
+            throw Halt.at(plan, position, lane.id, e);
+        } finally {
+            activity.end();
+        }
+    }
+
     private void flush(Slot slot, Lane lane) throws IOException {
+        activity.begin(lane.step);
         List<Target.Refusal> refusals = lane.flush();
+        activity.end();
         for (int i = 0; i < refusals.size(); i++) {
             Target.Refusal refusal = refusals.get(i);
             redriven = slot.redriven.get(refusal.position());
@@ -264,7 +284,7 @@ final class Delivery {
                             + ". See to that source, or give the transaction up with 'headrace flow rewind --skip'.");
         }
         if (settled) {
-            plan.report().enter(Report.Phase.RUNNING, "");
+            plan.report().recovered();
         }
         LockSupport.parkNanos(pause);
     }
@@ -283,9 +303,11 @@ final class Delivery {
         errors.flush(committedSeq());
         events.flush();
         boolean wrote = lane.isDirty();
+        activity.begin(lane.step);
         lane.commit(seq, epoch, last);
+        activity.end();
         if (wrote && !last && lane.seq() == committedSeq()) {
-            plan.report().enter(Report.Phase.RUNNING, "");
+            plan.report().recovered();
         }
     }
 

@@ -51,11 +51,11 @@ final class ErrorLog implements AutoCloseable {
                             Bound.afterSeq(Math.max(afterSeq, committedSeq)),
                             plan.journal().lastSeq(name),
                             (record, epoch) -> {
-                                Failure failure =
-                                        plan.state().isErrorStream(record.stream()) ? Failure.of(record) : null;
-                                if (failure != null
-                                        && failure.position() > committedSeq
-                                        && !plan.state().supersedes(failure)) {
+                                Failure failure = plan.state().isErrorStream(record.stream())
+                                        ? Beginnings.standing(
+                                                Failure.of(record), record.seq(), plan.state(), plan.journal())
+                                        : null;
+                                if (failure != null && failure.position() > committedSeq) {
                                     standing.computeIfAbsent(failure.position(), unused -> new ArrayList<>())
                                             .add(failure);
                                 }

@@ -112,8 +112,9 @@ final class Feeder implements Closeable {
         if (wanted && start.isReachedBy(records.seq(), records.receivedAt().micros())) {
             slot.input.add(record.load(records));
         } else if (stream.equals(redriveStream)) {
-            Failure failure = requireNonNull(Failure.of(records));
-            if (!plan.state().supersedes(failure)) {
+            Failure failure = Beginnings.standing(
+                    requireNonNull(Failure.of(records)), Failure.errorSeqOf(records), plan.state(), plan.journal());
+            if (failure != null) {
                 slot.input.add(failure.restore(record.load(records)));
                 slot.redriven.put(records.seq(), failure);
             }

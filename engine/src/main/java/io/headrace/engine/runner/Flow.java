@@ -24,6 +24,8 @@ public final class Flow {
     private final FlowConfig config;
     private final Services services;
     private final Report report;
+    private final CrashMarks marks;
+    private final ExpiringErrors expiring;
     private volatile FlowState state;
     private volatile @Nullable Supervisor supervisor;
 
@@ -38,6 +40,8 @@ public final class Flow {
         this.state = state;
         this.services = services;
         this.report = report;
+        this.marks = new CrashMarks(services.dataFolder(), state.key());
+        this.expiring = new ExpiringErrors(services, report);
         services.metrics()
                 .gauge(
                         "headrace_flow_lag",
@@ -59,8 +63,12 @@ public final class Flow {
 
     /** Also starts a flow that has stopped at an error, or is waiting to retry. */
     public synchronized void resume() throws IOException {
-        if (state.paused() || report.phase() != Report.Phase.RUNNING) {
-            whileStopped(() -> state = state.withPaused(false).save(services.journal()));
+        boolean isGoing = report.phase() == Report.Phase.RUNNING || report.phase() == Report.Phase.STUCK;
+        if (state.paused() || !isGoing || !marks.held().isEmpty()) {
+            whileStopped(() -> {
+                state = state.withPaused(false).save(services.journal());
+                marks.release();
+            });
         }
     }
 
@@ -73,6 +81,7 @@ public final class Flow {
         whileStopped(() -> {
             Rewinding rewinding = new Rewinding(plan(), request);
             state = rewinding.journal();
+            marks.release();
             done.putAll(rewinding.document());
             try {
                 for (TargetConfig target : config.targets()) {
@@ -102,6 +111,15 @@ public final class Flow {
                 && config.targets().stream().anyMatch(target -> report.needs(target.name(), stretch.lastSeq()));
     }
 
+    /** A warning if it has open error records up to this sequence, which retention is going to remove. */
+    String foresee(long throughSeq) throws IOException {
+        return expiring.foresee(state, throughSeq);
+    }
+
+    void beforeRemoval(long lastSeq) throws IOException {
+        expiring.beforeRemoval(state, lastSeq);
+    }
+
     Redrive errors() {
         return new Redrive(state, services);
     }
@@ -119,7 +137,8 @@ public final class Flow {
                 return false;
             }
         }
-        return report.phase() == Report.Phase.RUNNING || report.phase() == Report.Phase.IDLE;
+        Supervisor ended = supervisor;
+        return ended == null ? report.phase() == Report.Phase.IDLE : ended.reachedEnd();
     }
 
     /** Ends it for a reload. It throws if that takes too long. */
@@ -206,6 +225,6 @@ public final class Flow {
     }
 
     private Plan plan() {
-        return new Plan(config, state, services, report);
+        return new Plan(config, state, services, report, marks);
     }
 }

@@ -13,6 +13,7 @@ import io.headrace.engine.json.Documents;
 import io.headrace.engine.record.RecordView;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class Flows implements Holds {
     private final Map<String, Report> reports = new ConcurrentHashMap<>();
     private final Map<String, FlowState> orphans = new ConcurrentSkipListMap<>();
     private final Members members;
+    private final Watchdog watchdog;
     private final Set<String> takenIds = new HashSet<>();
     private volatile Map<String, FlowConfig> configs = Map.of();
     private long openedAtSeq;
@@ -49,7 +51,9 @@ public final class Flows implements Holds {
     public Flows(Map<String, FlowConfig> all, Services services) throws IOException {
         this.services = services;
         this.members = new Members(services);
+        this.watchdog = new Watchdog(reports.values(), services.nanoTime());
         match(all);
+        watchdog.start();
     }
 
     /**
@@ -140,6 +144,7 @@ public final class Flows implements Holds {
     /** Has every flow finish its output, and returns whether all did in time. The next start finishes the rest. */
     public boolean shutDown(Duration patience) {
         shutDown = true;
+        watchdog.close();
         admitted.values().forEach(Flow::shutDown);
         members.shutDown();
         long deadline = System.nanoTime() + patience.toNanos();
@@ -189,6 +194,7 @@ public final class Flows implements Holds {
         journal.remove(ErrorLog.PREFIX + state.key());
         journal.remove(EventLog.PREFIX + state.key());
         journal.remove(FlowState.PREFIX + state.key());
+        CrashMarks.forget(services.dataFolder(), state.key());
         orphans.remove(id);
         state.ids().forEach(takenIds::remove);
         admitNew();
@@ -210,19 +216,35 @@ public final class Flows implements Holds {
         };
     }
 
-    /** Nothing is known of the position of a flow that has not started or has left the config, so those hold everything. */
     @Override
-    public List<String> release(Stretch stretch) {
-        return services.history()
-                .release(
-                        stretch.lastSeq(),
-                        () -> Stream.concat(
-                                        orphans.keySet().stream(),
-                                        configs.keySet().stream()
-                                                .filter(id -> Optional.ofNullable(admitted.get(id))
-                                                        .map(flow -> flow.holds(stretch))
-                                                        .orElse(true)))
-                                .toList());
+    public List<String> release(Stretch stretch) throws IOException {
+        if (holders(stretch).isEmpty()) {
+            for (Flow flow : admitted.values()) {
+                flow.beforeRemoval(stretch.lastSeq());
+            }
+        }
+        return services.history().release(stretch.lastSeq(), () -> holders(stretch));
+    }
+
+    @Override
+    public List<String> foresee(long throughSeq) throws IOException {
+        List<String> warnings = new ArrayList<>();
+        for (Flow flow : admitted.values()) {
+            warnings.add(flow.foresee(throughSeq));
+        }
+        warnings.removeIf(String::isEmpty);
+        return warnings;
+    }
+
+    /** Nothing is known of the position of a flow that has not started or has left the config, so those hold everything. */
+    private List<String> holders(Stretch stretch) {
+        return Stream.concat(
+                        orphans.keySet().stream(),
+                        configs.keySet().stream()
+                                .filter(id -> Optional.ofNullable(admitted.get(id))
+                                        .map(flow -> flow.holds(stretch))
+                                        .orElse(true)))
+                .toList();
     }
 
     /** Names the flows that are stalled, or is empty. */

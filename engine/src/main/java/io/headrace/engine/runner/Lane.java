@@ -13,6 +13,7 @@ import io.headrace.engine.record.JournalTime;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +30,9 @@ final class Lane implements AutoCloseable {
     final TargetConfig config;
     final String id;
 
+    /** Names it in the reason of a flow that is stuck. */
+    final Supplier<String> step;
+
     private final Plan plan;
     private final Target target;
     private final Gate gate;
@@ -44,6 +48,7 @@ final class Lane implements AutoCloseable {
         this.plan = plan;
         this.config = config;
         this.id = config.name();
+        this.step = stepOf(config);
         this.target = target;
         this.gate = new Gate(config);
         this.written = plan.report().written(id);
@@ -51,6 +56,10 @@ final class Lane implements AutoCloseable {
         this.gapNanos = target.commitInterval().toNanos();
         this.committedNanos = plan.nanoTime();
         plan.report().committed(id, progress.seq());
+    }
+
+    static Supplier<String> stepOf(TargetConfig config) {
+        return () -> "target '" + config.name() + "'";
     }
 
     /** Recovers the target and brings it to the flow's generation. */
@@ -61,7 +70,7 @@ final class Lane implements AutoCloseable {
         } catch (IOException e) {
             target.close();
             throw blamed(config.name(), e);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             target.close();
             throw e;
         }
@@ -74,6 +83,7 @@ final class Lane implements AutoCloseable {
         if (progress == null) {
             progress = history.progress(
                     state.generation(), history.keptSeqBefore(state.start().bound()));
+            Beginnings.note(plan, id, progress.seq());
             target.recover();
             target.commit(progress, false);
             LOG.info(

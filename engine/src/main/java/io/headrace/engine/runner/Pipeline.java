@@ -54,7 +54,7 @@ final class Pipeline implements AutoCloseable {
             int turn = i;
             done[i] = poller.getSequence();
             workers.add(thread(name + "-stages-" + i, () -> {
-                try (Worker worker = new Worker(plan)) {
+                try (Worker worker = new Worker(plan, 1 + turn)) {
                     return work(worker, poller, turn, count);
                 }
             }));
@@ -92,6 +92,9 @@ final class Pipeline implements AutoCloseable {
 
     static void rethrow(@Nullable Throwable failure) throws IOException {
         if (failure instanceof IOException e) {
+            throw e;
+        }
+        if (failure instanceof Error e) {
             throw e;
         }
         if (failure != null) {

@@ -7,14 +7,22 @@ import io.headrace.engine.record.Route;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One flow as it is to run now: its config, its stored state, and the server around it. */
-record Plan(FlowConfig config, FlowState state, Route route, Services services, Report report, AtomicBoolean stopping) {
-    Plan(FlowConfig config, FlowState state, Services services, Report report) {
+record Plan(
+        FlowConfig config,
+        FlowState state,
+        Route route,
+        Services services,
+        Report report,
+        CrashMarks marks,
+        AtomicBoolean stopping) {
+    Plan(FlowConfig config, FlowState state, Services services, Report report, CrashMarks marks) {
         this(
                 config,
                 state,
                 config.route(state.id(), state.generation(), services.clock().instant()),
                 services,
                 report,
+                marks,
                 new AtomicBoolean());
     }
 

@@ -99,7 +99,7 @@ public final class Poller {
                 LockSupport.parkNanos(running.pause().toNanos());
             }
             return true;
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | Error e) {
             retryNanos = e instanceof RetryLater later ? later.pause().toNanos() : RETRY_NANOS;
             String why = IoErrors.describe(e);
             if (!why.equals(reason)) {

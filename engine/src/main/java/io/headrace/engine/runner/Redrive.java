@@ -35,22 +35,32 @@ final class Redrive {
         return state.isErrorStream(stream);
     }
 
-    /** Whether one of this flow's error records has been neither redriven nor overtaken by a rewind. */
+    /** Whether one of this flow's error records has been neither redriven nor overtaken by a rewind or a new target. */
     boolean isOpen(RecordView error) {
-        Failure failure = error.seq() > doneSeq ? Failure.of(error) : null;
-        return failure != null && !state.supersedes(failure);
+        return error.seq() > doneSeq
+                && Beginnings.standing(Failure.of(error), error.seq(), state, services.journal()) != null;
+    }
+
+    /** The error records up to this sequence have been redriven. */
+    long doneSeq() {
+        return doneSeq;
+    }
+
+    long lastErrorSeq() {
+        return services.journal().lastSeq(ErrorLog.PREFIX + state.key());
     }
 
     /** Returns how many were sent back. Those that fail again meanwhile wait for the next redrive. */
     long run() throws IOException {
-        long lastSeq = services.journal().lastSeq(ErrorLog.PREFIX + state.key());
+        long lastSeq = lastErrorSeq();
         FlowRecord copy = new FlowRecord(Route.NONE);
         LongAdder count = new LongAdder();
         try (RecordBatch batch = new RecordBatch()) {
             Bound from = doneSeq < services.history().firstSeq() ? Bound.START : Bound.afterSeq(doneSeq);
             services.history().scan(from, lastSeq, (error, epoch) -> {
                 if (concerns(error.stream()) && isOpen(error)) {
-                    batch.add(copy.load(error).identify(error.seq(), 0, Names.redriveStream(state.key()), state.id()));
+                    batch.add(Failure.markCopy(copy.load(error), error.seq())
+                            .identify(error.seq(), 0, Names.redriveStream(state.key()), state.id()));
                     count.increment();
                 }
                 if (batch.length() >= COMMIT_BYTES) {

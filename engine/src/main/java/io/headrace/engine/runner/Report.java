@@ -7,6 +7,7 @@ import io.headrace.engine.json.Documents;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -23,11 +24,16 @@ final class Report {
         PAUSED,
         /** Something outside it is failing. It resumes by itself. */
         RETRYING,
+        /** A stage or target has not returned for a long time. The flow goes on by itself if it does. */
+        STUCK,
         /** It needs a person. */
         STOPPED,
         /** It has no targets. */
         IDLE
     }
+
+    /** The threads of the flow that are running stages or targets. */
+    final Set<Activity> activities = ConcurrentHashMap.newKeySet();
 
     private final String id;
     private final Metrics metrics;
@@ -51,7 +57,7 @@ final class Report {
                 id);
         metrics.gauge(
                 "headrace_flow_stalled",
-                "1 while the flow is retrying or stopped.",
+                "1 while the flow is retrying, stuck or stopped.",
                 () -> isStalled() ? 1 : 0,
                 "flow",
                 id);
@@ -87,7 +93,7 @@ final class Report {
     }
 
     /** Logs only changes, so that a long outage is one line. */
-    void enter(Phase next, String why) {
+    synchronized void enter(Phase next, String why) {
         if (next != phase || !why.equals(reason)) {
             LOG.atLevel(why.isEmpty() ? org.slf4j.event.Level.INFO : org.slf4j.event.Level.ERROR)
                     .log(
@@ -97,6 +103,30 @@ final class Report {
                             why.isEmpty() ? "" : ": " + why);
             reason = why;
             phase = next;
+        }
+    }
+
+    /**
+     * A change of phase that the flow's own threads report. It cannot undo a stop: a flow that was given up for being too
+     * slow to end must not look alive when its last write returns.
+     */
+    synchronized void enterUnlessStopped(Phase next, String why) {
+        if (phase != Phase.STOPPED) {
+            enter(next, why);
+        }
+    }
+
+    /** Ends a phase of retrying. */
+    void recovered() {
+        if (phase == Phase.RETRYING) {
+            enterUnlessStopped(Phase.RUNNING, "");
+        }
+    }
+
+    /** Says why the flow is stuck, or with an empty reason that it is not. */
+    synchronized void noteStuck(String why) {
+        if (phase == Phase.STUCK || (phase == Phase.RUNNING && !why.isEmpty())) {
+            enter(why.isEmpty() ? Phase.RUNNING : Phase.STUCK, why);
         }
     }
 
@@ -141,7 +171,7 @@ final class Report {
     }
 
     private boolean isStalled() {
-        return phase == Phase.RETRYING || phase == Phase.STOPPED;
+        return phase == Phase.RETRYING || phase == Phase.STUCK || phase == Phase.STOPPED;
     }
 
     Phase phase() {

@@ -11,8 +11,10 @@ import io.headrace.engine.flow.Outage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,6 +33,7 @@ final class Supervisor {
     private final Thread thread;
     private final long lastSeq;
     private final AtomicBoolean stopping;
+    private volatile boolean reachedEnd;
 
     /** It delivers through {@code lastSeq}. */
     Supervisor(Plan plan, long lastSeq) {
@@ -54,28 +57,54 @@ final class Supervisor {
         return Threads.join(thread, patience);
     }
 
+    /** Whether it has delivered every record through its last sequence. */
+    boolean reachedEnd() {
+        return reachedEnd;
+    }
+
     private void run() {
         long pause = FIRST_PAUSE_NANOS;
         for (int attempt = 1; !stopping.get(); attempt++) {
             try {
-                attempt(lastSeq);
-                plan.report().enter(Report.Phase.RUNNING, "");
+                attemptUnlessHeld();
+                plan.report().recovered();
+                reachedEnd = !stopping.get();
                 return;
             } catch (Halt halt) {
                 plan.report().enter(Report.Phase.STOPPED, halt.getMessage());
                 return;
-            } catch (IOException | RuntimeException e) {
+            } catch (IOException | RuntimeException | Error e) {
                 pause = plan.report().phase() == Report.Phase.RETRYING
                         ? Math.min(2 * pause, LONGEST_PAUSE_NANOS)
                         : FIRST_PAUSE_NANOS;
                 boolean givesUp = lastSeq != NO_END && attempt == ATTEMPTS_OF_A_FINITE_RUN;
-                plan.report().enter(givesUp ? Report.Phase.STOPPED : Report.Phase.RETRYING, explain(e));
+                plan.report().enterUnlessStopped(givesUp ? Report.Phase.STOPPED : Report.Phase.RETRYING, explain(e));
                 if (givesUp) {
                     return;
                 }
             }
             Threads.pause(pause, stopping::get);
         }
+    }
+
+    /** A flow that has ended the process twice at one record delivers what precedes that record, and stops. */
+    private void attemptUnlessHeld() throws IOException {
+        List<Long> held = plan.marks().held();
+        if (held.isEmpty()) {
+            attempt(lastSeq);
+            return;
+        }
+        long first = held.get(0);
+        attempt(first - 1);
+        throw new Halt(
+                ("the process has ended twice while this flow was working on sequence %s. Give the server more heap or mend the flow,"
+                                + " and run 'headrace flow resume %s'. Or pass the record with 'headrace flow rewind %s --to %d --skip'.")
+                        .formatted(
+                                held.stream().map(String::valueOf).collect(Collectors.joining(" and ")),
+                                plan.state().id(),
+                                plan.state().id(),
+                                first + 1),
+                0);
     }
 
     /** Some of a record that stops the flow may already be written, so the attempt is dropped and redone up to that record. */
@@ -101,7 +130,7 @@ final class Supervisor {
         }
     }
 
-    private String explain(Exception failure) {
+    private String explain(Throwable failure) {
         if (failure instanceof DamageException damage) {
             return "sequences %d to %d are damaged. Restore them from a backup, or give them up with 'headrace verify --repair'."
                     .formatted(damage.firstSeq(), damage.lastSeq());

@@ -8,6 +8,7 @@ import io.headrace.engine.flow.Step;
 import io.headrace.engine.record.FlowRecord;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Runs a flow's stages over whole slots. For one thread. */
 final class Worker implements Chain.Sink, AutoCloseable {
@@ -23,9 +24,12 @@ final class Worker implements Chain.Sink, AutoCloseable {
         }
     }
 
+    private final Plan plan;
     private final List<StageConfig> stages;
     private final Chain chain;
     private final FlowRecord record;
+    private final Activity activity;
+    private final Supplier<String> runningStage;
 
     /** What one input may turn into, since all of it is held at once and may go into one commit. */
     private final long budgetBytes;
@@ -35,12 +39,15 @@ final class Worker implements Chain.Sink, AutoCloseable {
     private int inputBytes;
     private long spentBytes;
 
-    Worker(Plan plan) {
+    Worker(Plan plan, int threadNumber) {
+        this.plan = plan;
         this.stages = plan.config().stages();
         this.record = new FlowRecord(plan.route());
         this.budgetBytes = Math.max(
                 LEAST_BUDGET_BYTES, 2 * plan.services().limits().requestBytes().bytes());
         this.chain = new Chain(plan.config(), plan.route(), plan.services().limits(), this);
+        this.activity = new Activity(plan, threadNumber);
+        this.runningStage = () -> "stage '" + chain.runningStage() + "'";
     }
 
     void process(Slot next) {
@@ -51,11 +58,17 @@ final class Worker implements Chain.Sink, AutoCloseable {
             inputBytes = record.payloadLength();
             spentBytes = 0;
             try {
+                activity.begin(runningStage, position);
                 chain.run(record);
             } catch (TooMuch e) {
                 rejectWhole();
+            } catch (Error e) {
+                throw Halt.at(plan, position, chain.runningStage(), e);
+            } finally {
+                activity.end();
             }
         }
+        record.release();
     }
 
     @Override
@@ -85,6 +98,7 @@ final class Worker implements Chain.Sink, AutoCloseable {
 
     @Override
     public void close() {
+        activity.close();
         chain.close();
     }
 

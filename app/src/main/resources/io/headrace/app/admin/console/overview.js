@@ -5,7 +5,7 @@ import {rewind} from './rewind.js';
 
 const REFRESH_MILLIS = 2000;
 const MOST_STREAMS = 25;
-const TONES = {running: '.good', paused: '.warn', retrying: '.bad', stopped: '.bad'};
+const TONES = {running: '.good', paused: '.warn', retrying: '.bad', stuck: '.bad', stopped: '.bad'};
 const SVG = 'http://www.w3.org/2000/svg';
 
 /** The sum of a metric's series that have this label. */

@@ -29,6 +29,9 @@ final class Cursor {
     long offset;
     long line = 1;
 
+    /** When its file had last been written as of the last read, in milliseconds since 1970, or 0 if that is unknown. */
+    long modified;
+
     /** The log's first bytes, and those just before the offset. */
     byte[] head = {};
 
@@ -43,12 +46,19 @@ final class Cursor {
     /** Whether its file was emptied, so that a copy of it may be shorter than what was read. */
     boolean truncated;
 
-    /** Not stored: the file as it was when there was last nothing more to read, and since when none has been found. */
+    /** The file as it was when there was last nothing more to read. This and the fields below are not stored. */
     @Nullable
     Found caughtUp;
 
+    /** Since when no file has been found for it, on the clock of {@link System#nanoTime}. */
     @Nullable
     Long missingSince;
+
+    /** When a second listing in a row lacked its file, in milliseconds since 1970, or 0. One listing can miss a rename. */
+    long goneAt;
+
+    /** Whether the source has seen its file since it started. */
+    boolean isWatched;
 
     Cursor(String key) {
         this.key = key;
@@ -59,6 +69,7 @@ final class Cursor {
         cursor.name = stored.text("name");
         cursor.inode = stored.whole("inode");
         cursor.offset = stored.whole("offset");
+        cursor.modified = stored.members().containsKey("modified") ? stored.whole("modified") : 0;
         cursor.line = stored.whole("line");
         cursor.head = Base64.getDecoder().decode(stored.text("head"));
         cursor.tail = Base64.getDecoder().decode(stored.text("tail"));
@@ -77,6 +88,8 @@ final class Cursor {
                 inode,
                 "offset",
                 offset,
+                "modified",
+                modified,
                 "line",
                 line,
                 "head",
@@ -91,6 +104,28 @@ final class Cursor {
                 ended,
                 "truncated",
                 truncated);
+    }
+
+    /**
+     * Whether a file that starts with this log's bytes is this log, and not a new log with the same lines. An equal inode
+     * proves nothing, since a new file often gets the inode of one that was just deleted. In doubt the file is a new log,
+     * because reading a line twice is better than losing it.
+     */
+    boolean mayBe(Found file) {
+        boolean keptItsTime = file.modified() == modified || file.modified() == modified / 1000 * 1000;
+        if (modified == 0 || keptItsTime) {
+            return true;
+        }
+        if (goneAt != 0 && file.modified() > goneAt) {
+            return false;
+        }
+        RotatedName now = RotatedName.of(file.name());
+        RotatedName was = RotatedName.of(name);
+        boolean isItsRotation = now.isRotated()
+                && now.log().equals(was.log())
+                && (!was.isRotated() || (now.isCompressed() && !was.isCompressed()) || now.number() > was.number());
+        boolean hasGrown = file.inode() == inode && file.size() > offset && (isWatched || offset >= HEAD_BYTES);
+        return file.name().equals(name) || file.name().startsWith(name) || isItsRotation || hasGrown;
     }
 
     /** Moves past these bytes. */

@@ -82,6 +82,10 @@ final class LogReading {
             addEvent(inlet, "END", file.path(), file.inode());
             inlet.commit(cursor.key, cursor.document());
         }
+        if (cursor.modified != file.modified() && cursor.offset > 0) {
+            cursor.modified = file.modified();
+            inlet.commit(cursor.key, cursor.document());
+        }
         cursor.caughtUp = isRotated && !cursor.ended ? null : file;
         return isRotated && !cursor.ended && pending.length() > 0;
     }
@@ -112,6 +116,7 @@ final class LogReading {
             decode(preamble, end);
         }
         cursor.advance(pending.array(), end);
+        cursor.modified = file.modified();
         inlet.commit(cursor.key, cursor.document());
         pending.delete(0, end);
         return !isAtEnd || pending.length() > 0;

@@ -1,0 +1,68 @@
+package io.headrace.engine.runner;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What one of a flow's threads is working on. That thread writes it, and the {@link Watchdog} reads it. */
+final class Activity implements AutoCloseable {
+    final Thread thread = Thread.currentThread();
+
+    private final AtomicLong steps = new AtomicLong();
+    private final CrashMarks.Mark mark;
+    private final Report report;
+
+    /** Names the stage or target that is running, or is null between pieces of work. */
+    private @Nullable Supplier<String> step;
+
+    private long position;
+
+    Activity(Plan plan, int threadNumber) {
+        this.mark = plan.marks().of(threadNumber);
+        this.report = plan.report();
+        report.activities.add(this);
+    }
+
+    /** Starts work on the record at this position. If the process ends before {@link #end}, that record is a suspect. */
+    void begin(Supplier<String> what, long recordPosition) {
+        mark.set(recordPosition);
+        position = recordPosition;
+        begin(what);
+    }
+
+    /** Starts work that belongs to no single record, such as a commit. */
+    void begin(Supplier<String> what) {
+        step = what;
+        steps.lazySet(steps.getPlain() + 1);
+    }
+
+    void end() {
+        mark.clear();
+        position = 0;
+        step = null;
+        steps.lazySet(steps.getPlain() + 1);
+    }
+
+    /** A number that changes whenever work begins or ends. */
+    long steps() {
+        return steps.get();
+    }
+
+    /** Words for the work in hand, such as "stage 'parse' has been working on sequence 7", or null if there is none. */
+    @Nullable
+    String describe() {
+        Supplier<String> what = step;
+        long at = position;
+        return what == null ? null : what.get() + " has been " + (at == 0 ? "busy" : "working on sequence " + at);
+    }
+
+    void noteWaiting(boolean isWaiting) {
+        mark.setWaiting(isWaiting);
+    }
+
+    @Override
+    public void close() {
+        end();
+        report.activities.remove(this);
+    }
+}
