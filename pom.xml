@@ -405,6 +405,7 @@
         <module>conformance/jars/elasticmq</module>
         <module>conformance/jars/pulsar</module>
         <module>conformance/jars/qpid</module>
+        <module>examples/embedded</module>
         <module>conformance</module>
       </modules>
     </profile>

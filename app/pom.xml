@@ -97,6 +97,12 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.27.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -161,7 +167,28 @@
 
   <build>
     <plugins>
-      <!-- In a checkout, bin/headrace runs target/lib, and builds again if a source is newer than target/built. -->
+      <!-- A jar of an earlier build must not stay on the class path. Removing it leaves a running server unharmed. -->
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>empty-lib</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${project.build.directory}/lib</directory>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- target/lib is the class path of a checkout and of the archive. bin/headrace builds again if a source is newer than target/built. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

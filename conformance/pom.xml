@@ -132,6 +132,20 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Built first, so that ClassPathIT finds the jars that Maven gives a program that embeds Headrace. -->
+    <dependency>
+      <groupId>example</groupId>
+      <artifactId>embedded</artifactId>
+      <version>1</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>

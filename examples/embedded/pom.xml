@@ -4,7 +4,7 @@
   <groupId>example</groupId>
   <artifactId>embedded</artifactId>
   <version>1</version>
-  <description>A program that embeds Headrace and adds a stage. It is not part of Headrace's build; see docs/embedding.md.</description>
+  <description>A program that embeds Headrace and adds a stage. See docs/embedding.md.</description>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
@@ -30,11 +30,33 @@
         <version>3.16.0</version>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.6.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.5.1</version>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>
         <configuration>
-          <outputDirectory>target/lib</outputDirectory>
+          <outputDirectory>${project.build.directory}/lib</outputDirectory>
         </configuration>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- Only needed inside Headrace's checkout, where 'mvn spotless:apply' visits this project too. -->
+      <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>3.11.0</version>
       </plugin>
     </plugins>
   </build>

@@ -22,6 +22,13 @@
       </includes>
     </fileSet>
     <fileSet>
+      <directory>${project.build.directory}/lib</directory>
+      <outputDirectory>lib</outputDirectory>
+      <includes>
+        <include>*.jar</include>
+      </includes>
+    </fileSet>
+    <fileSet>
       <directory>${root}/plugins/groovy/target/lib</directory>
       <outputDirectory>plugins/groovy</outputDirectory>
     </fileSet>
@@ -66,10 +73,4 @@
       <fileMode>0755</fileMode>
     </file>
   </files>
-  <dependencySets>
-    <dependencySet>
-      <outputDirectory>lib</outputDirectory>
-      <scope>runtime</scope>
-    </dependencySet>
-  </dependencySets>
 </assembly>

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Line;
 import io.headrace.app.rig.LocalServer;
+import io.headrace.app.rig.Output;
 import io.headrace.engine.record.ErrorAttribute;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -14,6 +15,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FlowControlTest {
     private static final String COPY = "targets: [{type: stream, stream: copy}]";
@@ -95,6 +98,44 @@ class FlowControlTest {
                 .isEqualTo("1_0 2_0 1_1 1_2");
         assertThat(server.errorCodes("f")).isEmpty();
         assertThat(server.get("/v1/errors?all=true").body().lines()).hasSize(4);
+    }
+
+    @ParameterizedTest(name = "redriven before the new root: {0}, forgotten: {1}")
+    @CsvSource({"true, false", "true, true", "false, false", "false, true"})
+    void aTargetWithANewRootGetsARecordThatOnceFailedOnlyOnce(boolean redriven, boolean forgotten) throws IOException {
+        String flow =
+                "flows: {f: {from: s, targets: [{type: files, root: %s, preconditions: \"${record:value('/') != %d}\"}]}}";
+        server.start(flow.formatted("old", 2)).post("s", "1 2 3");
+        server.settle("f");
+        if (redriven) {
+            server.start(flow.formatted("old", 9)).control("f/redrive");
+            server.settle("f");
+        }
+        if (forgotten) {
+            assertThat(server.start().control("f/forget").status()).isEqualTo(200);
+        }
+
+        server.start(flow.formatted("new", 4)).post("s", "4");
+        server.settle("f");
+        assertThat(server.errorCodes("f")).as("only the new failure").hasSize(1);
+        server.start(flow.formatted("new", 9)).control("f/redrive");
+        server.settle("f");
+
+        assertThat(Output.lines(server.folder().resolve("new"))).containsExactly("1", "2", "3", "4");
+    }
+
+    @Test
+    void anErrorInATargetShowsInTheStatusAndFailsARunThatIsToEnd() throws IOException {
+        server.disk.afterRename = from -> {
+            if (from.startsWith(server.folder().resolve("out"))) {
+                throw new NoClassDefFoundError("a/Codec");
+            }
+        };
+        server.start("flows: {f: {from: s, targets: [{type: files, root: out}]}}")
+                .post("s", "1");
+
+        assertThat(server.awaitState("f", "retrying")).contains("NoClassDefFoundError: a/Codec");
+        assertThat(server.drain()).isFalse();
     }
 
     @Test

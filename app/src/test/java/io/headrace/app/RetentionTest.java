@@ -69,6 +69,29 @@ class RetentionTest {
     }
 
     @Test
+    void warnsBeforeItRemovesAnOpenErrorRecordAndThenNamesIt() throws IOException {
+        String flow = "flows: {f: {from: bad, targets: [{type: stream, stream: t, requiredFields: /id}]}}";
+        server.start(RETAIN, flow).post("bad", "{}");
+        server.settle("f");
+        long errorSeq = server.records("errors.f").get(0).get("seq").asLong();
+        while (journal("bytes") <= 80 << 10) {
+            send(1);
+        }
+        await().until(() -> warning("errors").contains("headrace errors redrive f"));
+        assertThat(server.errorCodes("f")).hasSize(1);
+
+        while (journal("firstSeq") <= errorSeq) {
+            send(1);
+            await().until(() -> journal("bytes") <= 128 << 10);
+        }
+        assertThat(server.flow("f").get("warning").asText()).contains("removed 1 of its open error records");
+        await().until(() -> warning("errors").isEmpty());
+        assertThat(server.start(RETAIN, flow).values("events.f"))
+                .containsExactly("{\"record-count\":1,\"first-seq\":%1$d,\"last-seq\":%1$d,\"seqs\":[%1$d]}"
+                        .formatted(errorSeq));
+    }
+
+    @Test
     void waitsForAPausedFlowAcrossARestartAndSaysSo() throws IOException {
         server.start(RETAIN, COPY.formatted("")).control("f/pause");
         send(60);
@@ -178,6 +201,10 @@ class RetentionTest {
                             .status())
                     .isEqualTo(200);
         }
+    }
+
+    private String warning(String subject) throws IOException {
+        return server.get("/v1/status").json().at("/warnings/" + subject).asText();
     }
 
     private long journal(String member) throws IOException {

@@ -10,7 +10,6 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Fields;
-import io.headrace.engine.value.PatternEditor;
 import io.headrace.engine.value.Value;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -153,12 +152,7 @@ class RoundTripTest {
         Fields fields = record.fields();
         Value value = new Value();
         return Stream.of("/*", "/'a map'/*", "/list[*]/*")
-                .flatMap(pattern -> {
-                    PatternEditor editor = new PatternEditor(FieldPath.parse(pattern));
-                    Stream.Builder<FieldPath> paths = Stream.builder();
-                    editor.edit(fields, match -> paths.add(FieldPath.parse(editor.place())));
-                    return paths.build();
-                })
+                .flatMap(pattern -> fields.expand(FieldPath.parse(pattern)).stream())
                 .map(path -> {
                     FieldType type = fields.type(path, value);
                     return path

@@ -19,12 +19,10 @@ import io.headrace.engine.memory.BufferPool;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.engine.value.FieldPath;
-import io.headrace.engine.value.PatternEditor;
 import io.headrace.engine.value.Value;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -56,11 +54,8 @@ final class JsonSubject implements Subject {
         if (isSound) {
             FlowRecord record =
                     Subject.sample().loadJson(1, 0, "s", "http", text.strip().getBytes(UTF_8));
-            PatternEditor editor = new PatternEditor(FieldPath.parse("/*"));
-            List<String> places = new ArrayList<>();
-            editor.edit(record.fields(), match -> places.add(editor.place()));
-            for (String path : places) {
-                assertThat(record.fields().get(FieldPath.parse(path), new Value()))
+            for (FieldPath path : record.fields().expand(FieldPath.parse("/*"))) {
+                assertThat(record.fields().get(path, new Value()))
                         .as("%s is found again", path)
                         .isTrue();
             }

@@ -7,10 +7,8 @@ import io.headrace.app.rig.Json;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
-import io.headrace.engine.value.PatternEditor;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Parses a field path, which must then print as itself, and edits a record by it. */
@@ -33,18 +31,8 @@ final class PathSubject implements Subject {
         Fields fields = Subject.sample().fields();
         Value value = new Value();
         try {
-            List<FieldPath> edited = new ArrayList<>();
-            if (path.isPattern()) {
-                PatternEditor editor = new PatternEditor(path);
-                editor.edit(fields, match -> {
-                    match.set(FieldPath.ROOT, value.setWhole(42));
-                    edited.add(FieldPath.parse(editor.place()));
-                });
-            } else {
-                fields.setJson(path, new TextBuffer().append("42"));
-                edited.add(path);
-            }
-            for (FieldPath each : edited) {
+            for (FieldPath each : path.isPattern() ? fields.expand(path) : List.of(path)) {
+                fields.setJson(each, new TextBuffer().append("42"));
                 assertThat(fields.get(each, value) ? value.string() : "missing").isEqualTo("42");
             }
             if (!path.isPattern() && path.depth() > 0) { // A config cannot name the root for removal.

@@ -17,9 +17,9 @@ final class Activity implements AutoCloseable {
 
     private long position;
 
-    Activity(Plan plan, int threadNumber) {
-        this.mark = plan.marks().of(threadNumber);
-        this.report = plan.report();
+    Activity(Report report, CrashMarks.Mark mark) {
+        this.mark = mark;
+        this.report = report;
         report.activities.add(this);
     }
 

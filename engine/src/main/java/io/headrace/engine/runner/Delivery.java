@@ -68,7 +68,7 @@ final class Delivery {
      */
     static long run(Plan plan, long lastSeq, BooleanSupplier stopping) throws IOException {
         List<Lane> lanes = new ArrayList<>();
-        try (Activity activity = new Activity(plan, 0)) {
+        try (Activity activity = new Activity(plan.report(), plan.marks().of(0))) {
             for (TargetConfig target : plan.config().targets()) {
                 activity.begin(Lane.stepOf(target));
                 lanes.add(Lane.open(plan, target));

@@ -46,7 +46,7 @@ final class Worker implements Chain.Sink, AutoCloseable {
         this.budgetBytes = Math.max(
                 LEAST_BUDGET_BYTES, 2 * plan.services().limits().requestBytes().bytes());
         this.chain = new Chain(plan.config(), plan.route(), plan.services().limits(), this);
-        this.activity = new Activity(plan, threadNumber);
+        this.activity = new Activity(plan.report(), plan.marks().of(threadNumber));
         this.runningStage = () -> "stage '" + chain.runningStage() + "'";
     }
 

@@ -48,6 +48,7 @@ class FieldsTest {
             {"a":null} → /a/b → {"a":{"b":0}}
             {"a":[1]} → /a[1] → {"a":[1,0]}
             {"a":"secret","b":1,"\\u0061":"too"} → /a → {"b":1,"\\u0061":0}
+            {"a":{"s":1},"a":{"s":2,"t":3,"s":4,"s":5}} → /a/s → {"a":{"t":3,"s":0}}
             7 → / → 0
             """)
     void setsAFieldAndLeavesTheRestAsItWas(String before, String path, String after) {

@@ -1,0 +1,60 @@
+# Every component of the default build, each given one record to handle. ClassPathIT fills in the words in capitals.
+admin: {listen: 0}
+sources:
+  http: {type: http, listen: 0}
+  tcp: {type: tcp, listen: 0, stream: from-tcp}
+  syslog: {type: syslog, listen: 0, stream: from-syslog}
+  rest: {type: rest-service, listen: 0, stream: from-rest}
+  directory: {type: directory, path: in, stream: from-directory}
+  tail: {type: tail, path: in, stream: from-tail}
+  client: {type: http-client, url: "WEB/", stream: from-client}
+  kafka: {type: kafka, BROKERS, topics: NAME, stream: from-kafka}
+  query: {type: jdbc-query, SQLITE, query: SELECT 1 AS id, stream: from-query}
+  tables: {type: jdbc-tables, MARIA, tables: seed, stream: from-tables}
+  postgres: {type: postgres-cdc, POSTGRES, slot: NAME, tables: seed, stream: from-postgres}
+  mysql: {type: mysql-cdc, MARIA, tables: seed, stream: from-mysql}
+  groovy:
+    type: groovy
+    stream: from-groovy
+    script: "b = sdc.createBatch(); r = sdc.createRecord('a'); r.value = 1; b.add(r); b.process('a', '1')"
+  javascript:
+    type: javascript
+    stream: from-javascript
+    script: "b = sdc.createBatch(); r = sdc.createRecord('a'); r.value = 1; b.add(r); b.process('a', '1')"
+  jython:
+    type: jython
+    stream: from-jython
+    script: "b = sdc.createBatch(); r = sdc.createRecord('a'); r.value = 1; b.add(r); b.process('a', '1')"
+flows:
+  stages:
+    from: rows
+    stages:
+      - {type: filter, keep: true}
+      - {type: parse, format: json}
+      - {type: split, field: /rows}
+      - {type: flatten}
+      - {type: rename, fields: {/a.b: /b}}
+      - {type: convert, fields: {/b: integer}}
+      - {type: mask, fields: [/card]}
+      - {type: remove, fields: [/gone]}
+      - {type: expression, fields: {/c: 3}}
+      - {type: columns, set: {d: $c + 1}}
+      - {type: http-client, url: "WEB/", into: /answer}
+      - {type: groovy, script: "sdc.records.each { sdc.output.write(it) }"}
+      - {type: javascript, script: "sdc.output.write(sdc.records[0])"}
+      - {type: jython, script: "sdc.output.write(sdc.records[0])"}
+      - {type: keep, fields: [/b, /card, /d]}
+      - {type: schema-generator}
+      - {type: postgres-metadata, POSTGRES, table: landed}
+    targets:
+      - {type: stream, stream: staged}
+      - {type: stdout}
+      - {type: jdbc, POSTGRES, table: landed}
+      - {type: kafka, BROKERS, topic: NAME}
+      - {id: post, type: http-client, url: "WEB/landed"}
+  answer: {from: from-rest, targets: [{type: response}]}
+  cluster: {from: {kafka: {BROKERS, topics: NAME}}, targets: [{type: kafka, BROKERS, topic: NAME-out}]}
+  formats:
+    from: weather
+    stages: [{type: expression, fields: {/text: "${record:value('/station')}"}}]
+    targets: FILES
