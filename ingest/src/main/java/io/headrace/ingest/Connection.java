@@ -44,8 +44,6 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         void resume();
     }
 
-    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
-
     private static final Duration LINGER = Duration.ofSeconds(2);
 
     protected final SocketChannel channel;
@@ -60,6 +58,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private boolean pumping;
     private boolean inputEnded;
     private boolean finishing;
+    private boolean failed;
 
     protected Connection(SocketChannel channel, SourceContext source, Lane lane) {
         this.channel = channel;
@@ -80,6 +79,9 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     protected abstract void onDeadline();
 
     protected abstract void onDrain();
+
+    /** Tells the sender of a fault of ours, after the answers that it is owed, and ends the connection. */
+    protected abstract void onFault(HeadraceException fault);
 
     /** Gives back whatever the connection holds. */
     protected abstract void onClosed();
@@ -120,7 +122,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
                     }
                 }
             }
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             fail(e);
         } finally {
             pumping = false;
@@ -128,7 +130,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         boolean wantsMore = backlog.isEmpty() && mayRead();
         if (wantsMore && stalled != null && !resuming) {
             resuming = true;
-            channel.eventLoop().execute(this::resumeDecoder); // Later, since the decoder may be what called this.
+            channel.eventLoop().execute(() -> guard(this::resumeDecoder)); // Later, since the decoder may be what called this.
         }
         channel.config().setAutoRead(wantsMore && stalled == null);
     }
@@ -166,15 +168,34 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         return finishing;
     }
 
-    /** For a fault of ours: the sender gets no answer, so it retries. */
+    /** For a fault of ours. Only if the sender cannot be told of it either is the connection just closed. */
     protected final void fail(Throwable cause) {
-        LOG.error("Closing a connection to source '{}' after an unexpected failure", source.id(), cause);
-        close();
+        lane.publisher().builder().clear(); // It is the lane's: another connection must not find our records in it.
+        HeadraceException fault = source.fault(cause);
+        if (failed || finishing) {
+            close();
+            return;
+        }
+        failed = true;
+        guard(() -> {
+            onFault(fault);
+            deadline.whenPassed(this::close); // The fault may have lost an answer that the connection is waiting for.
+            deadline.setIn(source.limits().idleTimeout());
+        });
+    }
+
+    /** Runs a task that Netty's pipeline did not call, so that its failure reaches this sender and no other. */
+    protected final void guard(Runnable task) {
+        try {
+            task.run();
+        } catch (Throwable e) {
+            fail(e);
+        }
     }
 
     @Override
     public final void channelActive(ChannelHandlerContext context) {
-        deadline.whenPassed(this::onDeadline);
+        deadline.whenPassed(() -> guard(this::onDeadline));
         if (channel.pipeline().get(SslHandler.class) == null) {
             open();
         }

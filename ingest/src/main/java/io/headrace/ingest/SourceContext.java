@@ -10,13 +10,18 @@ import io.headrace.engine.sequencer.Submission;
 import io.headrace.ingest.access.Tokens;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What the server gives one source. Safe for any thread. */
 public final class SourceContext {
+    private static final Logger LOG = LoggerFactory.getLogger(SourceContext.class);
+
     private final String id;
     private final Tokens tokens;
     private final Listeners server;
@@ -101,6 +106,17 @@ public final class SourceContext {
                                         "code",
                                         code.name()))
                 .increment();
+    }
+
+    /** Logs an unexpected failure, and returns what the sender is told of it. Its text may hold data, so only its type is told. */
+    public HeadraceException fault(Throwable failure) {
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        LOG.error("Source '{}' failed unexpectedly while it served a sender", id, cause);
+        return new HeadraceException(
+                ErrorCode.INTERNAL_ERROR,
+                "Source '" + id + "' failed unexpectedly (" + cause.getClass().getSimpleName()
+                        + "), and its log has the cause. Send again whatever was not acknowledged.");
     }
 
     /** Why the connection just accepted cannot be served, or null. */

@@ -1,15 +1,31 @@
 package io.headrace.app.admin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
 import io.headrace.ingest.Deadline;
 import io.headrace.ingest.Transport;
+import io.headrace.ingest.http.Problems;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.PrematureChannelClosureException;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import javax.net.ssl.SSLException;
 
 /** One admin connection: hands its requests to a worker one at a time, so that answers keep their order. */
 final class AdminConnection extends SimpleChannelInboundHandler<FullHttpRequest> {
@@ -61,7 +77,13 @@ final class AdminConnection extends SimpleChannelInboundHandler<FullHttpRequest>
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        close(); // Handlers fail on workers, so this is the peer's reset or its cut-off request.
+        if (cause instanceof IOException
+                || cause instanceof PrematureChannelClosureException
+                || cause.getCause() instanceof SSLException) {
+            close(); // The peer reset the connection, cut its request off or broke its TLS.
+        } else {
+            turnAway(Routes.fault(cause));
+        }
     }
 
     private void serveNext() {
@@ -73,12 +95,13 @@ final class AdminConnection extends SimpleChannelInboundHandler<FullHttpRequest>
             idle.setIn(inputEnded ? Duration.ZERO : patience);
             return;
         }
-        busy = true;
         idle.clear();
         try {
             workers.execute(() -> serve(call));
+            busy = true;
         } catch (RejectedExecutionException full) {
-            close();
+            turnAway(new HeadraceException(
+                    ErrorCode.OVERLOADED, "The admin listener has no thread free for this request. Retry shortly."));
         }
     }
 
@@ -93,6 +116,26 @@ final class AdminConnection extends SimpleChannelInboundHandler<FullHttpRequest>
                 });
             }
         }
+    }
+
+    /** Answers from the event loop, and closes. An answer that a worker has under way can only be cut off. */
+    private void turnAway(HeadraceException problem) {
+        if (busy) {
+            close();
+            return;
+        }
+        busy = true;
+        HttpResponseStatus status = Problems.status(problem.code());
+        FullHttpResponse response = new DefaultFullHttpResponse(
+                HttpVersion.HTTP_1_1, status, Unpooled.copiedBuffer(Problems.document(status, problem), UTF_8));
+        response.headers().set(HttpHeaderNames.CONTENT_TYPE, Problems.CONTENT_TYPE);
+        if (problem.code() == ErrorCode.OVERLOADED) {
+            response.headers().set(HttpHeaderNames.RETRY_AFTER, Problems.RETRY_AFTER_SECONDS);
+        }
+        HttpUtil.setContentLength(response, response.content().readableBytes());
+        HttpUtil.setKeepAlive(response, false);
+        idle.setIn(patience);
+        var unused = channel.writeAndFlush(response).addListener(ChannelFutureListener.CLOSE);
     }
 
     private void close() {

@@ -80,11 +80,16 @@ public final class Routes {
             call.refuse(problem);
         } catch (ClosedChannelException gone) {
             call.abort();
-        } catch (IOException | RuntimeException | Error e) {
-            LOG.error("An admin request failed", e);
-            call.refuse(new HeadraceException(
-                    ErrorCode.INTERNAL_ERROR, IoErrors.describe(e) + " The server's log has more."));
+        } catch (Throwable e) { // A traced script can throw a checked exception that nothing declares.
+            call.refuse(fault(e));
         }
+    }
+
+    /** Logs an unexpected failure, and returns what the client is told of it. */
+    static HeadraceException fault(Throwable cause) {
+        LOG.error("An admin request failed", cause);
+        return new HeadraceException(
+                ErrorCode.INTERNAL_ERROR, IoErrors.describe(cause) + " The server's log has more.");
     }
 
     private void route(Call call) throws IOException {

@@ -44,7 +44,14 @@ final class AnswerQueue {
         }
         ByteBuf out = channel.alloc().ioBuffer();
         for (; next != null && next.hasAnswer(); next = waiting.peek()) {
-            write(waiting.remove(), out);
+            int start = out.writerIndex();
+            try {
+                write(waiting.remove(), out);
+            } catch (Throwable e) {
+                HeadraceException fault = source.fault(e);
+                source.countRefusal(fault.code());
+                answers.write(out.writerIndex(start), Problems.response(fault), next.connectionHeader(), !next.isHead);
+            }
         }
         if (next != null && next.owesContinue) {
             next.owesContinue = false;
@@ -58,7 +65,9 @@ final class AnswerQueue {
         Response response = exchange.response;
         if (problem == null) {
             source.countStored(exchange);
-        } else {
+            problem = exchange.replyFailure == null ? null : source.fault(exchange.replyFailure);
+        }
+        if (problem != null) {
             source.countRefusal(problem.code());
             response = exchange.protocol == null
                     ? Problems.response(problem)

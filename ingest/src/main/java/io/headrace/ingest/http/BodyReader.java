@@ -138,7 +138,7 @@ final class BodyReader {
                 commit.key(IdempotencyKey.of(request.stream(), request.idempotencyKey(), body, start, end));
             }
             return null;
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             commit.clear();
             throw e;
         }

@@ -4,6 +4,7 @@ import io.headrace.engine.HeadraceException;
 import io.headrace.engine.sequencer.Submission;
 import io.headrace.ingest.protocol.Protocol;
 import io.headrace.ingest.protocol.Response;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,13 @@ final class Exchange extends Submission {
     @Nullable
     Response response;
 
+    /** Set if its records were stored, but their answer could not be made. */
+    @Nullable
+    Throwable replyFailure;
+
+    /** Whether its body is yet to be refused or handed to the sequencer. */
+    boolean isUndecided;
+
     boolean owesContinue;
     boolean isHead;
     boolean isLast;
@@ -39,7 +47,9 @@ final class Exchange extends Submission {
     }
 
     boolean hasAnswer() {
-        return problem != null || (isSettled() && (reply == null || refusal() != null || response != null));
+        return problem != null
+                || replyFailure != null
+                || (isSettled() && (reply == null || refusal() != null || response != null));
     }
 
     String connectionHeader() {
@@ -51,11 +61,14 @@ final class Exchange extends Submission {
         if (reply == null || refusal() != null) {
             whenSettled.run();
         } else {
-            var unused = reply.to(this)
-                    .thenAcceptAsync(
-                            given -> {
+            var unused = CompletableFuture.<Submission>completedFuture(this)
+                    .thenCompose(reply::to)
+                    .handleAsync(
+                            (given, failure) -> {
                                 response = given;
+                                replyFailure = failure;
                                 whenSettled.run();
+                                return true;
                             },
                             loop);
         }

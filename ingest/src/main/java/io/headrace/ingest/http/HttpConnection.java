@@ -36,7 +36,8 @@ final class HttpConnection extends Connection {
     private final GrowingBuffer body;
     private final BodyPace pace;
     private final ByteBufView view = new ByteBufView();
-    private final Runnable whenSettled = this::answer;
+    private final Runnable answerTask = this::answer;
+    private final Runnable whenSettled = () -> guard(answerTask);
     private final String remoteHost = remoteHost();
 
     /** The request whose body is arriving. Between requests, and while a refused body is skipped, there is none. */
@@ -128,14 +129,32 @@ final class HttpConnection extends Connection {
     }
 
     @Override
+    protected void onFault(HeadraceException fault) {
+        if (answers.size() == 0) {
+            addExchange();
+        }
+        if (exchange.isUndecided && !working) {
+            refuseAndEnd(fault);
+        } else {
+            onDrain(); // The requests so far get their true answers, and the last says that no more are read.
+            answer();
+        }
+    }
+
+    @Override
     protected void onClosed() {
         request = null;
         body.close();
     }
 
-    private void begin(HttpRequest head) {
+    private void addExchange() {
         exchange = new Exchange(channel.eventLoop(), whenSettled);
+        exchange.isUndecided = true;
         answers.add(exchange);
+    }
+
+    private void begin(HttpRequest head) {
+        addExchange();
         if (head.decoderResult().isFailure()) {
             refuseAndEnd(malformed(head.decoderResult().cause()));
             return;
@@ -210,28 +229,29 @@ final class HttpConnection extends Connection {
     private void submitHeavy(IngestRequest current) {
         GrowingBuffer whole = body.move();
         endRequest();
-        working = true;
         var unused = CompletableFuture.supplyAsync(() -> reader.readHeavy(current, remoteHost, whole), source.workers())
-                .whenCompleteAsync(
-                        (read, failure) -> {
-                            working = false;
-                            if (failure == null) {
-                                exchange.reply = read.reply();
-                                submit(read.commit());
-                            } else if (failure.getCause() instanceof HeadraceException refusal) {
-                                refuse(refusal);
-                            } else {
-                                fail(failure);
-                            }
-                            pump();
-                        },
-                        channel.eventLoop());
+                .whenCompleteAsync((read, failure) -> guard(() -> afterHeavy(read, failure)), channel.eventLoop());
+        working = true;
+    }
+
+    private void afterHeavy(BodyReader.Read read, @Nullable Throwable failure) {
+        working = false;
+        if (failure == null) {
+            exchange.reply = read.reply();
+            submit(read.commit());
+        } else if (failure.getCause() instanceof HeadraceException refusal) {
+            refuse(refusal);
+        } else {
+            fail(failure);
+        }
+        pump();
     }
 
     private void submit(CommitBuilder commit) {
         if (!lane.publisher().submit(exchange, commit)) {
             heldBack = exchange;
         }
+        exchange.isUndecided = false;
     }
 
     private void endRequest() {
@@ -244,6 +264,7 @@ final class HttpConnection extends Connection {
     /** Refuses the newest request. The rest of its body is skipped, and the connection goes on. */
     private void refuse(HeadraceException refusal) {
         exchange.problem = refusal;
+        exchange.isUndecided = false;
         endRequest();
         answer();
     }

@@ -27,6 +27,7 @@ record ElasticsearchProbe(String path) implements Protocol {
         String type = switch (status) {
             case 401, 403 -> "security_exception";
             case 429, 503 -> "es_rejected_execution_exception";
+            case 500 -> "exception";
             default -> "illegal_argument_exception";
         };
         Map<String, Object> cause = Documents.object("type", type, "reason", problem.getMessage());

@@ -72,6 +72,7 @@ record Otlp(String stream, String mediaType) implements Protocol {
         int code = switch (status) {
             case 401 -> 16; // UNAUTHENTICATED
             case 403 -> 7; // PERMISSION_DENIED
+            case 500 -> 13; // INTERNAL
             case 503 -> 14; // UNAVAILABLE
             default -> 3; // INVALID_ARGUMENT
         };

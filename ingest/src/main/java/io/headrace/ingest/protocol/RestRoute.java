@@ -38,7 +38,7 @@ public record RestRoute(String stream, Duration deadline, boolean wraps) impleme
                 item.attribute("emptyPayloadRecord", "true");
                 call.add(stream, item);
             }
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             wait.answer.cancel(false);
             throw e;
         }

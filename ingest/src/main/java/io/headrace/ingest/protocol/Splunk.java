@@ -88,6 +88,7 @@ final class Splunk implements Protocol {
                         lacksToken
                                 ? Response.json(401, "text", "Token is required", "code", 2)
                                 : explained(403, "Invalid token", 4, problem);
+                    case 500 -> explained(500, "Internal server error", 8, problem);
                     case 408, 503, 507 -> explained(503, "Server is busy", 9, problem);
                     default -> explained(usual.status(), "Invalid data format", 6, problem);
                 })

@@ -54,7 +54,7 @@ final class TcpConnection extends Connection {
     private final ByteBufView view = new ByteBufView();
     private final LineFramer framer;
     private final LineFramer.Sink lineSink = this::onLine;
-    private final Consumer<LineBatch> whenSettled = this::onSettled;
+    private final Consumer<LineBatch> whenSettled = settled -> guard(() -> onSettled(settled));
     private final Series series = new Series();
     private Session session;
     private LineWriter writer;
@@ -106,10 +106,6 @@ final class TcpConnection extends Connection {
             consumed = message instanceof ByteBuf bytes ? read(bytes) : endInput();
         } catch (HeadraceException shortage) {
             waitFor(shortage.code() == ErrorCode.NO_SPACE ? FULL_DISK_RETRY_MILLIS : RETRY_MILLIS);
-        } catch (RuntimeException e) {
-            writer.abandon(); // The builder is the lane's: another connection must not find our lines in it.
-            batch = null;
-            throw e;
         }
         hasRead = true;
         submit();
@@ -145,12 +141,20 @@ final class TcpConnection extends Connection {
     private void drain(int looksLeft) {
         if (!ending && looksLeft > 0 && (hasRead || isPaused() || looksLeft == DRAIN_LOOKS)) {
             hasRead = false;
-            var unused = channel.eventLoop().schedule(() -> drain(looksLeft - 1), DRAIN_LOOK_MILLIS, MILLISECONDS);
+            var unused = channel.eventLoop().schedule(() -> guard(() -> drain(looksLeft - 1)), DRAIN_LOOK_MILLIS, MILLISECONDS);
             return;
         }
         if (!ending) {
             end(new HeadraceException(ErrorCode.SHUTTING_DOWN, "The server is stopping. Reconnect and resume."));
         }
+        finishIfDone();
+    }
+
+    @Override
+    protected void onFault(HeadraceException fault) {
+        writer.abandon();
+        batch = null;
+        end(fault);
         finishIfDone();
     }
 
@@ -262,7 +266,7 @@ final class TcpConnection extends Connection {
             return;
         }
         waiting = true;
-        lane.publisher().claim(new LineBatch(session, series, granted -> {
+        lane.publisher().claim(new LineBatch(session, series, granted -> guard(() -> {
             waiting = false;
             HeadraceException refusal = granted.refusal();
             if (refusal == null) {
@@ -272,7 +276,7 @@ final class TcpConnection extends Connection {
             }
             finishIfDone();
             pump();
-        }));
+        })));
     }
 
     private void begin(Acknowledger answers, long linesStored, long lastSeq) {
@@ -321,7 +325,7 @@ final class TcpConnection extends Connection {
             finishIfDone();
             pump();
         };
-        var unused = channel.eventLoop().schedule(retry, millis, MILLISECONDS);
+        var unused = channel.eventLoop().schedule(() -> guard(retry), millis, MILLISECONDS);
     }
 
     private void end(HeadraceException reason) {
