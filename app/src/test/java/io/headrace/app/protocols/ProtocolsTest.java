@@ -1,5 +1,6 @@
 package io.headrace.app.protocols;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -62,6 +63,65 @@ class ProtocolsTest {
         assertThat(reply.status()).isEqualTo(400);
         assertThat(reply.json().at("/error/reason").asText()).contains("line [3]");
         assertThat(server.values("a")).isEmpty();
+    }
+
+    @Test
+    void singleDocumentsBecomeTheSameOperations() throws IOException {
+        assertThat(server.start().postTo("/a/_doc", "{\n \"n\": 1\n}\n").status()).isEqualTo(201);
+        server.postTo("/a/_doc/k", "{\"n\":2}");
+        server.postTo("/a/_doc/k?op_type=create", "{\"n\":3}");
+        server.postTo("/a/_update/k", "{\"doc\":{\"n\":4}}");
+        server.call("http", "DELETE", "/a/_doc/k", new byte[0]);
+        assertThat(server.postTo("/a/_doc", "[1]").status()).isEqualTo(400);
+        assertThat(server.postTo("/a/_update", "{\"doc\":{}}").status()).isEqualTo(400);
+        assertThat(server.postTo("/errors.http/_doc", "{}").status()).isEqualTo(400);
+        for (String mistyped : List.of("/v1/record", "/v1/events", "/v1/record/a", "/a/events/1")) {
+            assertThat(server.postTo(mistyped, "{}").outcome()).isEqualTo("404 NOT_FOUND");
+        }
+
+        assertThat(server.values("a")).containsExactly("{\"n\":1}", "{\"n\":2}", "{\"n\":3}", "{\"n\":4}", "{}");
+        assertThat(attribute("a", "sdc.operation.type")).containsExactly("1", "4", "1", "3", "2");
+        assertThat(attribute("a", "_id")).containsExactly("", "k", "k", "k", "k");
+    }
+
+    @Test
+    void anActionLineMayHaveANoteButNotASecondAction() throws IOException {
+        server.start().postTo("/a/_bulk", "{\"index\":{},\"attempts\":0}\n{\"n\":1}\n");
+
+        assertThat(server.postTo("/a/_bulk", "{\"index\":{},\"create\":{}}\n{}\n").status()).isEqualTo(400);
+        assertThat(server.values("a")).containsExactly("{\"n\":1}");
+    }
+
+    /** The requests are those in the source of Logstash's output, of Beats and of Docker's Splunk driver. */
+    @Test
+    void whatShippersAskBeforeTheySendIsAnswered() throws IOException {
+        server.start("tokens: {t: {secret: abcdefghijklmnopqrstuvwxyz, scopes: [write, read]}}");
+        assertThat(server.call("http", "OPTIONS", "/services/collector/event/1.0", "{\"event\":1}".getBytes(UTF_8))
+                        .status())
+                .isEqualTo(200);
+        assertThat(server.call("http", "GET", "/_license", new byte[0]).status()).isEqualTo(401);
+        assertThat(server.postTo("/a/_doc", "{}", "Authorization", "ApiKey aWQ6d3Jvbmc=").status()).isEqualTo(401);
+
+        server.token = "abcdefghijklmnopqrstuvwxyz";
+        assertThat(server.call("http", "GET", "/_license?human=false", new byte[0])
+                        .json()
+                        .at("/license/status")
+                        .asText())
+                .isEqualTo("active");
+        for (String request : List.of(
+                "HEAD /",
+                "HEAD /ecs-logstash",
+                "HEAD /_index_template/filebeat-8.17.0",
+                "PUT /_index_template/ecs-logstash",
+                "GET /_ilm/policy/filebeat",
+                "GET /_data_stream/filebeat-8.17.0",
+                "GET /_ingest/pipeline/filebeat-8.17.0-nginx-access-pipeline")) {
+            String[] words = request.split(" ", -1);
+            assertThat(server.call("http", words[0], words[1], new byte[0]).status())
+                    .as(request)
+                    .isEqualTo(200);
+        }
+        assertThat(server.get("/v1/records").body()).isEmpty();
     }
 
     @Test

@@ -14,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Tells what a presented secret allows, in a time that does not depend on how near it is to a real one. Safe for any thread. */
 public final class Tokens {
@@ -66,11 +67,13 @@ public final class Tokens {
     }
 
     /** The same, or the secret where other products' clients put theirs: after Splunk or ApiKey, or as a Basic password. */
-    public static String presentedBySender(HttpRequest request) {
+    public String presentedBySender(HttpRequest request) {
         String[] words =
                 request.headers().get(HttpHeaderNames.AUTHORIZATION, "").split(" +", 2);
         return switch (words.length < 2 ? "" : words[0].toLowerCase(Locale.ROOT)) {
-            case "splunk", "apikey" -> words[1].strip();
+            case "splunk" -> words[1].strip();
+            // Elasticsearch's clients send a key as it is, or with its id in the form of a user and password.
+            case "apikey" -> find(words[1].strip()) != null ? words[1].strip() : password(words[1].strip());
             case "basic" -> password(words[1].strip());
             default -> presentedIn(request);
         };
@@ -81,16 +84,21 @@ public final class Tokens {
         if (!areRequired()) {
             return Grant.EVERYTHING;
         }
-        byte[] presented = digest(secret);
-        Grant found = null;
-        for (Known each : known) {
-            found = MessageDigest.isEqual(presented, each.digest().array()) ? each.grant() : found;
-        }
+        Grant found = find(secret);
         if (found == null) {
             throw new HeadraceException(
                     ErrorCode.UNAUTHORIZED,
                     (secret.isEmpty() ? MISSING : "The token is not one of this server's.")
                             + " Give one as 'Authorization: Bearer', as token= in a TCP handshake, or in HEADRACE_TOKEN for a command.");
+        }
+        return found;
+    }
+
+    private @Nullable Grant find(String secret) {
+        byte[] presented = digest(secret);
+        Grant found = null;
+        for (Known each : known) {
+            found = MessageDigest.isEqual(presented, each.digest().array()) ? each.grant() : found;
         }
         return found;
     }

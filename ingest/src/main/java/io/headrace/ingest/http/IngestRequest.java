@@ -63,7 +63,7 @@ record IngestRequest(
     static IngestRequest parse(
             HttpRequest head, @Nullable Protocol protocol, Limits limits, Tokens tokens, Map<String, String> defaults) {
         Secret token = tokens.areRequired() && (protocol == null || !protocol.needsNoToken())
-                ? Secret.parse(Tokens.presentedBySender(head))
+                ? Secret.parse(tokens.presentedBySender(head))
                 : null;
         Grant grant =
                 token == null ? Grant.EVERYTHING : tokens.grant(token.reveal()).require(Token.Right.WRITE);

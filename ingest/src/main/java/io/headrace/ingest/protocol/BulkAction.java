@@ -17,11 +17,18 @@ import java.util.List;
  * @param id empty if it names none
  */
 record BulkAction(String kind, String index, String id) {
+    static final String NEEDS_DOC = "An update needs 'doc'. Scripts are not run.";
+
+    private static final List<String> KINDS = List.of("index", "create", "update", "delete");
+
     /** Throws a {@link HeadraceException} for a line after which the rest of the request cannot be told apart. */
     static BulkAction parse(byte[] line, JsonScanner scanner, String defaultIndex, long number) {
         List<BulkAction> actions = new ArrayList<>(1);
         try {
             Span.parse(line, scanner).forEachMember((kind, about) -> {
+                if (!actions.isEmpty() && !KINDS.contains(kind)) {
+                    return; // A sender's own note after the action, such as winston-elasticsearch's count of attempts.
+                }
                 Span index = about.get("_index");
                 actions.add(new BulkAction(
                         about.isMap() ? kind : "",
@@ -32,7 +39,7 @@ record BulkAction(String kind, String index, String id) {
             throw malformed(number, "it is not one JSON object. With curl, use --data-binary, since -d drops newlines");
         }
         BulkAction action = actions.size() == 1 ? actions.get(0) : null;
-        if (action == null || !List.of("index", "create", "update", "delete").contains(action.kind)) {
+        if (action == null || !KINDS.contains(action.kind)) {
             throw malformed(number, "expected one of create, delete, index or update, with an object");
         }
         if (action.index.isEmpty()) {
@@ -73,10 +80,18 @@ record BulkAction(String kind, String index, String id) {
 
     /** The rest of its item, if it was stored. */
     String success() {
+        return ",\"result\":\"" + result() + "\",\"status\":" + status() + "}}";
+    }
+
+    String result() {
         return switch (kind) {
-            case "delete" -> ",\"result\":\"deleted\",\"status\":200}}";
-            case "update" -> ",\"result\":\"updated\",\"status\":200}}";
-            default -> ",\"result\":\"created\",\"status\":201}}";
+            case "delete" -> "deleted";
+            case "update" -> "updated";
+            default -> "created";
         };
+    }
+
+    int status() {
+        return result().equals("created") ? 201 : 200;
     }
 }

@@ -23,11 +23,16 @@ public record Router(Streams streams, Map<String, Webhook> webhooks) {
     public static final String NATIVE_ROUTE = "/v1/records/";
 
     private static final Pattern BULK = Pattern.compile("(?:/([^/]+)(?:/[^/]+)?)?/_bulk/?");
+
+    /** rsyslog's default has the type {@code events} in place of {@code _doc}. Any type would make a route of every mistyped path. */
+    private static final Pattern DOCUMENT =
+            Pattern.compile("/(?!v1/events)([^/_][^/]*)/(_doc|_create|_update|events(?=/?$))(?:/([^/]+))?/?");
+
     private static final Pattern SPLUNK = Pattern.compile(Splunk.ROUTE + "(?:/(event|raw|health|ack))?(?:/1\\.0)?/?");
 
     /** Where other protocols' records go. */
     public record Streams(
-            @Setting(doc = "For Elasticsearch's _bulk. Left out, each index is a stream.", optional = true) @Nullable
+            @Setting(doc = "For Elasticsearch's documents. Left out, each index is a stream.", optional = true) @Nullable
             String elasticsearch,
 
             @Setting(doc = "For OTLP logs.", fallback = "otlp")
@@ -78,7 +83,9 @@ public record Router(Streams streams, Map<String, Webhook> webhooks) {
             return new Bulk(decoded(requireNonNullElse(bulk.group(1), "")), streams.elasticsearch);
         }
         if (splunk.matches()) {
-            return new Splunk(streams.splunk, requireNonNullElse(splunk.group(1), "event"));
+            return new Splunk(
+                    streams.splunk,
+                    head.method().equals(HttpMethod.OPTIONS) ? "options" : requireNonNullElse(splunk.group(1), "event"));
         }
         if (path.equals("/v1/logs")) {
             return new Otlp(streams.otlp, Protocol.mediaType(head));
@@ -86,8 +93,14 @@ public record Router(Streams streams, Map<String, Webhook> webhooks) {
         if (CloudEvents.isSpokenBy(head)) {
             return new CloudEvents(streams.cloudevents);
         }
-        boolean reads = head.method().equals(HttpMethod.GET) || head.method().equals(HttpMethod.HEAD);
-        return reads && ElasticsearchProbe.PATHS.contains(path) ? new ElasticsearchProbe(path) : null;
+        Matcher document = DOCUMENT.matcher(path);
+        if (document.matches()) {
+            String index = decoded(document.group(1));
+            String id = requireNonNullElse(document.group(3), "").replace("+", "%2B"); // In a path it is no space.
+            return new SingleDocument(
+                    requireNonNullElse(streams.elasticsearch, index), index, document.group(2), decoded(id));
+        }
+        return ElasticsearchProbe.answers(head.method(), path) ? new ElasticsearchProbe(path) : null;
     }
 
     /** A bad escape is left for the rule on stream names to refuse. */

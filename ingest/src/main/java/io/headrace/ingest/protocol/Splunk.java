@@ -29,7 +29,7 @@ final class Splunk implements Protocol {
     private final String endpoint;
     private @Nullable Response failure;
 
-    /** {@code endpoint} is {@code event}, {@code raw}, {@code health} or {@code ack}. */
+    /** {@code endpoint} is {@code event}, {@code raw}, {@code health}, {@code ack}, or {@code options} for that method on any of them. */
     Splunk(String stream, String endpoint) {
         this.stream = stream;
         this.endpoint = endpoint;
@@ -42,7 +42,7 @@ final class Splunk implements Protocol {
 
     @Override
     public boolean needsNoToken() {
-        return endpoint.equals("health");
+        return endpoint.equals("health") || endpoint.equals("options");
     }
 
     @Override
@@ -56,6 +56,9 @@ final class Splunk implements Protocol {
     public Reply read(Call call) {
         if (endpoint.equals("health")) {
             return Reply.of(stored -> Response.json(200, "text", "HEC is healthy", "code", 17));
+        }
+        if (endpoint.equals("options")) {
+            return Reply.of(stored -> Response.empty(200).with("Allow", "POST, OPTIONS"));
         }
         if (endpoint.equals("ack")) {
             return acknowledgements(call.json().get("acks"));
