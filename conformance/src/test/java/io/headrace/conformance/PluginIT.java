@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Child;
+import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
@@ -20,6 +21,7 @@ class PluginIT {
 
     @Test
     void theArchiveHasNoClientAndOneCommandAddsOne() throws Exception {
+        Needs.program("mvn");
         Path archive = Project.ROOT.resolve("app/target/" + Release.HOME.getFileName() + ".tar.gz");
         shell.sh("mkdir 'my copy' && tar xzf \"$1\" -C 'my copy' --strip-components=1", archive.toString())
                 .expect(0);

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Child;
 import io.headrace.app.rig.Json;
+import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
@@ -37,7 +38,7 @@ class BenchIT {
 
     @Test
     void comparesWithARealRedis() throws IOException {
-        assumeTrue(shell.sh("command -v redis-server").status() == 0, "redis-server is not installed");
+        Needs.program("redis-server");
         int port;
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();

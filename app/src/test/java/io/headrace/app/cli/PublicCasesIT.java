@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Child;
 import io.headrace.app.rig.Json;
+import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Shell;
 import java.io.IOException;
@@ -21,6 +22,11 @@ class PublicCasesIT {
     @Test
     void earthquakesReplayByteForByteHoweverTheyAreSent() throws IOException {
         String file = Project.sharedCase("public/earthquakes.ndjson").toString();
+        Needs.programs("curl", "nc");
+        Needs.that(
+                shell.sh("nc -h 2>&1 || true").expect(0).out().matches("(?s).*\\s-N\\s.*"),
+                "an nc that has the option -N",
+                Needs.debian("netcat-openbsd"));
         Child server = shell.serve();
         shell.sh("""
                 curl -sS --fail --data-binary "@$1" "$2/v1/records/curl"

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import co.elastic.clients.elasticsearch.ElasticsearchClient;
+import co.elastic.clients.elasticsearch._types.Result;
 import co.elastic.clients.elasticsearch.core.BulkResponse;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.cloudevents.CloudEvent;
@@ -14,6 +15,7 @@ import io.cloudevents.http.HttpMessageFactory;
 import io.cloudevents.http.impl.HttpMessageWriter;
 import io.headrace.app.rig.Child;
 import io.headrace.app.rig.Json;
+import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Shell;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.exporter.otlp.http.logs.OtlpHttpLogRecordExporter;
@@ -38,8 +40,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Other makers' clients deliver to a server that is killed and started again. */
 class RealClientsIT {
-    private static final String RSYSLOG = "/usr/sbin/rsyslogd";
-
     @RegisterExtension
     final Shell shell = new Shell();
 
@@ -56,9 +56,7 @@ class RealClientsIT {
 
     @Test
     void rsyslogForwardsInBothFramingsAndToItsElasticsearchOutput() throws IOException {
-        assumeTrue(
-                System.getenv("CI") != null || Files.exists(Path.of(RSYSLOG)),
-                "rsyslog and rsyslog-elasticsearch are not installed");
+        String rsyslog = rsyslog();
         Path socket = shell.path("in.sock");
         String retrying = "action.resumeRetryCount=\"-1\" action.resumeInterval=\"1\" queue.type=\"LinkedList\"";
         shell.write("rsyslog.conf", """
@@ -69,20 +67,25 @@ class RealClientsIT {
                   action(type="omfwd" target="127.0.0.1" port="%2$d" protocol="tcp" %4$s)
                   action(type="omfwd" target="127.0.0.1" port="%2$d" protocol="tcp" TCP_Framing="octet-counted" template="RSYSLOG_SyslogProtocol23Format" %4$s)
                   action(type="omelasticsearch" server="127.0.0.1" serverport="%3$d" searchIndex="logs" bulkmode="on" %4$s)
+                  action(type="omelasticsearch" server="127.0.0.1" serverport="%3$d" %4$s)
                 }
                 """.formatted(socket, syslogPort, httpPort, retrying));
-        shell.sh("exec " + RSYSLOG + " -n -f rsyslog.conf -i \"$PWD/pid\"");
+        shell.sh("exec " + rsyslog + " -n -f rsyslog.conf -i \"$PWD/pid\"");
         await().until(() -> Files.exists(socket));
 
         shell.sh("seq 1 200 | logger -u in.sock -t till").expect(0);
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> server.values("log").size() == 400
-                        && server.values("logs").size() == 200);
+                        && server.values("logs").size() == 200
+ && server.values("system").size() == 200);
         server.kill();
         shell.sh("seq 201 400 | logger -u in.sock -t till").expect(0);
         startServer();
 
         await().atMost(Duration.ofMinutes(2)).untilAsserted(() -> {
+            assertThat(numbers("system", "/message", value -> true))
+                    .as("with the output's defaults")
+                    .containsExactlyElementsOf(upTo(400));
             assertThat(numbers("logs", "/message", value -> true)).containsExactlyElementsOf(upTo(400));
             assertThat(numbers("log", "/message", value -> value.has("version")))
                     .containsExactlyElementsOf(upTo(400));
@@ -93,6 +96,7 @@ class RealClientsIT {
 
     @Test
     void loggerLosesNoLineOfAClosedConnection() throws IOException {
+        Needs.program("logger");
         String logger = " | logger -T -n 127.0.0.1 -P " + syslogPort + " -t till ";
         shell.sh("seq 1 100" + logger + "--rfc3164; seq 101 200" + logger + "--octet-count")
                 .expect(0);
@@ -199,11 +203,68 @@ class RealClientsIT {
                     .operations(each ->
                             each.create(create -> create.index("no good").document(Map.of("n", 3)))));
             assertThat(answer.items()).extracting(item -> item.status()).containsExactly(201, 200, 400);
+            assertThat(client.index(index -> index.index("sales").document(Map.of("n", 4)))
+                            .result())
+                    .isEqualTo(Result.Created);
+            assertThat(client.create(create -> create.index("sales").id("a+b/c").document(Map.of("n", 5)))
+                            .id())
+                    .isEqualTo("a+b/c");
+            assertThat(client.update(update -> update.index("sales").id("k").doc(Map.of("n", 6)), Map.class)
+                            .result())
+                    .isEqualTo(Result.Updated);
+            assertThat(client.delete(delete -> delete.index("gone").id("k")).result())
+                    .isEqualTo(Result.Deleted);
         }
         server.kill();
         startServer();
 
+        assertThat(numbers("sales", "/n", value -> true)).containsExactly(1, 2, 4, 5, 6);
+    }
+
+    @Test
+    void elasticsearchsNodeClientAndWinstonDeliverWithAnApiKey() throws IOException {
+        Needs.program("node");
+        Needs.that(
+                shell.sh("node -e \"['@elastic/elasticsearch', 'winston', 'winston-elasticsearch'].map(name => require.resolve(name))\"")
+                                .status()
+                        == 0,
+                "Elasticsearch's clients for Node.js",
+                "npm's @elastic/elasticsearch@8, winston and winston-elasticsearch, and name their node_modules in NODE_PATH");
+        server.kill();
+        shell.write("config.yaml", "tokens: {t: {secret: abcdefghijklmnopqrstuvwx, scopes: [write, read]}}");
+        server = shell.serve("config.yaml");
+        server.token = "abcdefghijklmnopqrstuvwx";
+        shell.write("send.js", """
+                const {Client} = require('@elastic/elasticsearch');
+                const {ElasticsearchTransport} = require('winston-elasticsearch');
+                const [node, secret] = process.argv.slice(2);
+                const paired = {node, auth: {apiKey: {id: 'shop', api_key: secret}}};
+                (async () => {
+                  await new Client(paired).index({index: 'sales', document: {n: 1}});
+                  await new Client({node, auth: {apiKey: secret}}).index({index: 'sales', id: 'k', document: {n: 2}});
+                  const transport = new ElasticsearchTransport({clientOpts: paired});
+                  require('winston').createLogger({transports: [transport]}).info('paid');
+                })();
+                """);
+        Child node = shell.sh("exec node send.js \"$@\"", server.url("http"), server.token);
+
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(server.get("/v1/records").body())
+                        .as(node.err())
+                        .containsPattern("\"stream\":\"logs-[\\d.]+\".*\"message\":\"paid\""));
         assertThat(numbers("sales", "/n", value -> true)).containsExactly(1, 2);
+    }
+
+    /** Debian packs rsyslog's Elasticsearch output apart from it. */
+    private String rsyslog() throws IOException {
+        Needs.program("logger");
+        String program = Needs.program("rsyslogd").toString();
+        shell.write("probe.conf", "module(load=\"omelasticsearch\")\naction(type=\"omfile\" file=\"/dev/null\")\n");
+        Needs.that(
+                shell.sh("\"$1\" -N1 -f probe.conf", program).status() == 0,
+                "rsyslog's module omelasticsearch",
+                Needs.debian("rsyslog-elasticsearch"));
+        return program;
     }
 
     private void startServer() throws IOException {

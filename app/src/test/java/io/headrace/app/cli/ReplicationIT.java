@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import io.headrace.app.rig.Child;
 import io.headrace.app.rig.Db;
 import io.headrace.app.rig.DbServer;
+import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
 import java.io.IOException;
@@ -219,7 +220,7 @@ class ReplicationIT {
     private Child pgbench(DbServer kind, Db source, String options) throws IOException {
         return shell.sh(
                 "exec \"$1\" -h 127.0.0.1 -U postgres -p $2 $3 $4",
-                kind.program("pgbench").toString(),
+                Needs.program("pgbench").toString(),
                 "" + kind.port(),
                 options,
                 source.name());

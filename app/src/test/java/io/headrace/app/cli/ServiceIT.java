@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.headrace.app.rig.Child;
 import io.headrace.app.rig.Json;
 import io.headrace.app.rig.Kafka;
+import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
@@ -71,9 +72,7 @@ class ServiceIT {
 
     @Test
     void prometheusTakesTheMetricsAndTheAlerts() throws IOException {
-        assumeTrue(
-                System.getenv("CI") != null || shell.sh("command -v promtool").status() == 0,
-                "promtool is not installed");
+        Needs.program("promtool");
         shell.write(
                 "c.yaml",
                 "journal: {retain: {age: 1d}}\nsources: {d: {type: directory, path: in}}\nflows: {f: {from: s, targets: [{type: stream, stream: t}]}}");

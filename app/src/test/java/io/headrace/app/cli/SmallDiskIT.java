@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headrace.app.rig.Child;
+import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Shell;
 import java.io.IOException;
@@ -38,6 +39,7 @@ class SmallDiskIT {
 
     @BeforeEach
     void mount() throws IOException {
+        Needs.program("curl");
         Child mount = shell.sh("mkdir small; mount -t tmpfs -o size=48m headrace-test small");
         mounted = mount.status() == 0;
         assumeTrue(mounted, () -> "This user cannot mount a file system: " + mount.err());

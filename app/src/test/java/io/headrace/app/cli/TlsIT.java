@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Child;
+import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Shell;
 import io.headrace.engine.config.Secret;
 import io.headrace.ingest.access.TlsSettings;
@@ -46,12 +47,14 @@ class TlsIT {
 
     @BeforeEach
     void makeCertificates() throws IOException {
+        Needs.program("openssl");
         shell.sh(CERTIFICATES).expect(0);
         shell.write("config.yaml", CONFIG);
     }
 
     @Test
     void everyListenerSpeaksTlsAndTheCommandsDoToo() throws IOException {
+        Needs.programs("curl", "socat");
         Child server = shell.serve("config.yaml");
         String http = "https://" + server.address("http");
         String curl =

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,17 +37,13 @@ final class Chromium implements BeforeAllCallback, AfterAllCallback, AfterEachCa
 
     @Override
     public void beforeAll(ExtensionContext context) {
-        assumeTrue(
-                System.getenv("CI") != null
-                        || (find("chromium").isPresent() && find("chromedriver").isPresent()),
-                "chromium and chromedriver are not on the PATH");
         driver = new ChromeDriver(
                 new ChromeDriverService.Builder()
                         .usingDriverExecutable(
-                                find("chromedriver").orElseThrow().toFile())
+                                Needs.program("chromedriver").toFile())
                         .build(),
                 new ChromeOptions()
-                        .setBinary(find("chromium").orElseThrow().toFile())
+                        .setBinary(Needs.program("chromium").toFile())
                         .addArguments(
                                 "--headless",
                                 "--no-sandbox",
@@ -129,10 +126,4 @@ final class Chromium implements BeforeAllCallback, AfterAllCallback, AfterEachCa
         }
     }
 
-    private static Optional<Path> find(String program) {
-        return Stream.of(System.getenv("PATH").split(":", -1))
-                .map(folder -> Path.of(folder, program))
-                .filter(Files::isExecutable)
-                .findFirst();
-    }
 }

@@ -68,24 +68,6 @@ public enum DbServer {
         launch();
     }
 
-    public Path program(String name) {
-        try (Stream<Path> versions = Files.isDirectory(Path.of("/usr/lib/postgresql"))
-                ? Files.list(Path.of("/usr/lib/postgresql"))
-                : Stream.empty()) {
-            Optional<Path> found = Stream.concat(
-                            versions.sorted(Comparator.reverseOrder()).map(version -> version.resolve("bin")),
-                            Stream.of((System.getenv("PATH") + ":/usr/sbin").split(":", -1))
-                                    .map(Path::of))
-                    .map(folder -> folder.resolve(name))
-                    .filter(Files::isExecutable)
-                    .findFirst();
-            assumeTrue(found.isPresent() || System.getenv("CI") != null, name + " is not installed.");
-            return found.orElseThrow(() -> new AssertionError(name + " is not installed."));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
     private Db database(String name) {
         return this == POSTGRESQL
                 ? new Db("jdbc:postgresql://127.0.0.1:" + port() + "/" + name, "postgres")
@@ -94,9 +76,15 @@ public enum DbServer {
 
     private Running running() {
         if (!RUNNING.containsKey(this)) {
+            if (this != MYSQL) {
+                Needs.program(this == POSTGRESQL ? "postgres" : "mariadbd");
+            }
+            if (IS_ROOT) {
+                Needs.program("setpriv");
+            }
             String installer = this == MYSQL
                     ? System.getenv("HEADRACE_MYSQLD")
-                    : program(this == POSTGRESQL ? "initdb" : "mariadb-install-db")
+                    : Needs.program(this == POSTGRESQL ? "initdb" : "mariadb-install-db")
                             .toString();
             try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
                 Running server = new Running();
@@ -142,10 +130,10 @@ public enum DbServer {
         server.process = switch (this) {
             case POSTGRESQL ->
                 start(
-                        program("postgres").toString(),
+                        Needs.program("postgres").toString(),
                         "-D data -h 127.0.0.1 -k . -c wal_level=logical -c fsync=off -c max_replication_slots=100 -c max_wal_size=256MB -c timezone=Asia/Kolkata -p "
                                 + server.port);
-            case MARIADB -> start(program("mariadbd").toString(), binlog);
+            case MARIADB -> start(Needs.program("mariadbd").toString(), binlog);
             case MYSQL -> start(System.getenv("HEADRACE_MYSQLD"), binlog + " --mysqlx=OFF --performance-schema=OFF");
         };
         await().atMost(Duration.ofMinutes(1))

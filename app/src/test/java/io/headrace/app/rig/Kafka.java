@@ -75,6 +75,7 @@ public final class Kafka implements BeforeAllCallback, AfterAllCallback {
 
     @Override
     public void beforeAll(ExtensionContext context) throws Exception {
+        Needs.program("openssl");
         folder = Files.createTempDirectory("headrace-kafka");
         for (int i = 0; i < ports.length; i++) {
             ports[i] = freePort();
@@ -105,6 +106,9 @@ public final class Kafka implements BeforeAllCallback, AfterAllCallback {
 
     @Override
     public void afterAll(ExtensionContext context) throws IOException {
+        if (folder == null) {
+            return; // The tests were skipped.
+        }
         kill();
         producer.close(Duration.ZERO);
         admin.close(Duration.ZERO);

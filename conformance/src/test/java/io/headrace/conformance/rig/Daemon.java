@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headrace.app.rig.Kafka;
+import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -61,15 +62,7 @@ public final class Daemon {
 
     /** A program on the path or in a usual place. Without it the test is skipped, unless {@code CI} is set. */
     public static String program(String name) {
-        Optional<Path> found = Stream.of((System.getenv("PATH") + ":/usr/sbin:/usr/lib/rabbitmq/bin").split(":", -1))
-                // Debian's own rabbitmq-server only starts the system's node.
-                .sorted(Comparator.comparing(folder -> !folder.contains("rabbitmq")))
-                .map(folder -> Path.of(folder, name))
-                .filter(Files::isExecutable)
-                .findFirst();
-        assumeTrue(found.isPresent() || System.getenv("CI") != null, name + " is not installed.");
-        return found.orElseThrow(() -> new IllegalStateException(name + " is not installed."))
-                .toString();
+        return Needs.program(name).toString();
     }
 
     /** The class path that a module in {@code conformance/jars} has gathered. */
@@ -87,6 +80,9 @@ public final class Daemon {
     }
 
     public Process launch(String... command) throws IOException {
+        if (!command[0].contains("/")) {
+            Needs.program(command[0]);
+        }
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)

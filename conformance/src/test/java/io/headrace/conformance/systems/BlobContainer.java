@@ -23,6 +23,7 @@ import java.util.function.Supplier;
 public final class BlobContainer implements Shelf {
     private static final String KEY = "b3Blbi1zZXNhbWU=";
     private static final Supplier<Daemon> SERVER = Daemon.once(() -> {
+        Daemon.program("node");
         Daemon server = new Daemon();
         server.environment.put("AZURITE_ACCOUNTS", "till:" + KEY);
         return server.start(
