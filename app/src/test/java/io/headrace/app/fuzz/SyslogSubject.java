@@ -14,6 +14,7 @@ final class SyslogSubject implements Subject {
         return Subject.texts(
                 "<165>1 2003-10-11T22:14:15.003Z h app 1 ID47 [a@1 k=\"v\\\"\" k=\"w\"][b] \uFEFFtext\n<1>1 - - - - - -\n",
                 "33 <34>Oct 11 22:14:15 h su[1]: a\nb\n5 <1>a",
+                "<189>4: r1: 07: *Dec 28 2026 10:15:02.1 CET: %A-3-B: c\n<1>date=2026-12-28 time=10:15:02 devname=\"f\" tz=\"+0100\"\n",
                 "<13>2026-12-25T09:30:00+01:00 tag: é\r\nplain\n");
     }
 

@@ -33,13 +33,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads syslog messages. RFC 5424's are held to its grammar; of RFC 3164's only the priority is required. Safe for any thread. */
 record Syslog(ZoneId zone, InstantSource clock) {
     private static final int MAX_PRIORITY = 191;
-    private static final String MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
     private static final Pattern PRIORITY = Pattern.compile("<(\\d{1,3})>");
     private static final Pattern HEADER = Pattern.compile("1 (\\S+) (\\S+) (\\S+) (\\S+) (\\S+) ");
-    private static final Pattern OLD_TIME =
-            Pattern.compile("([A-Z][a-z]{2}) {1,2}(\\d\\d?) (\\d\\d:\\d\\d:\\d\\d) |(\\d{4}-\\d\\d-\\d\\dT\\S{8,30}) ");
-    private static final Pattern OLD_HOST = Pattern.compile("([^\\s\\[]{0,254}[^\\s:\\[]) ");
-    private static final Pattern OLD_TAG = Pattern.compile("([^\\s:\\[]{1,64})(?:\\[([^]\\s]{1,128})])?: ?");
     private static final Pattern ELEMENT = Pattern.compile("\\[([^\\s=\\]\"]+)");
     private static final Pattern PARAMETER = Pattern.compile(" ([^\\s=\\]\"]+)=\"");
 
@@ -55,9 +50,9 @@ record Syslog(ZoneId zone, InstantSource clock) {
         }
         int code = Integer.parseInt(priority.group(1));
         Map<String, Object> fields = Documents.object("priority", code, "facility", code / 8, "severity", code % 8);
-        int at = text.startsWith("1 ", priority.end())
+        int at = text.startsWith("1 ", priority.end()) && !BsdHeader.isMeraki(text, priority.end())
                 ? readHeader(text, priority.end(), fields, number)
-                : readOldHeader(text, priority.end(), fields);
+                : new BsdHeader(text, fields, zone, clock).read(priority.end());
         int last = text.length();
         while (last > at && "\r\n\0".indexOf(text.charAt(last - 1)) >= 0) {
             last--;
@@ -131,51 +126,7 @@ record Syslog(ZoneId zone, InstantSource clock) {
         return data.isEmpty() ? -1 : at;
     }
 
-    /** Without a time there is no header, and all is message. */
-    private int readOldHeader(String text, int start, Map<String, Object> fields) {
-        Matcher time = at(OLD_TIME, text, start);
-        String timestamp = time == null
-                ? null
-                : time.group(4) == null ? nearest(time) : isTime(time.group(4)) ? time.group(4) : null;
-        if (time == null || timestamp == null) {
-            return start;
-        }
-        fields.put("timestamp", timestamp);
-        int at = time.end();
-        Matcher host = at(OLD_HOST, text, at);
-        if (host != null) {
-            fields.put("host", host.group(1));
-            at = host.end();
-        }
-        Matcher tag = at(OLD_TAG, text, at);
-        if (tag == null) {
-            return at;
-        }
-        fields.put("appName", tag.group(1));
-        Optional.ofNullable(tag.group(2)).ifPresent(id -> fields.put("procId", id));
-        return tag.end();
-    }
-
-    /** The time has no year, so it gets the one that brings it nearest to now. Null if there is no such time. */
-    private @Nullable String nearest(Matcher time) {
-        ZonedDateTime now = clock.instant().atZone(zone);
-        int month = MONTHS.indexOf(time.group(1));
-        try {
-            MonthDay day = MonthDay.of(month < 0 ? 0 : month / 3 + 1, Integer.parseInt(time.group(2)));
-            LocalTime hour = LocalTime.parse(time.group(3));
-            return IntStream.rangeClosed(now.getYear() - 1, now.getYear() + 1)
-                    .filter(day::isValidYear)
-                    .mapToObj(year -> day.atYear(year).atTime(hour).atZone(zone))
-                    .min(Comparator.comparing(
-                            each -> Duration.between(each, now).abs()))
-                    .map(each -> Trees.text(each.toOffsetDateTime()))
-                    .orElse(null);
-        } catch (DateTimeException e) {
-            return null;
-        }
-    }
-
-    private static boolean isTime(String text) {
+    static boolean isTime(String text) {
         try {
             return DateTimeFormatter.ISO_OFFSET_DATE_TIME.parse(text).isSupported(ChronoField.OFFSET_SECONDS);
         } catch (DateTimeException e) {
@@ -183,7 +134,7 @@ record Syslog(ZoneId zone, InstantSource clock) {
         }
     }
 
-    private static @Nullable Matcher at(Pattern pattern, String text, int start) {
+    static @Nullable Matcher at(Pattern pattern, String text, int start) {
         Matcher matcher = pattern.matcher(text).region(Math.min(start, text.length()), text.length());
         return matcher.lookingAt() ? matcher : null;
     }
