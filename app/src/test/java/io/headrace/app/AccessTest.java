@@ -41,6 +41,18 @@ class AccessTest {
     final LocalServer server = new LocalServer();
 
     @Test
+    void aMetricsTokenReadsTheMetricsAndNoRecord() throws IOException {
+        server.start("tokens: {scraper: {secret: " + VIEWER + ", scopes: [metrics]}}").token = VIEWER;
+
+        assertThat(server.get("/metrics").body()).contains("headrace_source_records_total");
+        for (String path : List.of("/v1/records", "/v1/records/s", "/v1/errors", "/v1/status", "/console/api/records")) {
+            assertThat(server.get(path).outcome()).as(path).isEqualTo("403 FORBIDDEN");
+        }
+        assertThat(server.post("s", "1").outcome()).isEqualTo("403 FORBIDDEN");
+        assertThat(server.control("f/pause").outcome()).isEqualTo("403 FORBIDDEN");
+    }
+
+    @Test
     void eachTokenDoesOnlyWhatItsScopesAndStreamsAllow() throws IOException {
         server.start(TOKENS);
         Map<String, List<Integer>> statuses = new LinkedHashMap<>();

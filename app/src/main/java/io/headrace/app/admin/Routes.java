@@ -101,7 +101,7 @@ public final class Routes {
         }
         boolean isProbe = path.equals("/health") || path.equals("/ready");
         Grant grant = isProbe ? Grant.EVERYTHING : door.tokens().grant(call.token());
-        grant.require(path.startsWith(FlowRoutes.PREFIX) || path.equals(RELOAD) ? Token.Right.ADMIN : Token.Right.READ);
+        grant.require(rightFor(path));
         if (path.startsWith(FlowRoutes.PREFIX)) {
             call.answer(
                     FlowRoutes.act(server.flows(), call, path.substring(FlowRoutes.PREFIX.length()), options(target)));
@@ -141,6 +141,13 @@ public final class Routes {
             case ERRORS -> listErrors(call, grant, options(target));
             default -> listRecords(call, grant, path, options(target));
         }
+    }
+
+    private static Token.Right rightFor(String path) {
+        if (path.startsWith(FlowRoutes.PREFIX) || path.equals(RELOAD)) {
+            return Token.Right.ADMIN;
+        }
+        return path.equals("/metrics") ? Token.Right.METRICS : Token.Right.READ;
     }
 
     private Map<String, Object> reload(Call call) throws IOException {

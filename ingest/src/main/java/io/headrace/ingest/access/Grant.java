@@ -18,7 +18,7 @@ public record Grant(Set<Token.Right> rights, List<StreamPattern> streams) {
 
     /** Throws {@code FORBIDDEN} unless it has this right, on some streams at least. */
     public Grant require(Token.Right right) {
-        if (!rights.contains(right) && !(right == Token.Right.READ && rights.contains(Token.Right.ADMIN))) {
+        if (!has(right)) {
             throw new HeadraceException(
                     ErrorCode.FORBIDDEN,
                     "This token lacks the scope " + right.name().toLowerCase(Locale.ROOT) + ". Use one that has it.");
@@ -41,5 +41,12 @@ public record Grant(Set<Token.Right> rights, List<StreamPattern> streams) {
                     ErrorCode.FORBIDDEN,
                     "This shows every stream, and the token is for some only. Use one without streams.");
         }
+    }
+
+    /** Admin includes read, and read includes metrics. */
+    private boolean has(Token.Right right) {
+        return rights.contains(right)
+                || (right == Token.Right.READ && has(Token.Right.ADMIN))
+                || (right == Token.Right.METRICS && has(Token.Right.READ));
     }
 }

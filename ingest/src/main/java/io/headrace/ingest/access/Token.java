@@ -15,7 +15,7 @@ public record Token(
 
         @Setting(
                 doc =
-                        "Any of write (send records), read (replay, status, metrics) and admin (read, and control flows).")
+                        "Any of write (send records), metrics (only /metrics), read (replay, status, metrics) and admin (read, and control flows).")
         List<Right> scopes,
 
         @Setting(doc = "The streams that it may write or read, as names or patterns. Left out, it is all of them.")
@@ -28,7 +28,8 @@ public record Token(
     public enum Right {
         WRITE,
         READ,
-        ADMIN
+        ADMIN,
+        METRICS
     }
 
     public Token {
@@ -42,11 +43,15 @@ public record Token(
         }
         if (scopes.isEmpty()) {
             throw new IllegalArgumentException(
-                    "'scopes' is required. Add any of write, read and admin, as in scopes: [write].");
+                    "'scopes' is required. Add any of write, metrics, read and admin, as in scopes: [write].");
         }
         if (scopes.contains(Right.ADMIN) && !streams.isEmpty()) {
             throw new IllegalArgumentException(
                     "admin controls every flow, so it cannot be limited to streams. Use a token of its own for that.");
+        }
+        if (scopes.contains(Right.METRICS) && !streams.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "metrics cover every stream, so that scope cannot be limited to streams. Use a token of its own for it.");
         }
     }
 }
