@@ -7,6 +7,7 @@ import io.headrace.engine.Metrics;
 import io.headrace.engine.flow.Replies;
 import io.headrace.engine.memory.BufferPool;
 import io.headrace.engine.sequencer.Submission;
+import io.headrace.engine.source.Refusals;
 import io.headrace.ingest.access.Tokens;
 import java.util.Map;
 import java.util.Set;
@@ -27,12 +28,13 @@ public final class SourceContext {
     private final Listeners server;
     private final LongAdder records;
     private final LongAdder repeats;
-    private final Map<ErrorCode, LongAdder> refusals = new ConcurrentHashMap<>();
+    private final Refusals refusals;
 
     SourceContext(String id, Tokens tokens, Listeners server) {
         this.tokens = tokens;
         this.id = id;
         this.server = server;
+        this.refusals = new Refusals(server.intake.metrics(), id);
         this.records = server.intake
                 .metrics()
                 .counter("headrace_source_records_total", "Records stored, error records included.", "source", id);
@@ -94,18 +96,7 @@ public final class SourceContext {
     }
 
     public void countRefusal(ErrorCode code) {
-        refusals.computeIfAbsent(
-                        code,
-                        unused -> server.intake
-                                .metrics()
-                                .counter(
-                                        "headrace_source_refusals_total",
-                                        "Requests, lines and connections refused.",
-                                        "source",
-                                        id,
-                                        "code",
-                                        code.name()))
-                .increment();
+        refusals.count(code);
     }
 
     /** Logs an unexpected failure, and returns what the sender is told of it. Its text may hold data, so only its type is told. */

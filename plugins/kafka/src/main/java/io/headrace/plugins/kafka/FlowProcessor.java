@@ -85,6 +85,7 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
                                         target.name())))
                 .toList();
         this.chain = new Chain(job.flow(), route, job.limits(), this);
+        List.of(OnError.values()).forEach(this::failures); // They start at 0, so that Prometheus sees their first rise.
     }
 
     @Override
@@ -226,15 +227,18 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
     }
 
     private void count(OnError outcome) {
-        job.metrics()
+        failures(outcome).increment();
+    }
+
+    private LongAdder failures(OnError outcome) {
+        return job.metrics()
                 .counter(
                         "headrace_flow_errors_total",
                         "Records that failed, retries included.",
                         "flow",
                         job.id(),
                         "outcome",
-                        outcome.name().toLowerCase(Locale.ROOT))
-                .increment();
+                        outcome.name().toLowerCase(Locale.ROOT));
     }
 
     private static byte[] json(FlowRecord record) {
