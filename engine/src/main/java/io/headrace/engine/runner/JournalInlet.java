@@ -13,6 +13,7 @@ import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.source.Inlet;
+import io.headrace.engine.source.Refusals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.IdentityHashMap;
@@ -43,6 +44,7 @@ final class JournalInlet implements Inlet, AutoCloseable {
     private final BooleanSupplier stopping;
     private final Consumer<String> warnings;
     private final LongAdder stored;
+    private final Refusals refusals;
 
     private Map<String, String> fromFormat = Map.of();
     private long stamp;
@@ -53,6 +55,7 @@ final class JournalInlet implements Inlet, AutoCloseable {
         this.services = services;
         this.stopping = stopping;
         this.warnings = warnings;
+        this.refusals = new Refusals(services.metrics(), id);
         this.stored = services.metrics()
                 .counter("headrace_source_records_total", "Records stored, error records included.", "source", id);
     }
@@ -116,15 +119,7 @@ final class JournalInlet implements Inlet, AutoCloseable {
                     fault.code().name(),
                     place + ": " + fault.getMessage(),
                     services.clock().millis());
-            services.metrics()
-                    .counter(
-                            "headrace_source_refusals_total",
-                            "Requests, lines and connections refused.",
-                            "source",
-                            id,
-                            "code",
-                            fault.code().name())
-                    .increment();
+            refusals.count(fault.code());
         }
         batch.add(record);
     }

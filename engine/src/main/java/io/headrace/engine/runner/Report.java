@@ -43,6 +43,9 @@ final class Report {
         targets.forEach(target -> reached.put(target.name(), 0L));
         this.id = id;
         this.metrics = metrics;
+        // These series start at 0, so that Prometheus sees their first rise.
+        List.of(OnError.values()).forEach(this::failed);
+        targets.forEach(target -> skipped(target.name()));
         metrics.gauge(
                 "headrace_flow_latency_seconds",
                 "From the journal to the slowest target's last commit, for the oldest record in it.",
