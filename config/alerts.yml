@@ -1,4 +1,5 @@
 # Alerting rules for Prometheus, which is to scrape the admin listener's /metrics as the job "headrace".
+# A counter can rise before its first scrape, which increase() cannot see. The "unless" clauses catch a series that is new and above 0.
 groups:
   - name: headrace
     rules:
@@ -26,10 +27,19 @@ groups:
         for: 15m
         annotations: {summary: "Flow {{ $labels.flow }} is paused, or slower than its senders."}
       - alert: HeadraceRecordsFailing
-        expr: increase(headrace_flow_errors_total[10m]) > 0
+        expr: |
+          increase(headrace_flow_errors_total[10m]) > 0
+          or (headrace_flow_errors_total > 0 unless last_over_time(headrace_flow_errors_total[1h] offset 10m))
         annotations: {summary: "Records fail in flow {{ $labels.flow }}. See 'headrace errors list'."}
+      - alert: HeadraceInputRefused
+        expr: |
+          increase(headrace_source_refusals_total[10m]) > 0
+          or (headrace_source_refusals_total > 0 unless last_over_time(headrace_source_refusals_total[1h] offset 10m))
+        annotations: {summary: "Source {{ $labels.source }} refuses input with {{ $labels.code }}."}
       - alert: HeadraceRecordsSkipped
-        expr: increase(headrace_flow_skipped_total[10m]) > 0
+        expr: |
+          increase(headrace_flow_skipped_total[10m]) > 0
+          or (headrace_flow_skipped_total > 0 unless last_over_time(headrace_flow_skipped_total[1h] offset 10m))
         annotations: {summary: "Retention removed records before flow {{ $labels.flow }} had delivered them."}
       - alert: HeadraceRetentionHeld
         expr: headrace_journal_retention_held == 1
