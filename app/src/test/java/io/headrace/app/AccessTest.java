@@ -41,6 +41,15 @@ class AccessTest {
     final LocalServer server = new LocalServer();
 
     @Test
+    void everyStreamOfAReplayMustBeTheTokens() throws IOException {
+        server.start(TOKENS).token = VIEWER;
+
+        for (String query : List.of("?stream=other&stream=orders", "/orders?stream=other", "/orders,other")) {
+            assertThat(server.get("/v1/records" + query).outcome()).as(query).isEqualTo("403 FORBIDDEN");
+        }
+    }
+
+    @Test
     void aMetricsTokenReadsTheMetricsAndNoRecord() throws IOException {
         server.start("tokens: {scraper: {secret: " + VIEWER + ", scopes: [metrics]}}").token = VIEWER;
 

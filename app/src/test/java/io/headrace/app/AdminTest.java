@@ -1,6 +1,7 @@
 package io.headrace.app;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +10,7 @@ import io.headrace.app.rig.Line;
 import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
@@ -35,6 +37,9 @@ class AdminTest {
         "?from=2&to=4, 2 3 4",
         "/a?after=1&limit=2, 2 4",
         "/b?from=&to=&after=, 3",
+        "?stream=a&stream=b, 1 2 3 4 5",
+        "?stream=b&stream=none&stream=, 3",
+        "/b?stream=a&limit=3&limit=3, 1 2 3",
         "?from=1h&limit=1, 1",
         "?to=1h, ''",
         "/none, ''",
@@ -52,12 +57,43 @@ class AdminTest {
         "/v1/records?from=soon, 400 BAD_PARAMETER",
         "/v1/records?form=1, 400 BAD_PARAMETER",
         "/v1/records/a%20b, 400 STREAM_NAME_INVALID",
+        "/v1/records?from=1&from=2, 400 BAD_PARAMETER",
+        "/v1/records?where=true&where=false, 400 BAD_PARAMETER",
+        "/v1/errors?id=nobody&id=http, 404 FLOW_UNKNOWN",
+        "/v1/errors?id=tcp&id=http, 200",
+        "/console/api/records?stream=a&stream=b, 400 BAD_PARAMETER",
         "/nowhere, 404 NOT_FOUND",
         "/health, 200",
         "/ready, 200"
     })
     void answersEachPath(String path, String outcome) throws IOException {
         assertThat(server.get(path).outcome()).isEqualTo(outcome);
+    }
+
+    @Test
+    void noParameterIsDroppedForBeingLateOrRepeated() throws IOException {
+        assertThat(server.get("/v1/records?" + "stream=none&".repeat(100) + "stream=b&values").body())
+                .isEqualTo("\"three\"\n");
+        assertThat(server.post("c?format=text&format=json", "1").outcome()).isEqualTo("400 BAD_PARAMETER");
+        assertThat(server.post("c?format=csv&delimiter=a&delimiter=b", "x\n1").outcome())
+                .isEqualTo("400 BAD_PARAMETER");
+        assertThat(server.post("c?format=csv&tag=a&tag=b", "x\n1").outcome()).isEqualTo("200");
+    }
+
+    @Test
+    void aReaderMayPassOverRecordsThatFailItsFilterAndIsToldHowMany() throws IOException {
+        String query = "?values&where=" + URLEncoder.encode("record:value('/') * 2 > 2", UTF_8);
+        assertThat(server.get("/v1/records/b" + query).outcome()).isEqualTo("400 EXPRESSION_FAILED");
+
+        assertThat(server.get("/v1/records" + query + "&skipFailed").body())
+                .matches("2\n4\n5\n\\{\"skipped\":1,\"firstFailure\":\"Sequence 3: .*\"}\n");
+        assertThat(server.get("/v1/records/a" + query + "&skipFailed=true").body())
+                .isEqualTo("2\n4\n5\n{\"skipped\":0}\n");
+        try (Line line =
+                server.connect("admin").write("GET /v1/records/b" + query + "&skipFailed&follow HTTP/1.0\r\n\r\n")) {
+            while (!line.readLine().isEmpty()) {}
+            assertThat(line.readLine()).startsWith("{\"skipped\":1,");
+        }
     }
 
     @Test

@@ -79,7 +79,8 @@ final class Call {
             throw new HeadraceException(
                     ErrorCode.HTTP_MALFORMED, "This is not a valid HTTP/1.1 request. Use an HTTP client.");
         }
-        QueryStringDecoder target = new QueryStringDecoder(uri, UTF_8, true, 64, true);
+        // Netty would drop the parameters past a limit in silence. The length of the request line bounds them.
+        QueryStringDecoder target = new QueryStringDecoder(uri, UTF_8, true, Integer.MAX_VALUE, true);
         try {
             target.path();
             target.parameters();

@@ -14,6 +14,7 @@ import io.headrace.engine.replay.ReplayQuery;
 import io.headrace.ingest.access.Grant;
 import io.headrace.ingest.access.Token;
 import io.headrace.ingest.access.Tokens;
+import io.headrace.ingest.http.Parameters;
 import io.headrace.ingest.http.Problems;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -51,7 +52,7 @@ public final class Routes {
             FlowRoutes.PREFIX + "{flow}/{action}",
             RELOAD);
 
-    private static final Set<String> SWITCHES = Set.of("values", "follow", "all", "replace", "skip", "dryRun");
+    private static final Set<String> SWITCHES = Set.of("values", "follow", "all", "replace", "skip", "dryRun", "skipFailed");
 
     /** Who may use admin, and how many replays there is memory for. */
     public record Door(PageGuard pages, Tokens tokens, long mostReplays) {}
@@ -138,8 +139,8 @@ public final class Routes {
                         "text/plain; version=0.0.4; charset=utf-8",
                         server.metrics().exposition());
             case "/v1/status" -> call.answer(server.status().get());
-            case ERRORS -> listErrors(call, grant, options(target));
-            default -> listRecords(call, grant, path, options(target));
+            case ERRORS -> listErrors(call, grant, options(target, "stream", "id"));
+            default -> listRecords(call, grant, path, options(target, "stream"));
         }
     }
 
@@ -166,13 +167,17 @@ public final class Routes {
         }
     }
 
-    private static Map<String, String> options(QueryStringDecoder target) {
+    /** The values of the parameters in {@code lists} are joined with commas. Any other takes one value. */
+    private static Map<String, String> options(QueryStringDecoder target, String... lists) {
         Map<String, String> options = new LinkedHashMap<>();
         // An empty value is a parameter left out, as in a filled-in URL template, but a bare switch is on.
-        target.parameters().forEach((name, values) -> {
-            String value = values.get(values.size() - 1);
-            if (!value.isEmpty() || SWITCHES.contains(name)) {
-                options.put(name, value);
+        target.parameters().forEach((name, given) -> {
+            List<String> values = given.stream()
+                    .filter(value -> !value.isEmpty() || SWITCHES.contains(name))
+                    .toList();
+            if (!values.isEmpty()) {
+                options.put(
+                        name, List.of(lists).contains(name) ? String.join(",", values) : Parameters.single(name, values));
             }
         });
         return options;
@@ -180,23 +185,27 @@ public final class Routes {
 
     private void listRecords(Call call, Grant grant, String path, Map<String, String> options) throws IOException {
         if (path.length() > RECORDS.length() + 1) {
-            options.put("stream", path.substring(RECORDS.length() + 1));
+            options.merge("stream", path.substring(RECORDS.length() + 1), (given, inPath) -> given + "," + inPath);
         }
-        if (options.containsKey("stream")) {
-            grant.requireStream(options.get("stream"));
-        }
+        ReplayQuery.names(options.get("stream")).forEach(grant::requireStream);
         boolean needsSifting =
                 !options.containsKey("stream") && !grant.streams().isEmpty();
         replay(call, options, needsSifting ? only(record -> grant.covers(record.stream())) : null);
     }
 
     private void listErrors(Call call, Grant grant, Map<String, String> options) throws IOException {
-        String id = options.remove("id");
-        if (id != null) {
-            grant.requireStream(Names.errorStream(id));
-        }
-        if (id != null
-                && !isInStatus("flows", id)
+        boolean all = ReplayQuery.isOn(options, "", "all");
+        Predicate<RecordView> chosen = ReplayQuery.names(options.remove("id")).stream()
+                .map(id -> errorsOf(id, grant, all))
+                .reduce(Predicate::or)
+                .orElseGet(() -> server.flows().errors(null, all));
+        options.remove("all");
+        replay(call, options, only(chosen.and(record -> grant.covers(record.stream()))));
+    }
+
+    private Predicate<RecordView> errorsOf(String id, Grant grant, boolean all) {
+        grant.requireStream(Names.errorStream(id));
+        if (!isInStatus("flows", id)
                 && !isInStatus("listeners", id)
                 && !isInStatus("sources", id)
                 && !isInStatus("streams", Names.errorStream(id))) {
@@ -204,9 +213,7 @@ public final class Routes {
                     ErrorCode.FLOW_UNKNOWN,
                     Names.quote(id) + " is no flow or running source, and has no error records. Check the name.");
         }
-        Predicate<RecordView> chosen = server.flows().errors(id, ReplayQuery.isOn(options, "", "all"));
-        options.remove("all");
-        replay(call, options, only(chosen.and(record -> grant.covers(record.stream()))));
+        return server.flows().errors(id, all);
     }
 
     private static Replay.Transform only(Predicate<RecordView> chosen) {

@@ -8,6 +8,7 @@ import io.headrace.storage.FolderReader;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +26,9 @@ final class ReplayCommand implements Callable<Integer> {
     @Mixin
     private ConfigOptions options;
 
-    @Option(names = "--stream", paramLabel = "S", description = "Only this stream.")
-    void stream(String name) {
-        query.put("stream", name);
+    @Option(names = "--stream", paramLabel = "S", description = "Only this stream. Repeat it for several.")
+    void streams(List<String> names) {
+        query.put("stream", String.join(",", names));
     }
 
     @Option(names = "--from", paramLabel = "POS", description = "Start here.")
@@ -65,6 +66,11 @@ final class ReplayCommand implements Callable<Integer> {
         query.put("where", condition);
     }
 
+    @Option(names = "--skip-failed", description = "Pass over records for which --where fails, and say how many.")
+    void skipFailed(boolean on) {
+        query.put("skipFailed", Boolean.toString(on));
+    }
+
     @Option(
             names = "--through",
             paramLabel = "FLOW",
@@ -79,9 +85,17 @@ final class ReplayCommand implements Callable<Integer> {
         FolderReader journal = FolderReader.open(config.data());
         StandardOutput.print(out -> {
             try (Replay replay = new Replay(journal, parsed, stages, out)) {
+                replay.reportSkipsTo(ReplayCommand::tellSkips);
                 replay.run(() -> true);
             }
         });
         return 0;
+    }
+
+    private static void tellSkips(long count, String firstFailure) {
+        if (count > 0) {
+            System.err.println(
+                    "Passed over " + Terminal.count(count, "record") + " for which --where failed. " + firstFailure);
+        }
     }
 }

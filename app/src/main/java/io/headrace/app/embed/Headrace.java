@@ -28,6 +28,7 @@ import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
@@ -101,14 +102,15 @@ public final class Headrace implements Closeable {
     public void replay(long afterSeq, Consumer<StoredRecord> reader) throws IOException {
         requireOpen();
         ReplayQuery query = new ReplayQuery(
-                null,
+                Set.of(),
                 afterSeq == 0 ? Bound.START : Bound.afterSeq(afterSeq),
                 Bound.NEVER,
                 Long.MAX_VALUE,
                 false,
                 false,
                 null,
-                null);
+                null,
+                false);
         try (Replay replay = new Replay(
                 engine.reader(),
                 query,

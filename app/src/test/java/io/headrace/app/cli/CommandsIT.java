@@ -24,6 +24,20 @@ class CommandsIT {
     final Shell shell = new Shell();
 
     @Test
+    void replayTakesSeveralStreamsAndCountsWhatItPassesOver() throws IOException {
+        Child server = shell.serve();
+        server.post("a", "1 \"two\"");
+        server.post("b", "3");
+        server.post("c", "4");
+
+        Child replay = shell.sh(
+                        "headrace replay --values --stream a --stream b --skip-failed --where \"record:value('/') * 2 > 0\"")
+                .expect(0);
+        assertThat(replay.out()).isEqualTo("1\n3\n");
+        assertThat(replay.err()).contains("Passed over 1 record ", "Sequence 2");
+    }
+
+    @Test
     void servesReplaysAndStopsCleanly() throws IOException {
         Child server = shell.serve();
         assertThat(server.out()).matches("ready http=127.0.0.1:\\d+ tcp=127.0.0.1:\\d+ admin=127.0.0.1:\\d+\n");

@@ -1,5 +1,6 @@
 package io.headrace.engine.replay;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -12,6 +13,7 @@ import io.headrace.engine.block.CommitRecords;
 import io.headrace.engine.expression.Condition;
 import io.headrace.engine.expression.Evaluator;
 import io.headrace.engine.journal.JournalReader;
+import io.headrace.engine.json.Documents;
 import io.headrace.engine.json.JsonOutput;
 import io.headrace.engine.record.Bound;
 import io.headrace.engine.record.FlowRecord;
@@ -22,6 +24,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -40,6 +43,12 @@ public final class Replay implements Closeable {
         void apply(RecordView record, Consumer<FlowRecord> out);
     }
 
+    /** Is told how many records have been passed over so far, and of the first, which is no text while there is none. */
+    @FunctionalInterface
+    public interface SkipReport {
+        void tell(long count, String firstFailure) throws IOException;
+    }
+
     private final ReplayQuery query;
     private final @Nullable Transform transform;
     private final @Nullable Evaluator where;
@@ -47,9 +56,14 @@ public final class Replay implements Closeable {
     private final Consumer<FlowRecord> chooser = this::choose;
     private final CommitCursor commits;
     private final CommitRecords record = new CommitRecords();
+    private final OutputStream out;
     private final JsonOutput json;
     private final RecordPrinter printer;
     private final Bound beyond;
+    private SkipReport skipReport = this::printSkips;
+    private long skipped;
+    private long toldSkipped;
+    private String firstFailure = "";
     private long left;
     private long readSeq;
     private long readMicros;
@@ -62,12 +76,18 @@ public final class Replay implements Closeable {
         this.where = condition == null ? null : condition.compile();
         this.transform = transform;
         this.query = query;
+        this.out = out;
         this.json = new JsonOutput(out);
         this.printer = new RecordPrinter(json);
         this.left = query.limit();
         // Without this a replay could chase a busy writer for ever.
         this.beyond = query.follow() ? query.beyond() : query.beyond().or(Bound.afterSeq(journal.durableSeq()));
         this.commits = new CommitCursor(journal.openAt(query.from()));
+    }
+
+    /** Has skipped records reported here, rather than in lines among the records. */
+    public void reportSkipsTo(SkipReport report) {
+        skipReport = report;
     }
 
     /**
@@ -85,6 +105,9 @@ public final class Replay implements Closeable {
                     print(commit);
                     pause = MIN_PAUSE_NANOS;
                 } else if (query.follow()) {
+                    if (skipped > toldSkipped) {
+                        tellSkips();
+                    }
                     json.flush();
                     LockSupport.parkNanos(pause);
                     pause = Math.min(2 * pause, MAX_PAUSE_NANOS);
@@ -98,6 +121,9 @@ public final class Replay implements Closeable {
         } catch (HeadraceException e) {
             json.flush();
             throw e;
+        }
+        if (query.skipFailed()) {
+            tellSkips();
         }
         json.flush();
         return exhausted || isDone();
@@ -120,7 +146,7 @@ public final class Replay implements Closeable {
         while (!isDone() && record.next()) {
             readSeq = record.seq();
             if (query.from().isReachedBy(readSeq, readMicros)
-                    && (query.stream() == null || query.stream().equals(record.stream()))) {
+                    && (query.streams().isEmpty() || query.streams().contains(record.stream()))) {
                 if (transform != null) {
                     transform.apply(record, chooser);
                 } else if (where != null) {
@@ -138,10 +164,15 @@ public final class Replay implements Closeable {
                 show(result);
             }
         } catch (RecordFault fault) {
-            throw new HeadraceException(
-                    ErrorCode.EXPRESSION_FAILED,
-                    "Sequence " + result.seq() + ": " + fault.getMessage()
-                            + " Narrow the range, or test the field with record:type first.");
+            if (skipped++ == 0) {
+                firstFailure = "Sequence " + result.seq() + ": " + fault.getMessage();
+            }
+            if (!query.skipFailed()) {
+                throw new HeadraceException(
+                        ErrorCode.EXPRESSION_FAILED,
+                        firstFailure
+                                + " Test the field with record:type first, or pass over such records with skipFailed=true or --skip-failed.");
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -156,10 +187,26 @@ public final class Replay implements Closeable {
         }
     }
 
+    private void tellSkips() throws IOException {
+        toldSkipped = skipped;
+        skipReport.tell(skipped, firstFailure);
+    }
+
+    private void printSkips(long count, String failure) throws IOException {
+        Map<String, Object> line = Documents.object("skipped", count, "firstFailure", failure);
+        line.values().removeIf(""::equals);
+        byte[] bytes = (Documents.write(line) + "\n").getBytes(UTF_8);
+        json.flush();
+        out.write(bytes);
+    }
+
     private void printHeartbeatIfDue() throws IOException {
         Duration heartbeat = query.heartbeat();
         if (heartbeat != null && System.nanoTime() - lastHeartbeatNanos >= heartbeat.toNanos()) {
             lastHeartbeatNanos = System.nanoTime();
+            if (skipped > toldSkipped) {
+                tellSkips(); // A reader that resumes from the heartbeat would not meet these again.
+            }
             json.raw("{\"heartbeat\":" + readSeq + "}\n");
             json.flush();
         }

@@ -13,12 +13,13 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What to replay.
  *
- * @param stream the one stream to show, or null for all
+ * @param streams the streams to show, or none for all
  * @param from reached by the first record to show
  * @param beyond reached by the first record not to show
  * @param limit most records to show
@@ -26,20 +27,22 @@ import org.jspecify.annotations.Nullable;
  * @param follow whether to wait for records that are not there yet
  * @param heartbeat how long a follower may be silent before it says how far it has read, or null
  * @param where what records must satisfy, or null
+ * @param skipFailed whether a record for which {@code where} fails is passed over and counted
  */
 public record ReplayQuery(
-        @Nullable String stream,
+        Set<String> streams,
         Bound from,
         Bound beyond,
         long limit,
         boolean valuesOnly,
         boolean follow,
         @Nullable Duration heartbeat,
-        @Nullable Condition where) {
+        @Nullable Condition where,
+        boolean skipFailed) {
 
     /** The names of the options, which are the same on the command line and in a URL. */
     public static final List<String> OPTIONS =
-            List.of("stream", "from", "after", "to", "limit", "where", "values", "follow", "heartbeat");
+            List.of("stream", "from", "after", "to", "limit", "where", "skipFailed", "values", "follow", "heartbeat");
 
     /**
      * Parses options as a user wrote them.
@@ -47,10 +50,8 @@ public record ReplayQuery(
      * @param prefix what the user puts before an option's name, for error messages
      */
     public static ReplayQuery parse(Map<String, String> options, String prefix, Instant now, Scope scope) {
-        String stream = options.get("stream");
-        if (stream != null && !Names.isReserved(stream)) {
-            Names.requireStream(stream);
-        }
+        Set<String> streams = names(options.get("stream"));
+        streams.stream().filter(stream -> !Names.isReserved(stream)).forEach(Names::requireStream);
         Bound from = Bound.START;
         Bound beyond = Bound.NEVER;
         long limit = Long.MAX_VALUE;
@@ -64,20 +65,26 @@ public record ReplayQuery(
                 case "to" -> beyond = Position.parse(name, text, now).beyond();
                 case "limit" -> limit = count(name, text);
                 case "heartbeat" -> heartbeat = interval(name, text);
-                case "stream", "where", "values", "follow" -> {}
+                case "stream", "where", "skipFailed", "values", "follow" -> {}
                 default ->
                     throw bad(Names.quote(name) + " is not a parameter. Use " + String.join(", ", OPTIONS) + ".");
             }
         }
         return new ReplayQuery(
-                stream,
+                streams,
                 from,
                 beyond,
                 limit,
                 isOn(options, prefix, "values"),
                 isOn(options, prefix, "follow"),
                 heartbeat,
-                options.containsKey("where") ? condition(prefix + "where", options.get("where"), scope) : null);
+                options.containsKey("where") ? condition(prefix + "where", options.get("where"), scope) : null,
+                isOn(options, prefix, "skipFailed"));
+    }
+
+    /** The names in an option that lists them with commas, which no name holds. */
+    public static Set<String> names(@Nullable String list) {
+        return list == null ? Set.of() : Set.copyOf(List.of(list.split(",", -1)));
     }
 
     /** Here the braces around it may be left out. */

@@ -31,6 +31,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,7 +56,10 @@ record IngestRequest(
         Grant grant,
         @Nullable Protocol protocol) {
 
-    private static final int MAX_PARAMETERS = 1024;
+    /** Netty drops the parameters past this number in silence. The length of the request line bounds them instead. */
+    private static final int MAX_PARAMETERS = Integer.MAX_VALUE;
+
+    private static final Set<String> OPTIONS = Set.copyOf(ReadOptions.names());
     private static final String ROUTE = Router.NATIVE_ROUTE;
     private static final AsciiString IDEMPOTENCY_KEY = AsciiString.cached("idempotency-key");
 
@@ -170,7 +174,7 @@ record IngestRequest(
 
             List<String> named = parameters.get("format");
             if (named != null) {
-                return Format.named(named.get(named.size() - 1));
+                return Format.named(Parameters.single("format", named));
             }
         }
         int semicolon = contentType.indexOf(';');
@@ -227,13 +231,19 @@ record IngestRequest(
         }
         Optional.ofNullable(headers.get(Format.AVRO.schemaAttribute()))
                 .ifPresent(schema -> values.put("schema", schema));
-        parameters(uri).forEach((name, given) -> values.put(name, given.get(given.size() - 1)));
+        parameters(uri).forEach((name, given) -> values.put(name, option(name, given)));
         try {
             Settings.parse(Envelope.class, values.getOrDefault("envelope", Envelope.DEBEZIUM.name()));
         } catch (IllegalArgumentException e) {
             throw new HeadraceException(ErrorCode.UNKNOWN_FORMAT, "envelope: " + e.getMessage());
         }
         return ReadOptions.of(values);
+    }
+
+    /** A parameter that is no option is the sender's own. It is not read here, and stays whole in queryString. */
+    private static String option(String name, List<String> given) {
+        boolean takesOne = (OPTIONS.contains(name) && !name.equals("keys")) || name.startsWith("changeHeaders.");
+        return takesOne ? Parameters.single(name, given) : String.join(",", given);
     }
 
     private static Map<String, List<String>> parameters(QueryStringDecoder uri) {

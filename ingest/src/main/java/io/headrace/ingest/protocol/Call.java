@@ -98,7 +98,7 @@ public final class Call {
     Map<String, String> parameters() {
         Map<String, String> parameters = new LinkedHashMap<>();
         try {
-            new QueryStringDecoder(attributes.getOrDefault("queryString", ""), UTF_8, false, 1024, true)
+            new QueryStringDecoder(attributes.getOrDefault("queryString", ""), UTF_8, false, Integer.MAX_VALUE, true)
                     .parameters()
                     .forEach((name, values) -> parameters.put(name, String.join(",", values)));
         } catch (IllegalArgumentException e) {
