@@ -92,7 +92,15 @@ public final class Poller {
         try (JournalInlet inlet = new JournalInlet(id, services, () -> stopping, this::warn);
                 PollingType.Source running = create((PollingType<?>) source.type(), inlet)) {
             while (!stopping && (running.poll() || !isFinite)) {
-                if (!reason.isEmpty() && running.hasTried()) {
+                String obstacle = running.obstacle();
+                if (!obstacle.isEmpty() && isFinite) {
+                    throw new IOException(obstacle);
+                } else if (!obstacle.isEmpty()) {
+                    if (!obstacle.equals(reason)) {
+                        LOG.error("Source '{}' cannot go on for now: {}", id, obstacle);
+                    }
+                    reason = obstacle;
+                } else if (!reason.isEmpty() && running.hasTried()) {
                     LOG.info("Source '{}' is running", id);
                     reason = "";
                 }

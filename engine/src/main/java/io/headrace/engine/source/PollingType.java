@@ -21,6 +21,11 @@ public interface PollingType<C> extends SourceType<C> {
             return true;
         }
 
+        /** Why it cannot go on for now, although it keeps its connection and is to be polled again. Otherwise no text. */
+        default String obstacle() {
+            return "";
+        }
+
         /** How long to wait before the next poll. */
         default Duration pause() {
             return Duration.ofMillis(250);
