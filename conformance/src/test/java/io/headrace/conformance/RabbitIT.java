@@ -41,6 +41,30 @@ class RabbitIT extends SourceSuite<RabbitQueue> {
     }
 
     @Test
+    void aMessageThatWaitsForRoomIsDeliveredOnce() throws Exception {
+        start("").disk.leaveFree(20 << 20);
+        Subject.eventually(() -> assertThat(server.metric("headrace_journal_disk_full")).isOne());
+        origin.send(List.of("1"));
+        server.awaitStalled("s");
+        server.disk.leaveFree(Long.MAX_VALUE);
+
+        server.awaitValues("s", "1");
+        assertThat(server.records("s").get(0).at("/attributes/redelivered").asText()).isEqualTo("false");
+    }
+
+    @Test
+    void aMessageOverTheLimitIsHeldAndFailsARunThatIsToEnd() throws Exception {
+        String large = "\"" + "x".repeat(200_000) + "\"";
+        origin.send(List.of("1", large, "2"));
+        server.start("limits: {requestBytes: 128KiB}", "sources: {s: {" + origin.keys() + "}}");
+        assertThat(server.awaitStalled("s")).contains("200002 bytes", "holds it");
+        assertThat(origin.channel.consumerCount(origin.name)).isOne();
+        assertThat(server.drain()).isFalse();
+
+        start("").awaitValues("s", "1", large, "2");
+    }
+
+    @Test
     void trustedSendersMaySteerTargets() throws Exception {
         origin.send(List.of("1"));
         start(", trustHeaders: true").awaitValues("s", "1");

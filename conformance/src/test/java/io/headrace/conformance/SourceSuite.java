@@ -104,6 +104,7 @@ abstract class SourceSuite<O extends Origin> {
         start("");
         origin.send(Subject.numbered(1, 1));
         awaitNumbers(1, false);
+        int connections = origin.isQueue() ? origin.relay.connections() : 0;
         server.disk.leaveFree(20 << 20);
         Subject.eventually(
                 () -> assertThat(server.metric("headrace_journal_disk_full")).isOne());
@@ -113,6 +114,9 @@ abstract class SourceSuite<O extends Origin> {
 
         server.disk.leaveFree(Long.MAX_VALUE);
         awaitNumbers(60, true);
+        if (origin.isQueue()) {
+            assertThat(origin.relay.connections()).as("connections").isEqualTo(connections);
+        }
     }
 
     @Test

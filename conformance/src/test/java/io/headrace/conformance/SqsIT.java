@@ -14,6 +14,19 @@ class SqsIT extends SourceSuite<SqsQueue> {
     }
 
     @Test
+    void aMessageThatWaitsForRoomStaysHidden() throws Exception {
+        origin.hideBriefly();
+        start("").disk.leaveFree(20 << 20);
+        Subject.eventually(() -> assertThat(server.metric("headrace_journal_disk_full")).isOne());
+        origin.send(Subject.numbered(1, 1));
+        server.awaitStalled("s");
+        assertThat(origin.offersAny()).isFalse();
+
+        server.disk.leaveFree(Long.MAX_VALUE);
+        awaitNumbers(1, true);
+    }
+
+    @Test
     void anArnIsNoQueuesName() {
         assertThatThrownBy(() ->
                         origin.start(server, origin.keys().replace(origin.name, "'arn:aws:sqs:eu-west-1:1:jobs'")))

@@ -11,6 +11,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.agrona.CloseHelper;
 
@@ -19,6 +20,7 @@ public final class Relay implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 64, InetAddress.getLoopbackAddress());
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean armed = new AtomicBoolean();
+    private final AtomicInteger connections = new AtomicInteger();
     private volatile boolean dropped;
     private volatile Runnable onDrop = () -> {};
     private volatile boolean isCut;
@@ -31,6 +33,7 @@ public final class Relay implements AutoCloseable {
         inBackground(() -> {
             while (true) {
                 Socket client = listener.accept();
+                connections.incrementAndGet();
                 inBackground(() -> serve(client, serverPort, isCommit));
             }
         });
@@ -42,6 +45,11 @@ public final class Relay implements AutoCloseable {
 
     public String address() {
         return "127.0.0.1:" + port();
+    }
+
+    /** How many it has accepted. */
+    public int connections() {
+        return connections.get();
     }
 
     public void dropNextReply() {

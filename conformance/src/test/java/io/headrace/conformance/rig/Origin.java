@@ -21,6 +21,11 @@ public abstract class Origin extends Subject {
         return true;
     }
 
+    /** Whether it delivers what is unconfirmed again to a source that connects again. */
+    public boolean isQueue() {
+        return false;
+    }
+
     /** Whether it has an end for {@code run --once} to find. */
     public boolean hasEnd() {
         return true;

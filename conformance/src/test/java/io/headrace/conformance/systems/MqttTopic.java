@@ -58,6 +58,11 @@ public final class MqttTopic extends Origin {
     }
 
     @Override
+    public boolean isQueue() {
+        return true;
+    }
+
+    @Override
     public boolean isExact() {
         return false;
     }

@@ -100,6 +100,11 @@ public final class PubSub {
         }
 
         @Override
+        public boolean isQueue() {
+            return true;
+        }
+
+        @Override
         public boolean isExact() {
             return false;
         }

@@ -102,6 +102,11 @@ public final class PulsarTopic extends Origin {
     }
 
     @Override
+    public boolean isQueue() {
+        return true;
+    }
+
+    @Override
     public boolean isExact() {
         return false;
     }

@@ -83,6 +83,11 @@ public final class RabbitQueue extends Origin {
     }
 
     @Override
+    public boolean isQueue() {
+        return true;
+    }
+
+    @Override
     public boolean isExact() {
         return false;
     }

@@ -43,6 +43,11 @@ public final class SqsQueue extends Origin {
     }
 
     @Override
+    public boolean isQueue() {
+        return true;
+    }
+
+    @Override
     public boolean isExact() {
         return false;
     }
@@ -69,6 +74,17 @@ public final class SqsQueue extends Origin {
                                 .build()));
         bodies.forEach(body -> CLIENT.get()
                 .sendMessage(send -> send.queueUrl(url).messageBody(body).messageAttributes(attributes)));
+    }
+
+    /** Has a message that is received and not held come again after a second. */
+    public void hideBriefly() {
+        CLIENT.get()
+                .setQueueAttributes(set -> set.queueUrl(url).attributes(Map.of(QueueAttributeName.VISIBILITY_TIMEOUT, "1")));
+    }
+
+    /** Whether another reader gets a message within three seconds. */
+    public boolean offersAny() {
+        return !CLIENT.get().receiveMessage(ask -> ask.queueUrl(url).waitTimeSeconds(3)).messages().isEmpty();
     }
 
     /** How many messages it has, seen or unseen. */

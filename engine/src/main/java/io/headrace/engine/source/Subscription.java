@@ -13,6 +13,9 @@ public interface Subscription<M> {
     /** How long {@link #receive} should wait when there is nothing. */
     Duration WAIT = Duration.ofMillis(250);
 
+    /** How long {@link #hold} should ask for. It is called again within a third of this. */
+    Duration LEASE = Duration.ofSeconds(30);
+
     /** What has arrived, in order. */
     List<M> receive() throws Exception;
 
@@ -20,6 +23,14 @@ public interface Subscription<M> {
 
     /** Called with messages that are on disk, in the order in which they were received. */
     void confirm(List<M> stored) throws Exception;
+
+    /** Called while these wait for room in the journal, for a broker that would otherwise deliver them again after a time. */
+    default void hold(List<M> waiting) throws Exception {}
+
+    /** Whether the broker, even with its default settings, may discard a message that is given back too often. */
+    default boolean limitsDeliveries() {
+        return false;
+    }
 
     void close() throws Exception;
 }

@@ -4,6 +4,7 @@ import com.google.api.gax.rpc.DeadlineExceededException;
 import com.google.cloud.pubsub.v1.stub.SubscriberStub;
 import com.google.cloud.pubsub.v1.stub.SubscriberStubSettings;
 import com.google.pubsub.v1.AcknowledgeRequest;
+import com.google.pubsub.v1.ModifyAckDeadlineRequest;
 import com.google.pubsub.v1.PubsubMessage;
 import com.google.pubsub.v1.PullRequest;
 import com.google.pubsub.v1.PullResponse;
@@ -36,6 +37,7 @@ final class Puller implements Subscription<ReceivedMessage> {
         config.access().configure(settings);
         settings.pullSettings().setSimpleTimeoutNoRetriesDuration(Remote.TIMEOUT);
         settings.acknowledgeSettings().setSimpleTimeoutNoRetriesDuration(Remote.TIMEOUT);
+        settings.modifyAckDeadlineSettings().setSimpleTimeoutNoRetriesDuration(Remote.TIMEOUT);
         this.config = config;
         this.stub = settings.build().createStub();
     }
@@ -93,6 +95,17 @@ final class Puller implements Subscription<ReceivedMessage> {
                         .setSubscription(config.path())
                         .addAllAckIds(
                                 stored.stream().map(ReceivedMessage::getAckId).toList())
+                        .build());
+    }
+
+    @Override
+    public void hold(List<ReceivedMessage> waiting) {
+        stub.modifyAckDeadlineCallable()
+                .call(ModifyAckDeadlineRequest.newBuilder()
+                        .setSubscription(config.path())
+                        .addAllAckIds(
+                                waiting.stream().map(ReceivedMessage::getAckId).toList())
+                        .setAckDeadlineSeconds((int) LEASE.toSeconds())
                         .build());
     }
 

@@ -125,6 +125,12 @@ final class RabbitQueue implements Subscription<Delivery> {
         channel.basicAck(stored.get(stored.size() - 1).getEnvelope().getDeliveryTag(), true);
     }
 
+    /** A quorum queue does, after 20 deliveries since RabbitMQ 4. */
+    @Override
+    public boolean limitsDeliveries() {
+        return true;
+    }
+
     @Override
     public void close() {
         connection.abort(1000);

@@ -16,12 +16,14 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry;
+import software.amazon.awssdk.services.sqs.model.ChangeMessageVisibilityBatchRequestEntry;
 import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequestEntry;
 import software.amazon.awssdk.services.sqs.model.Message;
+import software.amazon.awssdk.services.sqs.model.SqsException;
 
 /** One queue. What it receives and does not delete comes back after the queue's visibility timeout. */
 final class SqsQueue implements Subscription<Message> {
-    /** SQS's limit for receiving and for deleting. */
+    /** SQS's limit for receiving, hiding and deleting. */
     private static final int PER_REQUEST = 10;
 
     /** While requests come back full, so many share a sync. */
@@ -111,6 +113,29 @@ final class SqsQueue implements Subscription<Message> {
             if (!failed.isEmpty()) {
                 throw new Remote.Trouble("stored messages could not be deleted ("
                         + failed.get(0).code() + "), and will come again. Raise the queue's visibility timeout.");
+            }
+        }
+    }
+
+    /** SQS refuses to hide a message for over twelve hours. It then comes again, which repeats it and loses nothing. */
+    @Override
+    public void hold(List<Message> waiting) {
+        for (int from = 0; from < waiting.size(); from += PER_REQUEST) {
+            List<ChangeMessageVisibilityBatchRequestEntry> entries = IntStream.range(
+                            from, Math.min(waiting.size(), from + PER_REQUEST))
+                    .mapToObj(i -> ChangeMessageVisibilityBatchRequestEntry.builder()
+                            .id(Integer.toString(i))
+                            .receiptHandle(waiting.get(i).receiptHandle())
+                            .visibilityTimeout((int) LEASE.toSeconds())
+                            .build())
+                    .toList();
+            try {
+                client.changeMessageVisibilityBatch(change -> change.queueUrl(url).entries(entries));
+            } catch (SqsException e) {
+                // Giving the messages back for lack of this right would only have them delivered more often.
+                if (e.statusCode() != 403) {
+                    throw e;
+                }
             }
         }
     }
