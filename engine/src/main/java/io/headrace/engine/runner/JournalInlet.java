@@ -152,8 +152,8 @@ final class JournalInlet implements Inlet, AutoCloseable {
     }
 
     @Override
-    public void count(String metric, String help) {
-        services.metrics().counter(metric, help, "source", id).increment();
+    public LongAdder counter(String metric, String help) {
+        return services.metrics().counter(metric, help, "source", id);
     }
 
     @Override

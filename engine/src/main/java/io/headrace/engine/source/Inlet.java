@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** A source's door to the journal. What is added is stored together with a named position, or not at all. For one thread. */
@@ -47,7 +48,12 @@ public interface Inlet {
     void forget(String name) throws IOException;
 
     /** Adds one to a counter of this source's. */
-    void count(String metric, String help);
+    default void count(String metric, String help) {
+        counter(metric, help).increment();
+    }
+
+    /** A counter of this source's, which shows as 0 from the first call on. */
+    LongAdder counter(String metric, String help);
 
     /** Tells the operator, in the log and in the source's status. An empty message clears that. */
     void warn(String message);
