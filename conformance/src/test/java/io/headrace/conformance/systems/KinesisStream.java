@@ -6,7 +6,9 @@ import io.headrace.app.rig.Relay;
 import io.headrace.conformance.rig.Daemon;
 import io.headrace.conformance.rig.Origin;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -22,6 +24,7 @@ public final class KinesisStream extends Origin {
     public final KinesisClient client;
     public volatile boolean wasAskedByTime;
 
+    private final Daemon server;
     private final String stream;
 
     public KinesisStream() throws IOException {
@@ -29,6 +32,7 @@ public final class KinesisStream extends Origin {
     }
 
     private KinesisStream(Daemon server, String fixedName) throws IOException {
+        this.server = server;
         stream = fixedName == null ? name : fixedName;
         client = Aws.client(KinesisClient.builder(), server);
         relay = new Relay(server.port, text -> {
@@ -46,7 +50,20 @@ public final class KinesisStream extends Origin {
         return new KinesisStream(serve("Date.now = () => 1798190000000;"), name);
     }
 
-    /** Its own command would listen on every address. */
+    /** Its server's clock starts three days back, and is ahead of that by the hours that {@link #setClock} gives. */
+    public static KinesisStream withOwnClock() throws IOException {
+        return new KinesisStream(
+                serve(
+                        "const fs = require('fs'), real = Date.now;"
+                                + "Date.now = () => real() + 3600000 * ((fs.existsSync('hours') ? +fs.readFileSync('hours') : 0) - 72);"),
+                null);
+    }
+
+    public void setClock(int hours) throws IOException {
+        Files.move(server.write("next", "" + hours), server.folder.resolve("hours"), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** Its own command would listen on every address. Its answers' dates follow the clock by which it trims. */
     private static Daemon serve(String before) throws IOException {
         System.setProperty("aws.cborEnabled", "false");
         Daemon server = new Daemon();
@@ -54,7 +71,9 @@ public final class KinesisStream extends Origin {
                 Daemon.program("node"),
                 "-e",
                 before
-                        + "require(process.argv[1])({createStreamMs: 0, updateStreamMs: 0, deleteStreamMs: 0, shardLimit: 1000}).listen(process.argv[2], '127.0.0.1')",
+                        + "require(process.argv[1])({createStreamMs: 0, updateStreamMs: 0, deleteStreamMs: 0, shardLimit: 1000})"
+                        + ".prependListener('request', (ask, answer) => answer.setHeader('Date', new Date(Date.now()).toUTCString()))"
+                        + ".listen(process.argv[2], '127.0.0.1')",
                 Path.of(Daemon.program("kinesalite"))
                         .toRealPath()
                         .resolveSibling("index.js")

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import software.amazon.awssdk.services.kinesis.KinesisClient;
 import software.amazon.awssdk.services.kinesis.model.ListShardsResponse;
 import software.amazon.awssdk.services.kinesis.model.Shard;
+import software.amazon.awssdk.services.kinesis.model.StreamDescriptionSummary;
 
 /** Finds a stream's shards, and reads each only once its parents are read, which keeps every key's order. */
 final class KinesisSource implements PollingType.Source {
@@ -67,14 +68,17 @@ final class KinesisSource implements PollingType.Source {
     }
 
     private void openShards() throws IOException {
-        long since = identify();
+        StreamDescriptionSummary summary = remote.call(
+                        () -> client.describeStreamSummary(ask -> ask.streamName(config.dataStream())))
+                .streamDescriptionSummary();
+        ShardReader.StreamFacts stream =
+                new ShardReader.StreamFacts(identify(summary), Duration.ofHours(summary.retentionPeriodHours()));
         Map<String, Shard> listed = remote.call(this::listShards);
         for (String name : inlet.names()) {
             if (!name.equals(STREAM) && !listed.containsKey(name)) {
-                if (!ShardReader.hasEnded(inlet.position(name))) {
-                    inlet.warn(
-                            name
-                                    + " expired before it was read to its end, so some of its records may be lost. Raise the stream's retention.");
+                StoredDocument position = inlet.position(name);
+                if (position != null && !ShardReader.hasEnded(position)) {
+                    ShardReader.expire(config.dataStream(), name, position, inlet);
                 }
                 inlet.forget(name);
             }
@@ -86,18 +90,15 @@ final class KinesisSource implements PollingType.Source {
                             || ShardReader.hasEnded(inlet.position(parent)));
             if (isDue && !ShardReader.hasEnded(inlet.position(shard.shardId()))) {
                 open.computeIfAbsent(
-                        shard.shardId(), id -> new ShardReader(config, id, since, client, remote, inlet, feed));
+                        shard.shardId(), id -> new ShardReader(config, shard, stream, client, remote, inlet, feed));
             }
         }
     }
 
     /** Drops the positions of any other stream, an earlier one of this name too. Returns the time to start at, or 0. */
-    private long identify() throws IOException {
-        String identity = config.dataStream() + " "
-                + remote.call(() -> client.describeStreamSummary(ask -> ask.streamName(config.dataStream())))
-                        .streamDescriptionSummary()
-                        .streamCreationTimestamp()
-                        .toEpochMilli();
+    private long identify(StreamDescriptionSummary summary) throws IOException {
+        String identity =
+                config.dataStream() + " " + summary.streamCreationTimestamp().toEpochMilli();
         StoredDocument stored = inlet.position(STREAM);
         if (stored != null && stored.text("identity").equals(identity)) {
             return stored.whole("since");

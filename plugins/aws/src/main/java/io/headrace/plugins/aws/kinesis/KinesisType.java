@@ -40,6 +40,12 @@ public final class KinesisType extends Described<KinesisType.Config> implements 
                     fallback = "false")
             boolean landingColumns,
 
+            @Setting(
+                    doc =
+                            "Whether to drop and count the members of an aggregate that lie outside their shard's hash range. The Kinesis Producer Library sends those again after a reshard, but from other producers they would be lost.",
+                    fallback = "false")
+            boolean dropOutOfRange,
+
             @Setting(doc = "") MessageOptions messages) {}
 
     public KinesisType() {
