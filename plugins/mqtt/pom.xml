@@ -10,11 +10,31 @@
   <artifactId>headrace-mqtt</artifactId>
   <description>The MQTT source.</description>
 
+  <properties>
+    <client.netty.version>4.1.140.Final</client.netty.version>
+  </properties>
+
   <dependencies>
     <dependency>
-      <groupId>org.eclipse.paho</groupId>
-      <artifactId>org.eclipse.paho.client.mqttv3</artifactId>
-      <version>1.2.5</version>
+      <groupId>com.hivemq</groupId>
+      <artifactId>hivemq-mqtt-client</artifactId>
+      <version>1.4.2</version>
+    </dependency>
+    <!-- The client's own Netty, which is loaded apart from the server's. The codec is for WebSocket. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <version>${client.netty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport</artifactId>
+      <version>${client.netty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+      <version>${client.netty.version}</version>
     </dependency>
   </dependencies>
 </project>

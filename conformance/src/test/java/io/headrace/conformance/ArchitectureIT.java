@@ -50,7 +50,7 @@ class ArchitectureIT {
         "plugins.azure, io.headrace.plugins.files.. com.azure..",
         "plugins.ftp, io.headrace.plugins.files.. javax.net.. com.jcraft.. org.apache.commons.net..",
         "plugins.jms, jakarta.jms.. javax.naming..",
-        "plugins.mqtt, javax.net.. org.eclipse.paho..",
+        "plugins.mqtt, javax.net.. com.hivemq.client.mqtt.. io.netty.. io.reactivex..",
         "plugins.pubsub, com.google.. io.grpc..",
         "plugins.pulsar, org.apache.pulsar..",
         "plugins.rabbitmq, javax.net.. com.rabbitmq..",

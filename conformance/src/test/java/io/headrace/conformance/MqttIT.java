@@ -1,6 +1,5 @@
 package io.headrace.conformance;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.conformance.rig.Subject;
@@ -17,19 +16,19 @@ class MqttIT extends SourceSuite<MqttTopic> {
 
     @Test
     void aRetainedMessageArrivesOnceAndADroppedFilterEnds() throws Exception {
-        origin.client.publish(origin.name + "/kept", "1".getBytes(UTF_8), 1, true);
+        origin.publish(origin.name + "/kept", "1", 1, true);
         start("").awaitValues("s", "1");
         start("");
         origin.send(List.of("2", ""));
         server.awaitValues("s", "1", "2", "{}");
 
         server.start("sources: {s: {" + origin.keys().replace("/#", "-new") + "}}");
-        origin.client.publish(origin.name + "-new", "3".getBytes(UTF_8), 1, true);
+        origin.publish(origin.name + "-new", "3", 1, true);
         server.awaitValues("s", "1", "2", "{}", "3");
         Subject.eventually(() -> assertThat(MqttTopic.BROKER.get().log())
                 .containsPattern("[0-9a-f] " + origin.name + "/#\n(?s).*[0-9a-f]{15} " + origin.name + "/#"));
         origin.send(List.of("4"));
-        origin.client.publish(origin.name + "-new", "5".getBytes(UTF_8), 0, false);
+        origin.publish(origin.name + "-new", "5", 0, false);
         server.awaitValues("s", "1", "2", "{}", "3", "5");
     }
 
@@ -42,6 +41,56 @@ class MqttIT extends SourceSuite<MqttTopic> {
         assertThat(server.awaitStalled("s")).contains("200002 bytes", "limits.requestBytes");
 
         start("").awaitValues("s", "1", large, "2");
+    }
+
+    @Test
+    void anyUnicodeTopicArrivesAndCanBeAFilter() throws Exception {
+        String filter = origin.name + "-🌡/+";
+        origin.start(server, origin.keys().replace("topics: [", "topics: ['" + filter + "', "));
+        List<String> topics = List.of(origin.name + "/😀", origin.name + "/ＡＢ（１）", origin.name + "-🌡/a");
+        topics.forEach(topic -> origin.publish(topic, "1", 1, false));
+
+        server.awaitValues("s", "1", "1", "1");
+        assertThat(server.records("s"))
+                .map(record -> record.at("/attributes/topic").asText())
+                .isEqualTo(topics);
+    }
+
+    @Test
+    void whatWaitsForRoomIsNotAcknowledgedByAStopOrALostConnection() throws Exception {
+        start("").disk.leaveFree(20 << 20);
+        Subject.eventually(
+                () -> assertThat(server.metric("headrace_journal_disk_full")).isOne());
+        origin.send(List.of("1", "2"));
+        server.awaitStalled("s");
+        origin.cut();
+        origin.mend();
+        start("").awaitStalled("s");
+        server.stop();
+
+        server.disk.leaveFree(Long.MAX_VALUE);
+        start("").awaitValues("s", "1", "2");
+    }
+
+    @Test
+    void aBurstAtQos0ThatOverfillsTheInboxArrivesWhole() throws Exception {
+        start("").disk.leaveFree(20 << 20);
+        Subject.eventually(
+                () -> assertThat(server.metric("headrace_journal_disk_full")).isOne());
+        Subject.numbered(1, 3000).forEach(body -> origin.publish(origin.name + "/a", body, 0, false));
+        server.awaitStalled("s");
+
+        server.disk.leaveFree(Long.MAX_VALUE);
+        awaitNumbers(3000, false);
+    }
+
+    @Test
+    void webSocketsCarryItToo() throws Exception {
+        origin.start(
+                server,
+                origin.keys().replace("tcp://" + origin.address(), "ws://127.0.0.1:" + MqttTopic.WEB_PORT + "/mqtt"));
+        origin.send(List.of("1"));
+        server.awaitValues("s", "1");
     }
 
     @Test

@@ -1,6 +1,5 @@
 package io.headrace.conformance;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Child;
@@ -30,10 +29,10 @@ class PluginIT {
                 .filteredOn(name -> name.endsWith(".jar"))
                 .isNotEmpty()
                 .noneMatch(name -> name.matches(
-                        ".*(paho|amqp|artemis|jms|aws|sdk-core|azure|sshd|commons-net|pulsar|pubsub|grpc).*"));
+                        ".*(hivemq|amqp|artemis|jms|aws|sdk-core|azure|sshd|commons-net|pulsar|pubsub|grpc).*"));
 
         try (MqttTopic topic = new MqttTopic()) {
-            topic.client.publish(topic.name + "/kept", "1".getBytes(UTF_8), 1, true);
+            topic.publish(topic.name + "/kept", "1", 1, true);
             shell.write("config.yaml", "sources: {s: {" + topic.keys() + "}}");
             assertThat(headrace("check config.yaml").expect(2).err()).contains("'headrace plugin add mqtt'");
             assertThat(headrace("plugin add mqt").expect(2).err()).contains("mqtt");

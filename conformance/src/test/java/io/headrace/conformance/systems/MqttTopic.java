@@ -3,6 +3,9 @@ package io.headrace.conformance.systems;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt3.Mqtt3BlockingClient;
+import com.hivemq.client.mqtt.mqtt3.Mqtt3Client;
 import io.headrace.app.rig.Kafka;
 import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Relay;
@@ -13,14 +16,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.agrona.CloseHelper;
-import org.eclipse.paho.client.mqttv3.MqttClient;
-import org.eclipse.paho.client.mqttv3.MqttConnectOptions;
-import org.eclipse.paho.client.mqttv3.MqttException;
-import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
 
 /** Topics on Mosquitto. */
 public final class MqttTopic extends Origin {
     public static final int TLS_PORT = Kafka.freePort();
+    public static final int WEB_PORT = Kafka.freePort();
     public static final Supplier<Daemon> BROKER = Daemon.once(() -> {
         Daemon broker = new Daemon();
         broker.certify("tls", "IP:127.0.0.1");
@@ -36,20 +36,27 @@ public final class MqttTopic extends Origin {
                 certfile tls.pem
                 keyfile tls.key
                 listener %d 127.0.0.1
-                """.formatted(System.getProperty("user.name"), TLS_PORT, broker.port));
+                protocol websockets
+                socket_domain ipv4
+                listener %d 127.0.0.1
+                """.formatted(System.getProperty("user.name"), TLS_PORT, WEB_PORT, broker.port));
         return broker.start(Daemon.program("mosquitto"), "-c", "config");
     });
 
-    public final MqttClient client =
-            new MqttClient("tcp://127.0.0.1:" + BROKER.get().port, name, new MemoryPersistence());
+    private final Mqtt3BlockingClient client = Mqtt3Client.builder()
+            .identifier(name)
+            .serverHost("127.0.0.1")
+            .serverPort(BROKER.get().port)
+            .buildBlocking();
 
-    public MqttTopic() throws IOException, MqttException {
+    public MqttTopic() throws IOException {
         relay = new Relay(BROKER.get().port);
-        MqttConnectOptions login = new MqttConnectOptions();
-        login.setUserName("till");
-        login.setPassword("sesame".toCharArray());
-        login.setMaxInflight(1000);
-        client.connect(login);
+        client.connectWith()
+                .simpleAuth()
+                .username("till")
+                .password("sesame".getBytes(UTF_8))
+                .applySimpleAuth()
+                .send();
     }
 
     @Override
@@ -79,14 +86,23 @@ public final class MqttTopic extends Origin {
         return server;
     }
 
+    public void publish(String topic, String body, int qos, boolean isRetained) {
+        client.publishWith()
+                .topic(topic)
+                .payload(body.getBytes(UTF_8))
+                .qos(MqttQos.fromCode(qos))
+                .retain(isRetained)
+                .send();
+    }
+
     public void awaitSubscription() {
         eventually(() -> assertThat(BROKER.get().log()).contains(" " + name + "/#"));
     }
 
     @Override
-    public void send(List<String> bodies) throws MqttException {
+    public void send(List<String> bodies) {
         for (String body : bodies) {
-            client.publish(name + "/å", body.getBytes(UTF_8), 1, false);
+            publish(name + "/å", body, 1, false);
         }
     }
 
@@ -97,7 +113,7 @@ public final class MqttTopic extends Origin {
 
     @Override
     public void close() throws IOException {
-        CloseHelper.quietCloseAll(() -> client.disconnect(0), client);
+        CloseHelper.quietClose(client::disconnect);
         super.close();
     }
 }

@@ -1,5 +1,6 @@
 package io.headrace.plugins.mqtt;
 
+import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
@@ -14,7 +15,6 @@ import io.headrace.engine.source.QueueSource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.eclipse.paho.client.mqttv3.MqttTopic;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: mqtt}. */
@@ -50,7 +50,7 @@ public final class MqttType extends Described<MqttType.Config> implements Pollin
             }
             for (String topic : topics) {
                 try {
-                    MqttTopic.validate(topic, true);
+                    var unused = MqttTopicFilter.of(topic);
                 } catch (IllegalArgumentException e) {
                     throw new IllegalArgumentException(
                             "topics: " + Names.quote(topic)
@@ -78,7 +78,7 @@ public final class MqttType extends Described<MqttType.Config> implements Pollin
         return new QueueSource<>(
                 inlet,
                 config.messages(),
-                new Remote("The MQTT broker " + config.url(), MqttSession::explain),
+                new Remote("The MQTT broker " + config.url(), MqttConnection::explain),
                 () -> new MqttSession(config, inlet));
     }
 }

@@ -1,4 +1,4 @@
-/** The MQTT source, on Eclipse Paho. */
+/** The MQTT source, on HiveMQ's client. */
 @NullMarked
 package io.headrace.plugins.mqtt;
 
