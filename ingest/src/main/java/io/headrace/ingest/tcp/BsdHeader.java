@@ -7,6 +7,7 @@ import java.time.InstantSource;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,15 +32,15 @@ final class BsdHeader {
     /** The card that IOS XR names, after its host or without one. */
     private static final Pattern NODE = Pattern.compile("(?:" + HOST + " )?((?:RP|LC)/[\\w/]{1,32}):");
 
-    private static final Pattern TIME_MARK = Pattern.compile(":? *+([*.]?)");
-
     /** Cisco's firewalls end the host with a colon. In any other message, a word with a colon is a tag. */
-    private static final Pattern LATE_HOST =
-            Pattern.compile(HOST + "(?: : |: (?=%(?:ASA|FTD|FWSM|PIX)-)| )");
+    private static final Pattern LATE_HOST = Pattern.compile(HOST + "(?: : |: (?=%(?:ASA|FTD|FWSM|PIX)-)| )");
 
     /** With no space after it, a colon may be that of a URL, an address, a time, or the version of CEF or LEEF. */
-    private static final Pattern TAG = Pattern.compile("(?!\\d+:|%%)([^\\s:\\[,=|\"{]{1,64}+)"
-            + "(?:\\[([^]\\s]{1,128})]: ?|: |:(?![\\d/\\\\]|[^\\s:]{0,4}:))");
+    private static final Pattern TAG = Pattern.compile(
+            "(?!\\d+:|%%)([^\\s:\\[,=|\"{]{1,64}+)" + "(?:\\[([^]\\s]{1,128})]: ?|: |:(?![\\d/\\\\]|[^\\s:]{0,4}:))");
+
+    private static final List<String> CISCO_FIELDS =
+            List.of("sequence", "logSequence", "host", "node", "timestamp", "zone", "clockUnsynced");
 
     private static final Pattern MERAKI = Pattern.compile("1 (\\d{10}\\.\\d{1,9}) " + HOST + " ");
     private static final Pattern PAIR = Pattern.compile("(\\w++)=(?:\"([^\"]*+)\"|([^\\s,\"]*+))[ ,]?");
@@ -62,7 +63,7 @@ final class BsdHeader {
 
     /** Meraki's header opens like RFC 5424's, but goes on with seconds since 1970. */
     static boolean isMeraki(String text, int start) {
-        return Syslog.at(MERAKI, text, start) != null;
+        return text.startsWith(".", start + "1 1234567890".length()) && Syslog.at(MERAKI, text, start) != null;
     }
 
     /** Adds the header's fields, and returns where the message starts. */
@@ -93,7 +94,9 @@ final class BsdHeader {
     /** A count, a host, a second count, a card and a time, of which a device sends those that it is told to. */
     private boolean readCisco(int start) {
         at = start;
-        Map<String, Object> before = Map.copyOf(fields);
+        if (!mayBeCisco()) {
+            return false;
+        }
         boolean isCounted = readCounter("sequence");
         if (!readCounter("logSequence")) {
             Matcher host = take(EARLY_HOST);
@@ -122,14 +125,22 @@ final class BsdHeader {
         if (isCisco) {
             readTag();
         } else {
-            fields.keySet().retainAll(before.keySet());
+            CISCO_FIELDS.forEach(fields::remove);
         }
         return isCisco;
     }
 
+    /** Its first or second word holds a colon. Most other text is passed over by this, without trying the patterns. */
+    private boolean mayBeCisco() {
+        int colon = text.indexOf(':', at);
+        int first = text.indexOf(' ', at);
+        int second = first < 0 ? -1 : text.indexOf(' ', first + 1);
+        return colon >= 0 && (second < 0 || colon < second);
+    }
+
     private boolean readMeraki(int start) {
         at = start;
-        Matcher header = take(MERAKI);
+        Matcher header = text.startsWith("1 ", at) ? take(MERAKI) : null;
         if (header != null) {
             long nanos = new BigDecimal(header.group(1)).movePointRight(9).longValue();
             fields.put("timestamp", Trees.text(Instant.EPOCH.plusNanos(nanos).atOffset(ZoneOffset.UTC)));
@@ -141,6 +152,9 @@ final class BsdHeader {
     /** FortiOS sends only pairs, which all stay in the message. */
     private void readFortinet(int start) {
         at = start;
+        if (text.indexOf('=', at) < 0) {
+            return;
+        }
         Map<String, String> pairs = new HashMap<>();
         Matcher pair = take(PAIR);
         for (int i = 0; pair != null && i < MAX_PAIRS; i++, pair = take(PAIR)) {
@@ -167,13 +181,10 @@ final class BsdHeader {
     }
 
     private boolean readTime(boolean isHostPast) {
-        Matcher mark = Syslog.at(TIME_MARK, text, at);
-        if (mark == null) {
-            return false;
-        }
-        boolean isUnsynced = !mark.group(1).isEmpty();
+        int start = afterSpaces(text.startsWith(":", at) ? at + 1 : at);
+        boolean isUnsynced = text.startsWith("*", start) || text.startsWith(".", start);
         boolean isCisco = isHostPast || isUnsynced || text.startsWith(":", at);
-        SyslogTime time = SyslogTime.read(text, mark.end(), isCisco, zone, clock);
+        SyslogTime time = SyslogTime.read(text, isUnsynced ? start + 1 : start, isCisco, zone, clock);
         if (time == null) {
             return false;
         }
@@ -189,7 +200,7 @@ final class BsdHeader {
     }
 
     private void readTag() {
-        Matcher cisco = take(CISCO_TAG);
+        Matcher cisco = text.startsWith("%", at) ? take(CISCO_TAG) : null;
         Matcher tag = cisco != null ? cisco : take(TAG);
         if (tag != null) {
             fields.put("appName", tag.group(1));
@@ -201,10 +212,15 @@ final class BsdHeader {
 
     /** Passes the spaces after a time, and one colon among them. */
     private void skipSeparator() {
-        at += text.startsWith(" :", at) ? 2 : text.startsWith(":", at) ? 1 : 0;
-        while (text.startsWith(" ", at)) {
-            at++;
+        at = afterSpaces(at + (text.startsWith(" :", at) ? 2 : text.startsWith(":", at) ? 1 : 0));
+    }
+
+    private int afterSpaces(int start) {
+        int end = start;
+        while (text.startsWith(" ", end)) {
+            end++;
         }
+        return end;
     }
 
     private @Nullable Matcher take(Pattern pattern) {

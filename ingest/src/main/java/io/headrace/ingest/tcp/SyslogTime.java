@@ -4,20 +4,18 @@ import static java.util.Map.entry;
 
 import io.headrace.engine.value.Trees;
 import java.time.DateTimeException;
-import java.time.Duration;
 import java.time.InstantSource;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.MonthDay;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
-import java.util.Comparator;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 record SyslogTime(String iso, @Nullable String unknownZone, int end) {
     private static final String MONTHS = "JanFebMarAprMayJunJulAugSepOctNovDec";
     private static final String YEAR = "((?:19|20)\\d\\d)";
-    private static final String HOUR = "(\\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,9})?)(Z|[+-]\\d\\d:?\\d\\d)?(?= |:(?!\\d)|\\s*$)";
+    private static final String HOUR =
+            "(\\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,9})?)(Z|[+-]\\d\\d:?\\d\\d)?(?= |:(?!\\d)|\\s*$)";
 
     /** NX-OS puts the year before the month, and IOS and ASA after the day. */
     private static final Pattern BY_NAME = Pattern.compile("(?:" + YEAR + " )?"
@@ -79,12 +78,13 @@ record SyslogTime(String iso, @Nullable String unknownZone, int end) {
      * @param isHostPast whether the header has no host after its time, so that any word before a colon is a zone
      */
     static @Nullable SyslogTime read(String text, int start, boolean isHostPast, ZoneId usual, InstantSource clock) {
-        Matcher named = Syslog.at(BY_NAME, text, start);
-        Matcher exact = named == null ? Syslog.at(RFC_3339, text, start) : null;
+        boolean isByNumber = text.startsWith("-", start + "2026".length());
+        Matcher named = isByNumber ? null : Syslog.at(BY_NAME, text, start);
+        Matcher exact = isByNumber ? Syslog.at(RFC_3339, text, start) : null;
         if (exact != null && Syslog.isTime(exact.group())) {
             return new SyslogTime(exact.group(), null, exact.end());
         }
-        Matcher time = named != null ? named : Syslog.at(BY_NUMBER, text, start);
+        Matcher time = isByNumber ? Syslog.at(BY_NUMBER, text, start) : named;
         if (time == null) {
             return null;
         }
@@ -104,7 +104,7 @@ record SyslogTime(String iso, @Nullable String unknownZone, int end) {
         try {
             ZoneOffset offset = zone == null ? null : offset(zone);
             ZoneId in = offset == null ? usual : offset;
-            LocalTime hour = LocalTime.parse(time.group(time.groupCount() - 1));
+            LocalTime hour = hour(time.group(time.groupCount() - 1));
             ZonedDateTime found = named == null
                     ? LocalDate.parse(time.group(1)).atTime(hour).atZone(in)
                     : inYear(year, day(named), hour, clock.instant().atZone(in));
@@ -114,19 +114,37 @@ record SyslogTime(String iso, @Nullable String unknownZone, int end) {
         }
     }
 
+    /** By hand, since the pattern has checked its form and a formatter is slow. */
+    private static LocalTime hour(String text) {
+        return LocalTime.of(
+                Integer.parseInt(text, 0, 2, 10),
+                Integer.parseInt(text, 3, 5, 10),
+                Integer.parseInt(text, 6, 8, 10),
+                text.length() == 8 ? 0 : Integer.parseInt(text + "00000000", 9, 18, 10));
+    }
+
     private static MonthDay day(Matcher named) {
         return MonthDay.of(MONTHS.indexOf(named.group(2)) / 3 + 1, Integer.parseInt(named.group(3)));
     }
 
     /** A time without a year gets the one that brings it nearest to now. */
     private static ZonedDateTime inYear(@Nullable String year, MonthDay day, LocalTime hour, ZonedDateTime now) {
-        return (year == null
-                        ? IntStream.rangeClosed(now.getYear() - 1, now.getYear() + 1)
-                        : IntStream.of(Integer.parseInt(year)))
-                .filter(day::isValidYear)
-                .mapToObj(each -> day.atYear(each).atTime(hour).atZone(now.getZone()))
-                .min(Comparator.comparing(each -> Duration.between(each, now).abs()))
-                .orElseThrow(() -> new DateTimeException("No such day"));
+        int first = year == null ? now.getYear() - 1 : Integer.parseInt(year);
+        int last = year == null ? now.getYear() + 1 : first;
+        LocalDateTime nearest = null;
+        long least = Long.MAX_VALUE;
+        for (int each = first; each <= last; each++) {
+            LocalDateTime time = day.atYear(each).atTime(hour);
+            long seconds = Math.abs(time.toEpochSecond(now.getOffset()) - now.toEpochSecond());
+            if (day.isValidYear(each) && seconds < least) {
+                nearest = time;
+                least = seconds;
+            }
+        }
+        if (nearest == null) {
+            throw new DateTimeException("No such day");
+        }
+        return nearest.atZone(now.getZone());
     }
 
     private static boolean isZone(String word) {

@@ -141,7 +141,8 @@ final class TcpConnection extends Connection {
     private void drain(int looksLeft) {
         if (!ending && looksLeft > 0 && (hasRead || isPaused() || looksLeft == DRAIN_LOOKS)) {
             hasRead = false;
-            var unused = channel.eventLoop().schedule(() -> guard(() -> drain(looksLeft - 1)), DRAIN_LOOK_MILLIS, MILLISECONDS);
+            var unused = channel.eventLoop()
+                    .schedule(() -> guard(() -> drain(looksLeft - 1)), DRAIN_LOOK_MILLIS, MILLISECONDS);
             return;
         }
         if (!ending) {
@@ -266,17 +267,21 @@ final class TcpConnection extends Connection {
             return;
         }
         waiting = true;
-        lane.publisher().claim(new LineBatch(session, series, granted -> guard(() -> {
-            waiting = false;
-            HeadraceException refusal = granted.refusal();
-            if (refusal == null) {
-                begin(answers, Session.lines(claim.position()), claim.lastSeq());
-            } else {
-                end(refusal);
-            }
-            finishIfDone();
-            pump();
-        })));
+        lane.publisher()
+                .claim(new LineBatch(
+                        session,
+                        series,
+                        granted -> guard(() -> {
+                            waiting = false;
+                            HeadraceException refusal = granted.refusal();
+                            if (refusal == null) {
+                                begin(answers, Session.lines(claim.position()), claim.lastSeq());
+                            } else {
+                                end(refusal);
+                            }
+                            finishIfDone();
+                            pump();
+                        })));
     }
 
     private void begin(Acknowledger answers, long linesStored, long lastSeq) {
