@@ -54,7 +54,8 @@ class AccessTest {
         server.start("tokens: {scraper: {secret: " + VIEWER + ", scopes: [metrics]}}").token = VIEWER;
 
         assertThat(server.get("/metrics").body()).contains("headrace_source_records_total");
-        for (String path : List.of("/v1/records", "/v1/records/s", "/v1/errors", "/v1/status", "/console/api/records")) {
+        for (String path :
+                List.of("/v1/records", "/v1/records/s", "/v1/errors", "/v1/status", "/console/api/records")) {
             assertThat(server.get(path).outcome()).as(path).isEqualTo("403 FORBIDDEN");
         }
         assertThat(server.post("s", "1").outcome()).isEqualTo("403 FORBIDDEN");

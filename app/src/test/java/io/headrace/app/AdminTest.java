@@ -72,7 +72,8 @@ class AdminTest {
 
     @Test
     void noParameterIsDroppedForBeingLateOrRepeated() throws IOException {
-        assertThat(server.get("/v1/records?" + "stream=none&".repeat(100) + "stream=b&values").body())
+        assertThat(server.get("/v1/records?" + "stream=none&".repeat(100) + "stream=b&values")
+                        .body())
                 .isEqualTo("\"three\"\n");
         assertThat(server.post("c?format=text&format=json", "1").outcome()).isEqualTo("400 BAD_PARAMETER");
         assertThat(server.post("c?format=csv&delimiter=a&delimiter=b", "x\n1").outcome())

@@ -18,10 +18,11 @@ class CompareIT {
     @Test
     void measuresEveryContenderLosesNothingAndCleansUp(@TempDir Path folder) throws Exception {
         assumeTrue(
-                System.getenv("CI") != null || new ProcessBuilder("sh", "-c", "command -v redis-server")
-                                .start()
-                                .waitFor()
-                        == 0,
+                System.getenv("CI") != null
+                        || new ProcessBuilder("sh", "-c", "command -v redis-server")
+                                        .start()
+                                        .waitFor()
+                                == 0,
                 "This test needs redis-server. Install Debian's package redis-server.");
         ProcessBuilder builder = new ProcessBuilder((Path.of(System.getProperty("headrace.root"), "bin/compare")
                                 + "\n--warm-ups=0\n--rounds=1\n--duration=100ms\n--max-bytes=1MiB\n--without=os,default")

@@ -43,13 +43,15 @@ class RabbitIT extends SourceSuite<RabbitQueue> {
     @Test
     void aMessageThatWaitsForRoomIsDeliveredOnce() throws Exception {
         start("").disk.leaveFree(20 << 20);
-        Subject.eventually(() -> assertThat(server.metric("headrace_journal_disk_full")).isOne());
+        Subject.eventually(
+                () -> assertThat(server.metric("headrace_journal_disk_full")).isOne());
         origin.send(List.of("1"));
         server.awaitStalled("s");
         server.disk.leaveFree(Long.MAX_VALUE);
 
         server.awaitValues("s", "1");
-        assertThat(server.records("s").get(0).at("/attributes/redelivered").asText()).isEqualTo("false");
+        assertThat(server.records("s").get(0).at("/attributes/redelivered").asText())
+                .isEqualTo("false");
     }
 
     @Test

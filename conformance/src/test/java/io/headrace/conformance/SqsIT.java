@@ -17,7 +17,8 @@ class SqsIT extends SourceSuite<SqsQueue> {
     void aMessageThatWaitsForRoomStaysHidden() throws Exception {
         origin.hideBriefly();
         start("").disk.leaveFree(20 << 20);
-        Subject.eventually(() -> assertThat(server.metric("headrace_journal_disk_full")).isOne());
+        Subject.eventually(
+                () -> assertThat(server.metric("headrace_journal_disk_full")).isOne());
         origin.send(Subject.numbered(1, 1));
         server.awaitStalled("s");
         assertThat(origin.offersAny()).isFalse();

@@ -19,8 +19,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The life that HTTP and TCP connections share: input is taken in order, and waits in a backlog
@@ -130,7 +128,8 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
         boolean wantsMore = backlog.isEmpty() && mayRead();
         if (wantsMore && stalled != null && !resuming) {
             resuming = true;
-            channel.eventLoop().execute(() -> guard(this::resumeDecoder)); // Later, since the decoder may be what called this.
+            channel.eventLoop()
+                    .execute(() -> guard(this::resumeDecoder)); // Later, since the decoder may be what called this.
         }
         channel.config().setAutoRead(wantsMore && stalled == null);
     }

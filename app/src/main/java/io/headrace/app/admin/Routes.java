@@ -52,7 +52,8 @@ public final class Routes {
             FlowRoutes.PREFIX + "{flow}/{action}",
             RELOAD);
 
-    private static final Set<String> SWITCHES = Set.of("values", "follow", "all", "replace", "skip", "dryRun", "skipFailed");
+    private static final Set<String> SWITCHES =
+            Set.of("values", "follow", "all", "replace", "skip", "dryRun", "skipFailed");
 
     /** Who may use admin, and how many replays there is memory for. */
     public record Door(PageGuard pages, Tokens tokens, long mostReplays) {}
@@ -177,7 +178,8 @@ public final class Routes {
                     .toList();
             if (!values.isEmpty()) {
                 options.put(
-                        name, List.of(lists).contains(name) ? String.join(",", values) : Parameters.single(name, values));
+                        name,
+                        List.of(lists).contains(name) ? String.join(",", values) : Parameters.single(name, values));
             }
         });
         return options;

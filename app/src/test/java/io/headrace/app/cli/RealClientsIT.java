@@ -3,7 +3,6 @@ package io.headrace.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import co.elastic.clients.elasticsearch.ElasticsearchClient;
 import co.elastic.clients.elasticsearch._types.Result;
@@ -77,7 +76,7 @@ class RealClientsIT {
         await().atMost(Duration.ofMinutes(1))
                 .until(() -> server.values("log").size() == 400
                         && server.values("logs").size() == 200
- && server.values("system").size() == 200);
+                        && server.values("system").size() == 200);
         server.kill();
         shell.sh("seq 201 400 | logger -u in.sock -t till").expect(0);
         startServer();
@@ -225,7 +224,8 @@ class RealClientsIT {
     void elasticsearchsNodeClientAndWinstonDeliverWithAnApiKey() throws IOException {
         Needs.program("node");
         Needs.that(
-                shell.sh("node -e \"['@elastic/elasticsearch', 'winston', 'winston-elasticsearch'].map(name => require.resolve(name))\"")
+                shell.sh(
+                                        "node -e \"['@elastic/elasticsearch', 'winston', 'winston-elasticsearch'].map(name => require.resolve(name))\"")
                                 .status()
                         == 0,
                 "Elasticsearch's clients for Node.js",

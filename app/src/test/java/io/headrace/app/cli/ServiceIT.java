@@ -1,7 +1,6 @@
 package io.headrace.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headrace.app.rig.Child;
 import io.headrace.app.rig.Json;

@@ -2,7 +2,6 @@ package io.headrace.app.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -39,8 +37,7 @@ final class Chromium implements BeforeAllCallback, AfterAllCallback, AfterEachCa
     public void beforeAll(ExtensionContext context) {
         driver = new ChromeDriver(
                 new ChromeDriverService.Builder()
-                        .usingDriverExecutable(
-                                Needs.program("chromedriver").toFile())
+                        .usingDriverExecutable(Needs.program("chromedriver").toFile())
                         .build(),
                 new ChromeOptions()
                         .setBinary(Needs.program("chromium").toFile())
@@ -125,5 +122,4 @@ final class Chromium implements BeforeAllCallback, AfterAllCallback, AfterEachCa
                     driver.getScreenshotAs(OutputType.BYTES));
         }
     }
-
 }

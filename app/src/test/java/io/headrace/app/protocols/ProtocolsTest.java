@@ -67,7 +67,8 @@ class ProtocolsTest {
 
     @Test
     void singleDocumentsBecomeTheSameOperations() throws IOException {
-        assertThat(server.start().postTo("/a/_doc", "{\n \"n\": 1\n}\n").status()).isEqualTo(201);
+        assertThat(server.start().postTo("/a/_doc", "{\n \"n\": 1\n}\n").status())
+                .isEqualTo(201);
         server.postTo("/a/_doc/k", "{\"n\":2}");
         server.postTo("/a/_doc/k?op_type=create", "{\"n\":3}");
         server.postTo("/a/_update/k", "{\"doc\":{\"n\":4}}");
@@ -88,7 +89,9 @@ class ProtocolsTest {
     void anActionLineMayHaveANoteButNotASecondAction() throws IOException {
         server.start().postTo("/a/_bulk", "{\"index\":{},\"attempts\":0}\n{\"n\":1}\n");
 
-        assertThat(server.postTo("/a/_bulk", "{\"index\":{},\"create\":{}}\n{}\n").status()).isEqualTo(400);
+        assertThat(server.postTo("/a/_bulk", "{\"index\":{},\"create\":{}}\n{}\n")
+                        .status())
+                .isEqualTo(400);
         assertThat(server.values("a")).containsExactly("{\"n\":1}");
     }
 
@@ -99,8 +102,11 @@ class ProtocolsTest {
         assertThat(server.call("http", "OPTIONS", "/services/collector/event/1.0", "{\"event\":1}".getBytes(UTF_8))
                         .status())
                 .isEqualTo(200);
-        assertThat(server.call("http", "GET", "/_license", new byte[0]).status()).isEqualTo(401);
-        assertThat(server.postTo("/a/_doc", "{}", "Authorization", "ApiKey aWQ6d3Jvbmc=").status()).isEqualTo(401);
+        assertThat(server.call("http", "GET", "/_license", new byte[0]).status())
+                .isEqualTo(401);
+        assertThat(server.postTo("/a/_doc", "{}", "Authorization", "ApiKey aWQ6d3Jvbmc=")
+                        .status())
+                .isEqualTo(401);
 
         server.token = "abcdefghijklmnopqrstuvwxyz";
         assertThat(server.call("http", "GET", "/_license?human=false", new byte[0])

@@ -44,7 +44,10 @@ public final class PubSub {
     private record Emulator(int port, PublisherStub publisher, SubscriberStub subscriber) {}
 
     private static final Supplier<Emulator> EMULATOR = Daemon.once(() -> {
-        assumeTrue(isInstalled(), "This test needs " + JARS + ". Install the Cloud SDK's pubsub-emulator, or name its folder in HEADRACE_PUBSUB_EMULATOR.");
+        assumeTrue(
+                isInstalled(),
+                "This test needs " + JARS
+                        + ". Install the Cloud SDK's pubsub-emulator, or name its folder in HEADRACE_PUBSUB_EMULATOR.");
         Daemon server = new Daemon();
         server.startJava("-jar", Project.list(JARS).get(0).toString(), "--host=127.0.0.1", "--port=" + server.port);
         TransportChannelProvider channel = FixedTransportChannelProvider.create(

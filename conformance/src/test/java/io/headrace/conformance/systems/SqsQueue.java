@@ -79,12 +79,16 @@ public final class SqsQueue extends Origin {
     /** Has a message that is received and not held come again after a second. */
     public void hideBriefly() {
         CLIENT.get()
-                .setQueueAttributes(set -> set.queueUrl(url).attributes(Map.of(QueueAttributeName.VISIBILITY_TIMEOUT, "1")));
+                .setQueueAttributes(
+                        set -> set.queueUrl(url).attributes(Map.of(QueueAttributeName.VISIBILITY_TIMEOUT, "1")));
     }
 
     /** Whether another reader gets a message within three seconds. */
     public boolean offersAny() {
-        return !CLIENT.get().receiveMessage(ask -> ask.queueUrl(url).waitTimeSeconds(3)).messages().isEmpty();
+        return !CLIENT.get()
+                .receiveMessage(ask -> ask.queueUrl(url).waitTimeSeconds(3))
+                .messages()
+                .isEmpty();
     }
 
     /** How many messages it has, seen or unseen. */

@@ -68,7 +68,8 @@ public final class QueueSource<M> implements PollingType.Source {
             obstacle = refusal.getMessage();
         }
         if (!obstacle.isEmpty() && System.nanoTime() - holdDueNanos >= 0) {
-            broker.run(() -> subscription.hold(Stream.concat(added.stream(), received.stream()).toList()));
+            broker.run(() -> subscription.hold(
+                    Stream.concat(added.stream(), received.stream()).toList()));
             holdDueNanos = System.nanoTime() + HOLD_NANOS;
         }
         heardNanos = System.nanoTime();

@@ -139,8 +139,7 @@ final class Bulk implements Protocol {
 
     private Outcome update(Call call, Outcome usual, Span request) {
         if (!request.get("doc").isMap()) {
-            return failed(
-                    usual.action, 400, "illegal_argument_exception", BulkAction.NEEDS_DOC);
+            return failed(usual.action, 400, "illegal_argument_exception", BulkAction.NEEDS_DOC);
         }
         TextBuffer fields = request.get("doc").write(new TextBuffer());
         return add(

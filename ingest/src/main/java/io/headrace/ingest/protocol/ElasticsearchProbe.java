@@ -30,7 +30,8 @@ record ElasticsearchProbe(String path) implements Protocol {
         boolean reads = method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD);
         return (reads && PATHS.contains(path))
                 || (method.equals(HttpMethod.HEAD) && ALIASES.contains(path))
-                || ((reads || method.equals(HttpMethod.PUT)) && SET_UP.matcher(path).matches());
+                || ((reads || method.equals(HttpMethod.PUT))
+                        && SET_UP.matcher(path).matches());
     }
 
     static Response branded(Response response) {

@@ -32,7 +32,8 @@ public record Router(Streams streams, Map<String, Webhook> webhooks) {
 
     /** Where other protocols' records go. */
     public record Streams(
-            @Setting(doc = "For Elasticsearch's documents. Left out, each index is a stream.", optional = true) @Nullable
+            @Setting(doc = "For Elasticsearch's documents. Left out, each index is a stream.", optional = true)
+            @Nullable
             String elasticsearch,
 
             @Setting(doc = "For OTLP logs.", fallback = "otlp")
@@ -85,7 +86,9 @@ public record Router(Streams streams, Map<String, Webhook> webhooks) {
         if (splunk.matches()) {
             return new Splunk(
                     streams.splunk,
-                    head.method().equals(HttpMethod.OPTIONS) ? "options" : requireNonNullElse(splunk.group(1), "event"));
+                    head.method().equals(HttpMethod.OPTIONS)
+                            ? "options"
+                            : requireNonNullElse(splunk.group(1), "event"));
         }
         if (path.equals("/v1/logs")) {
             return new Otlp(streams.otlp, Protocol.mediaType(head));

@@ -130,7 +130,8 @@ final class SqsQueue implements Subscription<Message> {
                             .build())
                     .toList();
             try {
-                client.changeMessageVisibilityBatch(change -> change.queueUrl(url).entries(entries));
+                client.changeMessageVisibilityBatch(
+                        change -> change.queueUrl(url).entries(entries));
             } catch (SqsException e) {
                 // Giving the messages back for lack of this right would only have them delivered more often.
                 if (e.statusCode() != 403) {
