@@ -208,7 +208,7 @@ class RealClientsIT {
             assertThat(client.create(create -> create.index("sales").id("a+b/c").document(Map.of("n", 5)))
                             .id())
                     .isEqualTo("a+b/c");
-            assertThat(client.update(update -> update.index("sales").id("k").doc(Map.of("n", 6)), Map.class)
+            assertThat(client.update(update -> update.index("sales").id("k").doc(Map.of("n", 6)), Object.class)
                             .result())
                     .isEqualTo(Result.Updated);
             assertThat(client.delete(delete -> delete.index("gone").id("k")).result())

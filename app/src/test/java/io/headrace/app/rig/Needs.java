@@ -1,7 +1,6 @@
 package io.headrace.app.rig;
 
 import static java.util.Map.entry;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.opentest4j.TestAbortedException;
 
 /** What a test needs of the machine. A test that lacks it is skipped and says what to install, or fails if {@code CI} is set. */
 public final class Needs {
@@ -51,7 +51,7 @@ public final class Needs {
                 .map(folder -> folder.resolve(name))
                 .filter(Files::isExecutable)
                 .findFirst()
-                .orElseGet(() -> lack(name, ORIGINS.getOrDefault(name, debian(name))));
+                .orElseThrow(() -> lack(name, ORIGINS.getOrDefault(name, debian(name))));
     }
 
     public static void programs(String... names) {
@@ -61,7 +61,7 @@ public final class Needs {
     /** For a part that is no program, such as a module or an option of one. */
     public static void that(boolean isPresent, String part, String origin) {
         if (!isPresent) {
-            lack(part, origin);
+            throw lack(part, origin);
         }
     }
 
@@ -69,13 +69,13 @@ public final class Needs {
         return "Debian's package " + name;
     }
 
-    private static <T> T lack(String part, String origin) {
+    private static RuntimeException lack(String part, String origin) {
         String message = "This test needs " + part + ". Install " + origin + ".";
         if (System.getenv("CI") != null) {
-            throw new IllegalStateException(message);
+            return new IllegalStateException(message);
         }
         System.err.println("Skipped: " + message); // Maven counts skipped tests, but does not show why.
-        return abort(message);
+        return new TestAbortedException(message);
     }
 
     private static Stream<Path> postgresFolders() {

@@ -37,7 +37,7 @@ final class HttpConnection extends Connection {
     private final BodyPace pace;
     private final ByteBufView view = new ByteBufView();
     private final Runnable answerTask = this::answer;
-    private final Runnable whenSettled = () -> guard(answerTask);
+    private final Runnable whenSettled = this::onSettled;
     private final String remoteHost = remoteHost();
 
     /** The request whose body is arriving. Between requests, and while a refused body is skipped, there is none. */
@@ -273,6 +273,10 @@ final class HttpConnection extends Connection {
         takesRequests = false;
         exchange.isLast = true;
         refuse(refusal);
+    }
+
+    private void onSettled() {
+        guard(answerTask);
     }
 
     private void answer() {

@@ -54,7 +54,7 @@ final class TcpConnection extends Connection {
     private final ByteBufView view = new ByteBufView();
     private final LineFramer framer;
     private final LineFramer.Sink lineSink = this::onLine;
-    private final Consumer<LineBatch> whenSettled = settled -> guard(() -> onSettled(settled));
+    private final Consumer<LineBatch> whenSettled = this::onSettled;
     private final Series series = new Series();
     private Session session;
     private LineWriter writer;
@@ -305,6 +305,10 @@ final class TcpConnection extends Connection {
     }
 
     private void onSettled(LineBatch settled) {
+        guard(() -> answer(settled));
+    }
+
+    private void answer(LineBatch settled) {
         unsettledBytes -= settled.bytes;
         if (settled == heldBack) {
             heldBack = null;
