@@ -41,6 +41,28 @@ class AccessTest {
     final LocalServer server = new LocalServer();
 
     @Test
+    void everyStreamOfAReplayMustBeTheTokens() throws IOException {
+        server.start(TOKENS).token = VIEWER;
+
+        for (String query : List.of("?stream=other&stream=orders", "/orders?stream=other", "/orders,other")) {
+            assertThat(server.get("/v1/records" + query).outcome()).as(query).isEqualTo("403 FORBIDDEN");
+        }
+    }
+
+    @Test
+    void aMetricsTokenReadsTheMetricsAndNoRecord() throws IOException {
+        server.start("tokens: {scraper: {secret: " + VIEWER + ", scopes: [metrics]}}").token = VIEWER;
+
+        assertThat(server.get("/metrics").body()).contains("headrace_source_records_total");
+        for (String path :
+                List.of("/v1/records", "/v1/records/s", "/v1/errors", "/v1/status", "/console/api/records")) {
+            assertThat(server.get(path).outcome()).as(path).isEqualTo("403 FORBIDDEN");
+        }
+        assertThat(server.post("s", "1").outcome()).isEqualTo("403 FORBIDDEN");
+        assertThat(server.control("f/pause").outcome()).isEqualTo("403 FORBIDDEN");
+    }
+
+    @Test
     void eachTokenDoesOnlyWhatItsScopesAndStreamsAllow() throws IOException {
         server.start(TOKENS);
         Map<String, List<Integer>> statuses = new LinkedHashMap<>();

@@ -7,27 +7,32 @@ import io.headrace.engine.Metrics;
 import io.headrace.engine.flow.Replies;
 import io.headrace.engine.memory.BufferPool;
 import io.headrace.engine.sequencer.Submission;
+import io.headrace.engine.source.Refusals;
 import io.headrace.ingest.access.Tokens;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** What the server gives one source. Safe for any thread. */
 public final class SourceContext {
+    private static final Logger LOG = LoggerFactory.getLogger(SourceContext.class);
+
     private final String id;
     private final Tokens tokens;
     private final Listeners server;
     private final LongAdder records;
     private final LongAdder repeats;
-    private final Map<ErrorCode, LongAdder> refusals = new ConcurrentHashMap<>();
+    private final Refusals refusals;
 
     SourceContext(String id, Tokens tokens, Listeners server) {
         this.tokens = tokens;
         this.id = id;
         this.server = server;
+        this.refusals = new Refusals(server.intake.metrics(), id);
         this.records = server.intake
                 .metrics()
                 .counter("headrace_source_records_total", "Records stored, error records included.", "source", id);
@@ -89,18 +94,18 @@ public final class SourceContext {
     }
 
     public void countRefusal(ErrorCode code) {
-        refusals.computeIfAbsent(
-                        code,
-                        unused -> server.intake
-                                .metrics()
-                                .counter(
-                                        "headrace_source_refusals_total",
-                                        "Requests, lines and connections refused.",
-                                        "source",
-                                        id,
-                                        "code",
-                                        code.name()))
-                .increment();
+        refusals.count(code);
+    }
+
+    /** Logs an unexpected failure, and returns what the sender is told of it. Its text may hold data, so only its type is told. */
+    public HeadraceException fault(Throwable failure) {
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        LOG.error("Source '{}' failed unexpectedly while it served a sender", id, cause);
+        return new HeadraceException(
+                ErrorCode.INTERNAL_ERROR,
+                "Source '" + id + "' failed unexpectedly (" + cause.getClass().getSimpleName()
+                        + "), and its log has the cause. Send again whatever was not acknowledged.");
     }
 
     /** Why the connection just accepted cannot be served, or null. */

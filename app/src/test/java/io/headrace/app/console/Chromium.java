@@ -2,8 +2,8 @@ package io.headrace.app.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
@@ -36,17 +35,12 @@ final class Chromium implements BeforeAllCallback, AfterAllCallback, AfterEachCa
 
     @Override
     public void beforeAll(ExtensionContext context) {
-        assumeTrue(
-                System.getenv("CI") != null
-                        || (find("chromium").isPresent() && find("chromedriver").isPresent()),
-                "chromium and chromedriver are not on the PATH");
         driver = new ChromeDriver(
                 new ChromeDriverService.Builder()
-                        .usingDriverExecutable(
-                                find("chromedriver").orElseThrow().toFile())
+                        .usingDriverExecutable(Needs.program("chromedriver").toFile())
                         .build(),
                 new ChromeOptions()
-                        .setBinary(find("chromium").orElseThrow().toFile())
+                        .setBinary(Needs.program("chromium").toFile())
                         .addArguments(
                                 "--headless",
                                 "--no-sandbox",
@@ -127,12 +121,5 @@ final class Chromium implements BeforeAllCallback, AfterAllCallback, AfterEachCa
                     Files.createDirectories(SHOTS).resolve(name + "-" + theme + ".png"),
                     driver.getScreenshotAs(OutputType.BYTES));
         }
-    }
-
-    private static Optional<Path> find(String program) {
-        return Stream.of(System.getenv("PATH").split(":", -1))
-                .map(folder -> Path.of(folder, program))
-                .filter(Files::isExecutable)
-                .findFirst();
     }
 }

@@ -29,7 +29,7 @@ final class Splunk implements Protocol {
     private final String endpoint;
     private @Nullable Response failure;
 
-    /** {@code endpoint} is {@code event}, {@code raw}, {@code health} or {@code ack}. */
+    /** {@code endpoint} is {@code event}, {@code raw}, {@code health}, {@code ack}, or {@code options} for that method on any of them. */
     Splunk(String stream, String endpoint) {
         this.stream = stream;
         this.endpoint = endpoint;
@@ -42,7 +42,7 @@ final class Splunk implements Protocol {
 
     @Override
     public boolean needsNoToken() {
-        return endpoint.equals("health");
+        return endpoint.equals("health") || endpoint.equals("options");
     }
 
     @Override
@@ -56,6 +56,9 @@ final class Splunk implements Protocol {
     public Reply read(Call call) {
         if (endpoint.equals("health")) {
             return Reply.of(stored -> Response.json(200, "text", "HEC is healthy", "code", 17));
+        }
+        if (endpoint.equals("options")) {
+            return Reply.of(stored -> Response.empty(200).with("Allow", "POST, OPTIONS"));
         }
         if (endpoint.equals("ack")) {
             return acknowledgements(call.json().get("acks"));
@@ -88,6 +91,7 @@ final class Splunk implements Protocol {
                         lacksToken
                                 ? Response.json(401, "text", "Token is required", "code", 2)
                                 : explained(403, "Invalid token", 4, problem);
+                    case 500 -> explained(500, "Internal server error", 8, problem);
                     case 408, 503, 507 -> explained(503, "Server is busy", 9, problem);
                     default -> explained(usual.status(), "Invalid data format", 6, problem);
                 })
