@@ -45,6 +45,9 @@ groups:
         expr: headrace_journal_retention_held == 1
         for: 1h
         annotations: {summary: "A flow keeps the journal over its limits."}
+      - alert: HeadraceErrorsExpiring
+        expr: headrace_journal_errors_expiring > 0
+        annotations: {summary: "Retention will soon remove open error records. Redrive or save them."}
       - alert: HeadraceReloadRefused
         expr: headrace_config_last_reload_successful == 0
         annotations: {summary: "The config on disk was refused, and the earlier one runs on."}

@@ -102,6 +102,15 @@ tests:
           - exp_labels: {}
             exp_annotations: {summary: "A flow keeps the journal over its limits."}
   - interval: 1m
+    input_series: [{series: 'headrace_journal_errors_expiring', values: 0x19 1x100}]
+    alert_rule_test:
+      - {alertname: HeadraceErrorsExpiring, eval_time: 19m}
+      - alertname: HeadraceErrorsExpiring
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {}
+            exp_annotations: {summary: "Retention will soon remove open error records. Redrive or save them."}
+  - interval: 1m
     input_series: [{series: 'headrace_config_last_reload_successful', values: 1x19 0x100}]
     alert_rule_test:
       - {alertname: HeadraceReloadRefused, eval_time: 19m}

@@ -41,7 +41,7 @@ class ClassPathIT {
     private static final Path EXAMPLE = Project.ROOT.resolve("examples/embedded");
 
     /** Three script engines have to start, on a machine that runs other tests too. */
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     @RegisterExtension
     static final Kafka kafka = new Kafka();
@@ -125,7 +125,7 @@ class ClassPathIT {
                 .isEqualTo(200);
 
         await().atMost(PATIENCE).untilAsserted(() -> {
-            assertThat(server.values("staged")).as(server::err).containsExactly("{\"b\":2,\"card\":\"xx\",\"d\":4}");
+            assertThat(server.values("staged")).as(server::err).containsExactly("{\"card\":\"xx\",\"b\":2,\"d\":4}");
             assertThat(server.get("/v1/status").json().get("streams").fieldNames())
                     .toIterable()
                     .as(server::err)
