@@ -108,8 +108,8 @@ public final class FlowRecord implements RecordView {
 
     /** Lets go of the memory that a huge record took. Load another record before using this one again. */
     public void release() {
-        fields.load();
-        raw.clear();
+        fields.load().release();
+        raw.release();
         fieldsLoaded = false;
     }
 

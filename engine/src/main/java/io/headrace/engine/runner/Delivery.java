@@ -83,7 +83,7 @@ final class Delivery {
     }
 
     private long run(long lastSeq, BooleanSupplier stopping) throws IOException {
-        Pipeline.Consumer taker = this::deliver;
+        Pipeline.Consumer taker = this::deliverInTurn;
         long firstAfter = seq;
         long[] slotStarts = Stream.of(lanes).mapToLong(Lane::unsettledFrom).toArray();
         try (errors;
@@ -102,6 +102,18 @@ final class Delivery {
         return ended && Stream.of(lanes).anyMatch(lane -> mustWait(lane) && lane.seq() < transactions.lastWholeSeq())
                 ? transactions.lastWholeSeq()
                 : DONE;
+    }
+
+    private void deliverInTurn(Slot slot) throws IOException {
+        boolean isLarge = LargeRecords.enter(slot);
+        try {
+            deliver(slot);
+        } finally {
+            if (isLarge) {
+                record.release();
+                LargeRecords.leave();
+            }
+        }
     }
 
     private void deliver(Slot slot) throws IOException {
@@ -132,7 +144,6 @@ final class Delivery {
             seq = slot.throughSeq;
             epoch = slot.epoch;
         }
-        record.release();
         ended = slot.last;
         if (slot.failure != null) {
             commitAll();

@@ -52,6 +52,18 @@ final class Worker implements Chain.Sink, AutoCloseable {
 
     void process(Slot next) {
         slot = next;
+        boolean isLarge = LargeRecords.enter(slot);
+        try {
+            runStages();
+        } finally {
+            if (isLarge) {
+                record.release();
+                LargeRecords.leave();
+            }
+        }
+    }
+
+    private void runStages() {
         for (slot.input.rewind(); slot.input.hasNext(); ) {
             slot.input.advance();
             position = slot.input.load(record).position();
@@ -68,7 +80,6 @@ final class Worker implements Chain.Sink, AutoCloseable {
                 activity.end();
             }
         }
-        record.release();
     }
 
     @Override

@@ -1,0 +1,201 @@
+package io.headrace.app.generated;
+
+import static io.headrace.app.generated.Models.isEqual;
+import static io.headrace.app.generated.Models.mapScalars;
+import static io.headrace.app.generated.Models.parse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.headrace.app.rig.Child;
+import io.headrace.app.rig.Formats;
+import io.headrace.app.rig.Output;
+import io.headrace.app.rig.Shell;
+import io.headrace.engine.format.Format;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.function.BiPredicate;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/**
+ * Sends generated records through every stage that needs no server and into every format, all at once and in a heap of
+ * 256 MiB. {@code -Dheadrace.seed=N} picks other records.
+ */
+class GeneratedRecordsIT {
+    private static final long SEED = Long.getLong("headrace.seed", 1);
+    private static final Pattern ID = Pattern.compile("record (\\d+)");
+    private static final Pattern ERROR_CODE = Pattern.compile("\"errorCode\":\"(\\w+)\"");
+
+    /** A record under this size is within every limit on size. */
+    private static final int SMALL = 200_000;
+
+    private static final Set<String> LIMITS_ON_SIZE = Set.of("RECORD_TOO_LARGE", "TOO_MANY_COLUMNS");
+
+    /** The errors that the docs give for a record of any size, by flow. */
+    private static final Map<String, String> OTHER_LIMITS = Map.of(
+            "flatten", "FIELD_EXISTS", "xml", "XML_CHARACTER", "schema-generator", "SCHEMA_GEN_0003");
+
+    /** A flow's stages, and what they should do to a record. A null model stands for no change. */
+    private record Trial(String id, String stages, UnaryOperator<ObjectNode> model) {}
+
+    private static final String SCRIPT = "script: 'sdc.output.write(sdc.records[0])'";
+
+    private static final List<Trial> TRIALS = List.of(
+            new Trial("filter", "{type: filter, keep: \"${not empty record:value('/')}\"}", null),
+            new Trial("expression", "{type: expression, fields: {/v: \"${record:value('/v')}\"}}", null),
+            new Trial("rename", "{type: rename, fields: {/v: /w/x, /w/x: /v}}, {type: remove, fields: [/w]}", null),
+            new Trial("keep", "{type: keep, fields: ['/*']}", null),
+            new Trial("columns", "{type: columns, set: {id: $id + 0}}", null),
+            new Trial("schema-generator", "{type: schema-generator, nullable: true}", null),
+            new Trial("groovy", "{type: groovy, " + SCRIPT + "}", null),
+            new Trial("javascript", "{type: javascript, " + SCRIPT + "}", null),
+            new Trial("jython", "{type: jython, " + SCRIPT + "}", null),
+            new Trial(
+                    "split",
+                    "{type: rename, fields: {/v: '/w[0]', /w: /v}}, {type: split, field: /v, keepParent: true}",
+                    null),
+            new Trial(
+                    "parse",
+                    "{type: expression, fields: {/v: \"${record:value('/v')}\"}}, {type: rename, fields: {/v: '/w[0]', /w: /v}},"
+                            + " {type: convert, fields: {/v: string}}, {type: parse, field: /v, into: /v, format: json}",
+                    null),
+            new Trial("flatten", "{type: flatten}", record -> (ObjectNode) Models.flatten(record)),
+            new Trial("remove", "{type: remove, fields: ['/v/*', '/v[*]']}", record -> {
+                JsonNode value = record.get("v");
+                return value.isObject()
+                        ? record.set("v", record.objectNode())
+                        : value.isArray() ? record.set("v", record.arrayNode()) : record;
+            }),
+            new Trial(
+                    "mask",
+                    "{type: mask, fields: ['/v/*', '/v[*]'], keepLength: false}",
+                    record -> record.get("v").isContainerNode()
+                            ? record.set("v", mapScalars(record.get("v"), scalar -> TextNode.valueOf("xxxxxxxxxx")))
+                            : record),
+            new Trial("convert", "{type: convert, fields: {'/v[*]/p': decimal}}, " + typing(), null));
+
+    @RegisterExtension
+    final Shell shell = new Shell();
+
+    private final List<String> records = Generator.records(SEED);
+
+    @Test
+    void eachIsDeliveredWithEqualValuesOrFailsAtADocumentedLimit() throws IOException {
+        List<String> flows = new ArrayList<>();
+        TRIALS.forEach(trial -> flows.add(flow(trial.id(), trial.stages(), "ndjson")));
+        Stream.of(Format.values()).forEach(format -> flows.add(flow(format.word(), typing(), format.word())));
+        shell.write("c.yaml", "flows:\n" + String.join("\n", flows));
+        Child server = shell.sh("JAVA_OPTS=-Xmx256m exec headrace run c.yaml --http 0 --admin 0")
+                .awaitReady();
+
+        assertThat(server.post("s?format=ndjson", String.join("\n", records)).status())
+                .isEqualTo(200);
+        await().atMost(Duration.ofMinutes(5))
+                .pollInterval(Duration.ofMillis(500))
+                .failFast(() -> assertThat(server.isAlive()).as(server::err).isTrue())
+                .until(() -> server.get("/v1/status").json().findValues("lag").stream()
+                        .allMatch(lag -> lag.asLong() == 0));
+        server.terminate().expect(0);
+
+        Map<String, Map<Integer, String>> errors = errorsByFlow();
+        for (Trial trial : TRIALS) {
+            check(trial.id(), Output.lines(shell.path(trial.id())), errors, (input, landed) -> trial.model() == null
+                    ? input.equals(landed) || isEqual(parse(input), parse(landed))
+                    : isEqual(trial.model().apply((ObjectNode) parse(input)), parse(landed)));
+        }
+        for (Format format : Format.values()) {
+            List<String> landed = Formats.landed(shell.path(format.word()), "recordElement", "record");
+            check(format.word(), landed, errors, (input, back) -> input.equals(back) || isHeldBy(format, input, back));
+        }
+    }
+
+    private static boolean isHeldBy(Format format, String input, String back) {
+        JsonNode expected = parse(input);
+        JsonNode actual = parse(back);
+        return switch (format) {
+            case TEXT -> expected.get("text").equals(actual.get("text"));
+            case XML -> Models.texts(expected).equals(Models.texts(actual));
+            case CSV, TSV -> Models.isEqualInATable(expected, actual, true);
+            case AVRO, PARQUET -> Models.isEqualInATable(expected, actual.has("json") ? actual.get("json") : actual, false);
+            default -> isEqual(expected, actual);
+        };
+    }
+
+    private void check(
+            String flow,
+            List<String> landed,
+            Map<String, Map<Integer, String>> errors,
+            BiPredicate<String, String> isRight) {
+        Map<Integer, String> failed = errors.getOrDefault(flow, Map.of());
+        assertThat(landed.stream().map(GeneratedRecordsIT::idOf))
+                .as("seed %d: the records that %s delivered, with the errors %s", SEED, flow, failed)
+                .containsExactlyElementsOf(IntStream.range(0, records.size())
+                        .filter(id -> !failed.containsKey(id))
+                        .boxed()
+                        .toList());
+        failed.forEach((id, code) -> assertThat(code.equals(OTHER_LIMITS.get(flow))
+                        || (LIMITS_ON_SIZE.contains(code) && records.get(id).length() > SMALL))
+                .as("seed %d: %s fails %s with %s", SEED, flow, opening(records.get(id)), code)
+                .isTrue());
+        assertThat(failed).as("seed %d: the errors of %s", SEED, flow).hasSizeLessThan(records.size() / 4);
+        for (String line : landed) {
+            String input = records.get(idOf(line));
+            assertThat(isRight.test(input, line))
+                    .as("seed %d: %s turns%n%s into%n%s", SEED, flow, opening(input), opening(line))
+                    .isTrue();
+        }
+    }
+
+    /** Error records hold the whole input, so only the start and the code of each are kept. */
+    private Map<String, Map<Integer, String>> errorsByFlow() throws IOException {
+        shell.sh("headrace errors list --config c.yaml >errors.jsonl").expect(0);
+        Map<String, Map<Integer, String>> errors = new HashMap<>();
+        try (Stream<String> lines = Files.lines(shell.path("errors.jsonl"))) {
+            lines.forEach(line -> errors.computeIfAbsent(
+                            find(Pattern.compile("\"stream\":\"errors\\.([\\w-]+)\""), line), unused -> new TreeMap<>())
+                    .put(idOf(line), find(ERROR_CODE, line)));
+        }
+        return errors;
+    }
+
+    private static int idOf(String line) {
+        return Integer.parseInt(find(ID, line));
+    }
+
+    private static String find(Pattern pattern, String text) {
+        Matcher found = pattern.matcher(text);
+        assertThat(found.find()).as("%s in %s", pattern, opening(text)).isTrue();
+        return found.group(1);
+    }
+
+    private static String opening(String json) {
+        return json.substring(0, Math.min(json.length(), 1500));
+    }
+
+    private static String flow(String id, String stages, String format) {
+        return "  %s: {from: s, stages: [%s], targets: [{type: files, root: %s, format: %s}]}"
+                .formatted(id, stages, id, format);
+    }
+
+    private static String typing() {
+        return Generator.TYPES.entrySet().stream()
+                .map(column -> "/" + column.getKey() + ": " + column.getValue())
+                .collect(Collectors.joining(", ", "{id: typing, type: convert, fields: {", "}}"));
+    }
+}

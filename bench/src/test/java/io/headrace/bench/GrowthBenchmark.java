@@ -1,0 +1,176 @@
+package io.headrace.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headrace.engine.Limits;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.columns.ColumnExpression;
+import io.headrace.engine.config.Settings;
+import io.headrace.engine.expression.Condition;
+import io.headrace.engine.expression.Expression;
+import io.headrace.engine.flow.RecordBatch;
+import io.headrace.engine.flow.Stage;
+import io.headrace.engine.format.Content;
+import io.headrace.engine.format.Encoder;
+import io.headrace.engine.format.Format;
+import io.headrace.engine.format.Item;
+import io.headrace.engine.format.ReadOptions;
+import io.headrace.engine.format.Records;
+import io.headrace.engine.format.Spool;
+import io.headrace.engine.format.WriteOptions;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.Route;
+import io.headrace.engine.stage.Columns;
+import io.headrace.engine.stage.Convert;
+import io.headrace.engine.stage.ExpressionStage;
+import io.headrace.engine.stage.Filter;
+import io.headrace.engine.stage.Flatten;
+import io.headrace.engine.stage.Keep;
+import io.headrace.engine.stage.Mask;
+import io.headrace.engine.stage.Parse;
+import io.headrace.engine.stage.Remove;
+import io.headrace.engine.stage.Rename;
+import io.headrace.engine.stage.SchemaGenerator;
+import io.headrace.engine.stage.Split;
+import io.headrace.engine.value.FieldPath;
+import io.headrace.engine.value.FieldType;
+import io.headrace.engine.value.TextBuffer;
+import io.headrace.engine.value.Value;
+import java.io.IOException;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.Warmup;
+
+/**
+ * The time that each stage and format takes for one record, at two sizes. The record has this many columns, and a list
+ * of as many items. Every column and item is a float, so each has a note of its type.
+ */
+@OutputTimeUnit(TimeUnit.MILLISECONDS)
+@Warmup(iterations = 1, time = 1500, timeUnit = TimeUnit.MILLISECONDS)
+@Measurement(iterations = 2, time = 500, timeUnit = TimeUnit.MILLISECONDS)
+@Fork(
+        value = 1,
+        jvmArgsAppend = {"-Xms2g", "-XX:+UseSerialGC"})
+public class GrowthBenchmark extends Suite implements Stage.Output {
+    private static final List<FieldPath> EVERY = List.of(FieldPath.parse("/wide/*"), FieldPath.parse("/items[*]/p"));
+    private static final FieldPath ITEMS = FieldPath.parse("/items");
+    private static final FieldPath TEXT = FieldPath.parse("/text");
+
+    @Param({
+        "filter", "expression", "columns", "rename", "keep", "remove", "convert", "mask", "flatten", "split", "parse",
+        "schema-generator", "csv", "tsv", "xml", "avro", "parquet", "sdc"
+    })
+    public String job = "";
+
+    @Param({"2000", "20000"})
+    public int size;
+
+    private final RecordBatch input = new RecordBatch();
+    private final RecordBatch output = new RecordBatch();
+    private final FlowRecord view = new FlowRecord(Route.NONE);
+    private Stage stage;
+
+    @Setup
+    public void prepare() {
+        String items = IntStream.range(0, size).mapToObj(i -> "{\"p\":" + i + ".5}").collect(Collectors.joining(","));
+        String columns = IntStream.range(0, size).mapToObj(i -> "\"c" + i + "\":" + i + ".5").collect(Collectors.joining(","));
+        view.loadJson(1, 0, "s", "bench", ("{\"wide\":{" + columns + "},\"items\":[" + items + "]}").getBytes(UTF_8));
+        view.fields().set(TEXT, new Value().set("[" + items + "]"));
+        converting(FieldType.FLOAT).onRecord(view, this);
+        output.advance();
+        input.add(output.load(view));
+        input.advance();
+        stage = stageFor(job);
+    }
+
+    /** A stage's time includes copying its results on, and a format's is for writing a file and reading it back. */
+    @Benchmark
+    public long run() throws IOException {
+        if (stage == null) {
+            return writeAndRead(Format.named(job));
+        }
+        output.clear();
+        stage.onRecord(input.load(view), this);
+        return output.length();
+    }
+
+    @Override
+    public void emit(FlowRecord result) {
+        output.add(result);
+    }
+
+    @Override
+    public void emitDerived(FlowRecord result) {
+        output.add(result);
+    }
+
+    @Override
+    public void reject(FlowRecord derived, RecordFault fault) {
+        throw fault;
+    }
+
+    @Override
+    public void event(FlowRecord event) {
+        output.add(event);
+    }
+
+    private long writeAndRead(Format format) throws IOException {
+        Encoder encoder = format.plugin().encoder(Settings.of(WriteOptions.class, Map.of("compression", "none")));
+        TextBuffer entry = new TextBuffer();
+        TextBuffer spool = new TextBuffer();
+        Spool.putLayout(encoder.encode(input.load(view), entry), spool);
+        Spool.putRecord(entry, spool);
+        TextBuffer file = new TextBuffer();
+        format.plugin().finish(new Spool(Content.of(spool)), file);
+        ReadOptions reading = ReadOptions.of(Map.of("recordElement", "record"));
+        try (Records records = new Records(format, Content.of(file), reading, Limits.widest())) {
+            Item item = records.nextGood();
+            return item.size();
+        }
+    }
+
+    /** Null for a format. */
+    private static Stage stageFor(String name) {
+        Route route = Route.NONE;
+        return switch (name) {
+            case "filter" ->
+                new Filter().create(new Filter.Config(Condition.parse("${not empty record:value('/items')}")), route);
+            case "expression" ->
+                new ExpressionStage()
+                        .create(
+                                new ExpressionStage.Config(
+                                        Map.of(ITEMS, Expression.parse("${record:value('/wide')}")), Map.of(), Map.of()),
+                                route);
+            case "columns" -> new Columns().create(new Columns.Config(Map.of("n", ColumnExpression.parse("1"))), route);
+            case "rename" -> new Rename().create(new Rename.Config(Map.of(ITEMS, FieldPath.parse("/a/b")), false), route);
+            case "keep" -> new Keep().create(new Keep.Config(EVERY), route);
+            case "remove" -> new Remove().create(new Remove.Config(EVERY), route);
+            case "convert" -> converting(FieldType.DECIMAL);
+            case "mask" -> new Mask().create(new Mask.Config(EVERY, "x", 0, true, null), route);
+            case "flatten" -> new Flatten().create(new Flatten.Config(FieldPath.ROOT, ".", true), route);
+            case "split" -> new Split().create(new Split.Config(ITEMS, false), route);
+            case "parse" ->
+                new Parse()
+                        .create(
+                                new Parse.Config(TEXT, Format.JSON, TEXT, Parse.Multiple.LIST, ReadOptions.of(Map.of())),
+                                route);
+            case "schema-generator" -> new SchemaGenerator().create(Settings.defaults(SchemaGenerator.Config.class), route);
+            default -> null;
+        };
+    }
+
+    private static Stage converting(FieldType type) {
+        return new Convert()
+                .create(new Convert.Config(Map.of(EVERY.get(0), type, EVERY.get(1), type), null, ZoneOffset.UTC, null), Route.NONE);
+    }
+}
