@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.function.Supplier;
 import org.agrona.AsciiEncoding;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -19,6 +20,15 @@ public final class TextBuffer extends OutputStream {
     private byte[] array = EMPTY;
     private int length;
     private @Nullable UnsafeBuffer view;
+    private @Nullable Bound bound;
+
+    /** The most bytes that a buffer may grow to, and what is thrown in place of growing further. */
+    public record Bound(int bytes, Supplier<RuntimeException> refusal) {}
+
+    public TextBuffer limitTo(Bound newBound) {
+        bound = newBound;
+        return this;
+    }
 
     public byte[] array() {
         return array;
@@ -145,6 +155,9 @@ public final class TextBuffer extends OutputStream {
     private void reserve(int extra) {
         if (extra > array.length - length) {
             int needed = Math.addExact(length, extra);
+            if (bound != null && needed > bound.bytes()) {
+                throw bound.refusal().get();
+            }
             array = Arrays.copyOf(array, Math.addExact(needed, Math.min(needed, MAX_KEPT_BYTES)));
             view = null;
         }
