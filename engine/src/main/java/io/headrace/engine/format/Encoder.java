@@ -6,6 +6,7 @@ import io.headrace.engine.json.Documents;
 import io.headrace.engine.json.StoredDocument;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.TextBuffer;
+import java.util.List;
 
 /** Checks records and turns them into entries of a {@link Spool}. For one thread. */
 public interface Encoder {
@@ -14,10 +15,18 @@ public interface Encoder {
      *
      * @param document a {@link StoredDocument}
      * @param needsOwnFile whether a file can have no other
+     * @param columns those that it adds to its file, for {@link FileColumns}
      */
-    record Layout(String document, boolean needsOwnFile) {
+    record Layout(String document, boolean needsOwnFile, List<String> columns) {
+        public Layout withColumns(List<String> names) {
+            return new Layout(document, needsOwnFile, names);
+        }
+
         public static Layout of(boolean needsOwnFile, Object... namesAndValues) {
-            return new Layout(new String(StoredDocument.encode(Documents.object(namesAndValues)), UTF_8), needsOwnFile);
+            return new Layout(
+                    new String(StoredDocument.encode(Documents.object(namesAndValues)), UTF_8),
+                    needsOwnFile,
+                    List.of());
         }
     }
 

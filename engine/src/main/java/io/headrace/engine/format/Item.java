@@ -92,6 +92,13 @@ public final class Item {
         return this;
     }
 
+    /** Bounds its value, and likewise its attributes. */
+    public Item limitTo(TextBuffer.Bound bound) {
+        value.limitTo(bound);
+        headers.limitTo(bound);
+        return this;
+    }
+
     public HeaderMap own() {
         return own.wrap(headers.view(), 0, headers.length());
     }

@@ -3,6 +3,7 @@ package io.headrace.engine.format;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
+import io.headrace.engine.value.TextBuffer;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -107,7 +108,11 @@ public final class Records implements Closeable {
         return switch (format) {
             case JSON, NDJSON -> new JsonDecoder(format, content, options, limits);
             case TEXT -> new TextDecoder(content, options, limits);
-            default -> format.plugin().decoder(content, options, limits);
+            default -> {
+                Decoder decoder = format.plugin().decoder(content, options, limits);
+                TextBuffer.Bound bound = HeapShare.read(limits);
+                yield item -> decoder.next(item.limitTo(bound));
+            }
         };
     }
 

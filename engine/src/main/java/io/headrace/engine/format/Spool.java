@@ -23,6 +23,9 @@ public record Spool(Content content) {
     private static final int HEADER_BYTES = 5;
     private static final int BUFFER_BYTES = 256 << 10;
 
+    /** Layouts that take turns are each prepared once, until those that are remembered take this much. */
+    private static final int MAX_REMEMBERED_BYTES = 1 << 20;
+
     /** What takes each record's entry. The bytes are valid only during the call. */
     @FunctionalInterface
     public interface Entries {
@@ -60,6 +63,7 @@ public record Spool(Content content) {
             InputWindow window = new InputWindow(in, BUFFER_BYTES);
             Map<ByteBuffer, Entries> known = new HashMap<>();
             Entries entries = null;
+            long knownBytes = 0;
             while (window.holds(HEADER_BYTES)) {
                 int length = window.bytes().getInt(window.start() + 1, ByteOrder.BIG_ENDIAN);
                 boolean isLayout = window.array()[window.start()] == 'L';
@@ -73,7 +77,11 @@ public record Spool(Content content) {
                     entries = known.get(ByteBuffer.wrap(layout));
                     if (entries == null) {
                         entries = visitor.under(StoredDocument.decode(content.toString(), layout));
-                        known.keySet().removeIf(unused -> known.size() > 1000);
+                        if (knownBytes > MAX_REMEMBERED_BYTES) {
+                            known.clear();
+                            knownBytes = 0;
+                        }
+                        knownBytes += length;
                         known.put(ByteBuffer.wrap(layout), entries);
                     }
                 } else {

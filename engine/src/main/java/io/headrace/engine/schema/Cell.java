@@ -2,6 +2,7 @@ package io.headrace.engine.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headrace.engine.ErrorCode;
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.value.FieldPath;
@@ -17,11 +18,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A cursor at one value of a record. A container shows its members through one child, which is reused. For one thread. */
 public final class Cell {
+    /** Writers recurse for each level, and this many fit a thread's stack. A record that nests deeper is refused. */
+    public static final int MAX_DEPTH = 1024;
+
+    /** A Unicode escape is the longest way to spell one character of a key. */
+    private static final int MOST_BYTES_PER_CHAR = 6;
+
     private static final int INTS_PER_FIELD = 4;
 
     private static final String TYPE = "";
 
     private final @Nullable Cell parent;
+    private final int levelsLeft;
     private final Members members = new Members();
     private final Value value = new Value();
     private Map<String, Map<String, String>> notes = Map.of();
@@ -36,16 +44,28 @@ public final class Cell {
     private int keyEnd;
     private int taken;
     private @Nullable String path;
+
+    /** The longest noted path's length, less the least that this cell's path can have. Below 0 it has no notes, and needs no path. */
+    private int noteReach;
+
     private int[] selected = {};
 
     private int @Nullable [] ends;
 
     public Cell() {
-        this(null);
+        this(MAX_DEPTH);
     }
 
-    private Cell(@Nullable Cell parent) {
+    public Cell(int maxDepth) {
+        this(null, maxDepth);
+    }
+
+    private Cell(@Nullable Cell parent, int levelsLeft) {
+        if (levelsLeft < 0) {
+            throw tooDeep();
+        }
         this.parent = parent;
+        this.levelsLeft = levelsLeft;
     }
 
     public Cell wrap(Fields fields) {
@@ -53,6 +73,16 @@ public final class Cell {
     }
 
     public Cell wrap(byte[] bytes, int from, int to, Map<String, Map<String, String>> fieldNotes) {
+        noteReach = -1;
+        if (!fieldNotes.isEmpty()) {
+            for (String noted : fieldNotes.keySet()) {
+                noteReach = Math.max(noteReach, noted.length());
+            }
+        }
+        return moveTo(bytes, from, to, fieldNotes);
+    }
+
+    private Cell moveTo(byte[] bytes, int from, int to, Map<String, Map<String, String>> fieldNotes) {
         json = bytes;
         start = from;
         end = to;
@@ -184,11 +214,11 @@ public final class Cell {
 
     /** Its field attributes, and its type under the empty name if JSON does not show that. */
     public Map<String, String> notes() {
-        return notes.isEmpty() ? Map.of() : notes.getOrDefault(place(), Map.of());
+        return noteReach < 0 ? Map.of() : notes.getOrDefault(place(), Map.of());
     }
 
     public @Nullable FieldType notedType() {
-        String noted = notes.isEmpty() ? null : notes().get(TYPE);
+        String noted = noteReach < 0 ? null : notes().get(TYPE);
         return noted == null ? null : FieldType.valueOf(noted);
     }
 
@@ -227,6 +257,13 @@ public final class Cell {
         return fault("The record is not a map, so it has no columns. Put it in a field with an expression stage.");
     }
 
+    private static RecordFault tooDeep() {
+        return new RecordFault(
+                ErrorCode.JSON_TOO_DEEP.name(),
+                "The record is nested deeper than " + MAX_DEPTH
+                        + " levels, which is the most for this format. Flatten it, or write it as json.");
+    }
+
     private static RecordFault fault(String message) {
         return new RecordFault("SCHEMA_MISMATCH", message);
     }
@@ -246,11 +283,12 @@ public final class Cell {
     }
 
     private Cell show(int from, int to, int valueStart, int valueEnd) {
-        Cell shown = child == null ? new Cell(this) : child;
+        Cell shown = child == null ? new Cell(this, levelsLeft - 1) : child;
         child = shown;
         shown.keyStart = from;
         shown.keyEnd = to;
-        shown.wrap(json, valueStart, valueEnd, notes).ends = ends;
+        shown.noteReach = noteReach - (to - from) / MOST_BYTES_PER_CHAR;
+        shown.moveTo(json, valueStart, valueEnd, notes).ends = ends;
         return shown;
     }
 }

@@ -10,15 +10,19 @@ import java.time.Instant;
 import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The narrowest type that holds every value seen at one place, without rounding any. What nothing else holds is a string, of its JSON if need be. */
 public final class Shape {
     /** Keys that are really data would make a column each, and a Parquet writer takes memory for every column. */
     private static final int MAX_COLUMNS = 2000;
+
+    /** A file's schema spells out each column's whole path, so long keys count against this as well. */
+    private static final int MAX_PATH_CHARS = 1 << 20;
 
     private static final int MAX_DEPTH = 32;
 
@@ -36,10 +40,25 @@ public final class Shape {
             FieldType.DOUBLE,
             FieldType.DECIMAL);
 
-    private final AtomicInteger columns;
+    /** What all the places of one shape have in common. */
+    private static final class Totals {
+        int columns;
+        long pathChars;
+        long records;
+    }
+
+    private final Totals totals;
     private final int depth;
-    private final Keys keys = new Keys();
+    private final int pathChars;
     private final List<Shape> children = new ArrayList<>();
+    private Keys keys = new Keys();
+
+    /** For a list, its elements in the record with the number {@code countedRecord}, and the most in any record. */
+    private long elements;
+
+    private long countedRecord;
+    private long mostElements;
+
     private @Nullable FieldType type;
     private @Nullable FieldType typeOfNull;
     private boolean sawNull;
@@ -53,12 +72,13 @@ public final class Shape {
     private long mostPerSecond = 1_000_000_000;
 
     public Shape() {
-        this(new AtomicInteger(), 0);
+        this(new Totals(), 0, 0);
     }
 
-    private Shape(AtomicInteger columns, int depth) {
-        this.columns = columns;
+    private Shape(Totals totals, int depth, int pathChars) {
+        this.totals = totals;
         this.depth = depth;
+        this.pathChars = pathChars;
     }
 
     /** A {@code LIST_MAP} counts as a {@code MAP}. */
@@ -98,6 +118,7 @@ public final class Shape {
     }
 
     public void widen(Cell cell) {
+        totals.records += depth == 0 ? 1 : 0;
         if (cell.isNull()) {
             sawNull = true;
             typeOfNull = type != null ? typeOfNull : plain(cell.notedType());
@@ -116,6 +137,50 @@ public final class Shape {
         if (type == FieldType.MAP || type == FieldType.LIST) {
             widenMembers(cell);
         }
+    }
+
+    /**
+     * Makes strings of the heaviest lists until no record's lists can take more than {@code mostBytes} in a file. An
+     * element takes room for every column of its list, even those that only other elements have.
+     */
+    public void limitLists(long mostBytes) {
+        Map<Shape, Long> listBytes = new LinkedHashMap<>();
+        weigh(listBytes);
+        long total = listBytes.values().stream().mapToLong(Long::longValue).sum();
+        List<Map.Entry<Shape, Long>> lists = new ArrayList<>(listBytes.entrySet());
+        lists.sort(Map.Entry.comparingByValue());
+        for (int i = lists.size() - 1; total > mostBytes; i--) {
+            lists.get(i).getKey().becomeString();
+            total -= lists.get(i).getValue();
+        }
+    }
+
+    /** Returns the bytes that one value takes beyond its own text, and notes those of each list within it. */
+    private long weigh(Map<Shape, Long> listBytes) {
+        FieldType kind = type();
+        if (kind != FieldType.MAP && kind != FieldType.LIST) {
+            return 1 + (kind == FieldType.DECIMAL ? 2 * Long.BYTES : kind == FieldType.DOUBLE ? Double.BYTES : 0);
+        }
+        long bytes = 0;
+        for (Shape child : children) {
+            bytes += child.weigh(listBytes);
+        }
+        if (kind == FieldType.LIST) {
+            listBytes.put(this, mostElements * bytes);
+        }
+        return bytes;
+    }
+
+    /** Also gives back what the places within it counted against the limits. */
+    private void becomeString() {
+        type = FieldType.STRING;
+        totals.columns -= keys.size();
+        for (Shape child : children) {
+            totals.pathChars -= keys.size() == 0 ? 0 : child.pathChars;
+            child.becomeString();
+        }
+        children.clear();
+        keys = new Keys();
     }
 
     /** A file is finished by this shape whatever its records hold, so a type that does not suit its text counts for nothing. */
@@ -139,23 +204,34 @@ public final class Shape {
 
     private void widenMembers(Cell cell) {
         if (cell.isList() && children.isEmpty()) {
-            children.add(new Shape(columns, depth + 1));
+            children.add(new Shape(totals, depth + 1, pathChars + 1));
         }
+        elements = countedRecord == totals.records ? elements : 0;
+        countedRecord = totals.records;
         int number = -1;
         for (Cell member = cell.open().next(); member != null; member = cell.next()) {
             number = cell.isList() ? 0 : keys.find(member, number + 1);
-            if (depth == MAX_DEPTH || (number == Keys.ABSENT && columns.get() >= MAX_COLUMNS)) {
-                type = FieldType.STRING;
-                columns.addAndGet(-children.size());
+            number = number == Keys.ABSENT ? addColumn(member.key()) : number;
+            if (depth == MAX_DEPTH || number == Keys.ABSENT) {
+                becomeString();
                 return;
             }
-            if (number == Keys.ABSENT) {
-                columns.incrementAndGet();
-                number = keys.add(member.key());
-                children.add(new Shape(columns, depth + 1));
-            }
             children.get(number).widen(member);
+            elements++;
         }
+        mostElements = Math.max(mostElements, elements);
+    }
+
+    /** Returns its number, or {@link Keys#ABSENT} if there is no room for it. */
+    private int addColumn(String key) {
+        int chars = pathChars + 1 + key.length();
+        if (totals.columns >= MAX_COLUMNS || totals.pathChars + chars > MAX_PATH_CHARS) {
+            return Keys.ABSENT;
+        }
+        totals.columns++;
+        totals.pathChars += chars;
+        children.add(new Shape(totals, depth + 1, chars));
+        return keys.add(key);
     }
 
     private FieldType widenNumber(Cell cell, @Nullable FieldType noted) {

@@ -7,6 +7,7 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.zip.CRC32;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.page.DataPage;
@@ -34,11 +35,15 @@ final class ColumnPages implements PageReader {
     private final SeekableByteChannel file;
     private final ColumnMetaData column;
     private final Limits limits;
+    private final AtomicLong heldBytes;
+    private int pageBytes;
     private long position;
     private long valuesRead;
     private @Nullable PageHeader ahead;
 
-    ColumnPages(SeekableByteChannel file, ColumnMetaData column, Limits limits) {
+    /** {@code heldBytes} counts the dictionaries and current pages of all the columns of the row group. */
+    ColumnPages(SeekableByteChannel file, ColumnMetaData column, Limits limits, AtomicLong heldBytes) {
+        this.heldBytes = heldBytes;
         this.file = file;
         this.column = column;
         this.limits = limits;
@@ -64,6 +69,7 @@ final class ColumnPages implements PageReader {
             if (page.num_values > header.uncompressed_page_size) {
                 throw new ParquetDecodingException("a dictionary has more values than bytes");
             }
+            hold(requireSize(header.uncompressed_page_size));
             return new DictionaryPage(plain(header), page.num_values, CONVERTER.getEncoding(page.encoding));
         } catch (IOException e) {
             throw new ParquetDecodingException(e);
@@ -76,6 +82,8 @@ final class ColumnPages implements PageReader {
             while (valuesRead < column.num_values) {
                 PageHeader header = header();
                 if (header.type == PageType.DATA_PAGE || header.type == PageType.DATA_PAGE_V2) {
+                    hold((long) requireSize(header.uncompressed_page_size) - pageBytes);
+                    pageBytes = header.uncompressed_page_size;
                     DataPage page = header.type == PageType.DATA_PAGE ? firstVersion(header) : secondVersion(header);
                     valuesRead += page.getValueCount();
                     return page;
@@ -157,6 +165,14 @@ final class ColumnPages implements PageReader {
             throw new ParquetDecodingException("a page fails its checksum");
         }
         return body;
+    }
+
+    private void hold(long moreBytes) {
+        if (heldBytes.addAndGet(moreBytes) > Runtime.getRuntime().maxMemory() / 2) {
+            throw new HeadraceException(
+                    ErrorCode.RECORD_TOO_LARGE,
+                    "One page of each column of the Parquet file is over half of the heap. Write it with smaller pages, or raise -Xmx.");
+        }
     }
 
     /** Some writers make a page of a whole column chunk, so it may be larger than any record. */

@@ -1,13 +1,19 @@
 package io.headrace.plugins.parquet;
 
+import io.headrace.engine.format.HeapShare;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.RecordConsumer;
 
-/** Takes a row and keeps nothing, since a real writer cannot take back half of one that turns out not to fit. */
+/** Takes a row and keeps nothing, since a real writer cannot take back half of one that turns out not to fit. It refuses a row whose values outgrow their share of the heap. */
 final class Discard extends RecordConsumer {
-    static final RecordConsumer CONSUMER = new Discard();
+    private long bytes;
 
-    private Discard() {}
+    private void count(int more) {
+        bytes += more;
+        if (bytes > 2L * HeapShare.WRITTEN_BYTES) {
+            throw HeapShare.tooLargeToWrite();
+        }
+    }
 
     @Override
     public void startMessage() {}
@@ -28,20 +34,30 @@ final class Discard extends RecordConsumer {
     public void endGroup() {}
 
     @Override
-    public void addInteger(int value) {}
+    public void addInteger(int value) {
+        count(Integer.BYTES);
+    }
 
     @Override
-    public void addLong(long value) {}
+    public void addLong(long value) {
+        count(Long.BYTES);
+    }
 
     @Override
     public void addBoolean(boolean value) {}
 
     @Override
-    public void addBinary(Binary value) {}
+    public void addBinary(Binary value) {
+        count(Integer.BYTES + value.length());
+    }
 
     @Override
-    public void addFloat(float value) {}
+    public void addFloat(float value) {
+        count(Float.BYTES);
+    }
 
     @Override
-    public void addDouble(double value) {}
+    public void addDouble(double value) {
+        count(Double.BYTES);
+    }
 }

@@ -30,7 +30,7 @@ final class FileBuilder extends ParquetWriter.Builder<Cell, FileBuilder> {
             OutputStream out) {
         super(onto(out));
         this.support = new WriteSupport<>() {
-            private RecordConsumer consumer = Discard.CONSUMER;
+            private RecordConsumer consumer = new Discard();
 
             @Override
             @SuppressWarnings("deprecation") // It is abstract.

@@ -10,6 +10,7 @@ import io.headrace.engine.Limits;
 import io.headrace.engine.Names;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Format;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.format.Records;
 import java.io.ByteArrayInputStream;
@@ -21,6 +22,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.page.PageReader;
@@ -38,6 +40,12 @@ import org.jspecify.annotations.Nullable;
 final class ParquetDecoder implements Decoder {
     private static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
     private static final int TRAILER_BYTES = Integer.BYTES + MAGIC.length;
+
+    /** A parsed footer takes up to 20 times the room of its bytes. */
+    private static final int MAX_FOOTER_BYTES = HeapShare.part(48);
+
+    /** The reader of a column takes a few KiB, beside its pages. */
+    private static final int MAX_COLUMNS = HeapShare.part(16 << 10);
 
     private final SeekableByteChannel file;
     private final Limits limits;
@@ -57,6 +65,12 @@ final class ParquetDecoder implements Decoder {
         byte[] bytes = footerBytes();
         try {
             this.footer = Util.readFileMetaData(new ByteArrayInputStream(bytes), bytes.length);
+            if (footer.schema.size() > MAX_COLUMNS) {
+                throw new HeadraceException(
+                        ErrorCode.RECORD_TOO_LARGE,
+                        "The Parquet file has over " + MAX_COLUMNS
+                                + " columns, which is one for each 16KiB of heap. Raise -Xmx.");
+            }
             var described = new ParquetMetadataConverter()
                     .fromParquetMetadata(footer.deepCopy().setRow_groups(List.of()))
                     .getFileMetaData();
@@ -121,10 +135,11 @@ final class ParquetDecoder implements Decoder {
         }
         Map<List<String>, ColumnMetaData> columns = new HashMap<>();
         group.columns.forEach(chunk -> columns.put(chunk.meta_data.path_in_schema, chunk.meta_data));
+        AtomicLong heldBytes = new AtomicLong();
         PageReadStore pages = new PageReadStore() {
             @Override
             public PageReader getPageReader(ColumnDescriptor column) {
-                return new ColumnPages(file, requireNonNull(columns.get(List.of(column.getPath()))), limits);
+                return new ColumnPages(file, requireNonNull(columns.get(List.of(column.getPath()))), limits, heldBytes);
             }
 
             @Override
@@ -154,6 +169,11 @@ final class ParquetDecoder implements Decoder {
         }
         if (length > limits.maxRequestBytes()) {
             throw Records.tooLarge("The Parquet file's footer", limits);
+        }
+        if (length > MAX_FOOTER_BYTES) {
+            throw new HeadraceException(
+                    ErrorCode.RECORD_TOO_LARGE,
+                    "The Parquet file's footer is over a 48th of the heap. Write it with fewer row groups, or raise -Xmx.");
         }
         return read(file, size - TRAILER_BYTES - length, length);
     }

@@ -6,6 +6,7 @@ import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.format.Format;
 import io.headrace.engine.format.FormatPlugin;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.format.ReadOptions;
 import io.headrace.engine.format.Rows;
@@ -43,7 +44,7 @@ public final class ParquetFormat implements FormatPlugin {
                 new SchemaChooser<>(Format.PARQUET, options, text -> new RowWriter(Schemas.parse(text), false, false));
         Encoder.Layout inferred = schemas.inferred();
         Cell cell = new Cell();
-        return (record, out) -> {
+        return HeapShare.bounding((record, out) -> {
             SchemaChooser.Choice<RowWriter> choice = schemas.choose(record);
             Rows.put(record, out);
             if (choice == null) {
@@ -51,7 +52,7 @@ public final class ParquetFormat implements FormatPlugin {
             }
             choice.writer().check(cell.wrap(record.fields()));
             return choice.layout();
-        };
+        });
     }
 
     @Override

@@ -46,7 +46,7 @@ final class RowWriter {
 
     /** Throws whatever {@link #write} would, and writes nothing. */
     void check(Cell record) {
-        root.write(record, Discard.CONSUMER);
+        root.write(record, new Discard());
     }
 
     void write(Cell record, RecordConsumer out) {
@@ -185,7 +185,7 @@ final class RowWriter {
 
     private static boolean fits(Node node, Cell cell) {
         try {
-            node.write(cell, Discard.CONSUMER);
+            node.write(cell, new Discard());
             return true;
         } catch (RecordFault doesNot) {
             return false;

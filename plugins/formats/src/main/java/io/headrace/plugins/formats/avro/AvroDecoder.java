@@ -64,7 +64,8 @@ final class AvroDecoder implements Decoder {
                 | IndexOutOfBoundsException
                 | DateTimeException
                 | ArithmeticException
-                | UnsupportedOperationException e) {
+                | UnsupportedOperationException
+                | StackOverflowError e) {
             throw fault("it is damaged (" + e.getMessage() + ")");
         }
     }

@@ -10,6 +10,7 @@ import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.format.Format;
 import io.headrace.engine.format.FormatPlugin;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.MessageReader;
 import io.headrace.engine.format.ReadOptions;
 import io.headrace.engine.format.Rows;
@@ -77,15 +78,17 @@ public final class AvroFormat implements FormatPlugin {
                 new SchemaChooser<>(Format.AVRO, options, text -> new DatumWriter(Schemas.parse(text, true), false));
         Encoder.Layout inferred = schemas.inferred();
         Cell cell = new Cell();
-        return (record, out) -> {
+        return HeapShare.bounding((record, out) -> {
             SchemaChooser.Choice<DatumWriter> choice = schemas.choose(record);
             if (choice == null) {
                 Rows.put(record, out);
                 return inferred;
             }
-            out.append(choice.writer().write(cell.wrap(record.fields())));
+            TextBuffer datum = choice.writer().write(cell.wrap(record.fields()));
+            out.append(datum);
+            datum.clear();
             return choice.layout();
-        };
+        });
     }
 
     @Override

@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.format.Records;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.JsonText;
+import io.headrace.engine.value.TextBuffer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;
@@ -34,7 +36,7 @@ final class DatumReader {
     private final IdentityHashMap<Schema, Node> records = new IdentityHashMap<>();
     private final boolean unionIndexes;
     private final Limits limits;
-    private final long maxItemBytes;
+    private final TextBuffer.Bound bound;
     private final int maxDepth;
     private final Node root;
     private BinaryDecoder in = DecoderFactory.get().binaryDecoder(new byte[0], null);
@@ -50,7 +52,7 @@ final class DatumReader {
     DatumReader(Schema schema, boolean unionIndexes, Limits limits) {
         this.unionIndexes = unionIndexes;
         this.limits = limits;
-        this.maxItemBytes = 2L * limits.maxRequestBytes();
+        this.bound = HeapShare.read(limits);
         this.maxDepth = Math.min(limits.nesting(), 1000);
         this.root = compile(schema);
     }
@@ -66,7 +68,7 @@ final class DatumReader {
 
     void read(Item item) throws IOException {
         depth = 0;
-        root.read(item);
+        root.read(item.limitTo(bound));
     }
 
     /** A call of its own for each usual kind lets the JIT compiler inline it, which saves a fifth of the time. */
@@ -236,7 +238,7 @@ final class DatumReader {
 
     /** Nulls and empty records take no bytes, so a few bytes can ask for any number of them. */
     private void requireRoom(Item item) {
-        if (item.size() > maxItemBytes) {
+        if (item.size() > bound.bytes()) {
             throw Records.tooLarge("A record", limits);
         }
     }

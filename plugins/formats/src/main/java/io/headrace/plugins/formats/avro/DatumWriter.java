@@ -1,6 +1,7 @@
 package io.headrace.plugins.formats.avro;
 
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.schema.Cell;
 import io.headrace.engine.schema.Exact;
 import io.headrace.engine.schema.Keys;
@@ -40,6 +41,9 @@ final class DatumWriter {
     /** A string of an inferred schema takes any value, as its JSON. A bad schema is an {@link IllegalArgumentException}. */
     DatumWriter(Schema schema, boolean inferred) {
         this.inferred = inferred;
+        if (!inferred) { // An inferred schema is bounded by its shape, and by then no record can be refused.
+            datum.limitTo(HeapShare.WRITTEN);
+        }
         this.root = compile(schema);
     }
 
@@ -50,6 +54,9 @@ final class DatumWriter {
             root.write(cell);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        } catch (RecordFault fault) {
+            datum.clear();
+            throw fault;
         }
         return datum;
     }

@@ -2,12 +2,14 @@ package io.headrace.plugins.formats.avro;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.schema.SchemaOptions;
 import io.headrace.engine.schema.Shape;
 import io.headrace.engine.value.FieldType;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,7 +32,13 @@ final class Schemas {
 
     private static final int MAX_PRECISION = 1000;
 
-    private final Set<String> recordNames = new HashSet<>();
+    /** A parsed schema takes about 30 times the room of its text. */
+    private static final int MAX_SCHEMA_CHARS = HeapShare.part(64);
+
+    private static final Set<String> PRIMITIVES =
+            Set.of("null", "boolean", "int", "long", "float", "double", "bytes", "string");
+
+    private final Map<String, Integer> recordNames = new HashMap<>();
     private final SchemaOptions options;
 
     private Schemas(SchemaOptions options) {
@@ -39,11 +47,14 @@ final class Schemas {
 
     /** Throws an {@link IllegalArgumentException} for a bad one. Files of other writers may have any names. */
     static Schema parse(String text, boolean strictly) {
+        if (text.length() > MAX_SCHEMA_CHARS) {
+            throw new IllegalArgumentException("the schema is over a 64th of the heap. Raise -Xmx.");
+        }
         try {
             return new Schema.Parser(strictly ? NameValidator.UTF_VALIDATOR : NameValidator.NO_VALIDATION)
                     .setValidateDefaults(strictly)
                     .parse(text);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | StackOverflowError e) {
             if (text.matches("[^{\\[\"]*")) {
                 throw new IllegalArgumentException(
                         "this is not an Avro schema, which is JSON. To read one from a file, write ${runtime:loadResource('FILE', false)}.",
@@ -121,9 +132,8 @@ final class Schemas {
     private Schema record(Shape shape, String wanted) {
         String doc = recordNames.isEmpty() && !options.doc().isEmpty() ? options.doc() : null;
         String name = unique(name(wanted), recordNames);
-        Set<String> taken = shape.keys().stream()
-                .filter(key -> key.equals(name(key)))
-                .collect(Collectors.toCollection(HashSet::new));
+        Map<String, Integer> taken = new HashMap<>();
+        shape.keys().stream().filter(key -> key.equals(name(key))).forEach(key -> taken.put(key, 1));
         List<Schema.Field> fields = new ArrayList<>();
         for (String key : shape.keys()) {
             Schema type = maybeNull(shape.child(fields.size()), key);
@@ -199,12 +209,11 @@ final class Schemas {
         return name.isEmpty() || Character.isDigit(name.charAt(0)) ? "_" + name : name;
     }
 
-    private static String unique(String wanted, Set<String> taken) {
+    /** {@code taken} has each name in use, with the last suffix that it was given. */
+    private static String unique(String wanted, Map<String, Integer> taken) {
         String name = wanted;
-        for (int suffix = 2;
-                name.matches("null|boolean|int|long|float|double|bytes|string") || !taken.add(name);
-                suffix++) {
-            name = wanted + "_" + suffix;
+        while (taken.putIfAbsent(name, 1) != null || PRIMITIVES.contains(name)) {
+            name = wanted + "_" + taken.merge(wanted, 1, Integer::sum);
         }
         return name;
     }

@@ -32,7 +32,8 @@ final class Canal {
         List<Change> changes = new ArrayList<>();
         for (Node row : message.get("data").elements()) {
             Node changed = changes.size() < old.size() ? old.get(changes.size()) : Node.MISSING;
-            changes.add(describe(new Change(operation, row.row(), Dialect.overlay(row, changed)), message));
+            changes.add(message.holding(
+                    describe(new Change(operation, row.row(), Dialect.overlay(row, changed)), message)));
         }
         return changes;
     }

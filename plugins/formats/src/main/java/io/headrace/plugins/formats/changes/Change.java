@@ -12,6 +12,7 @@ import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.Trees;
 import java.sql.Types;
 import java.time.DateTimeException;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -98,6 +99,17 @@ final class Change implements Outcome {
         return header(
                 ChangeHeader.Q_H_STREAM_POSITION,
                 Stream.of(parts).filter(part -> !part.isNull()).map(Node::text).collect(Collectors.joining(":")));
+    }
+
+    /** About how much it holds beside its message: its own maps, and an entry for each column. */
+    long heapBytes() {
+        long bytes = 600 + 60L * (row.size() + (before == null ? 0 : before.size()));
+        for (Collection<String> texts : List.of(attributes.values(), headers.values(), keys)) {
+            for (String text : texts) {
+                bytes += 40 + text.length();
+            }
+        }
+        return bytes;
     }
 
     Change keys(List<String> columns) {

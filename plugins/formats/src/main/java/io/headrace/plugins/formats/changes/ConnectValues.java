@@ -23,7 +23,6 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -40,6 +39,9 @@ final class ConnectValues {
 
     /** Beyond any database's. Printing a larger decimal would take very long. */
     private static final int MAX_DIGITS = 150_000;
+
+    /** PostgreSQL allows an array this many. */
+    private static final int MAX_ARRAY_DIMENSIONS = 6;
 
     private ConnectValues() {}
 
@@ -63,8 +65,11 @@ final class ConnectValues {
     }
 
     private static boolean isNotSent(Node value) {
-        List<Node> elements = value.elements();
-        return elements.size() == 1 ? isNotSent(elements.get(0)) : value.isText() && NOT_SENT.contains(value.text());
+        Node inner = value;
+        for (int level = 0; level < MAX_ARRAY_DIMENSIONS && inner.isList(); level++) {
+            inner = inner.soleElement();
+        }
+        return inner.isText() && NOT_SENT.contains(inner.text());
     }
 
     /** MongoDB's images are JSON within a string. */

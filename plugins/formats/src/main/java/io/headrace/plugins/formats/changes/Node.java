@@ -3,6 +3,7 @@ package io.headrace.plugins.formats.changes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.format.Item;
+import io.headrace.engine.schema.Cell;
 import io.headrace.engine.value.Document;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
@@ -14,15 +15,20 @@ import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One value of a message, with its digits and types as they came. A member that is not there is {@link #MISSING}. */
 final class Node {
+    private static final NavigableMap<String, Map<String, String>> NO_NOTES = Collections.emptyNavigableMap();
+
     static final Node MISSING = parse("null");
     static final Node NULL = parse("null");
     private static final String TYPE = "";
@@ -30,11 +36,19 @@ final class Node {
     private final byte[] json;
     private final int start;
     private final int end;
-    private final Map<String, Map<String, String>> notes;
+    private final NavigableMap<String, Map<String, String>> notes;
+    private final Budget budget;
     private final String path;
     private @Nullable Map<String, Node> members;
 
-    private Node(byte[] json, int start, int end, Map<String, Map<String, String>> notes, String path) {
+    private Node(
+            byte[] json,
+            int start,
+            int end,
+            NavigableMap<String, Map<String, String>> notes,
+            String path,
+            Budget budget) {
+        this.budget = budget;
         this.json = json;
         this.start = start;
         this.end = end;
@@ -47,13 +61,14 @@ final class Node {
                 Arrays.copyOf(fields.json().array(), fields.json().length()),
                 0,
                 fields.json().length(),
-                new HashMap<>(fields.notes()),
-                "");
+                new TreeMap<>(fields.notes()),
+                "",
+                new Budget());
     }
 
     static Node parse(String json) {
         byte[] bytes = json.getBytes(UTF_8);
-        return new Node(bytes, 0, bytes.length, Map.of(), "");
+        return new Node(bytes, 0, bytes.length, NO_NOTES, "", new Budget());
     }
 
     static Node ofText(String text) {
@@ -73,7 +88,7 @@ final class Node {
 
     /** The same value with these notes, by path. */
     Node noted(Map<String, Map<String, String>> newNotes) {
-        return new Node(json, start, end, newNotes, "");
+        return new Node(json, start, end, new TreeMap<>(newNotes), "", budget);
     }
 
     @SuppressWarnings("ReferenceEquality") // It differs from null by nothing else.
@@ -128,18 +143,20 @@ final class Node {
         append(fields.load());
         Document document = fields.document();
         return document.find(field)
-                ? new Node(json, start + document.start(), start + document.end(), Map.of(), "")
+                ? new Node(json, start + document.start(), start + document.end(), NO_NOTES, "", budget)
                 : MISSING;
     }
 
     /** A map's members, and none for anything else. */
     Map<String, Node> members() {
         if (members == null) {
-            members = new LinkedHashMap<>();
+            Map<String, Node> found = new LinkedHashMap<>();
             for (Members each = new Members().wrap(json, start); isMap() && each.next(); ) {
                 String key = each.key();
-                members.put(key, child(each, notes.isEmpty() ? "" : FieldPath.stepTo(key)));
+                budget.spend(Budget.MEMBER_BYTES + (long) path.length());
+                found.put(key, child(each, notes.isEmpty() ? "" : FieldPath.stepTo(key)));
             }
+            members = found;
         }
         return members;
     }
@@ -154,9 +171,23 @@ final class Node {
     List<Node> elements() {
         List<Node> elements = new ArrayList<>();
         for (Members each = new Members().wrap(json, start); isList() && each.next(); ) {
+            budget.spend(Budget.ELEMENT_BYTES + (long) path.length());
             elements.add(child(each, notes.isEmpty() ? "" : "[" + elements.size() + "]"));
         }
         return elements;
+    }
+
+    /** The element of a list that has just one, and otherwise this value. */
+    Node soleElement() {
+        Members each = new Members().wrap(json, start);
+        Node first = isList() && each.next() ? child(each, "") : null;
+        return first == null || each.next() ? this : first;
+    }
+
+    /** Counts one of the many changes that this message holds against the message's share of the heap. */
+    Change holding(Change change) {
+        budget.spend(change.heapBytes());
+        return change;
     }
 
     List<String> texts() {
@@ -172,21 +203,48 @@ final class Node {
         if (notes.isEmpty()) {
             return;
         }
-        notes.getOrDefault(path, Map.of()).forEach((name, text) -> item.fieldAttribute(name, text));
+        notes.getOrDefault(path, Map.of()).forEach(item::fieldAttribute);
         int mark = item.mark();
-        members().forEach((key, member) -> {
-            item.enter(mark, Item.step(key));
+        forEachNoted(member -> {
+            item.enter(mark, member.path.substring(path.length()).getBytes(UTF_8));
             member.note(item);
         });
-        List<Node> elements = elements();
-        for (int i = 0; i < elements.size(); i++) {
-            item.enter(mark, i);
-            elements.get(i).note(item);
-        }
         item.leave(mark);
     }
 
+    /** Throws an {@link IllegalArgumentException} if a value within it is not of the type that is noted for it. */
+    void requireNotedTypes(int depth) {
+        String noted = notes.getOrDefault(path, Map.of()).get(TYPE);
+        if (noted != null) {
+            FieldType type = FieldType.valueOf(noted);
+            boolean needsText = type.compareTo(FieldType.STRING) >= 0 && type.compareTo(FieldType.MAP) < 0;
+            if (isText() ? !type.holds(text()) : needsText && !isNull()) {
+                throw new IllegalArgumentException("its field " + (path.isEmpty() ? "/" : path) + " is no " + type);
+            }
+        }
+        if (depth > Cell.MAX_DEPTH) {
+            throw new IllegalArgumentException("it has a typed field deeper than " + Cell.MAX_DEPTH + " levels");
+        }
+        forEachNoted(member -> member.requireNotedTypes(depth + 1));
+    }
+
+    /** Visits the members or elements that have notes on or within them. It keeps none, so a list may be of any length. */
+    private void forEachNoted(Consumer<Node> visitor) {
+        String below = isMap() || isList() ? notes.higherKey(path) : null;
+        if (below == null || !below.startsWith(path)) {
+            return;
+        }
+        Members each = new Members().wrap(json, start);
+        for (int index = 0; each.next(); index++) {
+            Node member = child(each, isMap() ? FieldPath.stepTo(each.key()) : "[" + index + "]");
+            String noted = notes.ceilingKey(member.path);
+            if (noted != null && noted.startsWith(member.path)) {
+                visitor.accept(member);
+            }
+        }
+    }
+
     private Node child(Members member, String step) {
-        return new Node(json, member.valueStart(), member.valueEnd(), notes, path + step);
+        return new Node(json, member.valueStart(), member.valueEnd(), notes, path + step, budget);
     }
 }

@@ -3,7 +3,6 @@ package io.headrace.plugins.formats.changes;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Operation;
-import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -24,6 +23,7 @@ final class Replayed {
             throw new IllegalArgumentException("it lacks 'value' or 'change'");
         }
         Node value = line.get("value").noted(notes(line));
+        value.requireNotedTypes(0);
         Map<String, String> attributes = new LinkedHashMap<>();
         line.get("attributes").members().forEach((name, text) -> attributes.put(name, text.text()));
         attributes.keySet().removeIf(name -> name.startsWith(HeaderMap.INTERNAL_PREFIX));
@@ -69,11 +69,7 @@ final class Replayed {
                 }));
         line.get("fieldTypes").members().forEach((path, named) -> {
             FieldType type = FieldType.valueOf(named.text());
-            Node field = line.get("value").at(FieldPath.parse(path));
-            boolean needsText = type.compareTo(FieldType.STRING) >= 0 && type.compareTo(FieldType.MAP) < 0;
-            if (field.isText() ? !type.holds(field.text()) : needsText && !field.isNull()) {
-                throw new IllegalArgumentException("its field " + path + " is no " + type);
-            }
+
             notesAt(notes, path).put("", type.name());
         });
         return notes;

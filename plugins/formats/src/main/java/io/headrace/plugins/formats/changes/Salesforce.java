@@ -24,6 +24,9 @@ final class Salesforce {
     private static final String UNDELETE = "6";
     private static final Pattern BITMAP = Pattern.compile("(?:(\\d{1,4})-)?0x(\\p{XDigit}+)");
 
+    /** Far more than an object has fields. Reading a longer number would take very long. */
+    private static final int MAX_BITMAP_DIGITS = 4096;
+
     private Salesforce() {}
 
     static List<? extends Outcome> read(Node whole) {
@@ -50,10 +53,10 @@ final class Salesforce {
                 .map(id -> {
                     Map<String, Node> row = new LinkedHashMap<>(Map.of("Id", id));
                     fields.forEach(row::putIfAbsent);
-                    return describe(
+                    return whole.holding(describe(
                             new Change(operation, row, null),
                             header,
-                            delivery.get("event").get("replayId"));
+                            delivery.get("event").get("replayId")));
                 })
                 .toList();
     }
@@ -118,6 +121,9 @@ final class Salesforce {
             List<String> within = parent.isEmpty()
                     ? top
                     : List.copyOf(message.get(parent).members().keySet());
+            if (bitmap.group(2).length() > MAX_BITMAP_DIGITS) {
+                throw new IllegalArgumentException("a bitmap in its header has over " + MAX_BITMAP_DIGITS + " digits");
+            }
             BigInteger bits = new BigInteger(bitmap.group(2), 16);
             IntStream.range(0, bits.bitLength())
                     .filter(bits::testBit)

@@ -27,6 +27,8 @@ final class Unwrapper implements Decoder {
     /** Bounds the reading ahead through messages that hold no change. */
     private static final int MAX_AHEAD = 64;
 
+    private static final int MAX_AHEAD_BYTES = 8 << 20;
+
     private record Pending(Outcome outcome, long offset, Map<String, String> shared) {}
 
     private final ArrayDeque<Pending> pending = new ArrayDeque<>();
@@ -74,13 +76,13 @@ final class Unwrapper implements Decoder {
     }
 
     private String nextGroup() throws IOException {
-        while (true) {
+        for (long aheadBytes = 0; ; aheadBytes += message.size()) {
             for (Pending each : pending) {
                 if (each.outcome() instanceof Change change) {
                     return change.group;
                 }
             }
-            if (ended || pending.size() >= MAX_AHEAD) {
+            if (ended || pending.size() >= MAX_AHEAD || aheadBytes > MAX_AHEAD_BYTES) {
                 return "";
             }
             read();
@@ -117,6 +119,9 @@ final class Unwrapper implements Decoder {
                 }
             }
             return outcomes;
+        } catch (HeadraceException overBudget) {
+            return rejection(new HeadraceException(
+                    overBudget.code(), "Message " + count + ": " + overBudget.getMessage(), count));
         } catch (IllegalArgumentException e) {
             String kind = options.parameters().getOrDefault("envelope", "change");
             return rejection(new HeadraceException(

@@ -39,7 +39,7 @@ final class Wal2Json implements Dialect {
             return Outcome.event(MESSAGE, change);
         }
         Node old = change.get("oldkeys");
-        return describe(
+        return transaction.holding(describe(
                         new Change(
                                 operation(change, "kind"),
                                 zip(
@@ -53,7 +53,7 @@ final class Wal2Json implements Dialect {
                         change,
                         transaction)
                 .keys(change.get("pk").get("pknames").texts())
-                .position(transaction.get("nextlsn"));
+                .position(transaction.get("nextlsn")));
     }
 
     private Change second(Node message) {

@@ -26,6 +26,9 @@ import java.util.stream.IntStream;
 
 /** A map of strings for each row. */
 final class CsvDecoder implements Decoder {
+    /** After an unsound quote the next line is read again. Bounding that keeps the time linear in the input. */
+    private static final int MAX_REREADS = 8;
+
     private final TextInput text;
     private final InputWindow window;
     private final Limits limits;
@@ -38,6 +41,7 @@ final class CsvDecoder implements Decoder {
 
     private boolean isAll;
     private long line = 1;
+    private long oversizedBytes;
 
     CsvDecoder(Content content, ReadOptions options, Limits limits, char usualDelimiter) throws IOException {
         this.text = new TextInput(content, options.charset());
@@ -78,11 +82,18 @@ final class CsvDecoder implements Decoder {
         while (window.holds(1)) {
             item.offset = window.offset();
             Row.Outcome outcome = parse();
+            oversizedBytes += outcome == Row.Outcome.NEEDS_MORE ? window.end() - window.start() : 0;
+            if (row.bytesScannedInVain() + oversizedBytes
+                    > MAX_REREADS * (window.offset() + limits.maxRequestBytes() + Dialect.SAMPLE_BYTES)) {
+                throw fault(
+                        "this is one of many rows with a quote that is not closed. Mend the quotes, or set delimiter.");
+            }
             if (outcome != Row.Outcome.WHOLE) {
                 rejectLine(item, faultOf(outcome));
                 return true;
             }
-            boolean isRecord = !row.isBlank() && window.array()[window.start()] != 0x1A; // DOS ends a file with that.
+            boolean isRecord = (row.count() > CsvFormat.MAX_COLUMNS || !row.isBlank())
+                    && window.array()[window.start()] != 0x1A; // DOS ends a file with that.
             if (isRecord) {
                 take(item);
             }
@@ -95,6 +106,10 @@ final class CsvDecoder implements Decoder {
     }
 
     private void take(Item item) {
+        if (row.count() > CsvFormat.MAX_COLUMNS) {
+            item.reject(window.array(), window.start(), row.end(), tooWide());
+            return;
+        }
         Charset charset = text.charsetOf(window.start(), row.end());
         int cells = named == 0
                 ? row.count()
@@ -128,6 +143,9 @@ final class CsvDecoder implements Decoder {
             Row.Outcome outcome = parse();
             if (outcome != Row.Outcome.WHOLE) {
                 throw faultOf(outcome);
+            }
+            if (row.count() > CsvFormat.MAX_COLUMNS || row.end() - window.start() > CsvFormat.MAX_HEADER_BYTES) {
+                throw tooWide();
             }
             Charset charset = text.charsetOf(window.start(), row.end());
             if (charset == null) {
@@ -210,6 +228,11 @@ final class CsvDecoder implements Decoder {
                         + ". Close it where it should end, double the quotes inside it, or set delimiter.");
             default -> Records.tooLarge("The row at line " + line + ", which may have an unclosed quote,", limits);
         };
+    }
+
+    private HeadraceException tooWide() {
+        return fault("a row may have " + CsvFormat.MAX_COLUMNS + " cells, and a header "
+                + (CsvFormat.MAX_HEADER_BYTES >> 20) + "MiB. Check the line ends, or split the table.");
     }
 
     private HeadraceException fault(String causeAndFix) {

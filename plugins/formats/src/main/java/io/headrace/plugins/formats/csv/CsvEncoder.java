@@ -1,5 +1,6 @@
 package io.headrace.plugins.formats.csv;
 
+import io.headrace.engine.RecordFault;
 import io.headrace.engine.format.Delimiter;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.format.WriteOptions;
@@ -37,11 +38,7 @@ final class CsvEncoder implements Encoder {
         int start = out.length();
         if (!tryInOrder(out)) {
             if (options.columns().isEmpty()) {
-                Set<String> names = new LinkedHashSet<>();
-                for (Cell field = root.open().next(); field != null; field = root.next()) {
-                    names.add(field.key());
-                }
-                keys = Keys.of(List.copyOf(names));
+                keys = Keys.of(fieldNames());
                 layout = layout();
             }
             root.select(keys);
@@ -51,6 +48,23 @@ final class CsvEncoder implements Encoder {
             }
         }
         return layout;
+    }
+
+    private List<String> fieldNames() {
+        Set<String> names = new LinkedHashSet<>();
+        long chars = 0;
+        for (Cell field = root.open().next(); field != null; field = root.next()) {
+            String name = field.key();
+            chars += names.add(name) ? name.length() : 0;
+            if (names.size() > CsvFormat.MAX_COLUMNS || chars > CsvFormat.MAX_HEADER_BYTES) {
+                throw new RecordFault(
+                        "TOO_MANY_COLUMNS",
+                        "The record has over " + CsvFormat.MAX_COLUMNS + " fields, or over "
+                                + (CsvFormat.MAX_HEADER_BYTES >> 20)
+                                + "MiB of keys, which is the most for a CSV row. Put the fields in a map of their own, or write it as json.");
+            }
+        }
+        return List.copyOf(names);
     }
 
     /** Writes the row if it has just the columns of the last one, in their order. */
@@ -80,14 +94,15 @@ final class CsvEncoder implements Encoder {
     private Layout layout() {
         // Without a header, a reader could not tell that the columns had changed.
         return Layout.of(
-                !options.header(),
-                "delimiter",
-                "" + cells.delimiter(),
-                "header",
-                options.header(),
-                "escapeFormulas",
-                options.escapeFormulas(),
-                "columns",
-                keys.names());
+                        !options.header(),
+                        "delimiter",
+                        "" + cells.delimiter(),
+                        "header",
+                        options.header(),
+                        "escapeFormulas",
+                        options.escapeFormulas(),
+                        "columns",
+                        keys.names())
+                .withColumns(keys.names());
     }
 }

@@ -1,12 +1,14 @@
 package io.headrace.plugins.formats.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.Limits;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.format.FormatPlugin;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.ReadOptions;
 import io.headrace.engine.format.Spool;
 import io.headrace.engine.format.WriteOptions;
@@ -15,12 +17,22 @@ import io.headrace.engine.value.TextBuffer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** {@code format: csv}. */
 public class CsvFormat implements FormatPlugin {
+    /** The most columns of one record, read or written. Each takes about 200 bytes of heap, and spreadsheets stop at 16,384. */
+    static final int MAX_COLUMNS = 100_000;
+
+    /** The most that one record's column names may take together, since they are held in several forms at once. */
+    static final int MAX_HEADER_BYTES = 2 << 20;
+
     private static final int PIECE_BYTES = 64 << 10;
 
     char usualDelimiter() {
@@ -37,7 +49,7 @@ public class CsvFormat implements FormatPlugin {
         if (Set.copyOf(options.columns()).size() < options.columns().size()) {
             throw new IllegalArgumentException("columns names one twice. Keep one.");
         }
-        return new CsvEncoder(options, usualDelimiter());
+        return HeapShare.bounding(new CsvEncoder(options, usualDelimiter()));
     }
 
     /** The file's columns are all those of its rows, in the order in which they first came. */
@@ -59,8 +71,13 @@ public class CsvFormat implements FormatPlugin {
             }
             endRow(rows, 0, cells.delimiter());
         }
+        Map<String, Integer> places = new HashMap<>();
+        columns.forEach(column -> places.put(column, places.size()));
+        Row row = new Row(cells.delimiter(), columns.size());
         spool.read(layout -> {
-            Spool.Entries arrange = arranger(layout.texts("columns"), columns, cells.delimiter(), rows);
+            List<String> own = layout.texts("columns");
+            Spool.Entries arrange =
+                    own.equals(columns) ? rows::append : arranger(own, places, row, cells.delimiter(), rows);
             return (bytes, start, end) -> {
                 int rowStart = rows.length();
                 arrange.take(bytes, start, end);
@@ -98,21 +115,28 @@ public class CsvFormat implements FormatPlugin {
         return rows;
     }
 
-    private static Spool.Entries arranger(List<String> own, List<String> columns, char delimiter, TextBuffer rows) {
-        if (own.equals(columns)) {
-            return rows::append;
-        }
-        int[] places = columns.stream().mapToInt(own::indexOf).toArray();
-        Row row = new Row(delimiter);
+    /** Puts the cells of rows that have the columns {@code own} at their {@code places} in the file. */
+    private static Spool.Entries arranger(
+            List<String> own, Map<String, Integer> places, Row row, char delimiter, TextBuffer rows) {
+        int[] placeOfCell = own.stream()
+                .mapToInt(column -> requireNonNull(places.get(column)))
+                .toArray();
+        int[] cellsInOrder = IntStream.range(0, own.size())
+                .boxed()
+                .sorted(Comparator.comparingInt(cell -> placeOfCell[cell]))
+                .mapToInt(Integer::intValue)
+                .toArray();
         return (bytes, start, end) -> {
             row.parse(bytes, start, end, true, true);
-            for (int i = 0; i < places.length; i++) {
-                if (i > 0) {
+            int place = 0;
+            for (int cell : cellsInOrder) {
+                for (; place < placeOfCell[cell]; place++) {
                     rows.append(delimiter);
                 }
-                if (places[i] >= 0) {
-                    row.appendRaw(places[i], rows);
-                }
+                row.appendRaw(cell, rows);
+            }
+            for (; place < places.size() - 1; place++) {
+                rows.append(delimiter);
             }
         };
     }

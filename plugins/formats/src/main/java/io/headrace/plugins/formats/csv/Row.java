@@ -22,6 +22,8 @@ final class Row {
     private static final int HAS_DOUBLED_QUOTES = 2;
 
     private final byte delimiter;
+    private final int mostCells;
+    private long bytesScannedInVain;
     private byte[] bytes = {};
     private int[] cells = new int[16 * INTS_PER_CELL];
     private int count;
@@ -31,7 +33,13 @@ final class Row {
     private boolean spaced;
 
     Row(char delimiter) {
+        this(delimiter, CsvFormat.MAX_COLUMNS);
+    }
+
+    /** A row with more cells than {@code mostCells} is counted as having one more, so that it takes bounded memory. */
+    Row(char delimiter, int mostCells) {
         this.delimiter = (byte) delimiter;
+        this.mostCells = mostCells;
     }
 
     /** Tab-separated files often quote nothing, so a quote in one is text unless it makes a sound quoted cell. */
@@ -51,10 +59,12 @@ final class Row {
             if (quotes && opening < limit && text[opening] == '"') {
                 at = quoted(opening + 1, limit);
                 if (at < 0) {
+                    bytesScannedInVain += isAll ? limit - start : 0;
                     return isAll ? Outcome.QUOTE_NOT_CLOSED : Outcome.NEEDS_MORE;
                 }
                 at = afterSpaces(at, limit);
                 if (at < limit && !endsCell(text[at])) {
+                    bytesScannedInVain += at - start;
                     return Outcome.TEXT_AFTER_QUOTE;
                 }
             } else {
@@ -83,6 +93,11 @@ final class Row {
 
     int count() {
         return count;
+    }
+
+    /** How many bytes it has gone through, over all rows, only to find an unsound quote. */
+    long bytesScannedInVain() {
+        return bytesScannedInVain;
     }
 
     /** Where its text ends, and where the next row starts. */
@@ -183,6 +198,7 @@ final class Row {
     }
 
     private void add(int start, int cellEnd, int kind) {
+        count = Math.min(count, mostCells);
         int at = count++ * INTS_PER_CELL;
         cells = at < cells.length ? cells : Arrays.copyOf(cells, 2 * at);
         cells[at] = start;

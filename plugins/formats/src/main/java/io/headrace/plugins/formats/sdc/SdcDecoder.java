@@ -72,12 +72,14 @@ final class SdcDecoder implements Decoder {
     private static final int[] NO_ENDS = {};
 
     private final int[] ends = new int[MAX_INDEXED_BYTES];
-    private final Cell root = new Cell();
+    private final Cell root = new Cell(2 * Cell.MAX_DEPTH);
+    private final long mostAttributes;
     private final Records values;
     private Map<String, String> schemas = Map.of();
     private long count;
 
     SdcDecoder(Content content, Limits limits) {
+        this.mostAttributes = limits.attributeBytes().bytes() / 2;
         Content json = () -> {
             PushbackInputStream in = new PushbackInputStream(content.stream());
             int first = in.read();
@@ -293,11 +295,15 @@ final class SdcDecoder implements Decoder {
                 .orElseThrow(() -> new IllegalArgumentException(member.place() + " has no key in its sqpath"));
     }
 
-    private static Map<String, String> strings(Cell object) {
+    private Map<String, String> strings(Cell object) {
         Map<String, String> strings = new LinkedHashMap<>();
         for (Cell member = map(object).open().next(); member != null; member = object.next()) {
             if (!member.isNull()) {
                 strings.put(member.key(), member.value().stringAsWritten());
+            }
+            if (strings.size() > mostAttributes) {
+                throw new IllegalArgumentException(
+                        object.place() + " has more members than limits.attributeBytes has room for");
             }
         }
         return strings;

@@ -27,8 +27,8 @@ final class Element {
     final String step;
 
     private @Nullable Map<String, List<Element>> children;
-    private @Nullable StringBuilder longText;
-    private String text = "";
+    private final TextBuffer text = new TextBuffer();
+    private boolean isBlank = true;
 
     Element(String step) {
         this.step = step;
@@ -40,11 +40,8 @@ final class Element {
     }
 
     void addText(String more) {
-        if (text.isEmpty()) {
-            text = more;
-        } else {
-            longText = (longText == null ? new StringBuilder(text) : longText).append(more);
-        }
+        text.append(more);
+        isBlank = isBlank && more.isBlank();
     }
 
     /** {@code xpath} is null unless fields are to have theirs. */
@@ -58,14 +55,13 @@ final class Element {
                     item,
                     empty,
                     key,
-                    attributes.get(i + 1),
+                    new TextBuffer().append(attributes.get(i + 1)),
                     xpath == null || key.startsWith(NAMESPACE)
                             ? null
                             : xpath + "/@" + key.substring(ATTRIBUTE.length()));
         }
-        String whole = longText == null ? text : longText.toString();
-        if (children == null || !whole.isBlank()) {
-            putText(item, empty, children != null && children.containsKey(TEXT) ? DISPLACED_TEXT : TEXT, whole, xpath);
+        if (children == null || !isBlank) {
+            putText(item, empty, children != null && children.containsKey(TEXT) ? DISPLACED_TEXT : TEXT, text, xpath);
         }
         if (children != null) {
             children.forEach((name, list) -> {
@@ -93,9 +89,12 @@ final class Element {
         out.append('}');
     }
 
-    private static void putText(Item item, int empty, String key, String text, @Nullable String xpath) {
+    private static void putText(Item item, int empty, String key, TextBuffer text, @Nullable String xpath) {
         JsonText.quote(
-                text, JsonText.quote(key, Trees.separate(item.value, empty)).append(':'));
+                text.array(),
+                0,
+                text.length(),
+                JsonText.quote(key, Trees.separate(item.value, empty)).append(':'));
         if (xpath != null) {
             int mark = item.mark();
             item.enter(mark, Item.step(key));

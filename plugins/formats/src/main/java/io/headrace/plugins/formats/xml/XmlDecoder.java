@@ -10,6 +10,7 @@ import io.headrace.engine.Limits;
 import io.headrace.engine.Names;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.format.ReadOptions;
 import io.headrace.engine.format.TextInput;
@@ -21,7 +22,7 @@ import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.ArrayDeque;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -47,6 +48,11 @@ final class XmlDecoder implements Decoder {
     /** What an element takes in memory beside its text. */
     private static final int ELEMENT_BYTES = 100;
 
+    private static final int ATTRIBUTE_BYTES = 30;
+
+    /** The parser keeps every name that it has met until the document ends. */
+    private static final int MAX_NAME_BYTES = HeapShare.part(8);
+
     /** An element around the records. */
     private record Outer(String name, String step, Map<String, String> namespaces) {}
 
@@ -56,11 +62,16 @@ final class XmlDecoder implements Decoder {
     /** The prefix in XPaths of each namespace. */
     private final Map<String, String> prefixes = new LinkedHashMap<>();
 
+    private final Set<String> takenPrefixes = new HashSet<>();
+    private final Set<String> names = new HashSet<>();
+    private final Meter meter;
     private final XMLStreamReader xml;
     private final ReadOptions options;
     private final Limits limits;
     private boolean found;
     private long bytes;
+    private long nameBytes;
+    private int madePrefixes;
 
     XmlDecoder(Content content, ReadOptions options, Limits limits) throws IOException {
         this.options = options;
@@ -68,8 +79,9 @@ final class XmlDecoder implements Decoder {
         XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
         factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
         factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
+        this.meter = new Meter(open(content, options.charset()));
         try {
-            this.xml = factory.createXMLStreamReader(open(content, options.charset()));
+            this.xml = factory.createXMLStreamReader(meter);
         } catch (XMLStreamException e) {
             throw refusal(e);
         }
@@ -79,7 +91,7 @@ final class XmlDecoder implements Decoder {
     public boolean next(Item item) throws IOException {
         try {
             while (xml.hasNext()) {
-                int event = xml.next();
+                int event = nextEvent();
                 if (event == XMLStreamConstants.DTD) {
                     throw fault(
                             "a DOCTYPE is not read, since it can reach outside the document. Remove it.",
@@ -104,6 +116,35 @@ final class XmlDecoder implements Decoder {
                             + ". Set recordElement to one of " + String.join(", ", passedOver) + ".");
         }
         return false;
+    }
+
+    private int nextEvent() throws XMLStreamException {
+        meter.startEvent();
+        int event = xml.next();
+        if (event == XMLStreamConstants.START_ELEMENT) {
+            countName(name());
+            for (int i = 0; i < xml.getAttributeCount(); i++) {
+                countName(qualified(xml.getAttributePrefix(i), xml.getAttributeLocalName(i)));
+            }
+            for (int i = 0; i < xml.getNamespaceCount(); i++) {
+                countName(requireNonNullElse(xml.getNamespacePrefix(i), ""));
+                countName(requireNonNullElse(xml.getNamespaceURI(i), ""));
+            }
+        } else if (event == XMLStreamConstants.PROCESSING_INSTRUCTION) {
+            countName(xml.getPITarget());
+        }
+        return event;
+    }
+
+    private void countName(String name) {
+        if (names.add(name)) {
+            nameBytes += 2L * ELEMENT_BYTES + 4L * name.length();
+            if (nameBytes > MAX_NAME_BYTES) {
+                throw fault(
+                        "the document's different names take over an eighth of the heap. Split it, or raise -Xmx.",
+                        xml.getLocation());
+            }
+        }
     }
 
     private boolean isRecord() {
@@ -152,14 +193,15 @@ final class XmlDecoder implements Decoder {
         if (!inherited.isEmpty() || xml.getNamespaceCount() > 0) {
             Map<String, String> namespaces = new LinkedHashMap<>(inherited);
             namespaces.putAll(declared());
-            namespaces.forEach((name, uri) -> Collections.addAll(element.attributes, Element.NAMESPACE + name, uri));
+            namespaces.forEach((name, uri) -> addAttribute(element, Element.NAMESPACE + name, uri));
         }
         for (int i = 0; i < xml.getAttributeCount(); i++) {
-            element.attributes.add(
-                    Element.ATTRIBUTE + qualified(xml.getAttributePrefix(i), xml.getAttributeLocalName(i)));
-            element.attributes.add(spend(xml.getAttributeValue(i)));
+            addAttribute(
+                    element,
+                    Element.ATTRIBUTE + qualified(xml.getAttributePrefix(i), xml.getAttributeLocalName(i)),
+                    xml.getAttributeValue(i));
         }
-        for (int event = xml.next(); event != XMLStreamConstants.END_ELEMENT; event = xml.next()) {
+        for (int event = nextEvent(); event != XMLStreamConstants.END_ELEMENT; event = nextEvent()) {
             if (event == XMLStreamConstants.START_ELEMENT) {
                 bytes += ELEMENT_BYTES;
                 element.add(spend(name()), read(Map.of(), depth + 1));
@@ -168,6 +210,12 @@ final class XmlDecoder implements Decoder {
             }
         }
         return element;
+    }
+
+    private void addAttribute(Element element, String key, String value) {
+        bytes += ATTRIBUTE_BYTES;
+        element.attributes.add(spend(key));
+        element.attributes.add(spend(value));
     }
 
     private String spend(String text) {
@@ -216,14 +264,13 @@ final class XmlDecoder implements Decoder {
         if (uri.isEmpty() || !options.xpaths()) {
             return "";
         }
-        return prefixes.computeIfAbsent(
-                uri,
-                unused -> Stream.concat(
-                                Stream.of(written),
-                                Stream.iterate(1, n -> n + 1).map(n -> "ns" + n))
-                        .filter(prefix -> !prefix.isEmpty() && !prefixes.containsValue(prefix))
-                        .findFirst()
-                        .orElseThrow());
+        return prefixes.computeIfAbsent(uri, unused -> {
+            String prefix = written;
+            while (prefix.isEmpty() || !takenPrefixes.add(prefix)) {
+                prefix = "ns" + ++madePrefixes;
+            }
+            return prefix;
+        });
     }
 
     private static String qualified(@Nullable String prefix, String name) {

@@ -2,6 +2,8 @@ package io.headrace.plugins.formats.xml;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.record.FlowRecord;
@@ -11,19 +13,28 @@ import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Spools each record as one line of XML. A key is an element, repeated for a list, unless it is one of those that reading XML gives. */
 final class XmlEncoder implements Encoder {
     private static final Layout LAYOUT = Layout.of(true);
     private static final int MAX_REMEMBERED_NAMES = 4096;
+    private static final int MAX_REMEMBERED_NAME_CHARS = 256;
+    private static final Pattern DECLARATION = Pattern.compile("ns\\|xmlns(:(?!xml)[A-Za-z_][\\w.-]*)?");
+
+    /** The most attributes of an element, and prefixes in scope. Java's own parser reads no more attributes than this. */
+    private static final int MAX_ATTRIBUTES = 10_000;
+
+    /** A name can take seven times the room of its key, and is built whole before it is written. */
+    private static final int MAX_KEY_CHARS = 64 << 10;
 
     private final Map<String, byte[]> names = new HashMap<>();
-    private final List<String> prefixesInScope = new ArrayList<>();
+    private final Set<String> prefixesInScope = new HashSet<>();
     private final Cell root = new Cell();
     private final String recordElement;
 
@@ -40,23 +51,16 @@ final class XmlEncoder implements Encoder {
     }
 
     private void element(String key, Cell cell, TextBuffer out) {
-        int scope = prefixesInScope.size();
-        Map<String, String> attributes = cell.isMap() && mayHaveAttributes(cell) ? attributes(cell) : Map.of();
+        boolean hasMarkedKeys = cell.isMap() && hasMarkedKeys(cell);
+        List<String> declared = hasMarkedKeys ? declare(cell) : List.of();
         byte[] name = name(key);
         out.append('<').append(name, 0, name.length);
-        attributes.forEach((attribute, value) -> {
-            byte[] encoded = attribute.startsWith(Element.NAMESPACE)
-                    ? attribute.substring(Element.NAMESPACE.length()).getBytes(UTF_8)
-                    : name(attribute.substring(Element.ATTRIBUTE.length()));
-            out.append(' ')
-                    .append(encoded, 0, encoded.length)
-                    .append("=\"")
-                    .append(value)
-                    .append('"');
-        });
+        if (hasMarkedKeys) {
+            attributes(cell, out);
+        }
         out.append('>');
         if (cell.isMap()) {
-            members(cell, attributes.keySet(), out);
+            members(cell, out);
         } else if (cell.isList()) {
             for (Cell each = cell.open().next(); each != null; each = cell.next()) {
                 element("item", each, out);
@@ -65,27 +69,26 @@ final class XmlEncoder implements Encoder {
             text(cell, out);
         }
         out.append("</").append(name, 0, name.length).append('>');
-        while (prefixesInScope.size() > scope) {
-            prefixesInScope.remove(prefixesInScope.size() - 1);
-        }
+        declared.forEach(prefixesInScope::remove);
     }
 
-    private void members(Cell map, Set<String> written, TextBuffer out) {
+    private void members(Cell map, TextBuffer out) {
         for (Cell field = map.open().next(); field != null; field = map.next()) {
             String key = field.key();
             if (field.isList()) {
                 for (Cell each = field.open().next(); each != null; each = field.next()) {
                     element(key, each, out);
                 }
-            } else if (field.isText() && (key.equals(Element.TEXT) || key.equals(Element.DISPLACED_TEXT))) {
+            } else if (isText(key, field)) {
                 text(field, out);
-            } else if (!field.isNull() && !written.contains(key)) {
+            } else if (!field.isNull() && !isAttribute(key, field)) {
                 element(key, field, out);
             }
         }
     }
 
-    private static boolean mayHaveAttributes(Cell map) {
+    /** Whether any of a map's keys may be one of those with a bar. */
+    private static boolean hasMarkedKeys(Cell map) {
         for (int at = map.start(); at < map.end(); at++) {
             if (map.json()[at] == '|') {
                 return true;
@@ -94,35 +97,84 @@ final class XmlEncoder implements Encoder {
         return false;
     }
 
-    /** By key, with their values escaped. */
-    private Map<String, String> attributes(Cell map) {
-        Map<String, String> attributes = new LinkedHashMap<>();
+    private static boolean isText(String key, Cell field) {
+        return field.isText() && (key.equals(Element.TEXT) || key.equals(Element.DISPLACED_TEXT));
+    }
+
+    private static boolean isAttribute(String key, Cell field) {
+        return isDeclaration(key, field)
+                || (key.startsWith(Element.ATTRIBUTE)
+                        && !key.equals("attr|xmlns")
+                        && !field.isMap()
+                        && !field.isList()
+                        && !field.isNull());
+    }
+
+    private static boolean isDeclaration(String key, Cell field) {
+        return key.startsWith(Element.NAMESPACE)
+                && field.isText()
+                && DECLARATION.matcher(key).matches()
+                && (key.endsWith("|xmlns") || !field.value().isEmptyText());
+    }
+
+    /** Brings the prefixes that a map declares into scope, and returns those that were not in scope before. */
+    private List<String> declare(Cell map) {
+        List<String> added = new ArrayList<>();
         for (Cell field = map.open().next(); field != null; field = map.next()) {
             String key = field.key();
-            boolean declares = field.isText()
-                    && key.matches("ns\\|xmlns(:(?!xml)[A-Za-z_][\\w.-]*)?")
-                    && (key.endsWith("|xmlns") || !field.value().isEmptyText());
-            if (declares
-                    || (key.startsWith(Element.ATTRIBUTE)
-                            && !key.equals("attr|xmlns")
-                            && !field.isMap()
-                            && !field.isList()
-                            && !field.isNull())) {
-                TextBuffer value = new TextBuffer();
-                text(field, value);
-                attributes.put(key, value.toString());
-            }
-            if (declares) {
-                prefixesInScope.add(key.substring(key.indexOf(':') + 1));
+            String prefix = key.substring(key.indexOf(':') + 1);
+            if (isDeclaration(key, field) && prefixesInScope.add(prefix)) {
+                added.add(prefix);
+                requireFewAttributes(prefixesInScope.size(), map);
             }
         }
-        return attributes;
+        return added;
+    }
+
+    /** Of duplicate keys the last is written, since an element can have an attribute only once. */
+    private void attributes(Cell map, TextBuffer out) {
+        Map<String, Integer> lastStarts = new HashMap<>();
+        for (Cell field = map.open().next(); field != null; field = map.next()) {
+            String key = field.key();
+            if (isAttribute(key, field)) {
+                lastStarts.put(key, field.start());
+                requireFewAttributes(lastStarts.size(), map);
+            }
+        }
+        for (Cell field = lastStarts.isEmpty() ? null : map.open().next(); field != null; field = map.next()) {
+            String key = field.key();
+            if (lastStarts.getOrDefault(key, -1) == field.start()) {
+                byte[] name = key.startsWith(Element.NAMESPACE)
+                        ? key.substring(Element.NAMESPACE.length()).getBytes(UTF_8)
+                        : name(key.substring(Element.ATTRIBUTE.length()));
+                text(field, out.append(' ').append(name, 0, name.length).append("=\""));
+                out.append('"');
+            }
+        }
+    }
+
+    private static void requireFewAttributes(int count, Cell map) {
+        if (count > MAX_ATTRIBUTES) {
+            throw tooLarge(Names.quote(map.place()) + " has over " + MAX_ATTRIBUTES + " attributes or namespaces");
+        }
+    }
+
+    private static RecordFault tooLarge(String cause) {
+        return new RecordFault(
+                ErrorCode.RECORD_TOO_LARGE.name(),
+                cause + ", which is the most for XML. Reshape the record, or write it as json.");
     }
 
     private byte[] name(String key) {
+        if (key.length() > MAX_KEY_CHARS) {
+            throw tooLarge("The key " + Names.quote(key) + " has over " + MAX_KEY_CHARS + " characters");
+        }
         int colon = key.indexOf(':');
         if (colon > 0 && (key.startsWith("xml:") || prefixesInScope.contains(key.substring(0, colon)))) {
             return (key.substring(0, colon + 1) + escapeName(key.substring(colon + 1))).getBytes(UTF_8);
+        }
+        if (key.length() > MAX_REMEMBERED_NAME_CHARS) {
+            return escapeName(key).getBytes(UTF_8);
         }
         if (names.size() == MAX_REMEMBERED_NAMES) {
             names.clear();
@@ -143,7 +195,10 @@ final class XmlEncoder implements Encoder {
                             || (c >= 0x410 && c <= 0x44F)
                             || (c >= 0x4E00 && c <= 0x9FA5));
             boolean fits = isLetter || c == '_' || (i > 0 && (c == '-' || c == '.' || (c >= '0' && c <= '9')));
-            name.append(fits ? Character.toString(c) : String.format(Locale.ROOT, "_x%04X_", (int) c));
+            name.append(
+                    fits
+                            ? Character.toString(c)
+                            : "_x" + HexFormat.of().withUpperCase().toHexDigits(c) + "_");
         }
         return name.toString();
     }

@@ -7,6 +7,7 @@ import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.format.FormatPlugin;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.ReadOptions;
 import io.headrace.engine.format.Spool;
 import io.headrace.engine.format.WriteOptions;
@@ -26,7 +27,7 @@ public final class XmlFormat implements FormatPlugin {
 
     @Override
     public Encoder encoder(WriteOptions options) {
-        return new XmlEncoder(options.recordElement());
+        return HeapShare.bounding(new XmlEncoder(options.recordElement()));
     }
 
     @Override

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.schema.Cell;
 import io.headrace.engine.value.FieldType;
+import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.plugins.jdbc.SqlType;
 import io.headrace.plugins.jdbc.Vendor;
@@ -18,7 +20,6 @@ import java.util.Base64;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -92,7 +93,8 @@ final class Binding {
             case DATE -> isMySql ? inUtc(text) : text;
             case ARRAY ->
                 datum.isContainer()
-                        ? array(new Cell().wrap(text.getBytes(UTF_8), 0, text.getBytes(UTF_8).length, Map.of()))
+                        ? array(cell(text), new TextBuffer().limitTo(HeapShare.WRITTEN))
+                                .toString()
                         : text;
             case BOOLEAN, DOUBLE, TEXT, TIME, JSON, OTHER -> text;
         };
@@ -124,17 +126,28 @@ final class Binding {
         }
     }
 
-    private static String array(Cell cell) {
+    private static Cell cell(String json) {
+        byte[] bytes = json.getBytes(UTF_8);
+        return new Cell().wrap(bytes, 0, bytes.length, Map.of());
+    }
+
+    private static TextBuffer array(Cell cell, TextBuffer out) {
         if (!cell.isList()) {
-            return cell.isNull()
-                    ? "NULL"
-                    : '"' + cell.value().stringAsWritten().replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+            return out.append(
+                    cell.isNull()
+                            ? "NULL"
+                            : '"'
+                                    + cell.value()
+                                            .stringAsWritten()
+                                            .replace("\\", "\\\\")
+                                            .replace("\"", "\\\"")
+                                    + '"');
         }
-        StringJoiner elements = new StringJoiner(",", "{", "}");
+        int empty = out.append('{').length();
         for (Cell element = cell.open().next(); element != null; element = cell.next()) {
-            elements.add(array(element));
+            array(element, Trees.separate(out, empty));
         }
-        return elements.toString();
+        return out.append('}');
     }
 
     private static boolean fitsInteger(@Nullable BigDecimal number, SqlType type) {

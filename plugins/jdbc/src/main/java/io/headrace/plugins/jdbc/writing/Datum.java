@@ -15,6 +15,9 @@ record Datum(
     /** Beyond any database's. Working with a longer number would take very long. */
     private static final int MAX_DIGITS = 150_000;
 
+    /** No database has more columns, and each field takes about 200 bytes here. */
+    private static final int MAX_FIELDS = 32_767;
+
     static Datum ofText(@Nullable String text) {
         return new Datum(FieldType.STRING, text, null);
     }
@@ -26,6 +29,12 @@ record Datum(
         }
         Map<String, Datum> row = new LinkedHashMap<>();
         for (Cell field = map.open().next(); field != null; field = map.next()) {
+            if (row.size() == MAX_FIELDS) {
+                throw new RecordFault(
+                        "TOO_MANY_COLUMNS",
+                        "The record has over " + MAX_FIELDS
+                                + " fields, which no table can. Put the fields in a map of their own, or use a keep stage.");
+            }
             FieldType type = field.type();
             row.put(
                     field.key(),

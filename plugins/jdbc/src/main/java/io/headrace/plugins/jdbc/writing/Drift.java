@@ -72,6 +72,12 @@ final class Drift {
                                 : " ALTER " + vendor.quote(column.name()) + " TYPE " + wider));
             }
         }
+        if (!definitions.isEmpty() && added.size() > mostColumns(vendor)) {
+            throw new RecordFault(
+                    "JDBC_308",
+                    "The table " + table.name + " would need " + added.size() + " columns, and this database allows "
+                            + mostColumns(vendor) + ". Put the fields in a map of their own, or use a keep stage.");
+        }
         if (table.exists()) {
             definitions.forEach(definition ->
                     statements.add("ALTER TABLE " + table.name.sql(vendor) + " ADD COLUMN " + definition));
@@ -83,6 +89,15 @@ final class Drift {
                     + (vendor == Vendor.MYSQL ? " ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin" : ""));
         }
         return statements;
+    }
+
+    /** The servers' own limits. MySQL's refusal would come outside the flow's transaction, and be retried as an outage. */
+    private static int mostColumns(Vendor vendor) {
+        return switch (vendor) {
+            case POSTGRESQL -> 1600;
+            case MYSQL -> 1017;
+            case SQLITE, OTHER -> 2000;
+        };
     }
 
     /** Brings a table up to date on a session that has no transaction open, and returns it. */

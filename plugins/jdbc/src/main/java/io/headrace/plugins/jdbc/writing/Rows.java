@@ -2,10 +2,12 @@ package io.headrace.plugins.jdbc.writing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headrace.engine.ErrorCode;
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.expression.Evaluator;
 import io.headrace.engine.expression.Expression;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.json.Documents;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.FlowRecord;
@@ -34,6 +36,9 @@ final class Rows {
     private static final AttributeName TYPES = new AttributeName(TableAttributes.TYPES);
     private static final int MAX_REMEMBERED = 1024;
 
+    /** A value is held as JSON, as text and twice by its driver. */
+    private static final int MAX_RECORD_BYTES = HeapShare.part(12);
+
     private final Map<String, Map<String, SqlType>> types = new HashMap<>();
     private final Map<String, List<String>> keys = new HashMap<>();
     private final Cell cell = new Cell();
@@ -55,6 +60,9 @@ final class Rows {
     }
 
     Row read(FlowRecord record) {
+        if (record.payloadLength() > MAX_RECORD_BYTES) {
+            throw tooLarge();
+        }
         if (types.size() + keys.size() > MAX_REMEMBERED) {
             types.clear();
             keys.clear();
@@ -107,6 +115,13 @@ final class Rows {
             throw new RecordFault("JDBC_301", "The table " + name + " is not for records. Set the target's table.");
         }
         return name;
+    }
+
+    private static RecordFault tooLarge() {
+        return new RecordFault(
+                ErrorCode.RECORD_TOO_LARGE.name(),
+                "The record is over a twelfth of the heap (" + (MAX_RECORD_BYTES >> 20)
+                        + "MiB). Split it, or raise -Xmx.");
     }
 
     /** A server would cut a long name short, and so make two names one. */

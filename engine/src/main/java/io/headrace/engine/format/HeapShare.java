@@ -1,0 +1,61 @@
+package io.headrace.engine.format;
+
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.Limits;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.value.TextBuffer;
+
+/** How much of the heap one record may take in a format. A format can make a record many times larger than it arrived. */
+public final class HeapShare {
+    /**
+     * The most bytes of one record that a format writes. A record is held about six times between its flow and its
+     * finished file, and other flows need room too. A larger record becomes an error record.
+     */
+    public static final int WRITTEN_BYTES = part(16);
+
+    public static final TextBuffer.Bound WRITTEN = new TextBuffer.Bound(WRITTEN_BYTES, HeapShare::tooLargeToWrite);
+
+    /** Below this, a record that is over its limit is read to its end, so that the records after it can be read too. */
+    private static final int LEAST_READ_BYTES = 8 << 20;
+
+    private HeapShare() {}
+
+    /** The heap's size divided by {@code parts}, and at most 1 GiB. */
+    public static int part(int parts) {
+        return (int) Math.min(Runtime.getRuntime().maxMemory() / parts, 1 << 30);
+    }
+
+    public static RecordFault tooLargeToWrite() {
+        return new RecordFault(
+                ErrorCode.RECORD_TOO_LARGE.name(),
+                "In this format the record takes over a sixteenth of the heap (" + (WRITTEN_BYTES >> 20)
+                        + "MiB). Split it, write it as json, or raise -Xmx.");
+    }
+
+    /** An encoder that refuses a record over {@link #WRITTEN_BYTES}, before it has taken more memory than that. */
+    public static Encoder bounding(Encoder encoder) {
+        return (record, out) -> {
+            if (record.payloadLength() > WRITTEN_BYTES) {
+                throw tooLargeToWrite();
+            }
+            try {
+                Encoder.Layout layout = encoder.encode(record, out.limitTo(WRITTEN));
+                if (out.length() > WRITTEN_BYTES) { // The buffer has spare room, and is only checked as it grows.
+                    throw tooLargeToWrite();
+                }
+                return layout;
+            } catch (RecordFault fault) {
+                out.clear();
+                throw fault;
+            }
+        };
+    }
+
+    /** Where a decoder gives up on a record that outgrows {@code limits.requestBytes}. */
+    public static TextBuffer.Bound read(Limits limits) {
+        long most = Math.max(limits.maxRequestBytes(), LEAST_READ_BYTES);
+        return new TextBuffer.Bound(
+                (int) Math.max(most + (most >> 4), Math.min(2 * most, part(8))),
+                () -> Records.tooLarge("A record", limits));
+    }
+}

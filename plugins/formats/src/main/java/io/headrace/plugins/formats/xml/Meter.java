@@ -1,0 +1,35 @@
+package io.headrace.plugins.formats.xml;
+
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.format.HeapShare;
+import java.io.FilterReader;
+import java.io.IOException;
+import java.io.Reader;
+
+/** Bounds what the parser takes in for one event. It holds a whole tag, comment or CDATA section, in a buffer that doubles. */
+final class Meter extends FilterReader {
+    private static final int MAX_CHARS = HeapShare.part(32);
+
+    private long chars;
+
+    Meter(Reader text) {
+        super(text);
+    }
+
+    void startEvent() {
+        chars = 0;
+    }
+
+    @Override
+    public int read(char[] into, int offset, int length) throws IOException {
+        if (chars > MAX_CHARS) {
+            throw new HeadraceException(
+                    ErrorCode.RECORD_TOO_LARGE,
+                    "A tag, comment or CDATA section is over a 32nd of the heap. Close or split it, or raise -Xmx.");
+        }
+        int read = super.read(into, offset, length);
+        chars += Math.max(read, 0);
+        return read;
+    }
+}
