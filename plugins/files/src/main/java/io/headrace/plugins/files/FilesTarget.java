@@ -82,6 +82,7 @@ final class FilesTarget implements Target {
             file.use(entry);
         }
         file.add(record.position(), line);
+        line.clear(); // Lets a huge record's memory go before its file is finished.
         if (file.lines.length() >= FLUSH_BYTES) {
             flush(file);
         }

@@ -1,6 +1,7 @@
 package io.headrace.plugins.files;
 
 import io.headrace.engine.format.Encoder;
+import io.headrace.engine.format.FileColumns;
 import io.headrace.engine.format.Spool;
 import io.headrace.engine.value.TextBuffer;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ final class OpenFile {
     Encoder.@Nullable Layout layout;
 
     private final OutputFile start;
+    private final FileColumns columns = new FileColumns();
     private long lastSeq;
 
     OpenFile(OutputFile start) {
@@ -48,12 +50,13 @@ final class OpenFile {
 
     /** Whether it can take a record with this layout. */
     boolean admits(Encoder.Layout next) {
-        return layout == null || !next.needsOwnFile() || next.equals(layout);
+        return layout == null || next.equals(layout) || (!next.needsOwnFile() && columns.hasRoomFor(next.columns()));
     }
 
     void use(Encoder.Layout next) {
         if (!next.equals(layout)) {
             Spool.putLayout(next, lines);
+            columns.add(next.columns());
         }
         layout = next;
     }
