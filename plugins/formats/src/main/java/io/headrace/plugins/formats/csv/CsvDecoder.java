@@ -92,8 +92,7 @@ final class CsvDecoder implements Decoder {
                 rejectLine(item, faultOf(outcome));
                 return true;
             }
-            boolean isRecord = (row.count() > CsvFormat.MAX_COLUMNS || !row.isBlank())
-                    && window.array()[window.start()] != 0x1A; // DOS ends a file with that.
+            boolean isRecord = (row.count() > CsvFormat.MAX_COLUMNS || !row.isBlank()) && !isDosEnding();
             if (isRecord) {
                 take(item);
             }
@@ -103,6 +102,13 @@ final class CsvDecoder implements Decoder {
             }
         }
         return false;
+    }
+
+    /** DOS ends a file with this byte, on a line of its own. */
+    private boolean isDosEnding() {
+        return window.array()[window.start()] == 0x1A
+                && row.count() == 1
+                && row.text(0, UTF_8).chars().allMatch(c -> c == 0x1A);
     }
 
     private void take(Item item) {

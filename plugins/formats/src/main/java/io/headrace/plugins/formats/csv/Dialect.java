@@ -8,6 +8,7 @@ import io.headrace.engine.Names;
 import io.headrace.engine.format.Delimiter;
 import io.headrace.engine.format.ReadOptions;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +26,14 @@ record Dialect(char delimiter, int titleRows) {
     private static final int SAMPLE_ROWS = 60;
     private static final String CANDIDATES = ",;\t|";
 
-    /** A sampled row. A blank one has no cells. */
-    private record Seen(int cells, int used, String first, boolean hasGap, boolean hasDigit) {}
+    /**
+     * A sampled row. A blank one has no cells.
+     *
+     * @param numbers the cells that are mostly digits, such as amounts and dates
+     * @param isSpaced whether a space follows its first delimiter, as in a phrase
+     */
+    private record Seen(
+            int cells, int used, String first, boolean hasGap, boolean hasDigit, BitSet numbers, boolean isSpaced) {}
 
     /** The rows under one delimiter, their most usual width, and how many have it. */
     private record Reading(char delimiter, List<Seen> rows, int width, long support) {}
@@ -45,6 +52,7 @@ record Dialect(char delimiter, int titleRows) {
                 .chars()
                 .mapToObj(each -> read((char) each, sample, start, end, isAll))
                 .filter(reading -> reading.width() > 1)
+                .filter(reading -> options.skipLines() == null || !options.hasHeader() || splitsHeader(reading))
                 .sorted(likelihood.reversed())
                 .toList();
         if (readings.isEmpty()) {
@@ -71,13 +79,15 @@ record Dialect(char delimiter, int titleRows) {
             }
             rows.add(
                     row.isBlank()
-                            ? new Seen(0, 0, "", false, false)
+                            ? new Seen(0, 0, "", false, false, new BitSet(), false)
                             : new Seen(
                                     row.count(),
                                     row.used(),
                                     row.text(0, ISO_8859_1),
                                     IntStream.range(1, row.used()).anyMatch(row::isBlank),
-                                    IntStream.range(at, row.end()).anyMatch(i -> Character.isDigit(sample[i]))));
+                                    IntStream.range(at, row.end()).anyMatch(i -> Character.isDigit(sample[i])),
+                                    numbersIn(row),
+                                    row.count() > 1 && row.text(1, ISO_8859_1).startsWith(" ")));
             if (!row.isBlank() && (isSound || rows.size() == 1)) {
                 widths.merge(row.count(), isSound ? 2L : 1L, Long::sum);
             }
@@ -94,8 +104,45 @@ record Dialect(char delimiter, int titleRows) {
                 usual.getValue());
     }
 
-    /** A title is a lone cell or a comment, or any rows of another width that a blank one parts from the table. */
+    private static BitSet numbersIn(Row row) {
+        BitSet numbers = new BitSet();
+        for (int cell = 0; cell < row.count(); cell++) {
+            String text = row.text(cell, ISO_8859_1);
+            numbers.set(
+                    cell,
+                    text.chars().filter(Character::isDigit).count()
+                            > text.chars().filter(Character::isLetter).count());
+        }
+        return numbers;
+    }
+
+    /** Where {@code skipLines} says which row is the header, a delimiter that it lacks is only text in the rows. */
+    private static boolean splitsHeader(Reading reading) {
+        return reading.rows().stream().filter(row -> row.cells() > 0).limit(1).allMatch(row -> row.cells() > 1);
+    }
+
+    /** How many rows stand above the header. Rows that might instead be the header, or data, are an ambiguity. */
     private static int titleRows(Reading reading) {
+        List<Seen> rows = reading.rows();
+        int header = likelyHeader(reading);
+        List<Seen> title =
+                rows.subList(0, header).stream().filter(row -> row.cells() > 0).toList();
+        if (!title.isEmpty() && !isSurelyTitle(title, reading, header)) {
+            throw ambiguity(
+                    "%s may be a title above rows that split at '%s', or the header. Set skipLines to %d for a title; otherwise to 0, or set delimiter."
+                            .formatted(Names.quote(title.get(0).first()), new Delimiter(reading.delimiter()), header));
+        }
+        if (isHeaderOverData(rows, header + 1)
+                && (rows.get(header).hasGap()
+                        || rows.get(header).used() < rows.get(header + 1).used())) {
+            throw ambiguity("the header has gaps, and the row below it reads like a header too. Set skipLines to "
+                    + (header + 1) + " for that row, or to " + header + " for this one.");
+        }
+        return header;
+    }
+
+    /** The row below any lone cells and comments, and below any narrower rows that a blank one parts from the table. */
+    private static int likelyHeader(Reading reading) {
         List<Seen> rows = reading.rows();
         int header = 0;
         for (int i = 0; i + 1 < rows.size() && rows.get(i).used() != reading.width(); i++) {
@@ -108,35 +155,66 @@ record Dialect(char delimiter, int titleRows) {
         }
         for (; header + 1 < rows.size(); header++) {
             Seen row = rows.get(header);
-            boolean isComment = row.first().startsWith("#") && row.cells() != reading.width();
-            if (row.used() > 1 && !isComment) {
+            boolean isHalfNamed = row.cells() == 2 && reading.width() == 2 && !readsAsTitle(reading, header);
+            if (!isComment(row, reading) && (row.used() > 1 || isHalfNamed)) {
                 break;
             }
-            boolean readsAsTitle = row.used() == 0
-                    || isComment
-                    || (row.cells() > 2 && isHeaderOverData(rows, header + 1))
-                    || row.first().matches("(?s).*[ :].*")
-                    || rows.get(header + 1).cells() == 0;
-            if (!readsAsTitle && row.cells() == 2 && reading.width() == 2) {
-                break;
-            }
-            if (!readsAsTitle) {
-                throw ambiguity(
-                        "%s may be a title above rows that split at '%s', or the header. Set skipLines to %d for a title; otherwise to %d, or set delimiter."
-                                .formatted(
-                                        Names.quote(row.first()),
-                                        new Delimiter(reading.delimiter()),
-                                        header + 1,
-                                        header));
-            }
-        }
-        if (isHeaderOverData(rows, header + 1)
-                && (rows.get(header).hasGap()
-                        || rows.get(header).used() < rows.get(header + 1).used())) {
-            throw ambiguity("the header has gaps, and the row below it reads like a header too. Set skipLines to "
-                    + (header + 1) + " for that row, or to " + header + " for this one.");
         }
         return header;
+    }
+
+    /**
+     * A lone phrase could as well head one column whose values hold the delimiter, and rows above a blank one could be
+     * a table of their own. So the title must look like one, and the row below it like a header.
+     */
+    private static boolean isSurelyTitle(List<Seen> title, Reading reading, int header) {
+        List<Seen> rows = reading.rows();
+        boolean isParted = rows.get(header - 1).cells() == 0;
+        long severalCells = title.stream()
+                .filter(row -> row.used() > 1 && !isComment(row, reading))
+                .count();
+        boolean looksLikeOne =
+                isParted ? severalCells < 2 : IntStream.range(0, header).allMatch(row -> readsAsTitle(reading, row));
+        boolean isSetApart = severalCells == 0 && (isParted || title.stream().allMatch(row -> isComment(row, reading)));
+        boolean isSpaced = rows.get(header).isSpaced();
+        return looksLikeOne
+                && (namesNumbers(rows, header)
+                        ? !isSpaced || reading.width() > 2
+                        : isSetApart
+                                && !isSpaced
+                                && reading.width() > 2
+                                && rows.get(header).numbers().isEmpty());
+    }
+
+    private static boolean readsAsTitle(Reading reading, int number) {
+        List<Seen> rows = reading.rows();
+        Seen row = rows.get(number);
+        return row.used() == 0
+                || isComment(row, reading)
+                || (row.cells() > 2 && isHeaderOverData(rows, number + 1))
+                || row.first().matches("(?s).*[ :].*")
+                || rows.get(number + 1).cells() == 0;
+    }
+
+    private static boolean isComment(Seen row, Reading reading) {
+        return row.first().startsWith("#") && row.cells() != reading.width();
+    }
+
+    /** Whether a row has a name where most rows below it have a number. */
+    private static boolean namesNumbers(List<Seen> rows, int header) {
+        Seen names = rows.get(header);
+        List<Seen> below = rows.subList(header + 1, rows.size()).stream()
+                .filter(row -> row.cells() > 0)
+                .toList();
+        return !names.hasGap()
+                && IntStream.range(0, names.used())
+                        .anyMatch(cell -> !names.numbers().get(cell)
+                                && 2
+                                                * below.stream()
+                                                        .filter(row ->
+                                                                row.numbers().get(cell))
+                                                        .count()
+                                        > below.size());
     }
 
     /** Whether a row is all words, and the next has numbers. */
