@@ -80,6 +80,7 @@ public final class Item {
     private byte @Nullable [] step;
 
     private int stepMark;
+    private boolean hasGuessedCharset;
 
     public Item clear() {
         value.clear();
@@ -89,7 +90,18 @@ public final class Item {
         kind = PayloadKind.JSON;
         role = Role.RECORD;
         fault = null;
+        hasGuessedCharset = false;
         return this;
+    }
+
+    /** Notes that its text was read in the fallback charset. */
+    public void guessedCharset() {
+        hasGuessedCharset = true;
+        attribute(CharsetGuess.ATTRIBUTE, CharsetGuess.FALLBACK.name());
+    }
+
+    public boolean hasGuessedCharset() {
+        return hasGuessedCharset;
     }
 
     /** Bounds its value, and likewise its attributes. */

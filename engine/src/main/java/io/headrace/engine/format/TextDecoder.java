@@ -55,6 +55,7 @@ final class TextDecoder implements Decoder {
             item.value.append(window.array(), start, end);
         } else {
             item.value.append(new String(window.array(), start, end - start, charset));
+            item.guessedCharset();
         }
     }
 }

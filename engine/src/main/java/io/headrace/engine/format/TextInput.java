@@ -12,14 +12,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.nio.charset.Charset;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads text as people save it. Unless a charset is named, a line that is not UTF-8 is Windows-1252 if nothing speaks against that. */
 public final class TextInput {
-    private static final Charset WINDOWS = Charset.forName("windows-1252");
-
-    /** Western words have no more accents in a row than this, and other scripts have whole words of such bytes. */
-    private static final int MOST_ACCENTS_IN_A_ROW = 3;
+    /** Western words have at most three accents in a row, and no byte that Windows-1252 leaves undefined. */
+    private static final Pattern NOT_WESTERN = Pattern.compile("\\P{ASCII}{4}|\uFFFD");
 
     private static final int OPENING_BYTES = 4;
 
@@ -61,13 +60,12 @@ public final class TextInput {
             isSurelyUtf8 = true;
             return UTF_8;
         }
-        int run = 0;
-        for (int at = start; at < end && run <= MOST_ACCENTS_IN_A_ROW; at++) {
-            run = window.array()[at] < 0 ? run + 1 : 0;
-        }
-        boolean isWestern = run <= MOST_ACCENTS_IN_A_ROW
-                && new String(window.array(), start, end - start, WINDOWS).indexOf('\uFFFD') < 0;
-        return isWestern && !isSurelyUtf8 ? WINDOWS : null;
+        return isSurelyUtf8
+                        || NOT_WESTERN
+                                .matcher(new String(window.array(), start, end - start, CharsetGuess.FALLBACK))
+                                .find()
+                ? null
+                : CharsetGuess.FALLBACK;
     }
 
     /** Takes the rest of the current line, of which a bad record keeps the opening, without holding more of it. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
+import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.EnvelopeOptions;
 import io.headrace.engine.format.Item;
@@ -29,7 +30,7 @@ final class Unwrapper implements Decoder {
 
     private static final int MAX_AHEAD_BYTES = 8 << 20;
 
-    private record Pending(Outcome outcome, long offset, Map<String, String> shared) {}
+    private record Pending(Outcome outcome, long offset, Map<String, String> shared, boolean hasGuessedCharset) {}
 
     private final ArrayDeque<Pending> pending = new ArrayDeque<>();
     private final Item message = new Item();
@@ -66,6 +67,9 @@ final class Unwrapper implements Decoder {
         next.outcome().write(item);
         item.offset = next.offset();
         item.shared = next.shared();
+        if (next.hasGuessedCharset() && item.fault == null) {
+            item.guessedCharset();
+        }
         if (next.outcome() instanceof Change change
                 && change.operation != Operation.LOAD
                 && !change.group.isEmpty()
@@ -100,7 +104,9 @@ final class Unwrapper implements Decoder {
         if (!ended) {
             // An envelope's schema is not its rows'.
             Map<String, String> shared = options.envelope() == null ? message.shared : Map.of();
-            outcomes().forEach(outcome -> pending.add(new Pending(outcome, message.offset, shared)));
+            outcomes()
+                    .forEach(outcome ->
+                            pending.add(new Pending(outcome, message.offset, shared, message.hasGuessedCharset())));
         }
     }
 
@@ -140,6 +146,7 @@ final class Unwrapper implements Decoder {
     private void configure(Change change, Node root) {
         message.own().toMap().forEach((name, text) -> {
             if (!name.startsWith(HeaderMap.INTERNAL_PREFIX)
+                    && !name.equals(CharsetGuess.ATTRIBUTE)
                     && (options.envelope() == null || !name.startsWith("avro."))) {
                 change.attributes.putIfAbsent(name, text);
             }

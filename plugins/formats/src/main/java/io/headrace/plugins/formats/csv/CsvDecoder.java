@@ -40,6 +40,7 @@ final class CsvDecoder implements Decoder {
     private int named;
 
     private boolean isAll;
+    private boolean isHeaderGuessed;
     private long line = 1;
     private long oversizedBytes;
 
@@ -142,6 +143,9 @@ final class CsvDecoder implements Decoder {
             row.appendJson(i, isUtf8, charset, item.value.append(opening, 0, opening.length));
         }
         item.value.append('}');
+        if (!isUtf8 || isHeaderGuessed) {
+            item.guessedCharset();
+        }
     }
 
     private List<String> readHeader() throws IOException {
@@ -170,6 +174,7 @@ final class CsvDecoder implements Decoder {
             pass();
             if (header.stream().anyMatch(name -> !name.isEmpty())) {
                 row.learnSpacing();
+                isHeaderGuessed = !charset.equals(UTF_8);
                 return header;
             }
         }
