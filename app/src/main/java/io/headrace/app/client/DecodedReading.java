@@ -32,6 +32,7 @@ final class DecodedReading implements Reading {
     private final @Nullable Encoder encoder;
     private Map<String, String> shared = Map.of();
     private long count;
+    private long firstGuess;
 
     DecodedReading(Content content, Format format, ReadOptions options) {
         this.records = new Records(format, content, options, Limits.widest());
@@ -48,6 +49,9 @@ final class DecodedReading implements Reading {
             return false;
         }
         count++;
+        if (item.hasGuessedCharset() && firstGuess == 0) {
+            firstGuess = count;
+        }
         if (encoder == null) {
             line.clear().append(item.value).append('\n');
             return true;
@@ -85,6 +89,11 @@ final class DecodedReading implements Reading {
     @Override
     public Format wire() {
         return wire;
+    }
+
+    @Override
+    public long firstGuess() {
+        return firstGuess;
     }
 
     @Override

@@ -22,6 +22,11 @@ public interface Reading extends Closeable {
     /** The line that the current record starts on or, in a format that has none, its number. */
     long place();
 
+    /** The place of the first record so far whose charset was guessed, or 0. */
+    default long firstGuess() {
+        return 0;
+    }
+
     /** The word for a place. */
     String unit();
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.Limits;
 import io.headrace.engine.config.Settings;
+import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.EnvelopeOptions;
 import io.headrace.engine.format.Format;
 import io.headrace.engine.format.ReadOptions;
@@ -14,6 +15,7 @@ import java.net.URLEncoder;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.LongConsumer;
+import org.slf4j.LoggerFactory;
 
 /** Sends one input in order, a request at a time. Each request's key holds its place in the input, so a retry is harmless. */
 public final class Upload {
@@ -74,6 +76,10 @@ public final class Upload {
                 }
             }
             flush();
+            if (records.firstGuess() > 0) {
+                LoggerFactory.getLogger(Upload.class)
+                        .warn("{}, from record {}: {}", input.name(), records.firstGuess(), CharsetGuess.WARNING);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
 import io.headrace.engine.flow.RecordBatch;
 import io.headrace.engine.flow.TargetContext;
+import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.io.Disk;
 import io.headrace.engine.json.StoredDocument;
@@ -39,6 +40,7 @@ final class JournalInlet implements Inlet, AutoCloseable {
     private final IdentityHashMap<Map<String, String>, HeaderMap> encoded = new IdentityHashMap<>();
     private final String id;
     private final String prefix;
+    private final CharsetGuess guesses = new CharsetGuess();
     private final Services services;
     private final BooleanSupplier stopping;
     private final Consumer<String> warnings;
@@ -104,6 +106,9 @@ final class JournalInlet implements Inlet, AutoCloseable {
         if (item.shared != fromFormat || encoded.size() > REMEMBERED_MAPS) {
             fromFormat = item.shared;
             encoded.clear();
+        }
+        if (item.hasGuessedCharset()) {
+            guesses.log(id, place, services.clock().millis());
         }
         HeadraceException fault = item.fault;
         item.load(record, item.stream(stream, id), id, encoded.computeIfAbsent(shared, this::encode));

@@ -6,22 +6,27 @@ import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.block.CommitBuilder;
 import io.headrace.engine.block.IdempotencyKey;
+import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.RecordReader;
 import io.headrace.engine.format.Utf8Input;
+import io.headrace.engine.json.Documents;
 import io.headrace.engine.memory.GrowingBuffer;
 import io.headrace.engine.memory.Lines;
 import io.headrace.engine.record.HeaderMapWriter;
+import io.headrace.engine.value.TextBuffer;
 import io.headrace.ingest.Lane;
 import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.protocol.Call;
 import io.headrace.ingest.protocol.Protocol;
+import io.headrace.ingest.protocol.Response;
 import io.netty.handler.codec.http.HttpRequest;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.io.DirectBufferInputStream;
@@ -119,7 +124,8 @@ final class BodyReader {
             attributes.write(request, remoteHost, headers);
             Protocol protocol = request.protocol();
             if (protocol != null) {
-                return protocol.read(new Call(
+                AtomicBoolean hasGuessed = new AtomicBoolean();
+                Protocol.Reply reply = protocol.read(new Call(
                         request.head(),
                         request.grant(),
                         source,
@@ -130,21 +136,42 @@ final class BodyReader {
                         commit,
                         shared -> {
                             shared.forEach(headers.clear()::put);
-                            addRecords(request, body, start, end, reader, headers, commit);
+                            hasGuessed.set(addRecords(request, body, start, end, reader, headers, commit));
                         }));
+                return reply == null && hasGuessed.get() ? warningOfGuess() : reply;
             }
-            addRecords(request, body, start, end, reader, headers, commit);
+            boolean hasGuessed = addRecords(request, body, start, end, reader, headers, commit);
             if (request.idempotencyKey() != null) {
                 commit.key(IdempotencyKey.of(request.stream(), request.idempotencyKey(), body, start, end));
             }
-            return null;
+            return hasGuessed ? warningOfGuess() : null;
         } catch (RuntimeException e) {
             commit.clear();
             throw e;
         }
     }
 
-    private void addRecords(
+    private Protocol.Reply warningOfGuess() {
+        return Protocol.Reply.of(stored -> Response.of(
+                200,
+                "application/json",
+                new TextBuffer()
+                        .append(Documents.write(Documents.object(
+                                        "count",
+                                        stored.count(),
+                                        "first",
+                                        stored.firstSeq(),
+                                        "last",
+                                        stored.firstSeq() + stored.count() - 1,
+                                        "journal",
+                                        source.journalId(),
+                                        "warning",
+                                        CharsetGuess.WARNING))
+                                + "\n")));
+    }
+
+    /** Returns whether any record's charset was guessed. */
+    private boolean addRecords(
             IngestRequest request,
             UnsafeBuffer body,
             int start,
@@ -156,9 +183,10 @@ final class BodyReader {
             commit.beginBatch(request.stream(), source.id(), headers);
             reader.readBody(request.format(), body, start, end, commit);
         } else if (end > start) {
-            DecodedBody.read(
+            return DecodedBody.read(
                     request, Content.of(body, start, end), headers.map().toMap(), source, commit);
         }
+        return false;
     }
 
     private static boolean needsDecoding(IngestRequest request, UnsafeBuffer body, int start, int end) {
