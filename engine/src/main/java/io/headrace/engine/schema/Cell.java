@@ -21,6 +21,9 @@ public final class Cell {
     /** Writers recurse for each level, and this many fit a thread's stack. A record that nests deeper is refused. */
     public static final int MAX_DEPTH = 1024;
 
+    /** The key under which XML gives the order of an element's content. It is no data, so a fixed schema need not have it. */
+    public static final String XML_ORDER = "xml|order";
+
     /** A Unicode escape is the longest way to spell one character of a key. */
     private static final int MOST_BYTES_PER_CHAR = 6;
 
@@ -177,7 +180,7 @@ public final class Cell {
                 selected[at + 1] = field.keyEnd;
                 selected[at + 2] = field.start;
                 selected[at + 3] = field.end;
-            } else if (!field.isNull()) {
+            } else if (!field.isNull() && !field.key().equals(XML_ORDER)) {
                 throw fault(
                         field.place() + " has no place in the schema. Add it there, or drop it with a remove stage.");
             }

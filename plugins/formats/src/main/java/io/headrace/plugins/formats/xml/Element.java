@@ -1,6 +1,7 @@
 package io.headrace.plugins.formats.xml;
 
 import io.headrace.engine.format.Item;
+import io.headrace.engine.schema.Cell;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
@@ -30,18 +31,37 @@ final class Element {
     private final TextBuffer text = new TextBuffer();
     private boolean isBlank = true;
 
+    /** Its content in document order, once it has a child: each child's name, and each run of text's length. */
+    private @Nullable List<Object> order;
+
+    private int textRun;
+    private boolean hasTextAfterChild;
+    private boolean isInterleaved;
+    private String lastName = "";
+
     Element(String step) {
         this.step = step;
     }
 
     void add(String name, Element child) {
         children = children == null ? new LinkedHashMap<>() : children;
-        children.computeIfAbsent(name, unused -> new ArrayList<>(2)).add(child);
+        List<Element> named = children.computeIfAbsent(name, unused -> new ArrayList<>(2));
+        isInterleaved |= !named.isEmpty() && !name.equals(lastName);
+        named.add(child);
+        lastName = name;
+        order = order == null ? new ArrayList<>() : order;
+        if (textRun > 0) {
+            order.add(textRun);
+            textRun = 0;
+        }
+        order.add(name);
     }
 
     void addText(String more) {
         text.append(more);
         isBlank = isBlank && more.isBlank();
+        textRun += more.codePointCount(0, more.length());
+        hasTextAfterChild = hasTextAfterChild || (children != null && !more.isEmpty());
     }
 
     /** {@code xpath} is null unless fields are to have theirs. */
@@ -85,8 +105,22 @@ final class Element {
                 out.append(']');
             });
         }
+        if (order != null && (isInterleaved || (hasTextAfterChild && !isBlank))) {
+            putText(item, empty, Cell.XML_ORDER, spell(order), null);
+        }
         item.leave(mark);
         out.append('}');
+    }
+
+    /** Text that is all white space is no field, and so has no place in the order. */
+    private TextBuffer spell(List<Object> parts) {
+        TextBuffer words = new TextBuffer();
+        for (Object part : parts) {
+            if (part instanceof String || !isBlank) {
+                words.append(part.toString()).append(' ');
+            }
+        }
+        return textRun > 0 && !isBlank ? words.appendWhole(textRun, 0) : words.truncate(words.length() - 1);
     }
 
     private static void putText(Item item, int empty, String key, TextBuffer text, @Nullable String xpath) {

@@ -33,6 +33,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.xml.XMLConstants;
 import javax.xml.stream.Location;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamConstants;
@@ -40,10 +41,12 @@ import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import org.jspecify.annotations.Nullable;
 
-/** A record for each record element, of which it holds one at a time. A document type is refused, so nothing outside the input is read. */
+/** A record for each record element, of which it holds one at a time. A document type that declares anything is refused, so nothing outside the input is read. */
 final class XmlDecoder implements Decoder {
     private static final int DECLARATION_BYTES = 200;
     private static final Pattern ENCODING = Pattern.compile("\\s*<\\?xml[^>]*encoding\\s*=\\s*[\"']([\\w.:-]+)");
+
+    private static final Pattern BARE_DOCTYPE = Pattern.compile("<!DOCTYPE\\s+[^\\s\\[>]+\\s*(\\[\\s*]\\s*)?>");
 
     /** What an element takes in memory beside its text. */
     private static final int ELEMENT_BYTES = 100;
@@ -78,6 +81,7 @@ final class XmlDecoder implements Decoder {
         this.limits = limits;
         XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
         factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
+        factory.setProperty(XMLConstants.ACCESS_EXTERNAL_DTD, "");
         factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
         this.meter = new Meter(open(content, options.charset()));
         try {
@@ -92,9 +96,10 @@ final class XmlDecoder implements Decoder {
         try {
             while (xml.hasNext()) {
                 int event = nextEvent();
-                if (event == XMLStreamConstants.DTD) {
+                if (event == XMLStreamConstants.DTD
+                        && !BARE_DOCTYPE.matcher(xml.getText()).matches()) {
                     throw fault(
-                            "a DOCTYPE is not read, since it can reach outside the document. Remove it.",
+                            "a DOCTYPE that names a file or declares anything is not read, since it can reach outside the document. Remove it, or leave only its name.",
                             xml.getLocation());
                 } else if (event == XMLStreamConstants.END_ELEMENT) {
                     outer.removeLast();

@@ -1,6 +1,7 @@
 package io.headrace.plugins.formats.xml;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.Names;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Spools each record as one line of XML. A key is an element, repeated for a list, unless it is one of those that reading XML gives. */
 final class XmlEncoder implements Encoder {
@@ -37,6 +39,7 @@ final class XmlEncoder implements Encoder {
     private final Set<String> prefixesInScope = new HashSet<>();
     private final Cell root = new Cell();
     private final String recordElement;
+    private int orderedKeys;
 
     XmlEncoder(String recordElement) {
         this.recordElement = recordElement;
@@ -45,6 +48,7 @@ final class XmlEncoder implements Encoder {
     @Override
     public Layout encode(FlowRecord record, TextBuffer out) {
         prefixesInScope.clear();
+        orderedKeys = 0;
         element(recordElement, root.wrap(record.fields()), out);
         out.append('\n');
         return LAYOUT;
@@ -60,7 +64,7 @@ final class XmlEncoder implements Encoder {
         }
         out.append('>');
         if (cell.isMap()) {
-            members(cell, out);
+            members(cell, hasMarkedKeys ? orderOf(cell) : null, out);
         } else if (cell.isList()) {
             for (Cell each = cell.open().next(); each != null; each = cell.next()) {
                 element("item", each, out);
@@ -72,19 +76,53 @@ final class XmlEncoder implements Encoder {
         declared.forEach(prefixesInScope::remove);
     }
 
-    private void members(Cell map, TextBuffer out) {
+    private void members(Cell map, @Nullable String order, TextBuffer out) {
+        Pieces pieces = order == null ? null : new Pieces(out);
         for (Cell field = map.open().next(); field != null; field = map.next()) {
             String key = field.key();
             if (field.isList()) {
                 for (Cell each = field.open().next(); each != null; each = field.next()) {
-                    element(key, each, out);
+                    child(key, each, pieces, out);
                 }
             } else if (isText(key, field)) {
+                int from = out.length();
                 text(field, out);
-            } else if (!field.isNull() && !isAttribute(key, field)) {
-                element(key, field, out);
+                if (pieces != null) {
+                    pieces.addText(from);
+                }
+            } else if (!field.isNull() && !isAttribute(key, field) && !isOrder(key, field)) {
+                child(key, field, pieces, out);
             }
         }
+        if (pieces != null) {
+            orderedKeys -= pieces.keys();
+            pieces.arrange(requireNonNull(order));
+        }
+    }
+
+    private void child(String key, Cell cell, @Nullable Pieces pieces, TextBuffer out) {
+        int from = out.length();
+        element(key, cell, out);
+        if (pieces != null) {
+            int before = pieces.keys();
+            pieces.addElement(key, from);
+            orderedKeys += pieces.keys() - before;
+            if (orderedKeys > Pieces.MAX_KEYS) {
+                throw tooLarge("An element with " + Cell.XML_ORDER + " has over " + Pieces.MAX_KEYS + " keys");
+            }
+        }
+    }
+
+    private static @Nullable String orderOf(Cell map) {
+        String order = null;
+        for (Cell field = map.open().next(); field != null; field = map.next()) {
+            order = isOrder(field.key(), field) ? field.value().string() : order;
+        }
+        return order;
+    }
+
+    private static boolean isOrder(String key, Cell field) {
+        return field.isText() && key.equals(Cell.XML_ORDER);
     }
 
     /** Whether any of a map's keys may be one of those with a bar. */

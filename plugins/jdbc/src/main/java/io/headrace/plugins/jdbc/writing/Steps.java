@@ -2,6 +2,7 @@ package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.schema.Cell;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlType;
 import io.headrace.plugins.jdbc.Vendor;
@@ -197,7 +198,7 @@ final class Steps {
         Map<Column, @Nullable Object> values = new LinkedHashMap<>();
         fields.forEach((field, datum) -> {
             Column column = table.column(field, fields);
-            if (column == null && datum.text() != null) {
+            if (column == null && datum.text() != null && !field.equals(Cell.XML_ORDER)) {
                 throw new RecordFault(
                         "JDBC_90",
                         "The table " + table.name + " has no column " + Names.quote(field)
