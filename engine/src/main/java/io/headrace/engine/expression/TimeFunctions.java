@@ -38,7 +38,7 @@ final class TimeFunctions {
                         "0" + format(call, 1, call.context().zone()).replaceAll("\\D", "")));
         library.add("time:extractStringFromDateTZ(date, zone, anyPattern)", call -> {
             try {
-                return format(call, 2, zone(call, 1));
+                return call.value(1).isEmptyText() ? "" : format(call, 2, zone(call, 1));
             } catch (IllegalArgumentException badZoneOrPattern) {
                 return "";
             }
@@ -48,7 +48,7 @@ final class TimeFunctions {
                 call -> parse(call, 1, call.context().zone()));
         library.add("time:createDateFromStringTZ(s, zone, anyPattern)", call -> {
             try {
-                return parse(call, 2, zone(call, 1));
+                return call.value(1).isEmptyText() ? null : parse(call, 2, zone(call, 1));
             } catch (IllegalArgumentException | RecordFault badInput) {
                 return null;
             }
@@ -62,9 +62,12 @@ final class TimeFunctions {
                 call -> offsetMillis(zone(call, 0), call.context().now()));
         library.add("time:dateTimeZoneOffset(date, zone)", call -> {
             Instant time = call.value(0).instant();
-            return time == null ? 0 : offsetMillis(zone(call, 1), time);
+            return offsetMillis(zone(call, 1), time == null ? call.context().now() : time);
         });
         library.add("time:extractNanosecondsFromString(s)", call -> {
+            if (call.value(0).isEmptyText()) {
+                return "";
+            }
             Instant time = LocalDateTime.parse(call.string(0).replace(' ', 'T'))
                     .atZone(call.context().zone())
                     .toInstant();

@@ -2,10 +2,7 @@ package io.headrace.engine.stage;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
-import java.text.ParsePosition;
-import java.text.SimpleDateFormat;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -13,21 +10,27 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
-import java.util.Date;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.Locale;
-import java.util.TimeZone;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes times for one {@code convert} stage. Unlike the {@code time:} functions, it is strict. */
-@SuppressWarnings("JavaUtilDate") // The patterns are SimpleDateFormat's, as they are in expressions.
 final class Times {
+    /** A local time that its zone's clocks skip. The message ends a sentence about the field. */
+    static final class Gap extends DateTimeException {
+        Gap(String message) {
+            super(message);
+        }
+    }
+
     private static final DateTimeFormatter ISO = new DateTimeFormatterBuilder()
             .parseCaseInsensitive()
             .appendOptional(DateTimeFormatter.ISO_LOCAL_DATE)
@@ -42,13 +45,19 @@ final class Times {
     /** Other lengths are more likely a date such as 20261225, or seconds, than a moment in 1970. */
     private static final String MILLIS = "0|-?\\d{11,13}";
 
-    private final @Nullable SimpleDateFormat format;
+    private final @Nullable TimePattern format;
     private final ZoneId zone;
+    private long receivedMicros;
 
     /** Throws an {@link IllegalArgumentException} for a bad pattern. */
     Times(@Nullable String pattern, ZoneId zone) {
         this.zone = zone;
-        this.format = pattern == null ? null : Trees.dateFormat(pattern);
+        this.format = pattern == null ? null : new TimePattern(pattern, zone);
+    }
+
+    /** Tells it when the record in hand was received, for dates that have no year. */
+    void receivedAt(long micros) {
+        receivedMicros = micros;
     }
 
     /** A number is milliseconds since 1970, unless there is a pattern for it to match. */
@@ -64,24 +73,22 @@ final class Times {
         if (format == null || time instanceof Temporal) {
             return text.matches(MILLIS) ? inZone(Instant.ofEpochMilli(Long.parseLong(text))) : iso(text);
         }
-        ParsePosition end = new ParsePosition(0);
-        Date parsed = prepared(format).parse(text, end);
-        if (parsed == null || end.getIndex() < text.length()) {
-            throw new DateTimeException(text);
-        }
-        // The parser's own offset, since before 1900 it knows no local mean time and java.time does.
-        OffsetDateTime read = parsed.toInstant()
-                .atOffset(ZoneOffset.ofTotalSeconds(TimeZone.getTimeZone(zone).getOffset(parsed.getTime()) / 1000));
-        if (read.getYear() < 1000 && !text.contains(String.format(Locale.ROOT, "%04d", read.getYear()))) {
-            throw new DateTimeException(text); // A short year where the pattern has a long one.
-        }
-        return read;
+        return format.read(text, Instant.EPOCH.plus(receivedMicros, ChronoUnit.MICROS));
     }
 
     String format(Value time) {
-        return format == null
-                ? time.string()
-                : prepared(format).format(Date.from(read(time).toInstant()));
+        return format == null ? time.string() : format.format(read(time).toInstant());
+    }
+
+    /** Throws a {@link Gap} where java.time would move the time forward. */
+    static ZonedDateTime inZone(LocalDateTime local, ZoneId zone) {
+        ZoneOffsetTransition change = zone.getRules().getTransition(local);
+        if (change != null && change.isGap()) {
+            throw new Gap(
+                    "%s is in a daylight-saving gap of %s, whose clocks go from %s to %s. Set timeZone to the zone that the time was written in."
+                            .formatted(local, zone, change.getDateTimeBefore(), change.getDateTimeAfter()));
+        }
+        return local.atZone(zone);
     }
 
     private OffsetDateTime iso(String text) {
@@ -93,18 +100,11 @@ final class Times {
         }
         LocalDateTime local =
                 requireNonNullElse(date, LocalDate.EPOCH).atTime(requireNonNullElse(time, LocalTime.MIDNIGHT));
-        return local.atZone(requireNonNullElse(parsed.query(TemporalQueries.zone()), zone))
-                .toOffsetDateTime();
+        ZoneId own = requireNonNullElse(parsed.query(TemporalQueries.zone()), zone);
+        return (date == null || time == null ? local.atZone(own) : inZone(local, own)).toOffsetDateTime();
     }
 
     private OffsetDateTime inZone(Instant instant) {
         return instant.atZone(zone).toOffsetDateTime();
-    }
-
-    /** Parsing a zone's name changes the format's own zone, so it is set each time. */
-    private SimpleDateFormat prepared(SimpleDateFormat pattern) {
-        pattern.setLenient(false);
-        pattern.setTimeZone(TimeZone.getTimeZone(zone));
-        return pattern;
     }
 }
