@@ -85,6 +85,8 @@ public final class Convert extends BuiltIn<Convert.Config> {
                     fields.get(path, value);
                     try {
                         fields.set(path, value.set(value.isNull() ? null : convert(value, type, config, times)));
+                    } catch (Times.Gap gap) {
+                        throw new RecordFault("CONVERSION_FAILED", path + ": " + gap.getMessage());
                     } catch (RecordFault | ArithmeticException | IllegalArgumentException | DateTimeException e) {
                         throw new RecordFault(
                                 "CONVERSION_FAILED",
@@ -97,6 +99,7 @@ public final class Convert extends BuiltIn<Convert.Config> {
                     }
                 })));
         return (record, out) -> {
+            times.receivedAt(record.receivedAt().micros());
             steps.forEach(step -> step.accept(record.fields()));
             out.emit(record);
         };
