@@ -32,6 +32,9 @@ public final class Exact {
     private static final int FULL_DOUBLE_DIGITS = 17;
 
     private static final int FULL_FLOAT_DIGITS = 9;
+    /** Past any double written out in full. Comparing a longer number would take very long. */
+    private static final int MAX_NUMBER_CHARS = 400;
+
     private static final long NANOS_PER_SECOND = 1_000_000_000;
 
     private static final String USUAL_MOMENT = "0000-00-00T00:00:00.000000000";
@@ -82,13 +85,10 @@ public final class Exact {
         if (isNotFinite(cell)) {
             return Float.parseFloat(cell.value().string());
         }
-        float number = cell.isNumber() ? Float.parseFloat(cell.source()) : Float.NaN;
-        if (!Float.isFinite(number)
-                || !(isShort(cell, SAFE_FLOAT_DIGITS)
-                        || reads(number, NumberOutput.toString(number, true), cell, FULL_FLOAT_DIGITS))) {
+        if (!cell.isNumber() || !fitsFloat(cell)) {
             throw cell.mismatch("a number that a float holds to its last digit");
         }
-        return number;
+        return Float.parseFloat(cell.source());
     }
 
     /** The unscaled value of a decimal. */
@@ -205,14 +205,26 @@ public final class Exact {
         return Trees.instant(text);
     }
 
-    static boolean fitsDouble(Cell cell) {
+    /** Whether a float holds this number to its last digit. */
+    public static boolean fitsFloat(Cell cell) {
+        if (isShort(cell, SAFE_FLOAT_DIGITS)) {
+            return true;
+        }
+        float number = Float.parseFloat(cell.source());
+        return Float.isFinite(number)
+                && cell.end() - cell.start() < MAX_NUMBER_CHARS
+                && reads(number, NumberOutput.toString(number, true), cell, FULL_FLOAT_DIGITS);
+    }
+
+    /** Whether a double holds this number to its last digit. */
+    public static boolean fitsDouble(Cell cell) {
         if (isShort(cell, SAFE_DOUBLE_DIGITS)) {
             return true;
         }
         double number = Double.parseDouble(cell.source());
         // Java up to 18 prints some doubles with a digit too many.
         return Double.isFinite(number)
-                && cell.end() - cell.start() < 400
+                && cell.end() - cell.start() < MAX_NUMBER_CHARS
                 && (reads(number, NumberOutput.toString(number, true), cell, FULL_DOUBLE_DIGITS)
                         || Double.toString(number).equals(cell.source()));
     }

@@ -27,6 +27,17 @@ import org.jspecify.annotations.Nullable;
 /** Turns a field into what is bound for a column. A server would round some values in silence, so those are checked here. */
 final class Binding {
     private static final Pattern FRACTION = Pattern.compile(":\\d\\d\\.(\\d*[1-9])");
+    /** A time column would drop a date or a zone. */
+    private static final Pattern TIME_ALONE = Pattern.compile("(?i)\\s*-?[\\d:.]+( ?[AP]M| ?Z)?\\s*");
+
+    /** A zone after a time, other than UTC. A column without a zone would drop it. */
+    private static final Pattern ZONE =
+            Pattern.compile("(?i):\\d\\d(\\.\\d+)?( ?[AP]M)? ?(?!([AP]M|BC|AD|Z|UTC|GMT)\\s*$)[-+a-z]");
+
+    /** A time with an offset as SQL writes it: perhaps with spaces, and without the offset's minutes or colon. */
+    private static final Pattern SQL_OFFSET =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)[T ](\\d\\d:\\d\\d:[\\d.]+) ?([-+]\\d\\d):?(\\d\\d)?");
+
     private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
     private static final DateTimeFormatter LOCAL = new DateTimeFormatterBuilder()
             .append(DateTimeFormatter.ISO_LOCAL_DATE)
@@ -40,26 +51,55 @@ final class Binding {
     /** Whether the column can hold it exactly, as far as can be told without the server. */
     static boolean fits(Datum datum, SqlType type) {
         String text = datum.text();
-        return text == null
-                || switch (type.kind()) {
-                    case INTEGER -> fitsInteger(datum.number(), type);
-                    case DECIMAL -> NOT_FINITE.contains(text) || fitsDecimal(datum.number(), type);
-                    case FLOAT, DOUBLE -> NOT_FINITE.contains(text) || datum.number() != null;
-                    case BOOLEAN ->
-                        datum.type() == FieldType.BOOLEAN || text.matches("(?i)[01tfyn]|true|false|yes|no|on|off");
-                    case TEXT ->
-                        type.size() == 0
-                                || text.length() <= type.size()
-                                || text.codePointCount(0, text.length()) <= type.size();
-                    case BYTES ->
-                        datum.type() == FieldType.BYTE_ARRAY
-                                || type.vendor() == Vendor.SQLITE
-                                || (datum.type() == FieldType.STRING && FieldType.BYTE_ARRAY.holds(text));
-                    case DATE ->
-                        !datum.isNumber() && (!text.contains(":") || text.matches("[^:]*[T ]00:00:00(\\.0*)?Z?"));
-                    case TIME, DATETIME, ZONED -> !datum.isNumber() && places(text) <= type.size();
-                    case JSON, ARRAY, OTHER -> true;
-                };
+        return text == null || (suitsKind(datum, text, type) && Quirks.keep(datum, text, type));
+    }
+
+    private static boolean suitsKind(Datum datum, String text, SqlType type) {
+        return switch (type.kind()) {
+            case INTEGER -> fitsInteger(datum.number(), type);
+            case DECIMAL -> NOT_FINITE.contains(text) || fitsDecimal(datum.number(), type);
+            case FLOAT -> NOT_FINITE.contains(text) || datum.fitsFloat();
+            case DOUBLE -> NOT_FINITE.contains(text) || datum.fitsDouble();
+            case BOOLEAN -> datum.type() == FieldType.BOOLEAN || text.matches("(?i)[01tfyn]|true|false|yes|no|on|off");
+            case TEXT ->
+                type.size() == 0
+                        || text.length() <= type.size()
+                        || text.codePointCount(0, text.length()) <= type.size();
+            case BYTES ->
+                datum.type() == FieldType.BYTE_ARRAY
+                        || type.vendor() == Vendor.SQLITE
+                        || (datum.type() == FieldType.STRING && FieldType.BYTE_ARRAY.holds(text));
+            case DATE -> !datum.isNumber() && (!text.contains(":") || text.matches("[^:]*[T ]00:00:00(\\.0*)?Z?"));
+            case TIME ->
+                !datum.isNumber()
+                        && places(text) <= type.size()
+                        && (datum.type() == FieldType.TIME
+                                || TIME_ALONE.matcher(text).matches());
+            case DATETIME ->
+                !datum.isNumber()
+                        && places(text) <= type.size()
+                        && (datum.type() != FieldType.STRING
+                                || !ZONE.matcher(inUtc(text)).find());
+            case ZONED -> !datum.isNumber() && places(text) <= type.size();
+            case ARRAY ->
+                !datum.isContainer()
+                        || elementsFit(cell(text), SqlType.parse(type.text().replace("[]", ""), type.vendor()));
+            case JSON, OTHER -> true;
+        };
+    }
+
+    private static boolean elementsFit(Cell cell, SqlType type) {
+        if (!cell.isList()) {
+            return cell.isNull()
+                    || fits(new Datum(cell.type(), cell.value().stringAsWritten(), null), type)
+                    || type.kind() == SqlType.Kind.BYTES;
+        }
+        for (Cell element = cell.open().next(); element != null; element = cell.next()) {
+            if (!elementsFit(element, type)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** A time's decimal places. */
@@ -120,7 +160,11 @@ final class Binding {
     /** A column without a zone would drop an offset. Text that is not ISO 8601 is the server's to read. */
     private static String inUtc(String text) {
         try {
-            return text.indexOf('T') > 0 && !text.startsWith("0000") ? LOCAL.format(Trees.instant(text)) : text;
+            Matcher sql = SQL_OFFSET.matcher(text);
+            String iso = sql.matches()
+                    ? sql.group(1) + "T" + sql.group(2) + sql.group(3) + ":" + requireNonNullElse(sql.group(4), "00")
+                    : text;
+            return iso.indexOf('T') > 0 && !iso.startsWith("0000") ? LOCAL.format(Trees.instant(iso)) : text;
         } catch (DateTimeException other) {
             return text;
         }

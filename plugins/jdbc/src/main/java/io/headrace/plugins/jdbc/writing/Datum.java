@@ -1,12 +1,17 @@
 package io.headrace.plugins.jdbc.writing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.schema.Cell;
+import io.headrace.engine.schema.Exact;
 import io.headrace.engine.value.FieldType;
 import io.headrace.plugins.jdbc.SqlType;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A field's value as text, which is null for a null. {@code hint} is a decimal's declared type. */
@@ -17,6 +22,11 @@ record Datum(
 
     /** No database has more columns, and each field takes about 200 bytes here. */
     private static final int MAX_FIELDS = 32_767;
+
+    /** A number this short, without a large exponent, needs no closer look. */
+    private static final int SAFE_DOUBLE_CHARS = 15;
+
+    private static final int SAFE_FLOAT_CHARS = 6;
 
     static Datum ofText(@Nullable String text) {
         return new Datum(FieldType.STRING, text, null);
@@ -69,7 +79,8 @@ record Datum(
             case INTEGER -> SqlType.of(SqlType.Kind.INTEGER, Integer.SIZE - 1, 0);
             case LONG -> SqlType.of(SqlType.Kind.INTEGER, Long.SIZE - 1, 0);
             case FLOAT -> SqlType.of(SqlType.Kind.FLOAT, 0, 0);
-            case DOUBLE -> SqlType.of(hasTooManyDigits() ? SqlType.Kind.DECIMAL : SqlType.Kind.DOUBLE, 0, 0);
+            case DOUBLE ->
+                SqlType.of(!fitsDouble() && number() != null ? SqlType.Kind.DECIMAL : SqlType.Kind.DOUBLE, 0, 0);
             case DECIMAL -> hint != null && Binding.fits(this, hint) ? hint : SqlType.of(SqlType.Kind.DECIMAL, 0, 0);
             case CHAR, STRING -> text == null ? null : SqlType.of(SqlType.Kind.TEXT, 0, 0);
             case BYTE_ARRAY -> SqlType.of(SqlType.Kind.BYTES, 0, 0);
@@ -96,11 +107,23 @@ record Datum(
         }
     }
 
-    /** Seventeen digits are what a program that prints a double may give. */
-    private boolean hasTooManyDigits() {
+    /** Whether it is or spells a number that a double holds to its last digit. */
+    boolean fitsDouble() {
+        return fits(SAFE_DOUBLE_CHARS, Exact::fitsDouble);
+    }
+
+    boolean fitsFloat() {
+        return fits(SAFE_FLOAT_CHARS, Exact::fitsFloat);
+    }
+
+    private boolean fits(int safeChars, Predicate<Cell> isExact) {
         BigDecimal number = number();
-        return number != null
-                && (number.stripTrailingZeros().precision() > 17 || Double.isInfinite(number.doubleValue()));
+        if (number == null
+                || (requireNonNull(text).length() <= safeChars && number.scale() >= 0 && number.scale() <= safeChars)) {
+            return number != null;
+        }
+        byte[] json = (isNumber() ? text : number.toString()).getBytes(UTF_8);
+        return isExact.test(new Cell().wrap(json, 0, json.length, Map.of()));
     }
 
     private static @Nullable SqlType hint(Map<String, String> notes) {

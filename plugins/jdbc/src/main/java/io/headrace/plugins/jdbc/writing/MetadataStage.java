@@ -106,7 +106,7 @@ final class MetadataStage implements Stage {
         for (Map.Entry<String, Datum> field : row.fields().entrySet()) {
             Column column = table.column(field.getKey(), row.fields());
             if (column != null) {
-                Steps.requireFit(field.getKey(), field.getValue(), column, table);
+                Steps.requireFit(field.getKey(), field.getValue(), column, table, row, true);
             }
         }
         return table;

@@ -49,7 +49,7 @@ final class Planner {
             Table known = tables.get(row.table());
             Row change =
                     changeColumns.add(record, row, name -> config.drifts() || known.column(name, Map.of()) != null);
-            return new Steps(tables.fit(change), change).insert();
+            return new Steps(tables.fit(change), change, config.drifts()).insert();
         }
         String given = rows.attribute(record, Operation.ATTRIBUTE).strip();
         String code = given.isEmpty() ? defaultCode : given;
@@ -70,7 +70,7 @@ final class Planner {
     }
 
     private Step apply(String code, FlowRecord record, Row row, Table table) {
-        Steps steps = new Steps(table, row);
+        Steps steps = new Steps(table, row, config.drifts());
         List<String> keys =
                 !config.keys().isEmpty() ? config.keys() : !table.primaryKey.isEmpty() ? table.primaryKey : row.keys();
         if (code.equals(Operation.TRUNCATE.code())) {

@@ -20,8 +20,10 @@ import org.jspecify.annotations.Nullable;
 final class Steps {
     private final Table table;
     private final Row row;
+    private final boolean drifts;
 
-    Steps(Table table, Row row) {
+    /** {@code drifts} says that the column types may have been inferred from earlier records. */
+    Steps(Table table, Row row, boolean drifts) {
         if (!table.exists()) {
             throw new RecordFault(
                     "JDBC_16",
@@ -30,6 +32,7 @@ final class Steps {
         }
         this.table = table;
         this.row = row;
+        this.drifts = drifts;
     }
 
     Step truncate() {
@@ -216,12 +219,14 @@ final class Steps {
     }
 
     private @Nullable Object value(String field, Datum datum, Column column) {
-        requireFit(field, datum, column, table);
+        requireFit(field, datum, column, table, row, drifts);
         return Binding.of(datum, column.type());
     }
 
-    static void requireFit(String field, Datum datum, Column column, Table table) {
-        if (!Binding.fits(datum, column.type())) {
+    static void requireFit(String field, Datum datum, Column column, Table table, Row row, boolean drifts) {
+        if (!Binding.fits(datum, column.type())
+                || (drifts
+                        && !Spelling.isKept(datum, column.type(), row.declared().get(field)))) {
             throw new RecordFault(
                     "JDBC_303",
                     "%s is %s, which the column of %s cannot hold exactly as %s. Alter the column, or the field with a convert stage."

@@ -1,0 +1,92 @@
+package io.headrace.plugins.jdbc.writing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.engine.value.FieldType;
+import io.headrace.plugins.jdbc.SqlType;
+import io.headrace.plugins.jdbc.Vendor;
+import java.math.BigDecimal;
+import java.util.Base64;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The column types whose servers change a value in silence in a way that the type's kind and size do not show. */
+final class Quirks {
+    private static final Pattern FIXED_PLACES = Pattern.compile("(?:float|double)\\(\\d+,(\\d+)\\).*");
+    private static final Pattern SQLITE_REAL = Pattern.compile("(?i)(?!.*int).*(real|floa|doub).*");
+    private static final int MONEY_PLACES = 2;
+    private static final int NAME_BYTES = 63;
+    private static final int FIRST_YEAR = 1901;
+
+    private Quirks() {}
+
+    /** Whether the column keeps a value that suits its kind. {@code text} is the datum's. */
+    static boolean keep(Datum datum, String text, SqlType type) {
+        return switch (type.vendor()) {
+            case POSTGRESQL -> inPostgres(datum, text, type);
+            case MYSQL -> inMySql(datum, text, type);
+            case SQLITE -> inSqlite(datum, text, type);
+            case OTHER -> true;
+        };
+    }
+
+    private static boolean inPostgres(Datum datum, String text, SqlType type) {
+        return switch (type.text()) {
+            case "money" -> hasAtMost(MONEY_PLACES, datum);
+            case "name" -> text.getBytes(UTF_8).length <= NAME_BYTES;
+            case "\"char\"" -> text.length() <= 1 || text.startsWith("\\");
+            default -> true;
+        };
+    }
+
+    private static boolean inMySql(Datum datum, String text, SqlType type) {
+        String name = type.text();
+        return switch (type.kind()) {
+            case FLOAT, DOUBLE -> {
+                Matcher fixed = name.contains("(") ? FIXED_PLACES.matcher(name) : null;
+                yield fixed == null || !fixed.matches() || hasAtMost(Integer.parseInt(fixed.group(1)), datum);
+            }
+            // A year of two digits would be given a century.
+            case INTEGER ->
+                !name.startsWith("year")
+                        || text.equals("0")
+                        || requireNonNull(datum.number()).intValue() >= FIRST_YEAR;
+            // A shorter value would be padded with zeros.
+            case BYTES -> !name.startsWith("binary") || Base64.getDecoder().decode(text).length >= type.size();
+            // A number that is no member would be taken for a member's index.
+            case OTHER ->
+                !(name.startsWith("enum(") || name.startsWith("set("))
+                        || datum.number() == null
+                        || name.contains("'" + text + "'");
+            default -> true;
+        };
+    }
+
+    /** A column that is not for text makes a 64-bit integer or a double of any number, even of one in a string. */
+    private static boolean inSqlite(Datum datum, String text, SqlType type) {
+        if (type.kind() == SqlType.Kind.TEXT
+                || !(datum.isNumber() || (datum.type() == FieldType.STRING && isNumericInSqlite(type)))) {
+            return true;
+        }
+        Datum bare = datum.with(text.strip());
+        BigDecimal number = bare.number();
+        return number == null
+                || bare.fitsDouble()
+                || (number.scale() == 0
+                        && number.toBigInteger().bitLength() < Long.SIZE
+                        && !SQLITE_REAL.matcher(type.text()).matches());
+    }
+
+    /** Whether it is a column of SQLite's that turns strings of digits into numbers. */
+    static boolean isNumericInSqlite(SqlType type) {
+        return type.vendor() == Vendor.SQLITE
+                && type.kind() == SqlType.Kind.OTHER
+                && !type.text().isEmpty();
+    }
+
+    private static boolean hasAtMost(int places, Datum datum) {
+        BigDecimal number = datum.number();
+        return number == null || number.stripTrailingZeros().scale() <= places;
+    }
+}
