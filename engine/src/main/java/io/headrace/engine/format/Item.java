@@ -12,6 +12,7 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.schema.Cell;
+import io.headrace.engine.schema.Shape;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.JsonText;
@@ -370,13 +371,29 @@ public final class Item {
                 FieldType.TIME);
     }
 
-    public void putMoment(long units, long perSecond) {
-        putMoment(Instant.ofEpochSecond(
-                Math.floorDiv(units, perSecond), Math.floorMod(units, perSecond) * (1_000_000_000 / perSecond)));
+    /** A null of a column of dates and times without a zone. Its attribute tells a schema so, since no text can. */
+    public void putLocalNull() {
+        putNull(FieldType.DATETIME);
+        if (headers.length() < MAX_OPTIONAL_NOTE_BYTES) {
+            fieldAttribute(Shape.ZONE, Shape.NO_ZONE);
+        }
+    }
+
+    public void putMoment(long units, long perSecond, boolean isLocal) {
+        putMoment(
+                Instant.ofEpochSecond(
+                        Math.floorDiv(units, perSecond), Math.floorMod(units, perSecond) * (1_000_000_000 / perSecond)),
+                isLocal);
     }
 
     public void putMoment(Instant moment) {
-        Digits.append(moment, value.append('"')).append('"');
+        putMoment(moment, false);
+    }
+
+    /** A local date and time is given as that moment in UTC, and is written without a zone. */
+    public void putMoment(Instant moment, boolean isLocal) {
+        Digits.append(moment, value.append('"'));
+        value.truncate(value.length() - (isLocal ? 1 : 0)).append('"');
         type(FieldType.DATETIME);
     }
 

@@ -18,6 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The narrowest type that holds every value seen at one place, without rounding any. What nothing else holds is a string, of its JSON if need be. */
 public final class Shape {
+    /** The field attribute, and its value, of a {@code DATETIME} that has no zone where its text cannot show that. */
+    public static final String ZONE = "zone";
+
+    public static final String NO_ZONE = "none";
+
     /** Keys that are really data would make a column each, and a Parquet writer takes memory for every column. */
     private static final int MAX_COLUMNS = 2000;
 
@@ -62,6 +67,8 @@ public final class Shape {
     private @Nullable FieldType type;
     private @Nullable FieldType typeOfNull;
     private boolean sawNull;
+    private boolean sawLocal;
+    private boolean sawOffset;
 
     private int wholeDigits;
     private int scale;
@@ -112,6 +119,11 @@ public final class Shape {
         return scale;
     }
 
+    /** For dates with times, whether they have no zone. Among some that have an offset, those without are in UTC. */
+    public boolean isLocal() {
+        return sawLocal && !sawOffset;
+    }
+
     /** For times, how many of the unit that they need make a second. */
     public long perSecond() {
         return perSecond;
@@ -121,6 +133,7 @@ public final class Shape {
         totals.records += depth == 0 ? 1 : 0;
         if (cell.isNull()) {
             sawNull = true;
+            sawLocal = sawLocal || (type == null && NO_ZONE.equals(cell.notes().get(ZONE)));
             typeOfNull = type != null ? typeOfNull : plain(cell.notedType());
             return;
         }
@@ -272,6 +285,9 @@ public final class Shape {
     }
 
     private void widenTime(FieldType noted, String text) {
+        boolean hasOffset = Exact.hasOffset(text);
+        sawOffset |= hasOffset;
+        sawLocal |= !hasOffset;
         Instant moment = noted == FieldType.TIME
                 ? Instant.ofEpochSecond(0, LocalTime.parse(text).toNanoOfDay())
                 : Exact.instant(text);

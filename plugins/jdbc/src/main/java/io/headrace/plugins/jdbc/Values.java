@@ -17,7 +17,7 @@ public final class Values {
     /** Takes null, a boolean, a number, bytes, or text, which for a time is in SQL's form or ISO 8601. */
     public static void put(@Nullable Object value, SqlType type, Item item) {
         if (value == null) {
-            item.putNull(type.fieldType());
+            putNull(type, item);
         } else if (value instanceof Boolean truth) {
             item.value.append(truth.toString());
         } else if (value instanceof Float number) {
@@ -36,6 +36,14 @@ public final class Values {
             item.putBytes(bytes);
         } else {
             putText(value.toString(), type.fieldType(), item);
+        }
+    }
+
+    public static void putNull(SqlType type, Item item) {
+        if (type.kind() == SqlType.Kind.DATETIME) {
+            item.putLocalNull();
+        } else {
+            item.putNull(type.fieldType());
         }
     }
 

@@ -98,11 +98,15 @@ final class Assembly extends RecordMaterializer<Item> {
         return own == FieldType.STRING && hint.matches("CHAR|ZONED_DATETIME") ? FieldType.valueOf(hint) : own;
     }
 
-    private void putNull(FieldType type) {
+    private void putNull(FieldType type, boolean isLocal) {
         if (unionIndexes) {
             item.unionIndex(0);
         }
-        item.putNull(type);
+        if (isLocal) {
+            item.putLocalNull();
+        } else {
+            item.putNull(type);
+        }
     }
 
     private void nextElement(int mark, int index) {
@@ -135,6 +139,7 @@ final class Assembly extends RecordMaterializer<Item> {
         private final byte[][] steps;
         private final boolean[] repeats;
         private final FieldType[] types;
+        private final boolean[] isLocal;
         private int mark;
         private int fieldMark;
         private int current;
@@ -146,12 +151,14 @@ final class Assembly extends RecordMaterializer<Item> {
             steps = new byte[children.length][];
             repeats = new boolean[children.length];
             types = new FieldType[children.length];
+            isLocal = new boolean[children.length];
             for (int i = 0; i < children.length; i++) {
                 int field = i;
                 openings[i] = Item.opening(type.getFieldName(i), i);
                 steps[i] = Item.step(type.getFieldName(i));
                 repeats[i] = type.getType(i).isRepetition(Type.Repetition.REPEATED);
                 types[i] = typeOf(type.getType(i), path);
+                isLocal[i] = Leaf.isLocal(type.getType(i));
                 children[i] = converter(
                         type.getType(i),
                         path,
@@ -194,7 +201,7 @@ final class Assembly extends RecordMaterializer<Item> {
                 if (repeats[current]) {
                     item.value.append(']');
                 } else {
-                    putNull(types[current]);
+                    putNull(types[current], isLocal[current]);
                 }
             }
         }
@@ -250,6 +257,7 @@ final class Assembly extends RecordMaterializer<Item> {
     private final class Entry extends Group {
         private final @Nullable IntSupplier markOfMap;
         private final FieldType valueType;
+        private final boolean isLocal;
         private int keyStart;
         private int notesBeforeKey;
         private boolean hasValue;
@@ -257,6 +265,7 @@ final class Assembly extends RecordMaterializer<Item> {
         Entry(GroupType type, String path, Runnable before, @Nullable IntSupplier markOfMap) {
             super(type, before);
             this.markOfMap = markOfMap;
+            this.isLocal = Leaf.isLocal(type.getType(children.length - 1));
             this.valueType = typeOf(type.getType(children.length - 1), path);
             for (int i = 0; i < children.length; i++) {
                 children[i] =
@@ -276,7 +285,7 @@ final class Assembly extends RecordMaterializer<Item> {
         public void end() {
             if (!hasValue) {
                 reachValue();
-                putNull(valueType);
+                putNull(valueType, isLocal);
             }
         }
 
@@ -326,7 +335,7 @@ final class Assembly extends RecordMaterializer<Item> {
         @Override
         public void end() {
             if (item.value.length() == start) {
-                putNull(FieldType.STRING);
+                putNull(FieldType.STRING, false);
             }
         }
     }

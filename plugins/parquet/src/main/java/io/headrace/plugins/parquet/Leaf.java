@@ -16,6 +16,7 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Puts one column's values into items, by its logical type. */
@@ -31,6 +32,7 @@ final class Leaf extends PrimitiveConverter {
     private final long perSecond;
     private final boolean isUnsigned;
     private final boolean isText;
+    private final boolean isLocal;
     private @Nullable Dictionary dictionary;
     private byte[][] quoted = {};
 
@@ -40,6 +42,7 @@ final class Leaf extends PrimitiveConverter {
         this.type = type;
         this.logical = column.getLogicalTypeAnnotation();
         this.perSecond = perSecond(logical);
+        this.isLocal = isLocal(column);
         this.isText = type == FieldType.STRING && !(logical instanceof LogicalTypeAnnotation.UUIDLogicalTypeAnnotation);
         this.isUnsigned = logical instanceof LogicalTypeAnnotation.IntLogicalTypeAnnotation whole && !whole.isSigned();
     }
@@ -75,6 +78,12 @@ final class Leaf extends PrimitiveConverter {
                     case BINARY, FIXED_LEN_BYTE_ARRAY -> FieldType.BYTE_ARRAY;
                 };
         };
+    }
+
+    /** Whether it is a column of dates and times without a zone. */
+    static boolean isLocal(Type column) {
+        return column.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation time
+                && !time.isAdjustedToUTC();
     }
 
     /** For a time, how many of its units make a second, and otherwise 0. */
@@ -130,7 +139,7 @@ final class Leaf extends PrimitiveConverter {
         switch (type) {
             case DATE -> item.putDate(value);
             case TIME -> item.putTime(value, perSecond);
-            case DATETIME -> item.putMoment(value, perSecond);
+            case DATETIME -> item.putMoment(value, perSecond, isLocal);
             case DECIMAL -> {
                 if (logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
                     item.putDecimal(BigDecimal.valueOf(value, decimal.getScale()), decimal.getPrecision());

@@ -152,7 +152,7 @@ final class Schemas {
             case STRING, CHAR, ZONED_DATETIME -> LogicalTypeAnnotation.stringType();
             case DATE -> LogicalTypeAnnotation.dateType();
             case TIME -> LogicalTypeAnnotation.timeType(false, unit);
-            case DATETIME -> LogicalTypeAnnotation.timestampType(true, unit);
+            case DATETIME -> LogicalTypeAnnotation.timestampType(!shape.isLocal(), unit);
             default -> null;
         };
     }

@@ -93,9 +93,10 @@ final class DatumReader {
         FieldType type = Schemas.typeOf(schema);
         long perSecond = Schemas.perSecond(schema);
         if (perSecond > 0) {
+            boolean isLocal = Schemas.isLocal(schema);
             return type == FieldType.TIME
                     ? item -> item.putTime(in.readLong(), perSecond)
-                    : item -> item.putMoment(in.readLong(), perSecond);
+                    : item -> item.putMoment(in.readLong(), perSecond, isLocal);
         }
         return switch (schema.getType()) {
             case NULL -> item -> item.putNull(null);
@@ -204,7 +205,9 @@ final class DatumReader {
                 .map(Schemas::typeOf)
                 .filter(Objects::nonNull)
                 .toList();
-        Node nothing = item -> item.putNull(types.size() == 1 ? types.get(0) : null);
+        Node nothing = types.size() == 1 && schema.getTypes().stream().anyMatch(Schemas::isLocal)
+                ? Item::putLocalNull
+                : item -> item.putNull(types.size() == 1 ? types.get(0) : null);
         Node[] branches = schema.getTypes().stream()
                 .map(branch -> branch.getType() == Schema.Type.NULL ? nothing : compile(branch))
                 .toArray(Node[]::new);

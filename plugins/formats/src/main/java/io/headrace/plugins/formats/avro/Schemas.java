@@ -120,6 +120,12 @@ final class Schemas {
         return schema.getType() == Schema.Type.FIXED && schema.getLogicalType() instanceof LogicalTypes.Uuid;
     }
 
+    /** Whether it is a date and time without a zone. */
+    static boolean isLocal(Schema schema) {
+        return schema.getLogicalType() != null
+                && schema.getLogicalType().getName().startsWith("local-timestamp");
+    }
+
     /** For a time, how many of its units make a second, and otherwise 0. */
     static long perSecond(Schema schema) {
         String name =
@@ -184,13 +190,21 @@ final class Schemas {
                                 : hinted(Schema.Type.STRING, shape);
             case DATETIME ->
                 logical(
-                        isMillis
-                                ? LogicalTypes.timestampMillis()
-                                : isMicros ? LogicalTypes.timestampMicros() : LogicalTypes.timestampNanos(),
+                        shape.isLocal()
+                                ? localTimestamp(shape.perSecond())
+                                : isMillis
+                                        ? LogicalTypes.timestampMillis()
+                                        : isMicros ? LogicalTypes.timestampMicros() : LogicalTypes.timestampNanos(),
                         Schema.Type.LONG);
             case MAP, LIST_MAP -> record(shape, key + "_record");
             case LIST -> Schema.createArray(maybeNull(shape.child(0), key));
         };
+    }
+
+    private static LogicalType localTimestamp(long perSecond) {
+        return perSecond == 1000
+                ? LogicalTypes.localTimestampMillis()
+                : perSecond == 1_000_000 ? LogicalTypes.localTimestampMicros() : LogicalTypes.localTimestampNanos();
     }
 
     private static Schema logical(LogicalType logical, Schema.Type type) {

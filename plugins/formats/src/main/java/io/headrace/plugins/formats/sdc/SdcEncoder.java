@@ -9,6 +9,7 @@ import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.InternalAttribute;
 import io.headrace.engine.schema.Cell;
 import io.headrace.engine.schema.Exact;
+import io.headrace.engine.schema.Shape;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.JsonText;
@@ -157,6 +158,11 @@ final class SdcEncoder implements Encoder {
                             .toInstant(ZoneOffset.UTC);
             out.appendWhole(moment.toEpochMilli(), 0);
             attributes.remove(SdcFormat.NANOS);
+            if (type == FieldType.DATETIME && !Exact.hasOffset(text)) {
+                attributes.put(Shape.ZONE, Shape.NO_ZONE);
+            } else {
+                attributes.remove(Shape.ZONE, Shape.NO_ZONE);
+            }
             int nanos = moment.get(ChronoField.NANO_OF_SECOND) % 1_000_000;
             if (nanos != 0) {
                 attributes.put(SdcFormat.NANOS, Integer.toString(nanos));

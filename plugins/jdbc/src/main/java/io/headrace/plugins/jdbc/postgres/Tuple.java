@@ -73,7 +73,7 @@ final class Tuple implements Image {
         int start = starts[column];
         int end = ends[column];
         if (start == NULL) {
-            item.putNull(type.fieldType());
+            Values.putNull(type, item);
             return;
         }
         switch (type.kind()) {
