@@ -54,7 +54,11 @@ final class TextDecoder implements Decoder {
         } else if (charset.equals(UTF_8)) {
             item.value.append(window.array(), start, end);
         } else {
-            item.value.append(new String(window.array(), start, end - start, charset));
+            for (int at = start;
+                    at < end && item.value.length() <= limits.maxRequestBytes();
+                    at += TextInput.PIECE_BYTES) {
+                item.value.append(new String(window.array(), at, Math.min(end - at, TextInput.PIECE_BYTES), charset));
+            }
             item.guessedCharset();
         }
     }

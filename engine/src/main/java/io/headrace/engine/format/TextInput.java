@@ -1,5 +1,6 @@
 package io.headrace.engine.format;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -18,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads text as people save it. Unless a charset is named, a line that is not UTF-8 is Windows-1252 if nothing speaks against that. */
 public final class TextInput {
     /** Western words have at most three accents in a row, and no byte that Windows-1252 leaves undefined. */
-    private static final Pattern NOT_WESTERN = Pattern.compile("\\P{ASCII}{4}|\uFFFD");
+    private static final Pattern NOT_WESTERN = Pattern.compile("\\P{ASCII}{4}|[\\x81\\x8D\\x8F\\x90\\x9D]");
+
+    /** Long text is converted this much at a time, since as one string it would take five times its room. */
+    public static final int PIECE_BYTES = 64 << 10;
 
     private static final int OPENING_BYTES = 4;
 
@@ -62,7 +66,7 @@ public final class TextInput {
         }
         return isSurelyUtf8
                         || NOT_WESTERN
-                                .matcher(new String(window.array(), start, end - start, CharsetGuess.FALLBACK))
+                                .matcher(new String(window.array(), start, end - start, ISO_8859_1))
                                 .find()
                 ? null
                 : CharsetGuess.FALLBACK;

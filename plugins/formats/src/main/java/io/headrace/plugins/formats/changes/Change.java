@@ -125,7 +125,7 @@ final class Change implements Outcome {
             headers.forEach((header, stored) -> item.attribute(header.storedName(), stored));
         }
         if (before != null) {
-            item.attribute(ChangeHeader.BEFORE, Node.ofRow(before).text());
+            item.attribute(ChangeHeader.BEFORE.getBytes(UTF_8), Node.json(before));
         }
         attributes.putIfAbsent(Operation.ATTRIBUTE.toString(), operation.code());
         describeKey();

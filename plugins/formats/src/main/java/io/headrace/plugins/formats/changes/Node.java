@@ -76,10 +76,14 @@ final class Node {
     }
 
     static Node ofRow(Map<String, Node> row) {
+        return parse(json(row).toString());
+    }
+
+    static TextBuffer json(Map<String, Node> row) {
         TextBuffer out = new TextBuffer().append('{');
         row.forEach((name, value) ->
                 value.append(JsonText.quote(name, Trees.separate(out, 1)).append(':')));
-        return parse(out.append('}').toString());
+        return out.append('}');
     }
 
     Node typed(FieldType type) {

@@ -8,7 +8,9 @@ import io.headrace.engine.Names;
 import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.EnvelopeOptions;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.Item;
+import io.headrace.engine.format.Records;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
@@ -29,6 +31,9 @@ final class Unwrapper implements Decoder {
     private static final int MAX_AHEAD = 64;
 
     private static final int MAX_AHEAD_BYTES = 8 << 20;
+
+    /** A message is held as it came, as a tree, and as its new and old rows. */
+    private static final int MAX_MESSAGE_BYTES = HeapShare.part(12);
 
     private record Pending(Outcome outcome, long offset, Map<String, String> shared, boolean hasGuessedCharset) {}
 
@@ -113,6 +118,13 @@ final class Unwrapper implements Decoder {
     private List<? extends Outcome> outcomes() {
         if (message.fault != null) {
             return rejection(message.fault);
+        }
+        if (message.value.length() > MAX_MESSAGE_BYTES) {
+            message.value.truncate(Records.KEPT_OF_OVERSIZED);
+            return rejection(new HeadraceException(
+                    ErrorCode.RECORD_TOO_LARGE,
+                    "Message " + count + ": it is over a twelfth of the heap. Have its sender split it, or raise -Xmx.",
+                    count));
         }
         Node root = Node.of(message.load(view, "", "", new HeaderMap()).fields());
         try {

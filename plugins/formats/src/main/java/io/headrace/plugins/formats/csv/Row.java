@@ -1,5 +1,6 @@
 package io.headrace.plugins.formats.csv;
 
+import io.headrace.engine.format.TextInput;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import java.nio.charset.Charset;
@@ -146,9 +147,31 @@ final class Row {
         int at = cell * INTS_PER_CELL;
         if (isUtf8 && cells[at + 2] != HAS_DOUBLED_QUOTES) {
             JsonText.quote(bytes, cells[at], cells[at + 1], out);
-        } else {
+        } else if (cells[at + 1] - cells[at] <= TextInput.PIECE_BYTES) {
             JsonText.quote(text(cell, charset), out);
+        } else {
+            appendLong(at, isUtf8, charset, out);
         }
+    }
+
+    /** Takes a cell in pieces, which may end within a character: UTF-8 is copied, and the other charset has one byte to each. */
+    private void appendLong(int at, boolean isUtf8, Charset charset, TextBuffer out) {
+        TextBuffer piece = new TextBuffer();
+        TextBuffer json = new TextBuffer();
+        out.append('"');
+        for (int next = cells[at]; next < cells[at + 1]; ) {
+            for (piece.clear(); next < cells[at + 1] && piece.length() < TextInput.PIECE_BYTES; next++) {
+                piece.write(bytes[next]);
+                next += bytes[next] == '"' && cells[at + 2] == HAS_DOUBLED_QUOTES ? 1 : 0;
+            }
+            if (isUtf8) {
+                JsonText.quote(piece.array(), 0, piece.length(), json.clear());
+            } else {
+                JsonText.quote(new String(piece.array(), 0, piece.length(), charset), json.clear());
+            }
+            out.append(json.array(), 1, json.length() - 1);
+        }
+        out.append('"');
     }
 
     /** Appends the cell as it was written. */
