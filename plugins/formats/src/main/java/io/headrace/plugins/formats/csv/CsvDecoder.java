@@ -113,8 +113,12 @@ final class CsvDecoder implements Decoder {
     }
 
     private void take(Item item) {
+        if (row.end() - window.start() > limits.maxRequestBytes()) {
+            rejectRow(item, Records.tooLarge("Line " + line, limits));
+            return;
+        }
         if (row.count() > CsvFormat.MAX_COLUMNS) {
-            item.reject(window.array(), window.start(), row.end(), tooWide());
+            rejectRow(item, tooWide());
             return;
         }
         Charset charset = text.charsetOf(window.start(), row.end());
@@ -125,10 +129,8 @@ final class CsvDecoder implements Decoder {
             addColumn("");
         }
         if (charset == null || cells < named || cells > openings.size()) {
-            item.reject(
-                    window.array(),
-                    window.start(),
-                    row.end(),
+            rejectRow(
+                    item,
                     charset == null
                             ? TextInput.unknownCharset(line)
                             : fault(
@@ -208,10 +210,20 @@ final class CsvDecoder implements Decoder {
         window.skipTo(row.next());
     }
 
+    private void rejectRow(Item item, HeadraceException why) {
+        int length = row.end() - window.start();
+        boolean isOversized = length > limits.maxRequestBytes();
+        item.reject(
+                window.array(),
+                window.start(),
+                window.start() + (isOversized ? Math.min(length, Records.KEPT_OF_OVERSIZED) : length),
+                isOversized ? Records.tooLarge("Line " + line, limits) : why);
+    }
+
     /** Only its first line is taken for bad, since a stray quote would otherwise swallow good rows. */
     private void rejectLine(Item item, HeadraceException why) throws IOException {
         if (row.parse(window.array(), window.start(), window.end(), isAll, false) == Row.Outcome.WHOLE) {
-            item.reject(window.array(), window.start(), row.end(), why);
+            rejectRow(item, why);
             pass();
         } else {
             TextInput.rejectLine(window, item, why);
