@@ -11,10 +11,19 @@ import java.io.Reader;
 final class Meter extends FilterReader {
     private static final int MAX_CHARS = HeapShare.part(32);
 
+    /** Room for a licence in a comment above the DOCTYPE. One that comes later is refused. */
+    private static final int OPENING_CHARS = 16 << 10;
+
+    private final StringBuilder opening = new StringBuilder();
     private long chars;
 
     Meter(Reader text) {
         super(text);
+    }
+
+    /** The first characters that the parser has read. */
+    CharSequence opening() {
+        return opening;
     }
 
     void startEvent() {
@@ -30,6 +39,7 @@ final class Meter extends FilterReader {
         }
         int read = super.read(into, offset, length);
         chars += Math.max(read, 0);
+        opening.append(into, offset, Math.min(Math.max(read, 0), OPENING_CHARS - opening.length()));
         return read;
     }
 }

@@ -46,7 +46,9 @@ final class XmlDecoder implements Decoder {
     private static final int DECLARATION_BYTES = 200;
     private static final Pattern ENCODING = Pattern.compile("\\s*<\\?xml[^>]*encoding\\s*=\\s*[\"']([\\w.:-]+)");
 
-    private static final Pattern BARE_DOCTYPE = Pattern.compile("<!DOCTYPE\\s+[^\\s\\[>]+\\s*(\\[\\s*]\\s*)?>");
+    /** Matched against the document itself, since the parser's text of a long DOCTYPE lacks its middle. */
+    private static final Pattern BARE_DOCTYPE =
+            Pattern.compile("(?s)(?>\\s+|<\\?.*?\\?>|<!--.*?-->)*+<!DOCTYPE\\s+[^\\s\\[>]+\\s*(\\[\\s*]\\s*)?>");
 
     /** What an element takes in memory beside its text. */
     private static final int ELEMENT_BYTES = 100;
@@ -97,7 +99,7 @@ final class XmlDecoder implements Decoder {
             while (xml.hasNext()) {
                 int event = nextEvent();
                 if (event == XMLStreamConstants.DTD
-                        && !BARE_DOCTYPE.matcher(xml.getText()).matches()) {
+                        && !BARE_DOCTYPE.matcher(meter.opening()).lookingAt()) {
                     throw fault(
                             "a DOCTYPE that names a file or declares anything is not read, since it can reach outside the document. Remove it, or leave only its name.",
                             xml.getLocation());
