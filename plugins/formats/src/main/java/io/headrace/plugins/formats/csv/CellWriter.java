@@ -16,7 +16,7 @@ record CellWriter(char delimiter, boolean escapeFormulas) {
         for (int at = start; at < end && !needsQuotes; at++) {
             byte c = text[at];
             needsQuotes = c == delimiter
-                    || (c <= '"' && (c == '"' || c == '\n' || c == '\r'))
+                    || (c <= '"' && (c == '"' || c == '\n' || c == '\r' || (c >= 0 && c < '\t')))
                     || (escapeFormulas && (c == ';' || c == ',' || c == '\t'));
         }
         if (!needsQuotes) {

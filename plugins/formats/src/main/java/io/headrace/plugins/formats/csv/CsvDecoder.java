@@ -166,7 +166,8 @@ final class CsvDecoder implements Decoder {
             List<String> header = IntStream.range(0, row.count())
                     .mapToObj(i -> row.text(i, charset).replace('\u00A0', ' ').strip())
                     .toList();
-            if (header.stream().anyMatch(name -> name.chars().anyMatch(c -> c < '\t'))) {
+            if (IntStream.range(0, header.size())
+                    .anyMatch(i -> !row.isQuoted(i) && header.get(i).chars().anyMatch(c -> c < '\t'))) {
                 throw fault("this is not text. Save it as CSV, or name its true format.");
             }
             if (line == 1 && row.next() == row.end()) {

@@ -128,6 +128,10 @@ final class Row {
         return used() == 0 && !(cells[2] != PLAIN && (count == 1 || cells[INTS_PER_CELL + 2] == PLAIN));
     }
 
+    boolean isQuoted(int cell) {
+        return cells[cell * INTS_PER_CELL + 2] != PLAIN;
+    }
+
     boolean isBlank(int cell) {
         int at = cells[cell * INTS_PER_CELL];
         while (at < cells[cell * INTS_PER_CELL + 1] && bytes[at] == ' ') {
