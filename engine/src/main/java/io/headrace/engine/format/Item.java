@@ -44,6 +44,8 @@ public final class Item {
     private static final byte[] UNION_PREFIX = "avro.union.typeIndex.".getBytes(UTF_8);
     private static final byte[] TYPE_PREFIX = (FieldNotes.PREFIX + "\n").getBytes(UTF_8);
 
+    private static final byte[] ZONE_PREFIX = (FieldNotes.PREFIX + Shape.ZONE + "\n").getBytes(UTF_8);
+
     /** What a message turned out to hold. */
     public enum Role {
         RECORD,
@@ -371,35 +373,36 @@ public final class Item {
                 FieldType.TIME);
     }
 
-    /** A null of a column of dates and times without a zone. Its attribute tells a schema so, since no text can. */
+    /** A null of a column of dates and times without a zone. */
     public void putLocalNull() {
         putNull(FieldType.DATETIME);
-        if (headers.length() < MAX_OPTIONAL_NOTE_BYTES) {
-            fieldAttribute(Shape.ZONE, Shape.NO_ZONE);
+        noteLocal();
+    }
+
+    /** A date and time without a zone is shown as that time in UTC, and noted, so that it is written without a zone again. */
+    public void putMoment(long units, long perSecond, boolean isLocal) {
+        putMoment(Instant.ofEpochSecond(
+                Math.floorDiv(units, perSecond), Math.floorMod(units, perSecond) * (1_000_000_000 / perSecond)));
+        if (isLocal) {
+            noteLocal();
         }
     }
 
-    public void putMoment(long units, long perSecond, boolean isLocal) {
-        putMoment(
-                Instant.ofEpochSecond(
-                        Math.floorDiv(units, perSecond), Math.floorMod(units, perSecond) * (1_000_000_000 / perSecond)),
-                isLocal);
-    }
-
     public void putMoment(Instant moment) {
-        putMoment(moment, false);
-    }
-
-    /** A local date and time is given as that moment in UTC, and is written without a zone. */
-    public void putMoment(Instant moment, boolean isLocal) {
-        Digits.append(moment, value.append('"'));
-        value.truncate(value.length() - (isLocal ? 1 : 0)).append('"');
+        Digits.append(moment, value.append('"')).append('"');
         type(FieldType.DATETIME);
     }
 
     public void putTyped(String text, FieldType type) {
         JsonText.quote(text, value);
         type(type);
+    }
+
+    private void noteLocal() {
+        if (headers.length() < MAX_OPTIONAL_NOTE_BYTES) {
+            putName(ZONE_PREFIX);
+            headers.appendVarint(Shape.NO_ZONE.length()).append(Shape.NO_ZONE);
+        }
     }
 
     private TextBuffer path() {

@@ -200,7 +200,7 @@ public final class Shape {
     private FieldType widenText(Cell cell, FieldType noted) {
         try {
             switch (noted) {
-                case TIME, DATETIME -> widenTime(noted, cell.value().string());
+                case TIME, DATETIME -> widenTime(noted, cell);
                 case DATE -> Exact.days(cell);
                 case BYTE_ARRAY -> Exact.bytes(cell, 0);
                 case FLOAT, DOUBLE -> isFinite &= Double.isFinite(Exact.fraction(cell));
@@ -284,8 +284,10 @@ public final class Shape {
         }
     }
 
-    private void widenTime(FieldType noted, String text) {
-        boolean hasOffset = Exact.hasOffset(text);
+    private void widenTime(FieldType noted, Cell cell) {
+        String text = cell.value().string();
+        boolean hasOffset =
+                Exact.hasOffset(text) && !NO_ZONE.equals(cell.notes().get(ZONE));
         sawOffset |= hasOffset;
         sawLocal |= !hasOffset;
         Instant moment = noted == FieldType.TIME

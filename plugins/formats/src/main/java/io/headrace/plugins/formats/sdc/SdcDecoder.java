@@ -20,7 +20,6 @@ import io.headrace.engine.record.RecordView;
 import io.headrace.engine.schema.Cell;
 import io.headrace.engine.schema.Exact;
 import io.headrace.engine.schema.Keys;
-import io.headrace.engine.schema.Shape;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.JsonText;
@@ -192,25 +191,20 @@ final class SdcDecoder implements Decoder {
         long nanos = isTime && attributes.containsKey(SdcFormat.NANOS)
                 ? Long.parseLong(attributes.remove(SdcFormat.NANOS)) % 1_000_000
                 : 0;
-        Cell value = field.field(VALUE);
-        boolean isLocal = type == FieldType.DATETIME
-                && value != null
-                && !value.isNull()
-                && !attributes.isEmpty()
-                && attributes.remove(Shape.ZONE, Shape.NO_ZONE);
-        attributes.forEach((name, text) -> {
+        attributes.forEach((name, value) -> {
             if (!name.isEmpty() && name.indexOf('\n') < 0) {
-                item.fieldAttribute(name, text);
+                item.fieldAttribute(name, value);
             }
         });
+        Cell value = field.field(VALUE);
         if (value == null || value.isNull()) {
             item.putNull(type);
         } else {
-            value(type, value, nanos, isLocal, item);
+            value(type, value, nanos, item);
         }
     }
 
-    private void value(FieldType type, Cell value, long nanos, boolean isLocal, Item item) {
+    private void value(FieldType type, Cell value, long nanos, Item item) {
         switch (type) {
             case MAP, LIST, LIST_MAP -> container(type, value, item);
             case BOOLEAN -> item.value.append(Boolean.toString(Exact.bool(value)));
@@ -247,7 +241,7 @@ final class SdcDecoder implements Decoder {
             case TIME ->
                 item.putTime(Math.floorMod(Exact.whole(value), 86_400_000) * 1_000_000L + nanos, 1_000_000_000);
             case DATETIME ->
-                item.putMoment(Instant.ofEpochMilli(Exact.whole(value)).plusNanos(nanos), isLocal);
+                item.putMoment(Instant.ofEpochMilli(Exact.whole(value)).plusNanos(nanos));
             case ZONED_DATETIME ->
                 item.putTyped(
                         Trees.text(ZonedDateTime.parse(Exact.text(value, false).string())

@@ -160,8 +160,6 @@ final class SdcEncoder implements Encoder {
             attributes.remove(SdcFormat.NANOS);
             if (type == FieldType.DATETIME && !Exact.hasOffset(text)) {
                 attributes.put(Shape.ZONE, Shape.NO_ZONE);
-            } else {
-                attributes.remove(Shape.ZONE, Shape.NO_ZONE);
             }
             int nanos = moment.get(ChronoField.NANO_OF_SECOND) % 1_000_000;
             if (nanos != 0) {
