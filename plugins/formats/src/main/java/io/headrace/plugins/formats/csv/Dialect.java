@@ -56,6 +56,9 @@ record Dialect(char delimiter, int titleRows) {
                 .sorted(likelihood.reversed())
                 .toList();
         if (readings.isEmpty()) {
+            if (given == null && usual == '\t' && options.hasHeader()) {
+                requireOneColumn(sample, start, end, isAll);
+            }
             return new Dialect(candidates.charAt(0), 0);
         }
         Reading best = readings.get(0);
@@ -66,6 +69,21 @@ record Dialect(char delimiter, int titleRows) {
                             new Delimiter(readings.get(1).delimiter())));
         }
         return new Dialect(best.delimiter(), options.skipLines() != null || !options.hasHeader() ? 0 : titleRows(best));
+    }
+
+    /** A file that is called TSV and has no tabs may be CSV, which would be read as one column. */
+    private static void requireOneColumn(byte[] sample, int start, int end, boolean isAll) {
+        for (char other : CANDIDATES.toCharArray()) {
+            Reading reading = read(other, sample, start, end, isAll);
+            List<Seen> rows =
+                    reading.rows().stream().filter(row -> row.cells() > 0).toList();
+            if (reading.width() > 1
+                    && rows.size() > 1
+                    && rows.stream().allMatch(row -> row.cells() == reading.width())) {
+                throw ambiguity("it has no tabs, and every row splits evenly at '" + other
+                        + "'. Set delimiter to that, or to tab if it has one column.");
+            }
+        }
     }
 
     private static Reading read(char delimiter, byte[] sample, int start, int end, boolean isAll) {
@@ -155,8 +173,11 @@ record Dialect(char delimiter, int titleRows) {
         }
         for (; header + 1 < rows.size(); header++) {
             Seen row = rows.get(header);
-            boolean isHalfNamed = row.cells() == 2 && reading.width() == 2 && !readsAsTitle(reading, header);
-            if (!isComment(row, reading) && (row.used() > 1 || isHalfNamed)) {
+            boolean isPaddedHeader = row.cells() == 2
+                    && reading.width() == 2
+                    && rows.get(header + 1).used() < 2
+                    && !readsAsTitle(reading, header);
+            if (!isComment(row, reading) && (row.used() > 1 || isPaddedHeader)) {
                 break;
             }
         }
