@@ -5,6 +5,7 @@ import io.headrace.engine.schema.Cell;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,39 +29,46 @@ final class Element {
     final String step;
 
     private @Nullable Map<String, List<Element>> children;
-    private final TextBuffer text = new TextBuffer();
+    private @Nullable TextBuffer longText;
+    private String text = "";
     private boolean isBlank = true;
 
-    /** Its content in document order, once it has a child: each child's name, and each run of text's length. */
-    private @Nullable List<Object> order;
+    /** How many characters of text it has so far. */
+    private int characters;
 
-    private int textRun;
     private boolean hasTextAfterChild;
     private boolean isInterleaved;
-    private String lastName = "";
+    private @Nullable Element lastChild;
+
+    /** Its place in its parent: its name there, the sibling before it, and the characters of text before it. */
+    private String name = "";
+
+    private @Nullable Element previous;
+    private int charactersBefore;
 
     Element(String step) {
         this.step = step;
     }
 
-    void add(String name, Element child) {
+    void add(String key, Element child) {
         children = children == null ? new LinkedHashMap<>() : children;
-        List<Element> named = children.computeIfAbsent(name, unused -> new ArrayList<>(2));
-        isInterleaved |= !named.isEmpty() && !name.equals(lastName);
+        List<Element> named = children.computeIfAbsent(key, unused -> new ArrayList<>(2));
+        isInterleaved = isInterleaved || (!named.isEmpty() && lastChild != null && !key.equals(lastChild.name));
         named.add(child);
-        lastName = name;
-        order = order == null ? new ArrayList<>() : order;
-        if (textRun > 0) {
-            order.add(textRun);
-            textRun = 0;
-        }
-        order.add(name);
+        child.name = key;
+        child.previous = lastChild;
+        child.charactersBefore = characters;
+        lastChild = child;
     }
 
     void addText(String more) {
-        text.append(more);
+        if (text.isEmpty()) {
+            text = more;
+        } else {
+            longText = (longText == null ? new TextBuffer().append(text) : longText).append(more);
+        }
         isBlank = isBlank && more.isBlank();
-        textRun += more.codePointCount(0, more.length());
+        characters += more.codePointCount(0, more.length());
         hasTextAfterChild = hasTextAfterChild || (children != null && !more.isEmpty());
     }
 
@@ -71,24 +79,29 @@ final class Element {
         int mark = item.mark();
         for (int i = 0; i < attributes.size(); i += 2) {
             String key = attributes.get(i);
-            putText(
+            JsonText.quote(attributes.get(i + 1), open(key, item, empty));
+            noteXpath(
                     item,
-                    empty,
                     key,
-                    new TextBuffer().append(attributes.get(i + 1)),
                     xpath == null || key.startsWith(NAMESPACE)
                             ? null
                             : xpath + "/@" + key.substring(ATTRIBUTE.length()));
         }
         if (children == null || !isBlank) {
-            putText(item, empty, children != null && children.containsKey(TEXT) ? DISPLACED_TEXT : TEXT, text, xpath);
+            String key = children != null && children.containsKey(TEXT) ? DISPLACED_TEXT : TEXT;
+            if (longText == null) {
+                JsonText.quote(text, open(key, item, empty));
+            } else {
+                JsonText.quote(longText.array(), 0, longText.length(), open(key, item, empty));
+            }
+            noteXpath(item, key, xpath);
         }
         if (children != null) {
-            children.forEach((name, list) -> {
-                JsonText.quote(name, Trees.separate(out, empty)).append(":[");
+            children.forEach((key, list) -> {
+                open(key, item, empty).append('[');
                 for (int i = 0; i < list.size(); i++) {
                     if (xpath != null) {
-                        item.enter(mark, Item.step(name));
+                        item.enter(mark, Item.step(key));
                         item.enter(item.mark(), i);
                     }
                     if (i > 0) {
@@ -105,30 +118,35 @@ final class Element {
                 out.append(']');
             });
         }
-        if (order != null && (isInterleaved || (hasTextAfterChild && !isBlank))) {
-            putText(item, empty, Cell.XML_ORDER, spell(order), null);
+        if (isInterleaved || (hasTextAfterChild && !isBlank)) {
+            JsonText.quote(order(), open(Cell.XML_ORDER, item, empty));
         }
         item.leave(mark);
         out.append('}');
     }
 
-    /** Text that is all white space is no field, and so has no place in the order. */
-    private TextBuffer spell(List<Object> parts) {
-        TextBuffer words = new TextBuffer();
-        for (Object part : parts) {
-            if (part instanceof String || !isBlank) {
-                words.append(part.toString()).append(' ');
+    /** Each child's name and each run of text's length, in document order. Text that is all white space is no field, and is left out. */
+    private String order() {
+        ArrayDeque<String> words = new ArrayDeque<>();
+        int end = characters;
+        for (Element child = lastChild; ; child = child.previous) {
+            int start = child == null ? 0 : child.charactersBefore;
+            if (start < end && !isBlank) {
+                words.addFirst(Integer.toString(end - start));
             }
+            if (child == null) {
+                return String.join(" ", words);
+            }
+            words.addFirst(child.name);
+            end = start;
         }
-        return textRun > 0 && !isBlank ? words.appendWhole(textRun, 0) : words.truncate(words.length() - 1);
     }
 
-    private static void putText(Item item, int empty, String key, TextBuffer text, @Nullable String xpath) {
-        JsonText.quote(
-                text.array(),
-                0,
-                text.length(),
-                JsonText.quote(key, Trees.separate(item.value, empty)).append(':'));
+    private static TextBuffer open(String key, Item item, int empty) {
+        return JsonText.quote(key, Trees.separate(item.value, empty)).append(':');
+    }
+
+    private static void noteXpath(Item item, String key, @Nullable String xpath) {
         if (xpath != null) {
             int mark = item.mark();
             item.enter(mark, Item.step(key));

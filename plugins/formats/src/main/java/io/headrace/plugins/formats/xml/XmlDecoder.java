@@ -78,6 +78,12 @@ final class XmlDecoder implements Decoder {
     private long nameBytes;
     private int madePrefixes;
 
+    /** Those of the element that was last started. */
+    private String name = "";
+
+    private int attributeCount;
+    private int namespaceCount;
+
     XmlDecoder(Content content, ReadOptions options, Limits limits) throws IOException {
         this.options = options;
         this.limits = limits;
@@ -129,11 +135,14 @@ final class XmlDecoder implements Decoder {
         meter.startEvent();
         int event = xml.next();
         if (event == XMLStreamConstants.START_ELEMENT) {
-            countName(name());
-            for (int i = 0; i < xml.getAttributeCount(); i++) {
+            name = qualified(xml.getPrefix(), xml.getLocalName());
+            attributeCount = xml.getAttributeCount();
+            namespaceCount = xml.getNamespaceCount();
+            countName(name);
+            for (int i = 0; i < attributeCount; i++) {
                 countName(qualified(xml.getAttributePrefix(i), xml.getAttributeLocalName(i)));
             }
-            for (int i = 0; i < xml.getNamespaceCount(); i++) {
+            for (int i = 0; i < namespaceCount; i++) {
                 countName(requireNonNullElse(xml.getNamespacePrefix(i), ""));
                 countName(requireNonNullElse(xml.getNamespaceURI(i), ""));
             }
@@ -143,9 +152,10 @@ final class XmlDecoder implements Decoder {
         return event;
     }
 
-    private void countName(String name) {
-        if (names.add(name)) {
-            nameBytes += 2L * ELEMENT_BYTES + 4L * name.length();
+    private void countName(String met) {
+        if (!names.contains(met)) {
+            names.add(met);
+            nameBytes += 2L * ELEMENT_BYTES + 4L * met.length();
             if (nameBytes > MAX_NAME_BYTES) {
                 throw fault(
                         "the document's different names take over an eighth of the heap. Split it, or raise -Xmx.",
@@ -157,11 +167,11 @@ final class XmlDecoder implements Decoder {
     private boolean isRecord() {
         String wanted = options.recordElement();
         if (wanted == null || !wanted.contains("/")) {
-            return wanted == null || isNamed(name(), wanted);
+            return wanted == null || isNamed(name, wanted);
         }
         List<String> steps = List.of(wanted.replaceFirst("^/+", "").split("/", -1));
-        List<String> path = Stream.concat(outer.stream().map(Outer::name), Stream.of(name()))
-                .toList();
+        List<String> path =
+                Stream.concat(outer.stream().map(Outer::name), Stream.of(name)).toList();
         int skipped = path.size() - steps.size();
         return (skipped == 0 || (skipped > 0 && !wanted.matches("/[^/].*")))
                 && IntStream.range(0, steps.size()).allMatch(i -> isNamed(path.get(skipped + i), steps.get(i)));
@@ -173,9 +183,9 @@ final class XmlDecoder implements Decoder {
 
     private void passOver() {
         requireDepth(outer.size());
-        outer.add(new Outer(name(), step(), declared()));
+        outer.add(new Outer(name, step(), declared()));
         if (passedOver.size() < 10) {
-            passedOver.add(name());
+            passedOver.add(name);
         }
     }
 
@@ -197,12 +207,12 @@ final class XmlDecoder implements Decoder {
     private Element read(Map<String, String> inherited, int depth) throws XMLStreamException {
         requireDepth(depth);
         Element element = new Element(step());
-        if (!inherited.isEmpty() || xml.getNamespaceCount() > 0) {
+        if (!inherited.isEmpty() || namespaceCount > 0) {
             Map<String, String> namespaces = new LinkedHashMap<>(inherited);
             namespaces.putAll(declared());
             namespaces.forEach((name, uri) -> addAttribute(element, Element.NAMESPACE + name, uri));
         }
-        for (int i = 0; i < xml.getAttributeCount(); i++) {
+        for (int i = 0; i < attributeCount; i++) {
             addAttribute(
                     element,
                     Element.ATTRIBUTE + qualified(xml.getAttributePrefix(i), xml.getAttributeLocalName(i)),
@@ -211,7 +221,7 @@ final class XmlDecoder implements Decoder {
         for (int event = nextEvent(); event != XMLStreamConstants.END_ELEMENT; event = nextEvent()) {
             if (event == XMLStreamConstants.START_ELEMENT) {
                 bytes += ELEMENT_BYTES;
-                element.add(spend(name()), read(Map.of(), depth + 1));
+                element.add(spend(name), read(Map.of(), depth + 1));
             } else if (event == XMLStreamConstants.CHARACTERS || event == XMLStreamConstants.CDATA) {
                 element.addText(spend(xml.getText()));
             }
@@ -256,11 +266,10 @@ final class XmlDecoder implements Decoder {
         return namespaces;
     }
 
-    private String name() {
-        return qualified(xml.getPrefix(), xml.getLocalName());
-    }
-
     private String step() {
+        if (!options.xpaths()) {
+            return "";
+        }
         return qualified(
                 prefixOf(requireNonNullElse(xml.getNamespaceURI(), ""), requireNonNullElse(xml.getPrefix(), "")),
                 xml.getLocalName());

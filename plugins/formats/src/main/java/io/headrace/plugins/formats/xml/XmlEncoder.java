@@ -64,7 +64,7 @@ final class XmlEncoder implements Encoder {
         }
         out.append('>');
         if (cell.isMap()) {
-            members(cell, hasMarkedKeys ? orderOf(cell) : null, out);
+            members(cell, hasMarkedKeys, out);
         } else if (cell.isList()) {
             for (Cell each = cell.open().next(); each != null; each = cell.next()) {
                 element("item", each, out);
@@ -73,10 +73,13 @@ final class XmlEncoder implements Encoder {
             text(cell, out);
         }
         out.append("</").append(name, 0, name.length).append('>');
-        declared.forEach(prefixesInScope::remove);
+        for (int i = 0; i < declared.size(); i++) {
+            prefixesInScope.remove(declared.get(i));
+        }
     }
 
-    private void members(Cell map, @Nullable String order, TextBuffer out) {
+    private void members(Cell map, boolean hasMarkedKeys, TextBuffer out) {
+        String order = hasMarkedKeys ? orderOf(map) : null;
         Pieces pieces = order == null ? null : new Pieces(out);
         for (Cell field = map.open().next(); field != null; field = map.next()) {
             String key = field.key();
@@ -90,7 +93,7 @@ final class XmlEncoder implements Encoder {
                 if (pieces != null) {
                     pieces.addText(from);
                 }
-            } else if (!field.isNull() && !isAttribute(key, field) && !isOrder(key, field)) {
+            } else if (!field.isNull() && !(hasMarkedKeys && (isAttribute(key, field) || isOrder(key, field)))) {
                 child(key, field, pieces, out);
             }
         }
