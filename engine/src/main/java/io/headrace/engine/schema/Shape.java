@@ -172,7 +172,7 @@ public final class Shape {
     private long weigh(Map<Shape, Long> listBytes) {
         FieldType kind = type();
         if (kind != FieldType.MAP && kind != FieldType.LIST) {
-            return 1 + (kind == FieldType.DECIMAL ? 2 * Long.BYTES : kind == FieldType.DOUBLE ? Double.BYTES : 0);
+            return 1L + (kind == FieldType.DECIMAL ? 2 * Long.BYTES : kind == FieldType.DOUBLE ? Double.BYTES : 0);
         }
         long bytes = 0;
         for (Shape child : children) {

@@ -11,6 +11,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
 import java.util.Date;
 import java.util.List;
 import java.util.Locale;
@@ -124,7 +125,8 @@ final class TimePattern {
         if (fraction == null) {
             return format(whole, moment);
         }
-        String digits = String.format(Locale.ROOT, "%09d", moment.getNano()) + "0".repeat(fraction.digits());
+        String digits = String.format(Locale.ROOT, "%09d", moment.get(ChronoField.NANO_OF_SECOND))
+                + "0".repeat(fraction.digits());
         return format(fraction.before(), moment)
                 + digits.substring(0, Math.max(fraction.digits(), MILLI_DIGITS))
                 + format(fraction.after(), moment);

@@ -73,7 +73,8 @@ record Dialect(char delimiter, int titleRows) {
 
     /** A file that is called TSV and has no tabs may be CSV, which would be read as one column. */
     private static void requireOneColumn(byte[] sample, int start, int end, boolean isAll) {
-        for (char other : CANDIDATES.toCharArray()) {
+        for (int i = 0; i < CANDIDATES.length(); i++) {
+            char other = CANDIDATES.charAt(i);
             Reading reading = read(other, sample, start, end, isAll);
             List<Seen> rows =
                     reading.rows().stream().filter(row -> row.cells() > 0).toList();

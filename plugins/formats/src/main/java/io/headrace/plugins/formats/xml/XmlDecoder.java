@@ -69,6 +69,10 @@ final class XmlDecoder implements Decoder {
 
     private final Set<String> takenPrefixes = new HashSet<>();
     private final Set<String> names = new HashSet<>();
+
+    /** By their hashes. Most names repeat, and are found here more quickly. */
+    private final @Nullable String[] recentNames = new String[256];
+
     private final Meter meter;
     private final XMLStreamReader xml;
     private final ReadOptions options;
@@ -153,8 +157,12 @@ final class XmlDecoder implements Decoder {
     }
 
     private void countName(String met) {
-        if (!names.contains(met)) {
-            names.add(met);
+        int slot = met.hashCode() & (recentNames.length - 1);
+        if (met.equals(recentNames[slot])) {
+            return;
+        }
+        recentNames[slot] = met;
+        if (names.add(met)) {
             nameBytes += 2L * ELEMENT_BYTES + 4L * met.length();
             if (nameBytes > MAX_NAME_BYTES) {
                 throw fault(
