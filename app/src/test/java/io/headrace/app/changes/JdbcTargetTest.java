@@ -13,6 +13,7 @@ import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Relay;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -174,6 +175,79 @@ class JdbcTargetTest {
         assertThatThrownBy(() -> db.run("INSERT INTO " + quoted + " (id) VALUES (1)"))
                 .as("it has its key")
                 .isInstanceOf(IllegalStateException.class);
+    }
+
+    @ParameterizedTest
+    @MethodSource("databases")
+    void driftNeverChangesAValueToSuitItsColumn(String kind) throws IOException {
+        Db db = create(kind);
+        start(db, ", drift: true");
+        List<String> changed = List.of(
+                "{'code':'007'}",
+                "{'code':'+7'}",
+                "{'code':'1e3'}",
+                "{'r':9007199254740993}",
+                "{'r':0.12345678901234567890123}",
+                "{'r':1e-400}",
+                "{'r':'1.10'}",
+                "{'code':'007','r':9007199254740993}");
+        server.post(
+                "s",
+                ("{'code':200,'r':0.5}" + String.join("", changed) + "{'code':'7','r':0.30000000000000004}")
+                        .replace('\'', '"'));
+        server.awaitDelivered("f");
+        assertThat(db.rows("SELECT code FROM s WHERE r = 0.5 OR r = 0.30000000000000004 ORDER BY code"))
+                .containsExactly("7", "200");
+        assertThat(db.one("SELECT count(*) FROM s")).isEqualTo("2");
+        assertThat(server.errorCodes("f")).hasSameSizeAs(changed).containsOnly("JDBC_303");
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.headrace.app.rig.DbServer#all")
+    void noTypeOfColumnChangesAValueInSilence(DbServer kind) throws IOException {
+        boolean isPostgres = kind == DbServer.POSTGRESQL;
+        Db db = kind.create()
+                .run("CREATE TABLE s (f float4, o time, n int, j json, "
+                        + (isPostgres
+                                ? "t timestamp, m money, a numeric(4,1)[], b boolean, c name)"
+                                : "t datetime, m double(6,2), y year, b binary(4), e enum('a','b'))"));
+        start(db, ", drift: true");
+        List<String> changed = Stream.concat(
+                        Stream.of(
+                                "{'f':16777217}",
+                                "{'o':'2020-01-01 10:00:00'}",
+                                "{'o':'10:00:00+02'}",
+                                "{'n':true}",
+                                "{'t':'2020-01-01 02:00:00 PST'}",
+                                "{'t':'today'}",
+                                "{'m':1.005}"),
+                        isPostgres
+                                ? Stream.of("{'a':[1.25]}", "{'b':'no'}", "{'j':'1'}", "{'c':'" + "x".repeat(64) + "'}")
+                                : Stream.of("{'b':'AQ=='}", "{'e':1}"))
+                .toList();
+        server.post(
+                "s",
+                (String.join("", changed) + "{'f':0.1,'o':'10:00:00','t':'2020-01-01 02:00:00+02','m':1.5,'y':5}")
+                        .replace('\'', '"'));
+        server.awaitDelivered("f");
+        assertThat(db.rows("SELECT f, o, CAST(t AS char(19)), y FROM s"))
+                .containsExactly("0.1|10:00:00|2020-01-01 00:00:00|5");
+        assertThat(server.errorCodes("f")).hasSameSizeAs(changed).containsOnly("JDBC_303");
+    }
+
+    @ParameterizedTest
+    @MethodSource("databases")
+    void aRecordWiderThanAnyTableIsAnErrorRecord(String kind) throws IOException {
+        start(create(kind), ", drift: true");
+        for (int fields : List.of(2001, 40_000)) {
+            server.post(
+                    "s",
+                    IntStream.range(0, fields)
+                            .mapToObj(i -> "\"k" + i + "\":1")
+                            .collect(Collectors.joining(",", "{", "}")));
+        }
+        server.awaitDelivered("f");
+        assertThat(server.errorCodes("f")).containsExactly("JDBC_308", "TOO_MANY_COLUMNS");
     }
 
     @ParameterizedTest

@@ -1,12 +1,18 @@
 package io.headrace.app.changes;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Db;
 import io.headrace.app.rig.DbServer;
+import io.headrace.app.rig.Duck;
+import io.headrace.app.rig.Formats;
 import io.headrace.app.rig.LocalServer;
+import io.headrace.app.rig.Output;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -172,6 +178,35 @@ class TypesTest {
         back.awaitRows(
                 "SELECT id, b, n, t, y, j FROM a",
                 "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11|1|1.500|2020-01-01 00:00:00.25|00ff|{\"a\": 1}");
+    }
+
+    @Test
+    void aTimestampWithoutAZoneStaysSoInEveryTypedFormat() throws Exception {
+        Db db = DbServer.POSTGRESQL
+                .create()
+                .run(
+                        "CREATE TABLE t (id int PRIMARY KEY, seen timestamp, never timestamp)",
+                        "INSERT INTO t VALUES (1, '2020-07-17 18:00:22.123456', NULL)");
+        server.start(
+                "sources: {c: {type: postgres-cdc, slot: " + db.name() + ", " + db.yaml() + ", tables: t}}",
+                "flows: {f: {from: c, targets: [{id: p, type: files, root: parquet, format: parquet},",
+                "  {id: a, type: files, root: avro, format: avro}, {id: s, type: files, root: sdc, format: sdc}]}}");
+        String row = "{\"id\":1,\"seen\":\"2020-07-17T18:00:22.123456\",\"never\":null}";
+        server.awaitValues("c", row);
+        server.settle("f");
+        assertThat(Duck.types(Output.files(server.folder().resolve("parquet")).get(0)))
+                .containsExactly("id|INTEGER", "seen|TIMESTAMP", "never|TIMESTAMP");
+        for (String format : List.of("parquet", "avro", "sdc")) {
+            Path root = server.folder().resolve(format);
+            assertThat(Formats.landed(root)).as(format).containsExactly(row.replace("456", "456Z"));
+            byte[] again = Formats.write(
+                    "avro",
+                    Formats.records(
+                            format, Files.readAllBytes(Output.files(root).get(0))));
+            assertThat(new String(again, ISO_8859_1))
+                    .as(format)
+                    .contains("local-timestamp-micros", "local-timestamp-millis");
+        }
     }
 
     private static String withoutId(JsonNode record) {

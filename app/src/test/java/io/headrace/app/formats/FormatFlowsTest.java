@@ -12,8 +12,12 @@ import io.headrace.app.rig.Output;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -159,6 +163,59 @@ class FormatFlowsTest {
                 .isEqualTo(IntStream.range(0, sent).mapToObj(Integer::toString).toList());
         assertThat(Output.unfinished(out())).isEmpty();
         assertThat(server.disk.outputFailures()).isGreaterThan(15);
+    }
+
+    @Test
+    void recordsWithAKeyEachStartANewCsvFileAtItsColumnLimit() throws IOException {
+        server.start(flow("", "format: csv"))
+                .post(
+                        "s",
+                        IntStream.range(0, 2500)
+                                .mapToObj(i -> "{\"k" + i + "\":1}")
+                                .collect(Collectors.joining()));
+        server.settle("f");
+        List<String> sizes = new ArrayList<>();
+        for (Path file : Output.files(out())) {
+            List<String> lines = Files.readAllLines(file);
+            sizes.add(lines.get(0).split(",", -1).length + " by " + (lines.size() - 1));
+        }
+        assertThat(sizes).containsExactly("1000 by 1000", "1000 by 1000", "500 by 500");
+    }
+
+    @Test
+    void aGuessedCharsetIsNamedInTheAnswerAndOnTheRecord() throws IOException {
+        byte[] polish = "id,city\n1,Łódź\n".getBytes("windows-1250");
+        JsonNode guessed = server.start().post("s?format=csv", polish).json();
+        JsonNode named =
+                server.post("s?format=csv&charset=windows-1250", polish).json();
+        assertThat(guessed.get("warning").asText()).contains("windows-1252", "Set charset");
+        assertThat(guessed.fieldNames()).toIterable().containsExactly("count", "first", "last", "journal", "warning");
+        assertThat(named.has("warning")).isFalse();
+        assertThat(server.records("s"))
+                .map(record -> record.at("/value/city").asText() + " "
+                        + record.at("/attributes/guessedCharset").asText())
+                .containsExactly("£ódŸ windows-1252", "Łódź ");
+    }
+
+    @Test
+    void convertTakesAMissingYearFromTheReceiveTimeAndNamesAGap() throws IOException {
+        LocalDate today = LocalDate.now(ZoneOffset.UTC);
+        server.start(
+                "flows: {f: {from: s, targets: [{type: stream, stream: t}], stages: [",
+                " {id: a, type: convert, fields: {/day: date}, dateFormat: MM-dd},",
+                " {id: b, type: convert, fields: {/at: datetime}, timeZone: Europe/Oslo}]}}");
+        server.post("s", "{\"day\":\"" + today.toString().substring(5) + "\"} {\"at\":\"2026-03-29T02:30\"}");
+        server.awaitDelivered("f");
+        assertThat(server.values("t")).containsExactly("{\"day\":\"" + today + "\"}");
+        assertThat(server.get("/v1/errors?id=f").body())
+                .contains("CONVERSION_FAILED", "/at: 2026-03-29T02:30 is in a daylight-saving gap");
+    }
+
+    @Test
+    void fixedColumnsNeedNoPlaceForTheOrderOfXml() throws IOException {
+        server.start(flow("", "format: csv, columns: [value, b]")).post("s?format=xml", "<p>a<b/>c</p>");
+        server.settle("f");
+        assertThat(Output.lines(out())).hasSize(2).last().asString().startsWith("ac,");
     }
 
     private static String flow(String stage, String target) {

@@ -4,16 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Duck;
+import io.headrace.app.rig.Formats;
 import io.headrace.app.rig.Json;
 import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Project;
+import io.headrace.engine.format.Format;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -117,5 +121,57 @@ class PublicFilesTest {
                         (row, line) -> assertThat(Json.parse(row).equals(byValue, Json.parse(line)))
                                 .as(row)
                                 .isTrue());
+    }
+
+    @Test
+    void everyFileLandsInEveryFormatOrIsADocumentedErrorRecord() throws IOException {
+        List<Path> files = Project.filesBelow(Project.sharedCase("public")).stream()
+                .filter(file -> !file.toString().endsWith(".md"))
+                .toList();
+        server.start(Stream.of(Format.values())
+                .map(format ->
+                        "%1$s: {from: s, targets: [{type: files, root: %1$s, format: %1$s}]}".formatted(format.word()))
+                .collect(Collectors.joining(", ", "flows: {", "}")));
+        for (Path file : files) {
+            assertThat(server.post(
+                                    "s?format="
+                                            + Format.ofFile(file.toString())
+                                                    .orElseThrow()
+                                                    .word(),
+                                    Files.readAllBytes(file))
+                            .outcome())
+                    .as("%s", file)
+                    .isEqualTo("200");
+        }
+        List<JsonNode> values = server.values("s").stream().map(Json::parse).toList();
+        assertThat(values).hasSizeGreaterThan(3000);
+        String documented = Files.readString(Project.ROOT.resolve("docs/files.md"));
+        for (Format format : Format.values()) {
+            server.settle(format.word());
+            List<String> codes = server.errorCodes(format.word());
+            long held = values.stream().filter(value -> holds(format, value)).count();
+            assertThat(Formats.landed(server.folder().resolve(format.word()), "recordElement", "record"))
+                    .as(format.word())
+                    .noneMatch(record -> record.startsWith("\"! "))
+                    .hasSize((int) held);
+            assertThat(codes)
+                    .as(format.word())
+                    .hasSize(values.size() - (int) held)
+                    .allMatch(code -> documented.contains("`" + code + "`"));
+        }
+    }
+
+    private static boolean holds(Format format, JsonNode value) {
+        return switch (format) {
+            case JSON, NDJSON, SDC -> true;
+            case TEXT -> value.hasNonNull("text");
+            case CSV, TSV, AVRO, PARQUET -> value.isObject();
+            case XML -> isXmlText(value);
+        };
+    }
+
+    private static boolean isXmlText(JsonNode value) {
+        return value.asText().chars().allMatch(c -> c < 0xFFFE && (c >= ' ' || c == '\t' || c == '\n' || c == '\r'))
+                && value.valueStream().allMatch(PublicFilesTest::isXmlText);
     }
 }

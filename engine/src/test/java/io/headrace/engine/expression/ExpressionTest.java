@@ -45,6 +45,10 @@ class ExpressionTest {
             ${YYYY()}-${YY()}-${MM()}-${DD()} ${hh()}:${every(15, mm())}:${ss()}.${SSS()} → "2026-26-12-25 09:30:12.345"
             ${record:receivedAt() > time:extractDateFromString('2026', 'yyyy')} → true
             ${time:extractNanosecondsFromString('1970-01-01 00:00:01.002000003')} → "1002<n>3"
+            ${time:createDateFromStringTZ('2026', '', 'yyyy')} → null
+            ${time:extractStringFromDateTZ(record:receivedAt(), '', 'yyyy')} → ""
+            ${time:extractNanosecondsFromString('')} → ""
+            ${time:dateTimeZoneOffset(null, 'Asia/Tokyo')} → 32400000
             ${sum(record:value('/list'))} ${max(record:value('/list'))} ${length(null)} → "4.5 3.0 -1"
             ${collection:contains(record:value('/list'), 3)} → true
             ${collection:filterByRegExp(str:split('a1,b,c2', ','), '.\\\\d')} → ["a1","c2"]

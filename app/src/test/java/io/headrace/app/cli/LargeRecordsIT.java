@@ -1,0 +1,54 @@
+package io.headrace.app.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headrace.app.rig.Child;
+import io.headrace.app.rig.Shell;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The records that are hardest on each format, against a server with 256 MiB of heap. */
+class LargeRecordsIT {
+    private static final List<String> FORMATS = List.of("sdc", "csv", "xml", "avro", "parquet");
+
+    @RegisterExtension
+    final Shell shell = new Shell();
+
+    @Test
+    void eachIsWrittenOrIsAnErrorRecordAndTheServerLives() throws IOException {
+        String config = FORMATS.stream()
+                .map("%1$s: {from: %1$s, targets: [{type: files, root: %1$s, format: %1$s}]}"::formatted)
+                .collect(Collectors.joining(", ", "flows: {", "}"));
+        Child server = shell.sh("echo '" + config
+                        + "' > c.yaml && JAVA_OPTS=-Xmx256m exec headrace run c.yaml --http 0 --tcp 0 --admin 0")
+                .awaitReady();
+        String records = "{\"v\":[" + "1,".repeat(1_000_000) + "1]}\n" + "{\"sparse\":[" + wide(1900)
+                + ",{}".repeat(200_000) + "]}\n" + wide(600_000);
+        List<String> outcomes = new ArrayList<>();
+        for (String format : FORMATS) {
+            assertThat(server.post(format, records).outcome()).isEqualTo("200");
+            server.settle(format);
+            outcomes.add(format + server.errorCodes(format));
+        }
+        assertThat(outcomes)
+                .containsExactly(
+                        "sdc[RECORD_TOO_LARGE, RECORD_TOO_LARGE]",
+                        "csv[TOO_MANY_COLUMNS]",
+                        "xml[]",
+                        "avro[]",
+                        "parquet[]");
+        assertThat(server.post("s?format=csv", "a,b\n1," + "\1".repeat(30 << 20) + "\n")
+                        .outcome())
+                .isEqualTo("413 RECORD_TOO_LARGE");
+        assertThat(server.get("/ready").outcome()).isEqualTo("200");
+    }
+
+    private static String wide(int keys) {
+        return IntStream.range(0, keys).mapToObj(i -> "\"k" + i + "\":1").collect(Collectors.joining(",", "{", "}"));
+    }
+}

@@ -1,0 +1,62 @@
+package io.headrace.plugins.formats;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headrace.engine.Limits;
+import io.headrace.engine.config.Settings;
+import io.headrace.engine.format.Content;
+import io.headrace.engine.format.Encoder;
+import io.headrace.engine.format.Format;
+import io.headrace.engine.format.Item;
+import io.headrace.engine.format.ReadOptions;
+import io.headrace.engine.format.Records;
+import io.headrace.engine.format.Spool;
+import io.headrace.engine.format.WriteOptions;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.Route;
+import io.headrace.engine.value.TextBuffer;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** Reads and writes this module's formats in memory. */
+final class InMemory {
+    private InMemory() {}
+
+    static Records open(Format format, byte[] bytes, Map<String, String> options) {
+        return new Records(
+                format,
+                Content.of(new UnsafeBuffer(bytes), 0, bytes.length),
+                ReadOptions.of(options),
+                Limits.defaults());
+    }
+
+    /** Each record's JSON. A bad record throws its fault. */
+    static List<String> read(Format format, String text, Map<String, String> options) throws IOException {
+        List<String> values = new ArrayList<>();
+        try (Records records = open(format, text.getBytes(UTF_8), options)) {
+            for (Item item = records.nextGood(); item != null; item = records.nextGood()) {
+                values.add(item.value.toString());
+            }
+        }
+        return values;
+    }
+
+    static String write(Format format, String... jsonRecords) throws IOException {
+        Encoder encoder = format.plugin().encoder(Settings.defaults(WriteOptions.class));
+        TextBuffer spool = new TextBuffer();
+        for (String json : jsonRecords) {
+            TextBuffer entry = new TextBuffer();
+            Spool.putLayout(
+                    encoder.encode(new FlowRecord(Route.NONE).loadJson(1, 0, "s", "test", json.getBytes(UTF_8)), entry),
+                    spool);
+            Spool.putRecord(entry, spool);
+        }
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        format.plugin().finish(new Spool(Content.of(spool)), out);
+        return out.toString(UTF_8);
+    }
+}
