@@ -45,6 +45,9 @@ class LargeRecordsIT {
         assertThat(server.post("s?format=csv", "a,b\n1," + "\1".repeat(30 << 20) + "\n")
                         .outcome())
                 .isEqualTo("413 RECORD_TOO_LARGE");
+        server.post("avro?format=text", "\1".repeat(15 << 20));
+        server.awaitDelivered("avro");
+        assertThat(server.errorCodes("avro")).containsExactly("RECORD_TOO_LARGE");
         assertThat(server.get("/ready").outcome()).isEqualTo("200");
     }
 

@@ -3,6 +3,8 @@ package io.headrace.engine.format;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.value.TextBuffer;
 
 /** How much of the heap one record may take in a format. A format can make a record many times larger than it arrived. */
@@ -18,6 +20,9 @@ public final class HeapShare {
     /** Below this, a record that is over its limit is read to its end, so that the records after it can be read too. */
     private static final int LEAST_READ_BYTES = 8 << 20;
 
+    /** What a control character takes in a JSON string. */
+    private static final int ESCAPE_BYTES = 6;
+
     private HeapShare() {}
 
     /** The heap's size divided by {@code parts}, and at most 1 GiB. */
@@ -32,10 +37,22 @@ public final class HeapShare {
                         + "MiB). Split it, write it as json, or raise -Xmx.");
     }
 
+    /** Whether a record's value takes more than this as JSON. It tells without making that JSON. */
+    public static boolean isOver(FlowRecord record, int mostBytes) {
+        long bytes = record.payloadLength();
+        if (bytes * ESCAPE_BYTES > mostBytes && record.kind() == PayloadKind.TEXT) {
+            for (int i = 0; i < record.payloadLength(); i++) {
+                byte c = record.bytes().getByte(record.payloadOffset() + i);
+                bytes += c >= 0 && c < ' ' && c != '\t' && c != '\n' && c != '\r' ? ESCAPE_BYTES - 1 : 0;
+            }
+        }
+        return bytes > mostBytes;
+    }
+
     /** An encoder that refuses a record over {@link #WRITTEN_BYTES}, before it has taken more memory than that. */
     public static Encoder bounding(Encoder encoder) {
         return (record, out) -> {
-            if (record.payloadLength() > WRITTEN_BYTES) {
+            if (isOver(record, WRITTEN_BYTES)) {
                 throw tooLargeToWrite();
             }
             try {

@@ -8,7 +8,7 @@ import org.apache.parquet.io.api.RecordConsumer;
 final class Discard extends RecordConsumer {
     private long bytes;
 
-    private void count(int more) {
+    void count(int more) {
         bytes += more;
         if (bytes > 2L * HeapShare.WRITTEN_BYTES) {
             throw HeapShare.tooLargeToWrite();

@@ -60,6 +60,9 @@ final class RowWriter {
         Node[] fields =
                 IntStream.range(0, keys.size()).mapToObj(i -> field(group, i)).toArray(Node[]::new);
         return (cell, out) -> {
+            if (out instanceof Discard check) {
+                check.count(fields.length); // A missing field takes room too.
+            }
             cell.select(keys);
             for (int i = 0; i < fields.length; i++) {
                 Cell field = cell.field(i);

@@ -60,7 +60,7 @@ final class Rows {
     }
 
     Row read(FlowRecord record) {
-        if (record.payloadLength() > MAX_RECORD_BYTES) {
+        if (HeapShare.isOver(record, MAX_RECORD_BYTES)) {
             throw tooLarge();
         }
         if (types.size() + keys.size() > MAX_REMEMBERED) {
