@@ -12,6 +12,7 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.schema.Cell;
+import io.headrace.engine.schema.Shape;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.JsonText;
@@ -42,6 +43,8 @@ public final class Item {
 
     private static final byte[] UNION_PREFIX = "avro.union.typeIndex.".getBytes(UTF_8);
     private static final byte[] TYPE_PREFIX = (FieldNotes.PREFIX + "\n").getBytes(UTF_8);
+
+    private static final byte[] ZONE_PREFIX = (FieldNotes.PREFIX + Shape.ZONE + "\n").getBytes(UTF_8);
 
     /** What a message turned out to hold. */
     public enum Role {
@@ -80,6 +83,7 @@ public final class Item {
     private byte @Nullable [] step;
 
     private int stepMark;
+    private boolean hasGuessedCharset;
 
     public Item clear() {
         value.clear();
@@ -89,6 +93,24 @@ public final class Item {
         kind = PayloadKind.JSON;
         role = Role.RECORD;
         fault = null;
+        hasGuessedCharset = false;
+        return this;
+    }
+
+    /** Notes that its text was read in the fallback charset. */
+    public void guessedCharset() {
+        hasGuessedCharset = true;
+        attribute(CharsetGuess.ATTRIBUTE, CharsetGuess.FALLBACK.name());
+    }
+
+    public boolean hasGuessedCharset() {
+        return hasGuessedCharset;
+    }
+
+    /** Bounds its value, and likewise its attributes. */
+    public Item limitTo(TextBuffer.Bound bound) {
+        value.limitTo(bound);
+        headers.limitTo(bound);
         return this;
     }
 
@@ -351,9 +373,19 @@ public final class Item {
                 FieldType.TIME);
     }
 
-    public void putMoment(long units, long perSecond) {
+    /** A null of a column of dates and times without a zone. */
+    public void putLocalNull() {
+        putNull(FieldType.DATETIME);
+        noteLocal();
+    }
+
+    /** A date and time without a zone is shown as that time in UTC, and noted, so that it is written without a zone again. */
+    public void putMoment(long units, long perSecond, boolean isLocal) {
         putMoment(Instant.ofEpochSecond(
                 Math.floorDiv(units, perSecond), Math.floorMod(units, perSecond) * (1_000_000_000 / perSecond)));
+        if (isLocal) {
+            noteLocal();
+        }
     }
 
     public void putMoment(Instant moment) {
@@ -364,6 +396,13 @@ public final class Item {
     public void putTyped(String text, FieldType type) {
         JsonText.quote(text, value);
         type(type);
+    }
+
+    private void noteLocal() {
+        if (headers.length() < MAX_OPTIONAL_NOTE_BYTES) {
+            putName(ZONE_PREFIX);
+            headers.appendVarint(Shape.NO_ZONE.length()).append(Shape.NO_ZONE);
+        }
     }
 
     private TextBuffer path() {

@@ -1,5 +1,6 @@
 package io.headrace.engine.format;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -12,14 +13,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.nio.charset.Charset;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads text as people save it. Unless a charset is named, a line that is not UTF-8 is Windows-1252 if nothing speaks against that. */
 public final class TextInput {
-    private static final Charset WINDOWS = Charset.forName("windows-1252");
+    /** Western words have at most three accents in a row, and no byte that Windows-1252 leaves undefined. */
+    private static final Pattern NOT_WESTERN = Pattern.compile("\\P{ASCII}{4}|[\\x81\\x8D\\x8F\\x90\\x9D]");
 
-    /** Western words have no more accents in a row than this, and other scripts have whole words of such bytes. */
-    private static final int MOST_ACCENTS_IN_A_ROW = 3;
+    /** Long text is converted this much at a time, since as one string it would take five times its room. */
+    public static final int PIECE_BYTES = 64 << 10;
 
     private static final int OPENING_BYTES = 4;
 
@@ -61,13 +64,12 @@ public final class TextInput {
             isSurelyUtf8 = true;
             return UTF_8;
         }
-        int run = 0;
-        for (int at = start; at < end && run <= MOST_ACCENTS_IN_A_ROW; at++) {
-            run = window.array()[at] < 0 ? run + 1 : 0;
-        }
-        boolean isWestern = run <= MOST_ACCENTS_IN_A_ROW
-                && new String(window.array(), start, end - start, WINDOWS).indexOf('\uFFFD') < 0;
-        return isWestern && !isSurelyUtf8 ? WINDOWS : null;
+        return isSurelyUtf8
+                        || NOT_WESTERN
+                                .matcher(new String(window.array(), start, end - start, ISO_8859_1))
+                                .find()
+                ? null
+                : CharsetGuess.FALLBACK;
     }
 
     /** Takes the rest of the current line, of which a bad record keeps the opening, without holding more of it. */

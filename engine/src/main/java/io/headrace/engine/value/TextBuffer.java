@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.function.Supplier;
 import org.agrona.AsciiEncoding;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -19,6 +20,15 @@ public final class TextBuffer extends OutputStream {
     private byte[] array = EMPTY;
     private int length;
     private @Nullable UnsafeBuffer view;
+    private @Nullable Bound bound;
+
+    /** The most bytes that a buffer may grow to, and what is thrown in place of growing further. */
+    public record Bound(int bytes, Supplier<RuntimeException> refusal) {}
+
+    public TextBuffer limitTo(Bound newBound) {
+        bound = newBound;
+        return this;
+    }
 
     public byte[] array() {
         return array;
@@ -158,6 +168,9 @@ public final class TextBuffer extends OutputStream {
     private void reserve(int extra) {
         if (extra > array.length - length) {
             int needed = Math.addExact(length, extra);
+            if (bound != null && needed > bound.bytes()) {
+                throw bound.refusal().get();
+            }
             // A small buffer doubles. A large one grows by an eighth, which wastes little and keeps the copying linear.
             int spare = Math.min(needed, Math.max(MAX_KEPT_BYTES, needed / 8));
             array = Arrays.copyOf(array, Math.addExact(needed, spare));

@@ -46,7 +46,7 @@ final class RowWriter {
 
     /** Throws whatever {@link #write} would, and writes nothing. */
     void check(Cell record) {
-        root.write(record, Discard.CONSUMER);
+        root.write(record, new Discard());
     }
 
     void write(Cell record, RecordConsumer out) {
@@ -60,6 +60,9 @@ final class RowWriter {
         Node[] fields =
                 IntStream.range(0, keys.size()).mapToObj(i -> field(group, i)).toArray(Node[]::new);
         return (cell, out) -> {
+            if (out instanceof Discard check) {
+                check.count(fields.length); // A missing field takes room too.
+            }
             cell.select(keys);
             for (int i = 0; i < fields.length; i++) {
                 Cell field = cell.field(i);
@@ -185,7 +188,7 @@ final class RowWriter {
 
     private static boolean fits(Node node, Cell cell) {
         try {
-            node.write(cell, Discard.CONSUMER);
+            node.write(cell, new Discard());
             return true;
         } catch (RecordFault doesNot) {
             return false;

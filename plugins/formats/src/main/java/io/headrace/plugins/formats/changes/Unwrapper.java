@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
+import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.EnvelopeOptions;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.Item;
+import io.headrace.engine.format.Records;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
@@ -27,7 +30,12 @@ final class Unwrapper implements Decoder {
     /** Bounds the reading ahead through messages that hold no change. */
     private static final int MAX_AHEAD = 64;
 
-    private record Pending(Outcome outcome, long offset, Map<String, String> shared) {}
+    private static final int MAX_AHEAD_BYTES = 8 << 20;
+
+    /** A message is held as it came, as a tree, and as its new and old rows. */
+    private static final int MAX_MESSAGE_BYTES = HeapShare.part(12);
+
+    private record Pending(Outcome outcome, long offset, Map<String, String> shared, boolean hasGuessedCharset) {}
 
     private final ArrayDeque<Pending> pending = new ArrayDeque<>();
     private final Item message = new Item();
@@ -64,6 +72,9 @@ final class Unwrapper implements Decoder {
         next.outcome().write(item);
         item.offset = next.offset();
         item.shared = next.shared();
+        if (next.hasGuessedCharset() && item.fault == null) {
+            item.guessedCharset();
+        }
         if (next.outcome() instanceof Change change
                 && change.operation != Operation.LOAD
                 && !change.group.isEmpty()
@@ -74,13 +85,13 @@ final class Unwrapper implements Decoder {
     }
 
     private String nextGroup() throws IOException {
-        while (true) {
+        for (long aheadBytes = 0; ; aheadBytes += message.size()) {
             for (Pending each : pending) {
                 if (each.outcome() instanceof Change change) {
                     return change.group;
                 }
             }
-            if (ended || pending.size() >= MAX_AHEAD) {
+            if (ended || pending.size() >= MAX_AHEAD || aheadBytes > MAX_AHEAD_BYTES) {
                 return "";
             }
             read();
@@ -98,13 +109,22 @@ final class Unwrapper implements Decoder {
         if (!ended) {
             // An envelope's schema is not its rows'.
             Map<String, String> shared = options.envelope() == null ? message.shared : Map.of();
-            outcomes().forEach(outcome -> pending.add(new Pending(outcome, message.offset, shared)));
+            outcomes()
+                    .forEach(outcome ->
+                            pending.add(new Pending(outcome, message.offset, shared, message.hasGuessedCharset())));
         }
     }
 
     private List<? extends Outcome> outcomes() {
         if (message.fault != null) {
             return rejection(message.fault);
+        }
+        if (message.value.length() > MAX_MESSAGE_BYTES) {
+            message.value.truncate(Records.KEPT_OF_OVERSIZED);
+            return rejection(new HeadraceException(
+                    ErrorCode.RECORD_TOO_LARGE,
+                    "Message " + count + ": it is over a twelfth of the heap. Have its sender split it, or raise -Xmx.",
+                    count));
         }
         Node root = Node.of(message.load(view, "", "", new HeaderMap()).fields());
         try {
@@ -117,6 +137,9 @@ final class Unwrapper implements Decoder {
                 }
             }
             return outcomes;
+        } catch (HeadraceException overBudget) {
+            return rejection(new HeadraceException(
+                    overBudget.code(), "Message " + count + ": " + overBudget.getMessage(), count));
         } catch (IllegalArgumentException e) {
             String kind = options.parameters().getOrDefault("envelope", "change");
             return rejection(new HeadraceException(
@@ -135,6 +158,7 @@ final class Unwrapper implements Decoder {
     private void configure(Change change, Node root) {
         message.own().toMap().forEach((name, text) -> {
             if (!name.startsWith(HeaderMap.INTERNAL_PREFIX)
+                    && !name.equals(CharsetGuess.ATTRIBUTE)
                     && (options.envelope() == null || !name.startsWith("avro."))) {
                 change.attributes.putIfAbsent(name, text);
             }

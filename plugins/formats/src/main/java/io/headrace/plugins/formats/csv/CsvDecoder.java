@@ -26,6 +26,9 @@ import java.util.stream.IntStream;
 
 /** A map of strings for each row. */
 final class CsvDecoder implements Decoder {
+    /** After an unsound quote the next line is read again. Bounding that keeps the time linear in the input. */
+    private static final int MAX_REREADS = 8;
+
     private final TextInput text;
     private final InputWindow window;
     private final Limits limits;
@@ -37,7 +40,9 @@ final class CsvDecoder implements Decoder {
     private int named;
 
     private boolean isAll;
+    private boolean isHeaderGuessed;
     private long line = 1;
+    private long oversizedBytes;
 
     CsvDecoder(Content content, ReadOptions options, Limits limits, char usualDelimiter) throws IOException {
         this.text = new TextInput(content, options.charset());
@@ -78,11 +83,17 @@ final class CsvDecoder implements Decoder {
         while (window.holds(1)) {
             item.offset = window.offset();
             Row.Outcome outcome = parse();
+            oversizedBytes += outcome == Row.Outcome.NEEDS_MORE ? window.end() - window.start() : 0;
+            if (row.bytesScannedInVain() + oversizedBytes
+                    > MAX_REREADS * (window.offset() + limits.maxRequestBytes() + Dialect.SAMPLE_BYTES)) {
+                throw fault(
+                        "this is one of many rows with a quote that is not closed. Mend the quotes, or set delimiter.");
+            }
             if (outcome != Row.Outcome.WHOLE) {
                 rejectLine(item, faultOf(outcome));
                 return true;
             }
-            boolean isRecord = !row.isBlank() && window.array()[window.start()] != 0x1A; // DOS ends a file with that.
+            boolean isRecord = (row.count() > CsvFormat.MAX_COLUMNS || !row.isBlank()) && !isDosEnding();
             if (isRecord) {
                 take(item);
             }
@@ -94,7 +105,22 @@ final class CsvDecoder implements Decoder {
         return false;
     }
 
+    /** DOS ends a file with this byte, on a line of its own. */
+    private boolean isDosEnding() {
+        return window.array()[window.start()] == 0x1A
+                && row.count() == 1
+                && row.text(0, UTF_8).chars().allMatch(c -> c == 0x1A);
+    }
+
     private void take(Item item) {
+        if (row.end() - window.start() > limits.maxRequestBytes()) {
+            rejectRow(item, Records.tooLarge("Line " + line, limits));
+            return;
+        }
+        if (row.count() > CsvFormat.MAX_COLUMNS) {
+            rejectRow(item, tooWide());
+            return;
+        }
         Charset charset = text.charsetOf(window.start(), row.end());
         int cells = named == 0
                 ? row.count()
@@ -103,10 +129,8 @@ final class CsvDecoder implements Decoder {
             addColumn("");
         }
         if (charset == null || cells < named || cells > openings.size()) {
-            item.reject(
-                    window.array(),
-                    window.start(),
-                    row.end(),
+            rejectRow(
+                    item,
                     charset == null
                             ? TextInput.unknownCharset(line)
                             : fault(
@@ -121,6 +145,9 @@ final class CsvDecoder implements Decoder {
             row.appendJson(i, isUtf8, charset, item.value.append(opening, 0, opening.length));
         }
         item.value.append('}');
+        if (!isUtf8 || isHeaderGuessed) {
+            item.guessedCharset();
+        }
     }
 
     private List<String> readHeader() throws IOException {
@@ -129,6 +156,9 @@ final class CsvDecoder implements Decoder {
             if (outcome != Row.Outcome.WHOLE) {
                 throw faultOf(outcome);
             }
+            if (row.count() > CsvFormat.MAX_COLUMNS || row.end() - window.start() > CsvFormat.MAX_HEADER_BYTES) {
+                throw tooWide();
+            }
             Charset charset = text.charsetOf(window.start(), row.end());
             if (charset == null) {
                 throw TextInput.unknownCharset(line);
@@ -136,7 +166,8 @@ final class CsvDecoder implements Decoder {
             List<String> header = IntStream.range(0, row.count())
                     .mapToObj(i -> row.text(i, charset).replace('\u00A0', ' ').strip())
                     .toList();
-            if (header.stream().anyMatch(name -> name.chars().anyMatch(c -> c < '\t'))) {
+            if (IntStream.range(0, header.size())
+                    .anyMatch(i -> !row.isQuoted(i) && header.get(i).chars().anyMatch(c -> c < '\t'))) {
                 throw fault("this is not text. Save it as CSV, or name its true format.");
             }
             if (line == 1 && row.next() == row.end()) {
@@ -146,6 +177,7 @@ final class CsvDecoder implements Decoder {
             pass();
             if (header.stream().anyMatch(name -> !name.isEmpty())) {
                 row.learnSpacing();
+                isHeaderGuessed = !charset.equals(UTF_8);
                 return header;
             }
         }
@@ -179,10 +211,20 @@ final class CsvDecoder implements Decoder {
         window.skipTo(row.next());
     }
 
+    private void rejectRow(Item item, HeadraceException why) {
+        int length = row.end() - window.start();
+        boolean isOversized = length > limits.maxRequestBytes();
+        item.reject(
+                window.array(),
+                window.start(),
+                window.start() + (isOversized ? Math.min(length, Records.KEPT_OF_OVERSIZED) : length),
+                isOversized ? Records.tooLarge("Line " + line, limits) : why);
+    }
+
     /** Only its first line is taken for bad, since a stray quote would otherwise swallow good rows. */
     private void rejectLine(Item item, HeadraceException why) throws IOException {
         if (row.parse(window.array(), window.start(), window.end(), isAll, false) == Row.Outcome.WHOLE) {
-            item.reject(window.array(), window.start(), row.end(), why);
+            rejectRow(item, why);
             pass();
         } else {
             TextInput.rejectLine(window, item, why);
@@ -210,6 +252,11 @@ final class CsvDecoder implements Decoder {
                         + ". Close it where it should end, double the quotes inside it, or set delimiter.");
             default -> Records.tooLarge("The row at line " + line + ", which may have an unclosed quote,", limits);
         };
+    }
+
+    private HeadraceException tooWide() {
+        return fault("a row may have " + CsvFormat.MAX_COLUMNS + " cells, and a header "
+                + (CsvFormat.MAX_HEADER_BYTES >> 20) + "MiB. Check the line ends, or split the table.");
     }
 
     private HeadraceException fault(String causeAndFix) {

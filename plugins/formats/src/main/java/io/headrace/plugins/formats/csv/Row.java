@@ -1,5 +1,6 @@
 package io.headrace.plugins.formats.csv;
 
+import io.headrace.engine.format.TextInput;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import java.nio.charset.Charset;
@@ -22,6 +23,8 @@ final class Row {
     private static final int HAS_DOUBLED_QUOTES = 2;
 
     private final byte delimiter;
+    private final int mostCells;
+    private long bytesScannedInVain;
     private byte[] bytes = {};
     private int[] cells = new int[16 * INTS_PER_CELL];
     private int count;
@@ -31,7 +34,13 @@ final class Row {
     private boolean spaced;
 
     Row(char delimiter) {
+        this(delimiter, CsvFormat.MAX_COLUMNS);
+    }
+
+    /** A row with more cells than {@code mostCells} is counted as having one more, so that it takes bounded memory. */
+    Row(char delimiter, int mostCells) {
         this.delimiter = (byte) delimiter;
+        this.mostCells = mostCells;
     }
 
     /** Tab-separated files often quote nothing, so a quote in one is text unless it makes a sound quoted cell. */
@@ -51,10 +60,12 @@ final class Row {
             if (quotes && opening < limit && text[opening] == '"') {
                 at = quoted(opening + 1, limit);
                 if (at < 0) {
+                    bytesScannedInVain += isAll ? limit - start : 0;
                     return isAll ? Outcome.QUOTE_NOT_CLOSED : Outcome.NEEDS_MORE;
                 }
                 at = afterSpaces(at, limit);
                 if (at < limit && !endsCell(text[at])) {
+                    bytesScannedInVain += at - start;
                     return Outcome.TEXT_AFTER_QUOTE;
                 }
             } else {
@@ -85,6 +96,11 @@ final class Row {
         return count;
     }
 
+    /** How many bytes it has gone through, over all rows, only to find an unsound quote. */
+    long bytesScannedInVain() {
+        return bytesScannedInVain;
+    }
+
     /** Where its text ends, and where the next row starts. */
     int end() {
         return end;
@@ -112,6 +128,10 @@ final class Row {
         return used() == 0 && !(cells[2] != PLAIN && (count == 1 || cells[INTS_PER_CELL + 2] == PLAIN));
     }
 
+    boolean isQuoted(int cell) {
+        return cells[cell * INTS_PER_CELL + 2] != PLAIN;
+    }
+
     boolean isBlank(int cell) {
         int at = cells[cell * INTS_PER_CELL];
         while (at < cells[cell * INTS_PER_CELL + 1] && bytes[at] == ' ') {
@@ -131,9 +151,31 @@ final class Row {
         int at = cell * INTS_PER_CELL;
         if (isUtf8 && cells[at + 2] != HAS_DOUBLED_QUOTES) {
             JsonText.quote(bytes, cells[at], cells[at + 1], out);
-        } else {
+        } else if (cells[at + 1] - cells[at] <= TextInput.PIECE_BYTES) {
             JsonText.quote(text(cell, charset), out);
+        } else {
+            appendLong(at, isUtf8, charset, out);
         }
+    }
+
+    /** Takes a cell in pieces, which may end within a character: UTF-8 is copied, and the other charset has one byte to each. */
+    private void appendLong(int at, boolean isUtf8, Charset charset, TextBuffer out) {
+        TextBuffer piece = new TextBuffer();
+        TextBuffer json = new TextBuffer();
+        out.append('"');
+        for (int next = cells[at]; next < cells[at + 1]; ) {
+            for (piece.clear(); next < cells[at + 1] && piece.length() < TextInput.PIECE_BYTES; next++) {
+                piece.write(bytes[next]);
+                next += bytes[next] == '"' && cells[at + 2] == HAS_DOUBLED_QUOTES ? 1 : 0;
+            }
+            if (isUtf8) {
+                JsonText.quote(piece.array(), 0, piece.length(), json.clear());
+            } else {
+                JsonText.quote(new String(piece.array(), 0, piece.length(), charset), json.clear());
+            }
+            out.append(json.array(), 1, json.length() - 1);
+        }
+        out.append('"');
     }
 
     /** Appends the cell as it was written. */
@@ -183,6 +225,7 @@ final class Row {
     }
 
     private void add(int start, int cellEnd, int kind) {
+        count = Math.min(count, mostCells);
         int at = count++ * INTS_PER_CELL;
         cells = at < cells.length ? cells : Arrays.copyOf(cells, 2 * at);
         cells[at] = start;

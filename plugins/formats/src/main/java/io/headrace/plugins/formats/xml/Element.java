@@ -1,9 +1,11 @@
 package io.headrace.plugins.formats.xml;
 
 import io.headrace.engine.format.Item;
+import io.headrace.engine.schema.Cell;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,24 +29,47 @@ final class Element {
     final String step;
 
     private @Nullable Map<String, List<Element>> children;
-    private @Nullable StringBuilder longText;
+    private @Nullable TextBuffer longText;
     private String text = "";
+    private boolean isBlank = true;
+
+    /** How many characters of text it has so far. */
+    private int characters;
+
+    private boolean hasTextAfterChild;
+    private boolean isInterleaved;
+    private @Nullable Element lastChild;
+
+    /** Its place in its parent: its name there, the sibling before it, and the characters of text before it. */
+    private String name = "";
+
+    private @Nullable Element previous;
+    private int charactersBefore;
 
     Element(String step) {
         this.step = step;
     }
 
-    void add(String name, Element child) {
+    void add(String key, Element child) {
         children = children == null ? new LinkedHashMap<>() : children;
-        children.computeIfAbsent(name, unused -> new ArrayList<>(2)).add(child);
+        List<Element> named = children.computeIfAbsent(key, unused -> new ArrayList<>(2));
+        isInterleaved = isInterleaved || (!named.isEmpty() && lastChild != null && !key.equals(lastChild.name));
+        named.add(child);
+        child.name = key;
+        child.previous = lastChild;
+        child.charactersBefore = characters;
+        lastChild = child;
     }
 
     void addText(String more) {
         if (text.isEmpty()) {
             text = more;
         } else {
-            longText = (longText == null ? new StringBuilder(text) : longText).append(more);
+            longText = (longText == null ? new TextBuffer().append(text) : longText).append(more);
         }
+        isBlank = isBlank && more.isBlank();
+        characters += more.codePointCount(0, more.length());
+        hasTextAfterChild = hasTextAfterChild || (children != null && !more.isEmpty());
     }
 
     /** {@code xpath} is null unless fields are to have theirs. */
@@ -54,25 +79,29 @@ final class Element {
         int mark = item.mark();
         for (int i = 0; i < attributes.size(); i += 2) {
             String key = attributes.get(i);
-            putText(
+            JsonText.quote(attributes.get(i + 1), open(key, item, empty));
+            noteXpath(
                     item,
-                    empty,
                     key,
-                    attributes.get(i + 1),
                     xpath == null || key.startsWith(NAMESPACE)
                             ? null
                             : xpath + "/@" + key.substring(ATTRIBUTE.length()));
         }
-        String whole = longText == null ? text : longText.toString();
-        if (children == null || !whole.isBlank()) {
-            putText(item, empty, children != null && children.containsKey(TEXT) ? DISPLACED_TEXT : TEXT, whole, xpath);
+        if (children == null || !isBlank) {
+            String key = children != null && children.containsKey(TEXT) ? DISPLACED_TEXT : TEXT;
+            if (longText == null) {
+                JsonText.quote(text, open(key, item, empty));
+            } else {
+                JsonText.quote(longText.array(), 0, longText.length(), open(key, item, empty));
+            }
+            noteXpath(item, key, xpath);
         }
         if (children != null) {
-            children.forEach((name, list) -> {
-                JsonText.quote(name, Trees.separate(out, empty)).append(":[");
+            children.forEach((key, list) -> {
+                open(key, item, empty).append('[');
                 for (int i = 0; i < list.size(); i++) {
                     if (xpath != null) {
-                        item.enter(mark, Item.step(name));
+                        item.enter(mark, Item.step(key));
                         item.enter(item.mark(), i);
                     }
                     if (i > 0) {
@@ -89,13 +118,35 @@ final class Element {
                 out.append(']');
             });
         }
+        if (isInterleaved || (hasTextAfterChild && !isBlank)) {
+            JsonText.quote(order(), open(Cell.XML_ORDER, item, empty));
+        }
         item.leave(mark);
         out.append('}');
     }
 
-    private static void putText(Item item, int empty, String key, String text, @Nullable String xpath) {
-        JsonText.quote(
-                text, JsonText.quote(key, Trees.separate(item.value, empty)).append(':'));
+    /** Each child's name and each run of text's length, in document order. Text that is all white space is no field, and is left out. */
+    private String order() {
+        ArrayDeque<String> words = new ArrayDeque<>();
+        int end = characters;
+        for (Element child = lastChild; ; child = child.previous) {
+            int start = child == null ? 0 : child.charactersBefore;
+            if (start < end && !isBlank) {
+                words.addFirst(Integer.toString(end - start));
+            }
+            if (child == null) {
+                return String.join(" ", words);
+            }
+            words.addFirst(child.name);
+            end = start;
+        }
+    }
+
+    private static TextBuffer open(String key, Item item, int empty) {
+        return JsonText.quote(key, Trees.separate(item.value, empty)).append(':');
+    }
+
+    private static void noteXpath(Item item, String key, @Nullable String xpath) {
         if (xpath != null) {
             int mark = item.mark();
             item.enter(mark, Item.step(key));

@@ -10,6 +10,7 @@ import io.headrace.engine.Limits;
 import io.headrace.engine.Names;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
+import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.format.ReadOptions;
 import io.headrace.engine.format.TextInput;
@@ -21,7 +22,7 @@ import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.ArrayDeque;
-import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,6 +33,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.xml.XMLConstants;
 import javax.xml.stream.Location;
 import javax.xml.stream.XMLInputFactory;
 import javax.xml.stream.XMLStreamConstants;
@@ -39,13 +41,22 @@ import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import org.jspecify.annotations.Nullable;
 
-/** A record for each record element, of which it holds one at a time. A document type is refused, so nothing outside the input is read. */
+/** A record for each record element, of which it holds one at a time. A document type that declares anything is refused, so nothing outside the input is read. */
 final class XmlDecoder implements Decoder {
     private static final int DECLARATION_BYTES = 200;
     private static final Pattern ENCODING = Pattern.compile("\\s*<\\?xml[^>]*encoding\\s*=\\s*[\"']([\\w.:-]+)");
 
+    /** Matched against the document itself, since the parser's text of a long DOCTYPE lacks its middle. */
+    private static final Pattern BARE_DOCTYPE =
+            Pattern.compile("(?s)(?>\\s+|<\\?.*?\\?>|<!--.*?-->)*+<!DOCTYPE\\s+[^\\s\\[>]+\\s*(\\[\\s*]\\s*)?>");
+
     /** What an element takes in memory beside its text. */
     private static final int ELEMENT_BYTES = 100;
+
+    private static final int ATTRIBUTE_BYTES = 30;
+
+    /** The parser keeps every name that it has met until the document ends. */
+    private static final int MAX_NAME_BYTES = HeapShare.part(8);
 
     /** An element around the records. */
     private record Outer(String name, String step, Map<String, String> namespaces) {}
@@ -56,20 +67,37 @@ final class XmlDecoder implements Decoder {
     /** The prefix in XPaths of each namespace. */
     private final Map<String, String> prefixes = new LinkedHashMap<>();
 
+    private final Set<String> takenPrefixes = new HashSet<>();
+    private final Set<String> names = new HashSet<>();
+
+    /** By their hashes. Most names repeat, and are found here more quickly. */
+    private final @Nullable String[] recentNames = new String[256];
+
+    private final Meter meter;
     private final XMLStreamReader xml;
     private final ReadOptions options;
     private final Limits limits;
     private boolean found;
     private long bytes;
+    private long nameBytes;
+    private int madePrefixes;
+
+    /** Those of the element that was last started. */
+    private String name = "";
+
+    private int attributeCount;
+    private int namespaceCount;
 
     XmlDecoder(Content content, ReadOptions options, Limits limits) throws IOException {
         this.options = options;
         this.limits = limits;
         XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
         factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
+        factory.setProperty(XMLConstants.ACCESS_EXTERNAL_DTD, "");
         factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
+        this.meter = new Meter(open(content, options.charset()));
         try {
-            this.xml = factory.createXMLStreamReader(open(content, options.charset()));
+            this.xml = factory.createXMLStreamReader(meter);
         } catch (XMLStreamException e) {
             throw refusal(e);
         }
@@ -79,10 +107,11 @@ final class XmlDecoder implements Decoder {
     public boolean next(Item item) throws IOException {
         try {
             while (xml.hasNext()) {
-                int event = xml.next();
-                if (event == XMLStreamConstants.DTD) {
+                int event = nextEvent();
+                if (event == XMLStreamConstants.DTD
+                        && !BARE_DOCTYPE.matcher(meter.opening()).lookingAt()) {
                     throw fault(
-                            "a DOCTYPE is not read, since it can reach outside the document. Remove it.",
+                            "a DOCTYPE that names a file or declares anything is not read, since it can reach outside the document. Remove it, or leave only its name.",
                             xml.getLocation());
                 } else if (event == XMLStreamConstants.END_ELEMENT) {
                     outer.removeLast();
@@ -106,14 +135,51 @@ final class XmlDecoder implements Decoder {
         return false;
     }
 
+    private int nextEvent() throws XMLStreamException {
+        meter.startEvent();
+        int event = xml.next();
+        if (event == XMLStreamConstants.START_ELEMENT) {
+            name = qualified(xml.getPrefix(), xml.getLocalName());
+            attributeCount = xml.getAttributeCount();
+            namespaceCount = xml.getNamespaceCount();
+            countName(name);
+            for (int i = 0; i < attributeCount; i++) {
+                countName(qualified(xml.getAttributePrefix(i), xml.getAttributeLocalName(i)));
+            }
+            for (int i = 0; i < namespaceCount; i++) {
+                countName(requireNonNullElse(xml.getNamespacePrefix(i), ""));
+                countName(requireNonNullElse(xml.getNamespaceURI(i), ""));
+            }
+        } else if (event == XMLStreamConstants.PROCESSING_INSTRUCTION) {
+            countName(xml.getPITarget());
+        }
+        return event;
+    }
+
+    private void countName(String met) {
+        int slot = met.hashCode() & (recentNames.length - 1);
+        if (met.equals(recentNames[slot])) {
+            return;
+        }
+        recentNames[slot] = met;
+        if (names.add(met)) {
+            nameBytes += 2L * ELEMENT_BYTES + 4L * met.length();
+            if (nameBytes > MAX_NAME_BYTES) {
+                throw fault(
+                        "the document's different names take over an eighth of the heap. Split it, or raise -Xmx.",
+                        xml.getLocation());
+            }
+        }
+    }
+
     private boolean isRecord() {
         String wanted = options.recordElement();
         if (wanted == null || !wanted.contains("/")) {
-            return wanted == null || isNamed(name(), wanted);
+            return wanted == null || isNamed(name, wanted);
         }
         List<String> steps = List.of(wanted.replaceFirst("^/+", "").split("/", -1));
-        List<String> path = Stream.concat(outer.stream().map(Outer::name), Stream.of(name()))
-                .toList();
+        List<String> path =
+                Stream.concat(outer.stream().map(Outer::name), Stream.of(name)).toList();
         int skipped = path.size() - steps.size();
         return (skipped == 0 || (skipped > 0 && !wanted.matches("/[^/].*")))
                 && IntStream.range(0, steps.size()).allMatch(i -> isNamed(path.get(skipped + i), steps.get(i)));
@@ -125,9 +191,9 @@ final class XmlDecoder implements Decoder {
 
     private void passOver() {
         requireDepth(outer.size());
-        outer.add(new Outer(name(), step(), declared()));
+        outer.add(new Outer(name, step(), declared()));
         if (passedOver.size() < 10) {
-            passedOver.add(name());
+            passedOver.add(name);
         }
     }
 
@@ -149,25 +215,32 @@ final class XmlDecoder implements Decoder {
     private Element read(Map<String, String> inherited, int depth) throws XMLStreamException {
         requireDepth(depth);
         Element element = new Element(step());
-        if (!inherited.isEmpty() || xml.getNamespaceCount() > 0) {
+        if (!inherited.isEmpty() || namespaceCount > 0) {
             Map<String, String> namespaces = new LinkedHashMap<>(inherited);
             namespaces.putAll(declared());
-            namespaces.forEach((name, uri) -> Collections.addAll(element.attributes, Element.NAMESPACE + name, uri));
+            namespaces.forEach((name, uri) -> addAttribute(element, Element.NAMESPACE + name, uri));
         }
-        for (int i = 0; i < xml.getAttributeCount(); i++) {
-            element.attributes.add(
-                    Element.ATTRIBUTE + qualified(xml.getAttributePrefix(i), xml.getAttributeLocalName(i)));
-            element.attributes.add(spend(xml.getAttributeValue(i)));
+        for (int i = 0; i < attributeCount; i++) {
+            addAttribute(
+                    element,
+                    Element.ATTRIBUTE + qualified(xml.getAttributePrefix(i), xml.getAttributeLocalName(i)),
+                    xml.getAttributeValue(i));
         }
-        for (int event = xml.next(); event != XMLStreamConstants.END_ELEMENT; event = xml.next()) {
+        for (int event = nextEvent(); event != XMLStreamConstants.END_ELEMENT; event = nextEvent()) {
             if (event == XMLStreamConstants.START_ELEMENT) {
                 bytes += ELEMENT_BYTES;
-                element.add(spend(name()), read(Map.of(), depth + 1));
+                element.add(spend(name), read(Map.of(), depth + 1));
             } else if (event == XMLStreamConstants.CHARACTERS || event == XMLStreamConstants.CDATA) {
                 element.addText(spend(xml.getText()));
             }
         }
         return element;
+    }
+
+    private void addAttribute(Element element, String key, String value) {
+        bytes += ATTRIBUTE_BYTES;
+        element.attributes.add(spend(key));
+        element.attributes.add(spend(value));
     }
 
     private String spend(String text) {
@@ -201,11 +274,10 @@ final class XmlDecoder implements Decoder {
         return namespaces;
     }
 
-    private String name() {
-        return qualified(xml.getPrefix(), xml.getLocalName());
-    }
-
     private String step() {
+        if (!options.xpaths()) {
+            return "";
+        }
         return qualified(
                 prefixOf(requireNonNullElse(xml.getNamespaceURI(), ""), requireNonNullElse(xml.getPrefix(), "")),
                 xml.getLocalName());
@@ -216,14 +288,13 @@ final class XmlDecoder implements Decoder {
         if (uri.isEmpty() || !options.xpaths()) {
             return "";
         }
-        return prefixes.computeIfAbsent(
-                uri,
-                unused -> Stream.concat(
-                                Stream.of(written),
-                                Stream.iterate(1, n -> n + 1).map(n -> "ns" + n))
-                        .filter(prefix -> !prefix.isEmpty() && !prefixes.containsValue(prefix))
-                        .findFirst()
-                        .orElseThrow());
+        return prefixes.computeIfAbsent(uri, unused -> {
+            String prefix = written;
+            while (prefix.isEmpty() || !takenPrefixes.add(prefix)) {
+                prefix = "ns" + ++madePrefixes;
+            }
+            return prefix;
+        });
     }
 
     private static String qualified(@Nullable String prefix, String name) {

@@ -1,7 +1,10 @@
 package io.headrace.plugins.formats.xml;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.record.FlowRecord;
@@ -11,21 +14,32 @@ import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Spools each record as one line of XML. A key is an element, repeated for a list, unless it is one of those that reading XML gives. */
 final class XmlEncoder implements Encoder {
     private static final Layout LAYOUT = Layout.of(true);
     private static final int MAX_REMEMBERED_NAMES = 4096;
+    private static final int MAX_REMEMBERED_NAME_CHARS = 256;
+    private static final Pattern DECLARATION = Pattern.compile("ns\\|xmlns(:(?!xml)[A-Za-z_][\\w.-]*)?");
+
+    /** The most attributes of an element, and prefixes in scope. Java's own parser reads no more attributes than this. */
+    private static final int MAX_ATTRIBUTES = 10_000;
+
+    /** A name can take seven times the room of its key, and is built whole before it is written. */
+    private static final int MAX_KEY_CHARS = 64 << 10;
 
     private final Map<String, byte[]> names = new HashMap<>();
-    private final List<String> prefixesInScope = new ArrayList<>();
+    private final Set<String> prefixesInScope = new HashSet<>();
     private final Cell root = new Cell();
     private final String recordElement;
+    private int orderedKeys;
 
     XmlEncoder(String recordElement) {
         this.recordElement = recordElement;
@@ -34,29 +48,23 @@ final class XmlEncoder implements Encoder {
     @Override
     public Layout encode(FlowRecord record, TextBuffer out) {
         prefixesInScope.clear();
+        orderedKeys = 0;
         element(recordElement, root.wrap(record.fields()), out);
         out.append('\n');
         return LAYOUT;
     }
 
     private void element(String key, Cell cell, TextBuffer out) {
-        int scope = prefixesInScope.size();
-        Map<String, String> attributes = cell.isMap() && mayHaveAttributes(cell) ? attributes(cell) : Map.of();
+        boolean hasMarkedKeys = cell.isMap() && hasMarkedKeys(cell);
+        List<String> declared = hasMarkedKeys ? declare(cell) : List.of();
         byte[] name = name(key);
         out.append('<').append(name, 0, name.length);
-        attributes.forEach((attribute, value) -> {
-            byte[] encoded = attribute.startsWith(Element.NAMESPACE)
-                    ? attribute.substring(Element.NAMESPACE.length()).getBytes(UTF_8)
-                    : name(attribute.substring(Element.ATTRIBUTE.length()));
-            out.append(' ')
-                    .append(encoded, 0, encoded.length)
-                    .append("=\"")
-                    .append(value)
-                    .append('"');
-        });
+        if (hasMarkedKeys) {
+            attributes(cell, out);
+        }
         out.append('>');
         if (cell.isMap()) {
-            members(cell, attributes.keySet(), out);
+            members(cell, hasMarkedKeys, out);
         } else if (cell.isList()) {
             for (Cell each = cell.open().next(); each != null; each = cell.next()) {
                 element("item", each, out);
@@ -65,27 +73,63 @@ final class XmlEncoder implements Encoder {
             text(cell, out);
         }
         out.append("</").append(name, 0, name.length).append('>');
-        while (prefixesInScope.size() > scope) {
-            prefixesInScope.remove(prefixesInScope.size() - 1);
+        for (int i = 0; i < declared.size(); i++) {
+            prefixesInScope.remove(declared.get(i));
         }
     }
 
-    private void members(Cell map, Set<String> written, TextBuffer out) {
+    private void members(Cell map, boolean hasMarkedKeys, TextBuffer out) {
+        String order = hasMarkedKeys ? orderOf(map) : null;
+        Pieces pieces = order == null ? null : new Pieces(out);
         for (Cell field = map.open().next(); field != null; field = map.next()) {
             String key = field.key();
             if (field.isList()) {
                 for (Cell each = field.open().next(); each != null; each = field.next()) {
-                    element(key, each, out);
+                    child(key, each, pieces, out);
                 }
-            } else if (field.isText() && (key.equals(Element.TEXT) || key.equals(Element.DISPLACED_TEXT))) {
+            } else if (isText(key, field)) {
+                int from = out.length();
                 text(field, out);
-            } else if (!field.isNull() && !written.contains(key)) {
-                element(key, field, out);
+                if (pieces != null) {
+                    pieces.addText(from);
+                }
+            } else if (!field.isNull() && !(hasMarkedKeys && (isAttribute(key, field) || isOrder(key, field)))) {
+                child(key, field, pieces, out);
+            }
+        }
+        if (pieces != null) {
+            orderedKeys -= pieces.keys();
+            pieces.arrange(requireNonNull(order));
+        }
+    }
+
+    private void child(String key, Cell cell, @Nullable Pieces pieces, TextBuffer out) {
+        int from = out.length();
+        element(key, cell, out);
+        if (pieces != null) {
+            int before = pieces.keys();
+            pieces.addElement(key, from);
+            orderedKeys += pieces.keys() - before;
+            if (orderedKeys > Pieces.MAX_KEYS) {
+                throw tooLarge("An element with " + Cell.XML_ORDER + " has over " + Pieces.MAX_KEYS + " keys");
             }
         }
     }
 
-    private static boolean mayHaveAttributes(Cell map) {
+    private static @Nullable String orderOf(Cell map) {
+        String order = null;
+        for (Cell field = map.open().next(); field != null; field = map.next()) {
+            order = isOrder(field.key(), field) ? field.value().string() : order;
+        }
+        return order;
+    }
+
+    private static boolean isOrder(String key, Cell field) {
+        return field.isText() && key.equals(Cell.XML_ORDER);
+    }
+
+    /** Whether any of a map's keys may be one of those with a bar. */
+    private static boolean hasMarkedKeys(Cell map) {
         for (int at = map.start(); at < map.end(); at++) {
             if (map.json()[at] == '|') {
                 return true;
@@ -94,35 +138,84 @@ final class XmlEncoder implements Encoder {
         return false;
     }
 
-    /** By key, with their values escaped. */
-    private Map<String, String> attributes(Cell map) {
-        Map<String, String> attributes = new LinkedHashMap<>();
+    private static boolean isText(String key, Cell field) {
+        return field.isText() && (key.equals(Element.TEXT) || key.equals(Element.DISPLACED_TEXT));
+    }
+
+    private static boolean isAttribute(String key, Cell field) {
+        return isDeclaration(key, field)
+                || (key.startsWith(Element.ATTRIBUTE)
+                        && !key.equals("attr|xmlns")
+                        && !field.isMap()
+                        && !field.isList()
+                        && !field.isNull());
+    }
+
+    private static boolean isDeclaration(String key, Cell field) {
+        return key.startsWith(Element.NAMESPACE)
+                && field.isText()
+                && DECLARATION.matcher(key).matches()
+                && (key.endsWith("|xmlns") || !field.value().isEmptyText());
+    }
+
+    /** Brings the prefixes that a map declares into scope, and returns those that were not in scope before. */
+    private List<String> declare(Cell map) {
+        List<String> added = new ArrayList<>();
         for (Cell field = map.open().next(); field != null; field = map.next()) {
             String key = field.key();
-            boolean declares = field.isText()
-                    && key.matches("ns\\|xmlns(:(?!xml)[A-Za-z_][\\w.-]*)?")
-                    && (key.endsWith("|xmlns") || !field.value().isEmptyText());
-            if (declares
-                    || (key.startsWith(Element.ATTRIBUTE)
-                            && !key.equals("attr|xmlns")
-                            && !field.isMap()
-                            && !field.isList()
-                            && !field.isNull())) {
-                TextBuffer value = new TextBuffer();
-                text(field, value);
-                attributes.put(key, value.toString());
-            }
-            if (declares) {
-                prefixesInScope.add(key.substring(key.indexOf(':') + 1));
+            String prefix = key.substring(key.indexOf(':') + 1);
+            if (isDeclaration(key, field) && prefixesInScope.add(prefix)) {
+                added.add(prefix);
+                requireFewAttributes(prefixesInScope.size(), map);
             }
         }
-        return attributes;
+        return added;
+    }
+
+    /** Of duplicate keys the last is written, since an element can have an attribute only once. */
+    private void attributes(Cell map, TextBuffer out) {
+        Map<String, Integer> lastStarts = new HashMap<>();
+        for (Cell field = map.open().next(); field != null; field = map.next()) {
+            String key = field.key();
+            if (isAttribute(key, field)) {
+                lastStarts.put(key, field.start());
+                requireFewAttributes(lastStarts.size(), map);
+            }
+        }
+        for (Cell field = lastStarts.isEmpty() ? null : map.open().next(); field != null; field = map.next()) {
+            String key = field.key();
+            if (lastStarts.getOrDefault(key, -1) == field.start()) {
+                byte[] name = key.startsWith(Element.NAMESPACE)
+                        ? key.substring(Element.NAMESPACE.length()).getBytes(UTF_8)
+                        : name(key.substring(Element.ATTRIBUTE.length()));
+                text(field, out.append(' ').append(name, 0, name.length).append("=\""));
+                out.append('"');
+            }
+        }
+    }
+
+    private static void requireFewAttributes(int count, Cell map) {
+        if (count > MAX_ATTRIBUTES) {
+            throw tooLarge(Names.quote(map.place()) + " has over " + MAX_ATTRIBUTES + " attributes or namespaces");
+        }
+    }
+
+    private static RecordFault tooLarge(String cause) {
+        return new RecordFault(
+                ErrorCode.RECORD_TOO_LARGE.name(),
+                cause + ", which is the most for XML. Reshape the record, or write it as json.");
     }
 
     private byte[] name(String key) {
+        if (key.length() > MAX_KEY_CHARS) {
+            throw tooLarge("The key " + Names.quote(key) + " has over " + MAX_KEY_CHARS + " characters");
+        }
         int colon = key.indexOf(':');
         if (colon > 0 && (key.startsWith("xml:") || prefixesInScope.contains(key.substring(0, colon)))) {
             return (key.substring(0, colon + 1) + escapeName(key.substring(colon + 1))).getBytes(UTF_8);
+        }
+        if (key.length() > MAX_REMEMBERED_NAME_CHARS) {
+            return escapeName(key).getBytes(UTF_8);
         }
         if (names.size() == MAX_REMEMBERED_NAMES) {
             names.clear();
@@ -143,7 +236,10 @@ final class XmlEncoder implements Encoder {
                             || (c >= 0x410 && c <= 0x44F)
                             || (c >= 0x4E00 && c <= 0x9FA5));
             boolean fits = isLetter || c == '_' || (i > 0 && (c == '-' || c == '.' || (c >= '0' && c <= '9')));
-            name.append(fits ? Character.toString(c) : String.format(Locale.ROOT, "_x%04X_", (int) c));
+            name.append(
+                    fits
+                            ? Character.toString(c)
+                            : "_x" + HexFormat.of().withUpperCase().toHexDigits(c) + "_");
         }
         return name.toString();
     }

@@ -2,6 +2,7 @@ package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.schema.Cell;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlType;
 import io.headrace.plugins.jdbc.Vendor;
@@ -19,8 +20,10 @@ import org.jspecify.annotations.Nullable;
 final class Steps {
     private final Table table;
     private final Row row;
+    private final boolean drifts;
 
-    Steps(Table table, Row row) {
+    /** {@code drifts} says that the column types may have been inferred from earlier records. */
+    Steps(Table table, Row row, boolean drifts) {
         if (!table.exists()) {
             throw new RecordFault(
                     "JDBC_16",
@@ -29,6 +32,7 @@ final class Steps {
         }
         this.table = table;
         this.row = row;
+        this.drifts = drifts;
     }
 
     Step truncate() {
@@ -197,7 +201,7 @@ final class Steps {
         Map<Column, @Nullable Object> values = new LinkedHashMap<>();
         fields.forEach((field, datum) -> {
             Column column = table.column(field, fields);
-            if (column == null && datum.text() != null) {
+            if (column == null && datum.text() != null && !field.equals(Cell.XML_ORDER)) {
                 throw new RecordFault(
                         "JDBC_90",
                         "The table " + table.name + " has no column " + Names.quote(field)
@@ -215,12 +219,14 @@ final class Steps {
     }
 
     private @Nullable Object value(String field, Datum datum, Column column) {
-        requireFit(field, datum, column, table);
+        requireFit(field, datum, column, table, row, drifts);
         return Binding.of(datum, column.type());
     }
 
-    static void requireFit(String field, Datum datum, Column column, Table table) {
-        if (!Binding.fits(datum, column.type())) {
+    static void requireFit(String field, Datum datum, Column column, Table table, Row row, boolean drifts) {
+        if (!Binding.fits(datum, column.type())
+                || (drifts
+                        && !Spelling.isKept(datum, column.type(), row.declared().get(field)))) {
             throw new RecordFault(
                     "JDBC_303",
                     "%s is %s, which the column of %s cannot hold exactly as %s. Alter the column, or the field with a convert stage."
