@@ -67,8 +67,24 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
     private static final FieldPath TEXT = FieldPath.parse("/text");
 
     @Param({
-        "filter", "expression", "columns", "rename", "keep", "remove", "convert", "mask", "flatten", "split", "parse",
-        "schema-generator", "csv", "tsv", "xml", "avro", "parquet", "sdc"
+        "filter",
+        "expression",
+        "columns",
+        "rename",
+        "keep",
+        "remove",
+        "convert",
+        "mask",
+        "flatten",
+        "split",
+        "parse",
+        "schema-generator",
+        "csv",
+        "tsv",
+        "xml",
+        "avro",
+        "parquet",
+        "sdc"
     })
     public String job = "";
 
@@ -82,8 +98,11 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
 
     @Setup
     public void prepare() {
-        String items = IntStream.range(0, size).mapToObj(i -> "{\"p\":" + i + ".5}").collect(Collectors.joining(","));
-        String columns = IntStream.range(0, size).mapToObj(i -> "\"c" + i + "\":" + i + ".5").collect(Collectors.joining(","));
+        String items =
+                IntStream.range(0, size).mapToObj(i -> "{\"p\":" + i + ".5}").collect(Collectors.joining(","));
+        String columns = IntStream.range(0, size)
+                .mapToObj(i -> "\"c" + i + "\":" + i + ".5")
+                .collect(Collectors.joining(","));
         view.loadJson(1, 0, "s", "bench", ("{\"wide\":{" + columns + "},\"items\":[" + items + "]}").getBytes(UTF_8));
         view.fields().set(TEXT, new Value().set("[" + items + "]"));
         converting(FieldType.FLOAT).onRecord(view, this);
@@ -149,10 +168,13 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
                 new ExpressionStage()
                         .create(
                                 new ExpressionStage.Config(
-                                        Map.of(ITEMS, Expression.parse("${record:value('/wide')}")), Map.of(), Map.of()),
+                                        Map.of(ITEMS, Expression.parse("${record:value('/wide')}")),
+                                        Map.of(),
+                                        Map.of()),
                                 route);
             case "columns" -> new Columns().create(new Columns.Config(Map.of("n", ColumnExpression.parse("1"))), route);
-            case "rename" -> new Rename().create(new Rename.Config(Map.of(ITEMS, FieldPath.parse("/a/b")), false), route);
+            case "rename" ->
+                new Rename().create(new Rename.Config(Map.of(ITEMS, FieldPath.parse("/a/b")), false), route);
             case "keep" -> new Keep().create(new Keep.Config(EVERY), route);
             case "remove" -> new Remove().create(new Remove.Config(EVERY), route);
             case "convert" -> converting(FieldType.DECIMAL);
@@ -162,15 +184,19 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
             case "parse" ->
                 new Parse()
                         .create(
-                                new Parse.Config(TEXT, Format.JSON, TEXT, Parse.Multiple.LIST, ReadOptions.of(Map.of())),
+                                new Parse.Config(
+                                        TEXT, Format.JSON, TEXT, Parse.Multiple.LIST, ReadOptions.of(Map.of())),
                                 route);
-            case "schema-generator" -> new SchemaGenerator().create(Settings.defaults(SchemaGenerator.Config.class), route);
+            case "schema-generator" ->
+                new SchemaGenerator().create(Settings.defaults(SchemaGenerator.Config.class), route);
             default -> null;
         };
     }
 
     private static Stage converting(FieldType type) {
         return new Convert()
-                .create(new Convert.Config(Map.of(EVERY.get(0), type, EVERY.get(1), type), null, ZoneOffset.UTC, null), Route.NONE);
+                .create(
+                        new Convert.Config(Map.of(EVERY.get(0), type, EVERY.get(1), type), null, ZoneOffset.UTC, null),
+                        Route.NONE);
     }
 }

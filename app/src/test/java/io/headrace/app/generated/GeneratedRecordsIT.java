@@ -16,7 +16,6 @@ import io.headrace.app.rig.Shell;
 import io.headrace.engine.format.Format;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.function.BiPredicate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -48,8 +48,8 @@ class GeneratedRecordsIT {
     private static final Set<String> LIMITS_ON_SIZE = Set.of("RECORD_TOO_LARGE", "TOO_MANY_COLUMNS");
 
     /** The errors that the docs give for a record of any size, by flow. */
-    private static final Map<String, String> OTHER_LIMITS = Map.of(
-            "flatten", "FIELD_EXISTS", "xml", "XML_CHARACTER", "schema-generator", "SCHEMA_GEN_0003");
+    private static final Map<String, String> OTHER_LIMITS =
+            Map.of("flatten", "FIELD_EXISTS", "xml", "XML_CHARACTER", "schema-generator", "SCHEMA_GEN_0003");
 
     /** A flow's stages, and what they should do to a record. A null model stands for no change. */
     private record Trial(String id, String stages, UnaryOperator<ObjectNode> model) {}
@@ -115,9 +115,13 @@ class GeneratedRecordsIT {
 
         Map<String, Map<Integer, String>> errors = errorsByFlow();
         for (Trial trial : TRIALS) {
-            check(trial.id(), Output.lines(shell.path(trial.id())), errors, (input, landed) -> trial.model() == null
-                    ? input.equals(landed) || isEqual(parse(input), parse(landed))
-                    : isEqual(trial.model().apply((ObjectNode) parse(input)), parse(landed)));
+            check(
+                    trial.id(),
+                    Output.lines(shell.path(trial.id())),
+                    errors,
+                    (input, landed) -> trial.model() == null
+                            ? input.equals(landed) || isEqual(parse(input), parse(landed))
+                            : isEqual(trial.model().apply((ObjectNode) parse(input)), parse(landed)));
         }
         for (Format format : Format.values()) {
             List<String> landed = Formats.landed(shell.path(format.word()), "recordElement", "record");
@@ -132,7 +136,8 @@ class GeneratedRecordsIT {
             case TEXT -> expected.get("text").equals(actual.get("text"));
             case XML -> Models.texts(expected).equals(Models.texts(actual));
             case CSV, TSV -> Models.isEqualInATable(expected, actual, true);
-            case AVRO, PARQUET -> Models.isEqualInATable(expected, actual.has("json") ? actual.get("json") : actual, false);
+            case AVRO, PARQUET ->
+                Models.isEqualInATable(expected, actual.has("json") ? actual.get("json") : actual, false);
             default -> isEqual(expected, actual);
         };
     }

@@ -15,20 +15,88 @@ import java.util.stream.IntStream;
 final class Generator {
     /** The columns that {@link #typed} makes, with the type that each is converted to. */
     static final Map<String, String> TYPES = Map.of(
-            "char", "char", "byte", "byte", "short", "short", "long", "long", "float", "float", "decimal", "decimal",
-            "date", "date", "time", "time", "datetime", "datetime", "zoned", "zoned_datetime");
+            "char",
+            "char",
+            "byte",
+            "byte",
+            "short",
+            "short",
+            "long",
+            "long",
+            "float",
+            "float",
+            "decimal",
+            "decimal",
+            "date",
+            "date",
+            "time",
+            "time",
+            "datetime",
+            "datetime",
+            "zoned",
+            "zoned_datetime");
 
     private static final List<String> KEYS = List.of(
-            "a", "b", "A", "a.b", "a b", "a/b", "a[0]", "*", "0", "it's", "\"q\"", "back\\slash", "Łódź", "東京", "🙂",
-            "", " ", "x-y", "x_y", "<t>", "a,b", "line\nbreak", "null", "value", "1st");
+            "a",
+            "b",
+            "A",
+            "a.b",
+            "a b",
+            "a/b",
+            "a[0]",
+            "*",
+            "0",
+            "it's",
+            "\"q\"",
+            "back\\slash",
+            "Łódź",
+            "東京",
+            "🙂",
+            "",
+            " ",
+            "x-y",
+            "x_y",
+            "<t>",
+            "a,b",
+            "line\nbreak",
+            "null",
+            "value",
+            "1st");
 
     private static final List<String> TEXTS = List.of(
-            "", " ", "plain", " padded ", "007", "true", "null", "a,b;c\td", "two\nlines", "\"quoted\"", "<a>&amp;",
-            "=1+1", "Łódź 東京 🙂", "back\\slash", "{\"a\":1}", "2026-12-29", "bell\u0007");
+            "",
+            " ",
+            "plain",
+            " padded ",
+            "007",
+            "true",
+            "null",
+            "a,b;c\td",
+            "two\nlines",
+            "\"quoted\"",
+            "<a>&amp;",
+            "=1+1",
+            "Łódź 東京 🙂",
+            "back\\slash",
+            "{\"a\":1}",
+            "2026-12-29",
+            "bell\u0007");
 
     private static final List<String> OTHERS = List.of(
-            "null", "true", "false", "0", "-1", "2147483648", "9007199254740993", "-9223372036854775808",
-            "123456789012345678901234567890", "0.5", "-1.10", "1e9", "2.5E-3", "0.1234567890123456789012345");
+            "null",
+            "true",
+            "false",
+            "0",
+            "-1",
+            "2147483648",
+            "9007199254740993",
+            "-9223372036854775808",
+            "123456789012345678901234567890",
+            "0.5",
+            "-1.10",
+            "1e9",
+            "2.5E-3",
+            "0.1234567890123456789012345");
 
     private final List<String> records = new ArrayList<>();
     private final Random random;
@@ -88,12 +156,7 @@ final class Generator {
             case 0 -> scalar();
             case 1 -> "[" + join(size, i -> value(depth - 1), ",") + "]";
             default ->
-                random.ints(0, KEYS.size())
-                        .distinct()
-                        .limit(size)
-                        .boxed()
-                        .toList()
-                        .stream()
+                random.ints(0, KEYS.size()).distinct().limit(size).boxed().toList().stream()
                         .map(key -> quote(KEYS.get(key)) + ":" + value(depth - 1))
                         .collect(Collectors.joining(",", "{", "}"));
         };
@@ -111,7 +174,8 @@ final class Generator {
 
     private static String join(int count, IntFunction<String> part, String separator) {
         StringBuilder all = new StringBuilder();
-        IntStream.range(0, count).forEach(i -> all.append(i == 0 ? "" : separator).append(part.apply(i)));
+        IntStream.range(0, count)
+                .forEach(i -> all.append(i == 0 ? "" : separator).append(part.apply(i)));
         return all.toString();
     }
 }
