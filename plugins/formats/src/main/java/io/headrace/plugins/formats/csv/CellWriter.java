@@ -1,6 +1,7 @@
 package io.headrace.plugins.formats.csv;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.value.TextBuffer;
 import java.util.regex.Pattern;
@@ -11,12 +12,22 @@ record CellWriter(char delimiter, boolean escapeFormulas) {
 
     /** An empty string is quoted, which tells it from null. */
     void put(byte[] text, int start, int end, TextBuffer out) {
+        put(text, start, end, false, out);
+    }
+
+    /** A name with a control character is quoted too, or a reader would take the header for binary data. */
+    void putName(String column, TextBuffer out) {
+        byte[] name = column.getBytes(UTF_8);
+        put(name, 0, name.length, column.chars().anyMatch(c -> c < '\t'), out);
+    }
+
+    private void put(byte[] text, int start, int end, boolean mustQuote, TextBuffer out) {
         boolean isFormula = escapeFormulas && isFormula(text, start, end);
-        boolean needsQuotes = start == end || isFormula;
+        boolean needsQuotes = mustQuote || start == end || isFormula;
         for (int at = start; at < end && !needsQuotes; at++) {
             byte c = text[at];
             needsQuotes = c == delimiter
-                    || (c <= '"' && (c == '"' || c == '\n' || c == '\r' || (c >= 0 && c < '\t')))
+                    || (c <= '"' && (c == '"' || c == '\n' || c == '\r'))
                     || (escapeFormulas && (c == ';' || c == ',' || c == '\t'));
         }
         if (!needsQuotes) {

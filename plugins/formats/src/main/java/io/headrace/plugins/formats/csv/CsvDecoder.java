@@ -83,11 +83,8 @@ final class CsvDecoder implements Decoder {
         while (window.holds(1)) {
             item.offset = window.offset();
             Row.Outcome outcome = parse();
-            oversizedBytes += outcome == Row.Outcome.NEEDS_MORE ? window.end() - window.start() : 0;
-            if (row.bytesScannedInVain() + oversizedBytes
-                    > MAX_REREADS * (window.offset() + limits.maxRequestBytes() + Dialect.SAMPLE_BYTES)) {
-                throw fault(
-                        "this is one of many rows with a quote that is not closed. Mend the quotes, or set delimiter.");
+            if (outcome != Row.Outcome.WHOLE || row.bytesScannedInVain() > 0) {
+                requireFewRereads(outcome);
             }
             if (outcome != Row.Outcome.WHOLE) {
                 rejectLine(item, faultOf(outcome));
@@ -103,6 +100,14 @@ final class CsvDecoder implements Decoder {
             }
         }
         return false;
+    }
+
+    private void requireFewRereads(Row.Outcome outcome) {
+        oversizedBytes += outcome == Row.Outcome.NEEDS_MORE ? window.end() - window.start() : 0;
+        if (row.bytesScannedInVain() + oversizedBytes
+                > MAX_REREADS * (window.offset() + limits.maxRequestBytes() + Dialect.SAMPLE_BYTES)) {
+            throw fault("this is one of many rows with a quote that is not closed. Mend the quotes, or set delimiter.");
+        }
     }
 
     /** DOS ends a file with this byte, on a line of its own. */
@@ -140,9 +145,15 @@ final class CsvDecoder implements Decoder {
             return;
         }
         boolean isUtf8 = charset.equals(UTF_8);
+        boolean isLong = row.end() - window.start() > TextInput.PIECE_BYTES;
         for (int i = 0; i < cells; i++) {
             byte[] opening = openings.get(i);
-            row.appendJson(i, isUtf8, charset, item.value.append(opening, 0, opening.length));
+            item.value.append(opening, 0, opening.length);
+            if (isLong) {
+                row.appendLongJson(i, isUtf8, charset, item.value);
+            } else {
+                row.appendJson(i, isUtf8, charset, item.value);
+            }
         }
         item.value.append('}');
         if (!isUtf8 || isHeaderGuessed) {

@@ -1,6 +1,5 @@
 package io.headrace.plugins.formats.csv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.Limits;
@@ -66,8 +65,7 @@ public class CsvFormat implements FormatPlugin {
         TextBuffer rows = new TextBuffer();
         if (first.flag("header")) {
             for (String column : columns) {
-                byte[] name = column.getBytes(UTF_8);
-                cells.put(name, 0, name.length, rows.length() == 0 ? rows : rows.append(cells.delimiter()));
+                cells.putName(column, rows.length() == 0 ? rows : rows.append(cells.delimiter()));
             }
             endRow(rows, 0, cells.delimiter());
         }

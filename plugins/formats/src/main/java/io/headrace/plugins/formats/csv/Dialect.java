@@ -50,7 +50,7 @@ record Dialect(char delimiter, int titleRows) {
                 Comparator.comparingLong(Reading::support).thenComparingInt(Reading::width);
         List<Reading> readings = candidates
                 .chars()
-                .mapToObj(each -> read((char) each, sample, start, end, isAll))
+                .mapToObj(each -> read((char) each, sample, start, end, isAll, false))
                 .filter(reading -> reading.width() > 1)
                 .filter(reading -> options.skipLines() == null || !options.hasHeader() || splitsHeader(reading))
                 .sorted(likelihood.reversed())
@@ -68,14 +68,21 @@ record Dialect(char delimiter, int titleRows) {
                             new Delimiter(best.delimiter()),
                             new Delimiter(readings.get(1).delimiter())));
         }
-        return new Dialect(best.delimiter(), options.skipLines() != null || !options.hasHeader() ? 0 : titleRows(best));
+        return new Dialect(
+                best.delimiter(),
+                options.skipLines() != null || !options.hasHeader()
+                        ? 0
+                        : titleRows(
+                                likelyHeader(best) == 0
+                                        ? best
+                                        : read(best.delimiter(), sample, start, end, isAll, true)));
     }
 
     /** A file that is called TSV and has no tabs may be CSV, which would be read as one column. */
     private static void requireOneColumn(byte[] sample, int start, int end, boolean isAll) {
         for (int i = 0; i < CANDIDATES.length(); i++) {
             char other = CANDIDATES.charAt(i);
-            Reading reading = read(other, sample, start, end, isAll);
+            Reading reading = read(other, sample, start, end, isAll, false);
             List<Seen> rows =
                     reading.rows().stream().filter(row -> row.cells() > 0).toList();
             if (reading.width() > 1
@@ -87,7 +94,9 @@ record Dialect(char delimiter, int titleRows) {
         }
     }
 
-    private static Reading read(char delimiter, byte[] sample, int start, int end, boolean isAll) {
+    /** {@code findsNumbers} is slow, and only needed to judge a title. */
+    private static Reading read(
+            char delimiter, byte[] sample, int start, int end, boolean isAll, boolean findsNumbers) {
         List<Seen> rows = new ArrayList<>();
         Map<Integer, Long> widths = new TreeMap<>(Comparator.reverseOrder());
         Row row = new Row(delimiter);
@@ -105,7 +114,7 @@ record Dialect(char delimiter, int titleRows) {
                                     row.text(0, ISO_8859_1),
                                     IntStream.range(1, row.used()).anyMatch(row::isBlank),
                                     IntStream.range(at, row.end()).anyMatch(i -> Character.isDigit(sample[i])),
-                                    numbersIn(row),
+                                    findsNumbers ? numbersIn(row) : new BitSet(),
                                     row.count() > 1 && row.text(1, ISO_8859_1).startsWith(" ")));
             if (!row.isBlank() && (isSound || rows.size() == 1)) {
                 widths.merge(row.count(), isSound ? 2L : 1L, Long::sum);

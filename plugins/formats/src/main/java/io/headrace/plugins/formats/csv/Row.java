@@ -37,7 +37,7 @@ final class Row {
         this(delimiter, CsvFormat.MAX_COLUMNS);
     }
 
-    /** A row with more cells than {@code mostCells} is counted as having one more, so that it takes bounded memory. */
+    /** A row with more cells than {@code mostCells} counts as having more, but not all are kept, so that it takes bounded memory. */
     Row(char delimiter, int mostCells) {
         this.delimiter = (byte) delimiter;
         this.mostCells = mostCells;
@@ -46,9 +46,12 @@ final class Row {
     /** Tab-separated files often quote nothing, so a quote in one is text unless it makes a sound quoted cell. */
     Outcome parse(byte[] text, int start, int limit, boolean isAll) {
         Outcome outcome = parse(text, start, limit, isAll, true);
-        return delimiter == '\t' && outcome.compareTo(Outcome.NEEDS_MORE) > 0
-                ? parse(text, start, limit, isAll, false)
-                : outcome;
+        if (outcome.compareTo(Outcome.NEEDS_MORE) <= 0) {
+            return outcome;
+        }
+        bytesScannedInVain +=
+                (outcome == Outcome.QUOTE_NOT_CLOSED ? limit : cells[(count - 1) * INTS_PER_CELL + 1]) - start;
+        return delimiter == '\t' ? parse(text, start, limit, isAll, false) : outcome;
     }
 
     Outcome parse(byte[] text, int start, int limit, boolean isAll, boolean quotes) {
@@ -60,12 +63,12 @@ final class Row {
             if (quotes && opening < limit && text[opening] == '"') {
                 at = quoted(opening + 1, limit);
                 if (at < 0) {
-                    bytesScannedInVain += isAll ? limit - start : 0;
+
                     return isAll ? Outcome.QUOTE_NOT_CLOSED : Outcome.NEEDS_MORE;
                 }
                 at = afterSpaces(at, limit);
                 if (at < limit && !endsCell(text[at])) {
-                    bytesScannedInVain += at - start;
+
                     return Outcome.TEXT_AFTER_QUOTE;
                 }
             } else {
@@ -151,15 +154,14 @@ final class Row {
         int at = cell * INTS_PER_CELL;
         if (isUtf8 && cells[at + 2] != HAS_DOUBLED_QUOTES) {
             JsonText.quote(bytes, cells[at], cells[at + 1], out);
-        } else if (cells[at + 1] - cells[at] <= TextInput.PIECE_BYTES) {
-            JsonText.quote(text(cell, charset), out);
         } else {
-            appendLong(at, isUtf8, charset, out);
+            JsonText.quote(text(cell, charset), out);
         }
     }
 
     /** Takes a cell in pieces, which may end within a character: UTF-8 is copied, and the other charset has one byte to each. */
-    private void appendLong(int at, boolean isUtf8, Charset charset, TextBuffer out) {
+    void appendLongJson(int cell, boolean isUtf8, Charset charset, TextBuffer out) {
+        int at = cell * INTS_PER_CELL;
         TextBuffer piece = new TextBuffer();
         TextBuffer json = new TextBuffer();
         out.append('"');
@@ -224,10 +226,19 @@ final class Row {
         return Outcome.WHOLE;
     }
 
+    private void makeRoom() {
+        if (count > mostCells) {
+            count = mostCells;
+        } else {
+            cells = Arrays.copyOf(cells, 2 * cells.length);
+        }
+    }
+
     private void add(int start, int cellEnd, int kind) {
-        count = Math.min(count, mostCells);
+        if (count * INTS_PER_CELL == cells.length) {
+            makeRoom();
+        }
         int at = count++ * INTS_PER_CELL;
-        cells = at < cells.length ? cells : Arrays.copyOf(cells, 2 * at);
         cells[at] = start;
         cells[at + 1] = cellEnd;
         cells[at + 2] = kind;
