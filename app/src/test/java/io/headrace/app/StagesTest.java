@@ -66,6 +66,7 @@ class StagesTest {
             {type: convert, fields: {/: date}, dateFormat: dd.MM.yyyy} → "30.02.2026" → CONVERSION_FAILED
             {type: convert, fields: {/: date}, dateFormat: dd.MM.yyyy} → "01.02.26" → CONVERSION_FAILED
             {type: convert, fields: {/: date}, dateFormat: dd.MM.yyyy, timeZone: Europe/Oslo} → "01.01.0001" → "0001-01-01"
+            {type: convert, fields: {/: date}, dateFormat: "YYYY-MM-dd'Y'"} → "2026-07-14Y" → "2026-07-14"
             {type: convert, fields: {/: date}} → "20261225" → CONVERSION_FAILED
             {type: convert, fields: {/: date}, dateFormat: yyyyMMdd} → 20261225 → "2026-12-25"
             {type: convert, fields: {/: datetime}} → 1678370707250 → "2023-03-09T14:05:07.250Z"

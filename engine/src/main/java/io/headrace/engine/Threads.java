@@ -9,7 +9,12 @@ public final class Threads {
     private Threads() {}
 
     public static Thread daemon(String name, Runnable task) {
-        Thread thread = new Thread(task, "headrace-" + name);
+        return daemon(name, 0, task);
+    }
+
+    /** A {@code stackBytes} of 0 stands for the JVM's default. */
+    public static Thread daemon(String name, long stackBytes, Runnable task) {
+        Thread thread = new Thread(null, task, "headrace-" + name, stackBytes);
         thread.setDaemon(true);
         return thread;
     }

@@ -30,6 +30,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -72,7 +73,7 @@ class GeneratedRecordsIT {
                     null),
             new Trial(
                     "parse",
-                    "{type: expression, fields: {/v: \"${record:value('/v')}\"}}, {type: rename, fields: {/v: '/w[0]', /w: /v}},"
+                    "{type: rename, fields: {/v: '/w[0]', /w: /v}},"
                             + " {type: convert, fields: {/v: string}}, {type: parse, field: /v, into: /v, format: json}",
                     null),
             new Trial("flatten", "{type: flatten}", record -> (ObjectNode) Models.flatten(record)),
@@ -93,6 +94,7 @@ class GeneratedRecordsIT {
     @RegisterExtension
     final Shell shell = new Shell();
 
+    private final SoftAssertions softly = new SoftAssertions();
     private final List<String> records = Generator.records(SEED);
 
     @Test
@@ -127,6 +129,7 @@ class GeneratedRecordsIT {
             List<String> landed = Formats.landed(shell.path(format.word()), "recordElement", "record");
             check(format.word(), landed, errors, (input, back) -> input.equals(back) || isHeldBy(format, input, back));
         }
+        softly.assertAll();
     }
 
     private static boolean isHeldBy(Format format, String input, String back) {
@@ -148,23 +151,25 @@ class GeneratedRecordsIT {
             Map<String, Map<Integer, String>> errors,
             BiPredicate<String, String> isRight) {
         Map<Integer, String> failed = errors.getOrDefault(flow, Map.of());
-        assertThat(landed.stream().map(GeneratedRecordsIT::idOf))
-                .as("seed %d: the records that %s delivered, with the errors %s", SEED, flow, failed)
-                .containsExactlyElementsOf(IntStream.range(0, records.size())
-                        .filter(id -> !failed.containsKey(id))
-                        .boxed()
-                        .toList());
-        failed.forEach((id, code) -> assertThat(code.equals(OTHER_LIMITS.get(flow))
-                        || (LIMITS_ON_SIZE.contains(code) && records.get(id).length() > SMALL))
-                .as("seed %d: %s fails %s with %s", SEED, flow, opening(records.get(id)), code)
-                .isTrue());
-        assertThat(failed).as("seed %d: the errors of %s", SEED, flow).hasSizeLessThan(records.size() / 4);
-        for (String line : landed) {
-            String input = records.get(idOf(line));
-            assertThat(isRight.test(input, line))
-                    .as("seed %d: %s turns%n%s into%n%s", SEED, flow, opening(input), opening(line))
-                    .isTrue();
-        }
+        List<Integer> others = IntStream.range(0, records.size())
+                .filter(id -> !failed.containsKey(id))
+                .boxed()
+                .toList();
+        softly.assertThat(landed.stream().map(GeneratedRecordsIT::idOf))
+                .as("the records that %s delivered, with the errors %s", flow, failed)
+                .containsExactlyElementsOf(others);
+        softly.assertThat(failed).as("the errors of %s", flow).hasSizeLessThan(records.size() / 4);
+        failed.forEach((id, code) -> {
+            boolean isForSize = LIMITS_ON_SIZE.contains(code) && records.get(id).length() > SMALL;
+            if (!isForSize && !code.equals(OTHER_LIMITS.get(flow))) {
+                softly.fail("%s gives %s for %s", flow, code, opening(records.get(id)));
+            }
+        });
+        landed.stream()
+                .filter(line -> !isRight.test(records.get(idOf(line)), line))
+                .limit(3)
+                .forEach(line ->
+                        softly.fail("%s turns%n%s into%n%s", flow, opening(records.get(idOf(line))), opening(line)));
     }
 
     /** Error records hold the whole input, so only the start and the code of each are kept. */
@@ -190,7 +195,7 @@ class GeneratedRecordsIT {
     }
 
     private static String opening(String json) {
-        return json.substring(0, Math.min(json.length(), 1500));
+        return json.substring(0, Math.min(json.length(), 600));
     }
 
     private static String flow(String id, String stages, String format) {

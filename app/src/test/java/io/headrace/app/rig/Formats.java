@@ -32,6 +32,11 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /** Reads and writes formats as sources and targets do, without a server. */
 public final class Formats {
+    /** A record can be deeper and larger when it is read back than when it was sent, as XML's are. */
+    private static final Limits ROOMY = Settings.of(
+            Limits.class,
+            Map.of("nesting", "2048", "attributeBytes", "16MiB", "requestBytes", "64MiB", "inFlightBytes", "1GiB"));
+
     private Formats() {}
 
     /** Each record's JSON, or for a bad one its code and message. Options are names and values by turns. */
@@ -46,12 +51,17 @@ public final class Formats {
     }
 
     public static List<FlowRecord> records(String format, byte[] bytes, String... options) throws IOException {
+        return records(format, bytes, Limits.defaults(), options);
+    }
+
+    private static List<FlowRecord> records(String format, byte[] bytes, Limits limits, String... options)
+            throws IOException {
         List<FlowRecord> found = new ArrayList<>();
         try (Records records = new Records(
                 Format.named(format),
                 Content.of(new UnsafeBuffer(bytes), 0, bytes.length),
                 ReadOptions.of(pairs(options)),
-                Limits.defaults())) {
+                limits)) {
             for (Item item = records.next(); item != null; item = records.next()) {
                 FlowRecord view = item.load(new FlowRecord(Route.NONE), "s", "test", new HeaderMap());
                 FlowRecord copy = record(
@@ -94,7 +104,8 @@ public final class Formats {
         for (Path file : Output.files(root)) {
             try (InputStream raw = Files.newInputStream(file)) {
                 byte[] bytes = (file.toString().endsWith(".gz") ? new GZIPInputStream(raw) : raw).readAllBytes();
-                values.addAll(read(Format.ofFile(file.toString()).orElseThrow().word(), bytes, options));
+                records(Format.ofFile(file.toString()).orElseThrow().word(), bytes, ROOMY, options)
+                        .forEach(record -> values.add(record.fields().json().toString()));
             }
         }
         return values;

@@ -2,6 +2,7 @@ package io.headrace.engine.expression;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headrace.engine.ErrorCode;
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FlowRecord;
@@ -88,6 +89,9 @@ public final class Evaluator {
     }
 
     private RecordFault explained(Throwable failure) {
+        if (failure instanceof RecordFault limit && limit.code().equals(ErrorCode.RECORD_TOO_LARGE.name())) {
+            return limit;
+        }
         boolean speaksForItself = failure.getMessage() != null && !(failure instanceof NullPointerException);
         String cause =
                 speaksForItself ? failure.getMessage() : RecordFault.of(failure).getMessage();

@@ -110,7 +110,7 @@ public final class Records implements Closeable {
             case TEXT -> new TextDecoder(content, options, limits);
             default -> {
                 Decoder decoder = format.plugin().decoder(content, options, limits);
-                TextBuffer.Bound bound = HeapShare.read(limits);
+                TextBuffer.Bound bound = RecordBounds.read(limits);
                 yield item -> decoder.next(item.limitTo(bound));
             }
         };

@@ -36,7 +36,7 @@ public final class Rows {
         Rows rows = new Rows();
         Shape shape = new Shape();
         spool.readRecords((bytes, start, end) -> shape.widen(rows.load(bytes, start, end)));
-        shape.limitLists(2L * HeapShare.WRITTEN_BYTES);
+        shape.limitLists(2L * RecordBounds.WRITTEN_BYTES);
         return shape;
     }
 

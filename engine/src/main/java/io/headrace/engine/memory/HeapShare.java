@@ -3,15 +3,20 @@ package io.headrace.engine.memory;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.RecordFault;
 
-/** The limit on what a stage may build on the heap from one record, where the result can be far larger than the record. */
+/** Limits that are a share of the heap, for work whose result can be far larger than the record that it starts from. */
 public final class HeapShare {
     /**
-     * An eighth of the heap. Several stage threads may each build that much at once, and each also holds the record
-     * and a copy of the result. A larger heap raises the limit, so no fixed number refuses what a machine could handle.
+     * The most that a stage may build from one record. Its thread also holds the record and a copy of the result,
+     * and other flows need room too. A larger heap raises the limit, so no fixed number refuses what a machine could handle.
      */
-    private static final long BYTES = Runtime.getRuntime().maxMemory() / 8;
+    private static final long BYTES = part(8);
 
     private HeapShare() {}
+
+    /** The heap's size divided by {@code parts}, and at most 1 GiB. */
+    public static int part(int parts) {
+        return (int) Math.min(Runtime.getRuntime().maxMemory() / parts, 1 << 30);
+    }
 
     /** Fails the record if {@code bytes} is over the limit. {@code what} starts the message, as in "The flattened record". */
     public static void require(long bytes, String what) {

@@ -1,5 +1,6 @@
 package io.headrace.engine.record;
 
+import io.headrace.engine.memory.HeapShare;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.JsonText;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class FlowRecord implements RecordView {
     /** In {@link #passed}: the last stage that it passed made it out of another record. */
     private static final long JUST_DERIVED = Long.MIN_VALUE;
+
+    /** A payload up to this size is within every limit on the heap, so it is not measured. */
+    private static final int LARGE_BYTES = 256 << 10;
 
     private final Route route;
     private final JournalTime time = new JournalTime();
@@ -108,7 +112,7 @@ public final class FlowRecord implements RecordView {
 
     /** Lets go of the memory that a huge record took. Load another record before using this one again. */
     public void release() {
-        fields.load().release();
+        fields.release();
         raw.release();
         fieldsLoaded = false;
     }
@@ -177,7 +181,7 @@ public final class FlowRecord implements RecordView {
 
     public Fields fields() {
         if (!fieldsLoaded) {
-            writeReceived(fields.load());
+            writeReceived(fields.load(payloadLength));
             FieldNotes.read(attributes.own(), fields.notes());
             fieldsLoaded = true;
             hadNotes = !fields.notes().isEmpty();
@@ -279,10 +283,24 @@ public final class FlowRecord implements RecordView {
         return fieldsLoaded && fields.isEdited();
     }
 
+    /** In a JSON string a control character takes six bytes. Bytes become Base64 by way of two more copies. */
+    private void requireRoomForJson() {
+        if (payloadLength > LARGE_BYTES) {
+            long growth = kind == PayloadKind.BYTES ? 2L * payloadLength : 0;
+            for (int i = 0; kind == PayloadKind.TEXT && i < payloadLength; i++) {
+                growth += (bytes.getByte(payloadOffset + i) & 0xFF) < ' ' ? "u0000".length() : 0;
+            }
+            HeapShare.require(growth, "Turning the record's control characters into JSON");
+        }
+    }
+
     private void writeReceived(TextBuffer out) {
         if (kind == PayloadKind.JSON) {
             out.append(bytes, payloadOffset, payloadLength);
             return;
+        }
+        if (kind == PayloadKind.TEXT || kind == PayloadKind.BYTES) {
+            requireRoomForJson();
         }
         byte[] received =
                 raw.clear().append(bytes, payloadOffset, payloadLength).array();

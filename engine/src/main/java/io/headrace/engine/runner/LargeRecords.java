@@ -3,6 +3,7 @@ package io.headrace.engine.runner;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.headrace.engine.memory.HeapShare;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LargeRecords {
     /** A slot with this many bytes has a large record. It is 512 KiB with a heap of 256 MiB, and no slot of ordinary records reaches it. */
-    private static final long SLOT_BYTES =
-            Math.max(512 << 10, Runtime.getRuntime().maxMemory() / 512);
+    private static final long SLOT_BYTES = Math.max(512 << 10, HeapShare.part(512));
 
     /** A turn that lasts longer is taken over, so that a flow that is stuck or waiting does not hold up the others. */
     private static final long TURN_NANOS = SECONDS.toNanos(10);

@@ -107,7 +107,9 @@ public final class Convert extends BuiltIn<Convert.Config> {
 
     private static @Nullable Object convert(Value value, FieldType type, Config config, Times times) {
         if (type == FieldType.STRING) {
-            return value.object() instanceof Temporal ? times.format(value) : value.stringAsWritten();
+            return !value.isContainer() && value.object() instanceof Temporal
+                    ? times.format(value)
+                    : value.stringAsWritten();
         }
         String text = value.stringAsWritten().strip();
         if (value.isContainer() || text.isEmpty()) {

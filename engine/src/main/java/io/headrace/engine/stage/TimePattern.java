@@ -62,7 +62,8 @@ final class TimePattern {
     private final boolean hasHour;
 
     /** Throws an {@link IllegalArgumentException} for a bad pattern. */
-    TimePattern(String pattern, ZoneId zone) {
+    TimePattern(String given, ZoneId zone) {
+        String pattern = withCalendarYear(given);
         this.whole = Trees.dateFormat(pattern);
         this.zone = zone;
         this.legacyZone = TimeZone.getTimeZone(zone);
@@ -87,6 +88,15 @@ final class TimePattern {
                                 : found.group(2).length(),
                         Trees.dateFormat(pattern.substring(0, found.start(2))),
                         Trees.dateFormat(pattern.substring(found.end(2))));
+    }
+
+    /** In a pattern without a week, {@code Y} is a slip for {@code y}. As the week's year, it would give a date near New Year. */
+    private static String withCalendarYear(String pattern) {
+        return pattern.replaceAll("'[^']*'", "").contains("w")
+                ? pattern
+                : Pattern.compile("'[^']*'|Y")
+                        .matcher(pattern)
+                        .replaceAll(found -> found.group().equals("Y") ? "y" : Matcher.quoteReplacement(found.group()));
     }
 
     /** A date without a year takes the one that is nearest to {@code received}. */

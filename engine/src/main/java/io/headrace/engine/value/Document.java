@@ -14,6 +14,7 @@ public final class Document {
     private static final int UNINDEXED = -1;
     private static final int NONE = -1;
     private static final int INTS_PER_MEMBER = 4;
+    private static final int FIRST_INDEX_INTS = 16 * INTS_PER_MEMBER;
 
     /** A root object with more members is searched without an index, which could be larger than the record. */
     private static final int MAX_INDEXED_MEMBERS = 1 << 16;
@@ -25,7 +26,7 @@ public final class Document {
     private final Members members = new Members();
 
     /** For each member of a root object: its start, its key's end, and its value's start and end. */
-    private int[] index = new int[16 * INTS_PER_MEMBER];
+    private int[] index = new int[FIRST_INDEX_INTS];
 
     private int indexed = UNINDEXED;
 
@@ -51,11 +52,24 @@ public final class Document {
 
     /** Empties the document and returns the buffer to write its new JSON to, with no space around it. */
     public TextBuffer reset() {
+        if (json.isStretched()) {
+            members.forget();
+        }
         indexed = UNINDEXED;
         return json.clear();
     }
 
+    /** Empties the document, and lets go of all the memory that a large record took. */
+    void release() {
+        json.release();
+        insertion.release();
+        members.forget();
+        index = new int[FIRST_INDEX_INTS];
+        indexed = UNINDEXED;
+    }
+
     void exchange(TextBuffer newJson) {
+        members.forget();
         indexed = UNINDEXED;
         json.exchange(newJson);
     }

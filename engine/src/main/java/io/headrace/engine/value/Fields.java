@@ -17,6 +17,7 @@ public final class Fields {
 
     private final Document document = new Document();
     private final TextBuffer encoded = new TextBuffer();
+    private final SharedArray shared = new SharedArray();
     private boolean edited;
 
     /** Forgets everything, and returns the buffer to write a record's JSON to. */
@@ -27,7 +28,24 @@ public final class Fields {
         return document.reset();
     }
 
-    /** The same, for JSON that is no longer what the record came with. */
+    /** The same, for JSON of about this size. */
+    public TextBuffer load(int bytes) {
+        TextBuffer json = load();
+        if (TextBuffer.isHuge(bytes)) {
+            json.use(shared.borrow(bytes));
+        }
+        return json;
+    }
+
+    /** Forgets everything, and lets go of the memory that a large record took. No value read from it may be used afterwards. */
+    public void release() {
+        document.release();
+        encoded.release();
+        shared.giveBack();
+        load();
+    }
+
+    /** Like {@link #load()}, for JSON that is no longer what the record came with. */
     public TextBuffer rebuild() {
         TextBuffer json = load();
         edited = true;

@@ -57,7 +57,7 @@ public final class KeySet {
         for (int i = 0; i < wanted.length(); i++) {
             hash = (hash ^ (hash >>> 29) ^ wanted.array()[i]) * multiplier;
         }
-        int slot = (int) ((hash ^ (hash >>> 29)) * multiplier >>> 32) & (slots.length - 1);
+        int slot = (int) (((hash ^ (hash >>> 29)) * multiplier) >>> 32) & (slots.length - 1);
         while (slots[slot] != 0 && !isWanted(json, slots[slot])) {
             slot = (slot + 1) & (slots.length - 1);
         }

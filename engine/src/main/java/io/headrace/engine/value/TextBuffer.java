@@ -2,6 +2,7 @@ package io.headrace.engine.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headrace.engine.memory.HeapShare;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -12,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reusable bytes on the heap, usually UTF-8. */
 public final class TextBuffer extends OutputStream {
-    /** A buffer that one huge record has stretched past this is let go when it is cleared. */
-    private static final int MAX_KEPT_BYTES = 4 << 20;
+    /** A buffer that one huge record has stretched past this is let go when it is cleared. Each flow has a dozen buffers. */
+    private static final int MAX_KEPT_BYTES = Math.max(1 << 20, Math.min(4 << 20, HeapShare.part(512)));
 
     private static final byte[] EMPTY = {};
 
@@ -46,8 +47,17 @@ public final class TextBuffer extends OutputStream {
         return view;
     }
 
+    static boolean isHuge(int bytes) {
+        return bytes > MAX_KEPT_BYTES;
+    }
+
+    /** Whether a huge record has made it so large that {@link #clear} lets its memory go. */
+    boolean isStretched() {
+        return isHuge(array.length);
+    }
+
     public TextBuffer clear() {
-        if (array.length > MAX_KEPT_BYTES) {
+        if (isStretched()) {
             release();
         }
         return truncate(0);
@@ -58,6 +68,12 @@ public final class TextBuffer extends OutputStream {
         array = EMPTY;
         view = null;
         length = 0;
+    }
+
+    /** Empties the buffer and has it use this array. */
+    void use(byte[] memory) {
+        release();
+        array = memory;
     }
 
     /** Swaps contents with another buffer, without copying either. */

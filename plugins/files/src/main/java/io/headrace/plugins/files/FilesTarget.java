@@ -161,6 +161,7 @@ final class FilesTarget implements Target {
             unannounced.clear();
             file.length = store.append(file.file(), file.length, codec.encode(file.lines, line));
             file.lines.clear();
+            line.clear();
         }
     }
 }

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.format.Format;
-import io.headrace.engine.format.HeapShare;
+import io.headrace.engine.format.RecordBounds;
+import io.headrace.engine.memory.HeapShare;
 import java.io.IOException;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -19,7 +20,7 @@ class FormatLimitsTest {
     @ParameterizedTest
     @ValueSource(strings = {"sdc", "xml"})
     void aRecordThatGrowsPastItsShareOfTheHeapIsRefused(String format) {
-        String json = "{\"" + "k".repeat(1000) + "\":[" + "1,".repeat(HeapShare.WRITTEN_BYTES / 1000) + "1]}";
+        String json = "{\"" + "k".repeat(1000) + "\":[" + "1,".repeat(RecordBounds.WRITTEN_BYTES / 1000) + "1]}";
         assertRefused(format, json, "RECORD_TOO_LARGE");
     }
 

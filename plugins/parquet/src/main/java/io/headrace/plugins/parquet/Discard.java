@@ -1,6 +1,6 @@
 package io.headrace.plugins.parquet;
 
-import io.headrace.engine.format.HeapShare;
+import io.headrace.engine.format.RecordBounds;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.RecordConsumer;
 
@@ -10,8 +10,8 @@ final class Discard extends RecordConsumer {
 
     void count(int more) {
         bytes += more;
-        if (bytes > 2L * HeapShare.WRITTEN_BYTES) {
-            throw HeapShare.tooLargeToWrite();
+        if (bytes > 2L * RecordBounds.WRITTEN_BYTES) {
+            throw RecordBounds.tooLargeToWrite();
         }
     }
 

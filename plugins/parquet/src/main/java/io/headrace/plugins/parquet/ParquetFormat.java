@@ -6,9 +6,9 @@ import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.format.Format;
 import io.headrace.engine.format.FormatPlugin;
-import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.format.ReadOptions;
+import io.headrace.engine.format.RecordBounds;
 import io.headrace.engine.format.Rows;
 import io.headrace.engine.format.SchemaChooser;
 import io.headrace.engine.format.Spool;
@@ -44,7 +44,7 @@ public final class ParquetFormat implements FormatPlugin {
                 new SchemaChooser<>(Format.PARQUET, options, text -> new RowWriter(Schemas.parse(text), false, false));
         Encoder.Layout inferred = schemas.inferred();
         Cell cell = new Cell();
-        return HeapShare.bounding((record, out) -> {
+        return RecordBounds.bounding((record, out) -> {
             SchemaChooser.Choice<RowWriter> choice = schemas.choose(record);
             Rows.put(record, out);
             if (choice == null) {

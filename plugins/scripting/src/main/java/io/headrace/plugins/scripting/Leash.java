@@ -18,6 +18,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
  */
 public final class Leash implements AutoCloseable {
     /** Threads that a script starts inherit it. */
+    /** The engines use several large frames for each level of a record, and the default stack ends before 512 levels do. */
+    private static final long STACK_BYTES = 16 << 20;
+
     private static final InheritableThreadLocal<AtomicBoolean> PULLED = new InheritableThreadLocal<>();
 
     /** How long a script that is told to stop may take, for its finally blocks. */
@@ -28,7 +31,7 @@ public final class Leash implements AutoCloseable {
 
     Leash(String name) {
         thread = Executors.newSingleThreadExecutor(task -> {
-            return Threads.daemon("script-" + name, () -> {
+            return Threads.daemon("script-" + name, STACK_BYTES, () -> {
                 PULLED.set(pulled);
                 task.run();
             });

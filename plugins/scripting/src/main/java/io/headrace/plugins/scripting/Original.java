@@ -33,6 +33,9 @@ record Original(@Nullable Object shown, String json, Map<String, String> notes, 
     /** An estimate of the heap that one value takes, here and in the script's copy, apart from its text. */
     private static final int BYTES_PER_VALUE = 250;
 
+    /** What a map or list takes beyond that. Jython's are the largest. */
+    private static final int BYTES_PER_CONTAINER = 400;
+
     static final Original NONE = new Original(new Object(), "", Map.of(), Map.of());
 
     static Original of(Fields fields) {
@@ -88,6 +91,7 @@ record Original(@Nullable Object shown, String json, Map<String, String> notes, 
                     notes,
                     Map.of());
         }
+        heapBytes.add(BYTES_PER_CONTAINER);
         Map<Object, Original> members = new LinkedHashMap<>();
         Members member = new Members().wrap(json, start);
         for (int i = 0; member.next(); i++) {

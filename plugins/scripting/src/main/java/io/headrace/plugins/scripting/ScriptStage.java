@@ -34,6 +34,9 @@ final class ScriptStage implements Stage {
     /** Shorter than the runner waits for its threads. */
     private static final Duration LONGEST_DESTROY = Duration.ofSeconds(5);
 
+    /** The script's copy of a record this large takes megabytes, so it is let go at once rather than at the next record. */
+    private static final int LARGE_BYTES = 32 << 10;
+
     private record Session(StageSdc sdc, Scripts scripts) {}
 
     private final Language language;
@@ -58,6 +61,7 @@ final class ScriptStage implements Stage {
         Session running = session == null ? open() : session;
         StageSdc sdc = running.sdc();
         int earlierEvents = sdc.events.size();
+        boolean isLarge = record.payloadLength() > LARGE_BYTES;
         ScriptRecord shown = new ScriptRecord(record);
         try {
             run(
@@ -86,6 +90,10 @@ final class ScriptStage implements Stage {
             out.event(made);
         }
         emit(sdc.written, record, out);
+        if (isLarge) {
+            made.release();
+            run(Executors.callable(sdc::forget, true), config.timeout());
+        }
     }
 
     @Override

@@ -78,6 +78,14 @@ public final class StageSdc extends Sdc {
         gatheredBytes = 0;
     }
 
+    /** Lets go of the last record and its results. Call it on the script's thread. */
+    void forget() {
+        Object none = requireNonNull(interpreter.toScript(new ArrayList<>()));
+        records = none;
+        interpreter.bind("records", none);
+        written.clear();
+    }
+
     private void gather(List<Written> list, Written record) {
         gatheredBytes += record.json.length() + OVERHEAD_BYTES;
         if (gatheredBytes > MAX_GATHERED_BYTES) {

@@ -24,7 +24,13 @@
             return object;
         }
         if (value instanceof java.util.List) {
-            return Java.from(value).map(toScript);
+            // An array that has only held numbers stores them as doubles, which would round a large Long.
+            var array = [''];
+            array.pop();
+            for (var i = 0; i < value.size(); i++) {
+                array.push(toScript(value.get(i)));
+            }
+            return array;
         }
         // A Long is an object here, which === and JSON.stringify do not take for a number.
         return value instanceof java.lang.Long && Math.abs(value) < MAX_EXACT ? Number(value) : value;
@@ -39,7 +45,7 @@
         }
         if (Array.isArray(value) || value instanceof java.util.Collection) {
             var list = new java.util.ArrayList();
-            for (var i = 0, all = Array.isArray(value) ? value : Java.from(value); i < all.length; i++) {
+            for (var i = 0, all = Array.isArray(value) ? value : value.toArray(); i < all.length; i++) {
                 list.add(toJava(all[i]));
             }
             return list;

@@ -22,6 +22,9 @@ CODING = re.compile(r'(?m)^[ \t]*#.*coding[:=].*$')
 variables = {'__name__': '__main__', '_leash_check': Leash.check}
 names = set()
 
+# A record may be nested 512 deep, and converting it takes four calls for each level.
+sys.setrecursionlimit(4000)
+
 
 class Rewriter(ast.NodeTransformer):
     def visit_While(self, loop):

@@ -10,9 +10,9 @@ import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.format.Format;
 import io.headrace.engine.format.FormatPlugin;
-import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.MessageReader;
 import io.headrace.engine.format.ReadOptions;
+import io.headrace.engine.format.RecordBounds;
 import io.headrace.engine.format.Rows;
 import io.headrace.engine.format.SchemaChooser;
 import io.headrace.engine.format.Spool;
@@ -78,7 +78,7 @@ public final class AvroFormat implements FormatPlugin {
                 new SchemaChooser<>(Format.AVRO, options, text -> new DatumWriter(Schemas.parse(text, true), false));
         Encoder.Layout inferred = schemas.inferred();
         Cell cell = new Cell();
-        return HeapShare.bounding((record, out) -> {
+        return RecordBounds.bounding((record, out) -> {
             SchemaChooser.Choice<DatumWriter> choice = schemas.choose(record);
             if (choice == null) {
                 Rows.put(record, out);

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
-import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.Item;
+import io.headrace.engine.format.RecordBounds;
 import io.headrace.engine.format.Records;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
@@ -52,7 +52,7 @@ final class DatumReader {
     DatumReader(Schema schema, boolean unionIndexes, Limits limits) {
         this.unionIndexes = unionIndexes;
         this.limits = limits;
-        this.bound = HeapShare.read(limits);
+        this.bound = RecordBounds.read(limits);
         this.maxDepth = Math.min(limits.nesting(), 1000);
         this.root = compile(schema);
     }

@@ -1,7 +1,7 @@
 package io.headrace.plugins.formats.avro;
 
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.format.HeapShare;
+import io.headrace.engine.format.RecordBounds;
 import io.headrace.engine.schema.Cell;
 import io.headrace.engine.schema.Exact;
 import io.headrace.engine.schema.Keys;
@@ -42,7 +42,7 @@ final class DatumWriter {
     DatumWriter(Schema schema, boolean inferred) {
         this.inferred = inferred;
         if (!inferred) { // An inferred schema is bounded by its shape, and by then no record can be refused.
-            datum.limitTo(HeapShare.WRITTEN);
+            datum.limitTo(RecordBounds.WRITTEN);
         }
         this.root = compile(schema);
     }

@@ -2,7 +2,7 @@ package io.headrace.plugins.formats.avro;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.format.HeapShare;
+import io.headrace.engine.memory.HeapShare;
 import io.headrace.engine.schema.SchemaOptions;
 import io.headrace.engine.schema.Shape;
 import io.headrace.engine.value.FieldType;

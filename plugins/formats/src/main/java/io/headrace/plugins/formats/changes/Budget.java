@@ -2,6 +2,7 @@ package io.headrace.plugins.formats.changes;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.engine.memory.HeapShare;
 
 /** The heap that one message may take while it is taken apart. Its members, elements and changes are all held at once. */
 final class Budget {
@@ -10,7 +11,7 @@ final class Budget {
 
     static final int ELEMENT_BYTES = 100;
 
-    private long leftBytes = Runtime.getRuntime().maxMemory() / 4;
+    private long leftBytes = HeapShare.part(4);
 
     void spend(long bytes) {
         leftBytes -= bytes;

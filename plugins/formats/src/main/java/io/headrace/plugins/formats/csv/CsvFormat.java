@@ -7,8 +7,8 @@ import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.format.FormatPlugin;
-import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.ReadOptions;
+import io.headrace.engine.format.RecordBounds;
 import io.headrace.engine.format.Spool;
 import io.headrace.engine.format.WriteOptions;
 import io.headrace.engine.json.StoredDocument;
@@ -48,7 +48,7 @@ public class CsvFormat implements FormatPlugin {
         if (Set.copyOf(options.columns()).size() < options.columns().size()) {
             throw new IllegalArgumentException("columns names one twice. Keep one.");
         }
-        return HeapShare.bounding(new CsvEncoder(options, usualDelimiter()));
+        return RecordBounds.bounding(new CsvEncoder(options, usualDelimiter()));
     }
 
     /** The file's columns are all those of its rows, in the order in which they first came. */

@@ -6,8 +6,8 @@ import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.format.Format;
 import io.headrace.engine.format.FormatPlugin;
-import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.ReadOptions;
+import io.headrace.engine.format.RecordBounds;
 import io.headrace.engine.format.Spool;
 import io.headrace.engine.format.WriteOptions;
 import io.headrace.plugins.formats.LineCopy;
@@ -26,7 +26,7 @@ public final class SdcFormat implements FormatPlugin {
 
     @Override
     public Encoder encoder(WriteOptions options) {
-        return HeapShare.bounding(new SdcEncoder());
+        return RecordBounds.bounding(new SdcEncoder());
     }
 
     @Override

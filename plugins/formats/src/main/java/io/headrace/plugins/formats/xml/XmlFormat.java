@@ -7,8 +7,8 @@ import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.format.FormatPlugin;
-import io.headrace.engine.format.HeapShare;
 import io.headrace.engine.format.ReadOptions;
+import io.headrace.engine.format.RecordBounds;
 import io.headrace.engine.format.Spool;
 import io.headrace.engine.format.WriteOptions;
 import io.headrace.plugins.formats.LineCopy;
@@ -27,7 +27,7 @@ public final class XmlFormat implements FormatPlugin {
 
     @Override
     public Encoder encoder(WriteOptions options) {
-        return HeapShare.bounding(new XmlEncoder(options.recordElement()));
+        return RecordBounds.bounding(new XmlEncoder(options.recordElement()));
     }
 
     @Override

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.format.HeapShare;
+import io.headrace.engine.format.RecordBounds;
 import io.headrace.engine.schema.Cell;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.TextBuffer;
@@ -133,7 +133,7 @@ final class Binding {
             case DATE -> isMySql ? inUtc(text) : text;
             case ARRAY ->
                 datum.isContainer()
-                        ? array(cell(text), new TextBuffer().limitTo(HeapShare.WRITTEN))
+                        ? array(cell(text), new TextBuffer().limitTo(RecordBounds.WRITTEN))
                                 .toString()
                         : text;
             case BOOLEAN, DOUBLE, TEXT, TIME, JSON, OTHER -> text;

@@ -7,8 +7,9 @@ import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.expression.Evaluator;
 import io.headrace.engine.expression.Expression;
-import io.headrace.engine.format.HeapShare;
+import io.headrace.engine.format.RecordBounds;
 import io.headrace.engine.json.Documents;
+import io.headrace.engine.memory.HeapShare;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.TableAttributes;
@@ -60,7 +61,7 @@ final class Rows {
     }
 
     Row read(FlowRecord record) {
-        if (HeapShare.isOver(record, MAX_RECORD_BYTES)) {
+        if (RecordBounds.isOver(record, MAX_RECORD_BYTES)) {
             throw tooLarge();
         }
         if (types.size() + keys.size() > MAX_REMEMBERED) {

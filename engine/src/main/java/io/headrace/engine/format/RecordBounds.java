@@ -3,19 +3,20 @@ package io.headrace.engine.format;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.memory.HeapShare;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.value.TextBuffer;
 
 /** How much of the heap one record may take in a format. A format can make a record many times larger than it arrived. */
-public final class HeapShare {
+public final class RecordBounds {
     /**
      * The most bytes of one record that a format writes. A record is held about six times between its flow and its
      * finished file, and other flows need room too. A larger record becomes an error record.
      */
-    public static final int WRITTEN_BYTES = part(16);
+    public static final int WRITTEN_BYTES = HeapShare.part(16);
 
-    public static final TextBuffer.Bound WRITTEN = new TextBuffer.Bound(WRITTEN_BYTES, HeapShare::tooLargeToWrite);
+    public static final TextBuffer.Bound WRITTEN = new TextBuffer.Bound(WRITTEN_BYTES, RecordBounds::tooLargeToWrite);
 
     /** Below this, a record that is over its limit is read to its end, so that the records after it can be read too. */
     private static final int LEAST_READ_BYTES = 8 << 20;
@@ -23,12 +24,7 @@ public final class HeapShare {
     /** What a control character takes in a JSON string. */
     private static final int ESCAPE_BYTES = 6;
 
-    private HeapShare() {}
-
-    /** The heap's size divided by {@code parts}, and at most 1 GiB. */
-    public static int part(int parts) {
-        return (int) Math.min(Runtime.getRuntime().maxMemory() / parts, 1 << 30);
-    }
+    private RecordBounds() {}
 
     public static RecordFault tooLargeToWrite() {
         return new RecordFault(
@@ -72,7 +68,7 @@ public final class HeapShare {
     public static TextBuffer.Bound read(Limits limits) {
         long most = Math.max(limits.maxRequestBytes(), LEAST_READ_BYTES);
         return new TextBuffer.Bound(
-                (int) Math.max(most + (most >> 4), Math.min(2 * most, part(8))),
+                (int) Math.max(most + (most >> 4), Math.min(2 * most, HeapShare.part(8))),
                 () -> Records.tooLarge("A record", limits));
     }
 }
