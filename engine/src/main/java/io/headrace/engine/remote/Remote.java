@@ -5,6 +5,7 @@ import io.headrace.engine.RecordFault;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
+import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.nio.channels.UnresolvedAddressException;
 import java.nio.file.FileSystemException;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.agrona.CloseHelper;
@@ -26,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 public record Remote(String name, Explainer explainer) {
     /** For one answer. An outage shows in the status after this long at most, times the client's own tries. */
     public static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+    /** The cause and the fix when an answer has not come in time. */
+    public static final String SILENT =
+            "it does not answer. Check the address, and that the server is running and not stalled.";
 
     private static final int MAX_CAUSES = 20;
 
@@ -87,6 +93,9 @@ public record Remote(String name, Explainer explainer) {
     private static @Nullable String explainCommon(Throwable failure) {
         if (failure instanceof Trouble) {
             return failure.getMessage();
+        }
+        if (failure instanceof TimeoutException || failure instanceof SocketTimeoutException) {
+            return SILENT;
         }
         if (failure instanceof UnknownHostException || failure instanceof UnresolvedAddressException) {
             return "its host is unknown. Check the address.";

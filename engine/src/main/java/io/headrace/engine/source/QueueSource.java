@@ -19,8 +19,6 @@ import java.util.stream.Stream;
  * @param <M> the client's own type for a message
  */
 public final class QueueSource<M> implements PollingType.Source {
-    /** A run that is to end takes this much silence for an empty queue. */
-    private static final long QUIET_NANOS = Duration.ofSeconds(2).toNanos();
 
     /** Soon enough after room is made, and seldom enough that the refused commits cost nothing. */
     private static final Duration RETRY = Duration.ofMillis(250);
@@ -37,7 +35,7 @@ public final class QueueSource<M> implements PollingType.Source {
     private final MessageFeed feed;
     private final Remote broker;
     private final Subscription<M> subscription;
-    private long heardNanos;
+    private final Silence silence;
     private long holdDueNanos;
     private String obstacle = "";
 
@@ -47,7 +45,7 @@ public final class QueueSource<M> implements PollingType.Source {
         this.feed = new MessageFeed(inlet, options);
         this.broker = broker;
         this.subscription = broker.call(connect);
-        this.heardNanos = System.nanoTime();
+        this.silence = new Silence(broker, subscription::hasMore, System::nanoTime);
     }
 
     @Override
@@ -57,7 +55,7 @@ public final class QueueSource<M> implements PollingType.Source {
             holdDueNanos = System.nanoTime();
         }
         if (received.isEmpty() && added.isEmpty()) {
-            return System.nanoTime() - heardNanos < QUIET_NANOS;
+            return !silence.isEnd();
         }
         try {
             obstacle = storeReceived();
@@ -72,13 +70,13 @@ public final class QueueSource<M> implements PollingType.Source {
                     Stream.concat(added.stream(), received.stream()).toList()));
             holdDueNanos = System.nanoTime() + HOLD_NANOS;
         }
-        heardNanos = System.nanoTime();
+        silence.onMessage();
         return true;
     }
 
     @Override
     public String obstacle() {
-        return obstacle;
+        return obstacle.isEmpty() ? silence.obstacle() : obstacle;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.headrace.engine.source;
 
+import io.headrace.engine.remote.Remote;
 import java.time.Duration;
 import java.util.List;
 
@@ -18,6 +19,15 @@ public interface Subscription<M> {
 
     /** What has arrived, in order. */
     List<M> receive() throws Exception;
+
+    /**
+     * Asks the broker whether it has more to deliver, since an empty queue and a frozen broker are equally silent. It
+     * returns only once the broker has answered, throws after {@link Remote#TIMEOUT} at the latest, and must not make
+     * the broker deliver anything again. Called only while every message received is confirmed.
+     *
+     * @return false also if the broker has answered, but its protocol cannot say what is waiting
+     */
+    boolean hasMore() throws Exception;
 
     Message open(M received);
 

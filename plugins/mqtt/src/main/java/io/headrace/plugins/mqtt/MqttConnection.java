@@ -27,6 +27,7 @@ import io.netty.handler.ssl.util.TrustManagerFactoryWrapper;
 import io.reactivex.disposables.CompositeDisposable;
 import io.reactivex.schedulers.Schedulers;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadFactory;
@@ -39,6 +40,8 @@ import org.jspecify.annotations.Nullable;
 final class MqttConnection implements AutoCloseable {
     /** The broker bounds only the messages that it wants acknowledged. Past this, reading waits. */
     private static final int MAX_WAITING = 1000;
+
+    private static final String NEVER_SUBSCRIBED = "headrace/ping/" + UUID.randomUUID();
 
     private final Inbox<Mqtt3Publish> inbox = new Inbox<>();
     private final CompletableFuture<Void> lost = new CompletableFuture<>();
@@ -111,6 +114,15 @@ final class MqttConnection implements AutoCloseable {
         await(client.unsubscribeWith().topicFilter(filter).send());
     }
 
+    /**
+     * Returns once the broker has answered. The client offers no ping, and subscribing again would repeat retained
+     * messages, so this drops a subscription that was never made, which a broker must acknowledge all the same.
+     */
+    void ping() throws Exception {
+        isBounded = false;
+        unsubscribe(NEVER_SUBSCRIBED);
+    }
+
     List<Mqtt3Publish> receive() throws Exception {
         isBounded = true;
         return inbox.take();
@@ -142,7 +154,7 @@ final class MqttConnection implements AutoCloseable {
             CompletableFuture.anyOf(answer, lost).get(Remote.TIMEOUT.toMillis(), MILLISECONDS);
             return answer.get();
         } catch (TimeoutException e) {
-            throw new Remote.Trouble("it does not answer. Check the address, and that the server is running.");
+            throw new Remote.Trouble(Remote.SILENT);
         }
     }
 

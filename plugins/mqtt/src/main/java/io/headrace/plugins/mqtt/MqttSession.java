@@ -57,6 +57,13 @@ final class MqttSession implements Subscription<Mqtt3Publish> {
         return connection.receive();
     }
 
+    /** MQTT cannot say what is waiting, but a broker's answer follows whatever it has sent before. */
+    @Override
+    public boolean hasMore() throws Exception {
+        connection.ping();
+        return false;
+    }
+
     @Override
     public Message open(Mqtt3Publish received) {
         String topic = received.getTopic().toString();

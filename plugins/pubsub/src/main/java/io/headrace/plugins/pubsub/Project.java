@@ -111,6 +111,7 @@ public record Project(
                     case NOT_FOUND -> "it does not exist. Create it, or check project and its name.";
                     case UNAUTHENTICATED -> "it refused the login. Check credentials.";
                     case PERMISSION_DENIED -> "the account may not use it. Grant it the Subscriber or Publisher role.";
+                    case DEADLINE_EXCEEDED -> Remote.SILENT;
                     case RESOURCE_EXHAUSTED -> "a quota is used up. Wait, or raise it.";
                     default -> null;
                 };

@@ -32,6 +32,9 @@ final class Puller implements Subscription<ReceivedMessage> {
     private @Nullable Future<PullResponse> pending;
     private boolean hasAnswered;
 
+    /** What {@link #hasMore} was given, for the next {@link #receive}. */
+    private List<ReceivedMessage> pulled = List.of();
+
     Puller(PubSubSourceType.Config config) throws IOException {
         SubscriberStubSettings.Builder settings = SubscriberStubSettings.newBuilder();
         config.access().configure(settings);
@@ -44,18 +47,15 @@ final class Puller implements Subscription<ReceivedMessage> {
 
     /** The first pull does not wait for messages, so that a source counts as running only once it has been answered. */
     @Override
-    @SuppressWarnings("deprecation")
     public List<ReceivedMessage> receive() throws InterruptedException, ExecutionException {
-        PullRequest.Builder request =
-                PullRequest.newBuilder().setSubscription(config.path()).setMaxMessages(MAX_MESSAGES);
-        if (!hasAnswered) {
-            hasAnswered = true;
-            return stub.pullCallable()
-                    .call(request.setReturnImmediately(true).build())
-                    .getReceivedMessagesList();
+        if (!hasAnswered || !pulled.isEmpty()) {
+            List<ReceivedMessage> taken = pulled.isEmpty() ? pullAtOnce() : pulled;
+            pulled = List.of();
+            return taken;
         }
-        Future<PullResponse> pull =
-                pending != null ? pending : stub.pullCallable().futureCall(request.build());
+        Future<PullResponse> pull = pending != null
+                ? pending
+                : stub.pullCallable().futureCall(request().build());
         pending = null;
         try {
             return pull.get(WAIT.toMillis(), TimeUnit.MILLISECONDS).getReceivedMessagesList();
@@ -68,6 +68,13 @@ final class Puller implements Subscription<ReceivedMessage> {
             hasAnswered = false; // An empty subscription and a dead connection look alike.
         }
         return List.of();
+    }
+
+    /** A pull that waits may stay unanswered for long, so this makes one that does not wait. */
+    @Override
+    public boolean hasMore() {
+        pulled = pullAtOnce();
+        return !pulled.isEmpty();
     }
 
     @Override
@@ -113,5 +120,17 @@ final class Puller implements Subscription<ReceivedMessage> {
     public void close() {
         Optional.ofNullable(pending).ifPresent(pull -> pull.cancel(true));
         stub.shutdownNow();
+    }
+
+    @SuppressWarnings("deprecation")
+    private List<ReceivedMessage> pullAtOnce() {
+        PullResponse answer =
+                stub.pullCallable().call(request().setReturnImmediately(true).build());
+        hasAnswered = true;
+        return answer.getReceivedMessagesList();
+    }
+
+    private PullRequest.Builder request() {
+        return PullRequest.newBuilder().setSubscription(config.path()).setMaxMessages(MAX_MESSAGES);
     }
 }

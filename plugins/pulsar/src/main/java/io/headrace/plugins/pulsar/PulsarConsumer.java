@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
 import org.apache.pulsar.client.api.AuthenticationFactory;
 import org.apache.pulsar.client.api.ClientBuilder;
 import org.apache.pulsar.client.api.Consumer;
@@ -98,6 +99,27 @@ final class PulsarConsumer implements Subscription<Message<byte[]>> {
             throw new Remote.Trouble("the connection was lost. Check that it is running.");
         }
         return taken;
+    }
+
+    /**
+     * Asks the broker of each partition for its last message. That proves it alive and no more: the message may have been
+     * confirmed in an earlier run, be delayed, or be another consumer's.
+     */
+    @Override
+    public boolean hasMore() throws Exception {
+        try {
+            consumer.getLastMessageIdsAsync().get(Remote.TIMEOUT.toMillis(), MILLISECONDS);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof PulsarClientException.TimeoutException) {
+                throw new Remote.Trouble(Remote.SILENT);
+            }
+            // A topic that stores nothing has no last message, and the broker's refusal is an answer too.
+            if (!consumer.isConnected()
+                    || config.topics().stream().noneMatch(topic -> topic.startsWith("non-persistent:"))) {
+                throw e;
+            }
+        }
+        return false;
     }
 
     @Override

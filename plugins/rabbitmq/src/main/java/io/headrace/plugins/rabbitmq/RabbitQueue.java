@@ -71,6 +71,16 @@ final class RabbitQueue implements Subscription<Delivery> {
         return inbox.take();
     }
 
+    /**
+     * What is ready counts only for a queue's sole consumer. Among several it may be another's, as with a single active
+     * consumer, and a stream counts what it retains and no consumers.
+     */
+    @Override
+    public boolean hasMore() throws IOException {
+        AMQP.Queue.DeclareOk queue = channel.queueDeclarePassive(config.queue());
+        return queue.getMessageCount() > 0 && queue.getConsumerCount() == 1;
+    }
+
     @Override
     public Message open(Delivery delivery) {
         Envelope envelope = delivery.getEnvelope();

@@ -65,6 +65,12 @@ final class SqsQueue implements Subscription<Message> {
         return received;
     }
 
+    /** The empty {@link #receive} just before was an answer already, from a long poll of all of the queue's servers. */
+    @Override
+    public boolean hasMore() {
+        return false;
+    }
+
     @Override
     public io.headrace.engine.source.Message open(Message message) {
         byte[] body = message.body().getBytes(UTF_8);
