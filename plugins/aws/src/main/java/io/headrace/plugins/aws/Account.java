@@ -19,6 +19,7 @@ import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.awscore.client.builder.AwsSyncClientBuilder;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
+import software.amazon.awssdk.core.exception.ApiCallTimeoutException;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.regions.Region;
 
@@ -86,6 +87,7 @@ public record Account(
                             ? AwsBasicCredentials.create(accessKey, secretKey.reveal())
                             : AwsSessionCredentials.create(accessKey, secretKey.reveal(), sessionToken.reveal())));
         }
+        builder.overrideConfiguration(calls -> calls.addExecutionInterceptor(new RetryLimit()));
         return builder.httpClientBuilder(Apache5HttpClient.builder()
                         .connectionTimeout(Duration.ofSeconds(5))
                         .socketTimeout(Remote.TIMEOUT)
@@ -94,6 +96,9 @@ public record Account(
     }
 
     private static @Nullable String explain(Throwable failure) {
+        if (failure instanceof ApiCallTimeoutException) {
+            return Remote.SILENT;
+        }
         if (!(failure instanceof AwsServiceException refusal) || refusal.awsErrorDetails() == null) {
             String words = String.valueOf(failure.getMessage());
             return words.startsWith("Unable to load credentials")

@@ -31,6 +31,7 @@ public record Container(
         static final HttpClient HTTP = new JdkHttpClientBuilder(
                         java.net.http.HttpClient.newBuilder().version(java.net.http.HttpClient.Version.HTTP_1_1))
                 .connectionTimeout(Duration.ofSeconds(5))
+                .readTimeout(Remote.TIMEOUT)
                 .build();
     }
 

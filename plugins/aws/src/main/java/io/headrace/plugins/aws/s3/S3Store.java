@@ -1,6 +1,7 @@
 package io.headrace.plugins.aws.s3;
 
 import io.headrace.engine.record.SentHeaders;
+import io.headrace.engine.remote.Remote;
 import io.headrace.plugins.files.remote.ObjectStore;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -35,6 +36,12 @@ final class S3Store implements ObjectStore {
             "ETag",
             "Expires",
             "Last-Modified");
+
+    /**
+     * A socket's timeout does not cover writing, so an upload to a frozen store would never end. A part has the time of
+     * four answers, and what it takes at this rate.
+     */
+    private static final int SLOWEST_BYTES_PER_SECOND = 32 << 10;
 
     private final String bucket;
     private final boolean withMetadata;
@@ -142,6 +149,9 @@ final class S3Store implements ObjectStore {
                                 .key(key)
                                 .uploadId(upload)
                                 .partNumber(part.number())
+                                .overrideConfiguration(call -> call.apiCallTimeout(Remote.TIMEOUT
+                                        .multipliedBy(4)
+                                        .plusSeconds(part.length() / SLOWEST_BYTES_PER_SECOND)))
                                 .contentMD5(Base64.getEncoder().encodeToString(part.md5())),
                         RequestBody.fromContentProvider(part.bytes()::get, part.length(), "application/octet-stream"))
                 .eTag();
