@@ -14,6 +14,7 @@ import io.headrace.plugins.jdbc.capture.Capture;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
 import io.headrace.plugins.jdbc.capture.Loads;
 import io.headrace.plugins.jdbc.capture.Pace;
+import io.headrace.plugins.jdbc.capture.Watchdog;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -32,6 +33,7 @@ final class MySqlSource implements PollingType.Source {
 
     private final MySqlType.Config config;
     private final Inlet inlet;
+    private final Watchdog watchdog;
     private final ChangeLog log;
     private final Loads loads;
     private final Pace pace = new Pace();
@@ -48,6 +50,7 @@ final class MySqlSource implements PollingType.Source {
     MySqlSource(MySqlType.Config config, Inlet inlet) {
         this.config = config;
         this.inlet = inlet;
+        this.watchdog = new Watchdog(config.database());
         this.log = new ChangeLog(inlet, config.capture(), "");
         this.loads = new Loads(inlet, config.capture(), log);
     }
@@ -55,19 +58,7 @@ final class MySqlSource implements PollingType.Source {
     @Override
     public boolean poll() throws IOException {
         try {
-            Following now = following != null ? following : follow();
-            read(now);
-            if (loads.hasNewPatterns()
-                    && now.binlog.isBetweenTransactions()) { // They had to wait for a transaction's end.
-                commit(now.binlog);
-                close();
-                return true;
-            }
-            if (System.nanoTime() - pingedNanos > PING_NANOS) {
-                requireNonNull(session).one("SELECT 1");
-                pingedNanos = System.nanoTime();
-            }
-            return log.hasNews() || now.binlog.place().order() < present;
+            return watchdog.watch(this::fetch);
         } catch (SQLException e) {
             throw new IOException(
                     String.valueOf(config.database().failure(e).getMessage()).replaceFirst("(?<![.;])\\z", ".")
@@ -83,13 +74,33 @@ final class MySqlSource implements PollingType.Source {
 
     @Override
     public void close() {
+        watchdog.close();
+        disconnect();
+    }
+
+    private void disconnect() {
         Optional.ofNullable(following).ifPresent(now -> now.feed.close());
         following = null;
         CloseHelper.quietClose(session);
     }
 
+    private boolean fetch() throws SQLException, IOException {
+        Following now = following != null ? following : follow();
+        read(now);
+        if (loads.hasNewPatterns() && now.binlog.isBetweenTransactions()) { // They had to wait for a transaction's end.
+            commit(now.binlog);
+            disconnect();
+            return true;
+        }
+        if (System.nanoTime() - pingedNanos > PING_NANOS) {
+            requireNonNull(session).one("SELECT 1");
+            pingedNanos = System.nanoTime();
+        }
+        return log.hasNews() || now.binlog.place().order() < present;
+    }
+
     private Following follow() throws SQLException, IOException {
-        session = config.database().open();
+        session = watchdog.open();
         Server checked = new Server(session);
         server = checked;
         checked.check();
@@ -126,7 +137,7 @@ final class MySqlSource implements PollingType.Source {
         }
         Place start = checked.present();
         if (config.capture().fullLoad() && !unloaded(checked).isEmpty()) {
-            try (Session reader = config.database().open()) {
+            try (Session reader = watchdog.open()) {
                 ConsistentSnapshot snapshot = new ConsistentSnapshot(checked, reader, unloaded(checked));
                 start = snapshot.place;
                 loads.load(Catalog.parentsFirst(reader, unloaded(checked)), name -> 0, !loads.isFirst(), snapshot);

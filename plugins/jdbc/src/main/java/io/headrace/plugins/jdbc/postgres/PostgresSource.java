@@ -13,6 +13,7 @@ import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
 import io.headrace.plugins.jdbc.capture.Loads;
 import io.headrace.plugins.jdbc.capture.Pace;
+import io.headrace.plugins.jdbc.capture.Watchdog;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
@@ -44,6 +45,7 @@ final class PostgresSource implements PollingType.Source {
 
     private final PostgresType.Config config;
     private final Inlet inlet;
+    private final Watchdog watchdog;
     private final ChangeLog log;
     private final Loads loads;
     private final Pace pace = new Pace();
@@ -54,12 +56,14 @@ final class PostgresSource implements PollingType.Source {
     private long storedLsn;
     private long confirmedNanos;
     private long discoveredNanos;
+    private long pingedNanos = System.nanoTime();
 
     private record Following(Session session, PGReplicationStream stream, PgOutput output) {}
 
     PostgresSource(PostgresType.Config config, Inlet inlet) {
         this.config = config;
         this.inlet = inlet;
+        this.watchdog = new Watchdog(config.database());
         this.log = new ChangeLog(inlet, config.capture(), "postgres.cdc.operation");
         this.loads = new Loads(inlet, config.capture(), log);
     }
@@ -67,21 +71,7 @@ final class PostgresSource implements PollingType.Source {
     @Override
     public boolean poll() throws IOException {
         try {
-            if (setup == null) {
-                start();
-            }
-            Following now = following != null ? following : follow();
-            read(now);
-            boolean isAtRest = now.output.isBetweenTransactions();
-            if (isAtRest && System.nanoTime() - discoveredNanos > DISCOVER_NANOS) {
-                commit(now);
-                discover(requireNonNull(setup).tables(false));
-            }
-            boolean isBehind = !isAtRest || now.output.lsn() < presentLsn;
-            if (!isBehind && storedLsn < presentLsn && following != null) {
-                commit(now);
-            }
-            return isBehind;
+            return watchdog.watch(this::fetch);
         } catch (SQLException e) {
             throw config.database().failure(e);
         }
@@ -94,12 +84,35 @@ final class PostgresSource implements PollingType.Source {
 
     @Override
     public void close() {
+        watchdog.close();
         stopFollowing();
         CloseHelper.quietClose(session);
     }
 
+    private boolean fetch() throws SQLException, IOException {
+        if (setup == null) {
+            start();
+        }
+        Following now = following != null ? following : follow();
+        read(now);
+        boolean isAtRest = now.output.isBetweenTransactions();
+        if (isAtRest && System.nanoTime() - discoveredNanos > DISCOVER_NANOS) {
+            commit(now);
+            discover(requireNonNull(setup).tables(false));
+        } else if (!isAtRest && System.nanoTime() - pingedNanos > DISCOVER_NANOS) {
+            // Reading never waits, so a server that froze within a transaction would go unnoticed.
+            requireNonNull(session).one("SELECT 1");
+            pingedNanos = System.nanoTime();
+        }
+        boolean isBehind = !isAtRest || now.output.lsn() < presentLsn;
+        if (!isBehind && storedLsn < presentLsn && following != null) {
+            commit(now);
+        }
+        return isBehind;
+    }
+
     private void start() throws SQLException, IOException {
-        session = config.database().open();
+        session = watchdog.open();
         Setup server = new Setup(session, config, inlet.id());
         setup = server;
         server.checkServer();
@@ -160,8 +173,8 @@ final class PostgresSource implements PollingType.Source {
     }
 
     private void load(Map<TableName, Long> tables) throws SQLException, IOException {
-        try (Session replication = config.database().open(REPLICATION);
-                Session reader = config.database().open()) {
+        try (Session replication = watchdog.open(REPLICATION);
+                Session reader = watchdog.open()) {
             replication.execute("SET idle_in_transaction_session_timeout = 0");
             ExportedSnapshot snapshot = new ExportedSnapshot(replication, reader);
             if (loads.isFresh()) {
@@ -180,7 +193,7 @@ final class PostgresSource implements PollingType.Source {
         PgOutput output = new PgOutput(position(), new Relations(requireNonNull(session)), loads, log, inlet);
         storedLsn = output.lsn();
         for (long started = System.nanoTime(); ; LockSupport.parkNanos(MILLISECONDS.toNanos(100))) {
-            Session replication = config.database().open(REPLICATION);
+            Session replication = watchdog.open(REPLICATION);
             try {
                 PGReplicationStream stream = replication
                         .connection

@@ -9,6 +9,7 @@ import io.headrace.engine.source.PollingType;
 import io.headrace.engine.value.FieldType;
 import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.plugins.jdbc.capture.Watchdog;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -26,12 +27,14 @@ final class QuerySource implements PollingType.Source {
 
     private final QueryType.Config config;
     private final Inlet inlet;
+    private final Watchdog watchdog;
     private @Nullable Session session;
     private boolean isFirst = true;
 
     QuerySource(QueryType.Config config, Inlet inlet) {
         this.config = config;
         this.inlet = inlet;
+        this.watchdog = new Watchdog(config.database());
     }
 
     @Override
@@ -42,23 +45,7 @@ final class QuerySource implements PollingType.Source {
                 POSITION,
                 Stream.ofNullable(config.offsetColumn()).toList());
         try {
-            Session open = session != null ? session : config.database().openExisting();
-            session = open;
-            if (scan.run(
-                            open,
-                            config.query().sql(),
-                            Collections.nCopies(config.query().offsets(), offset(scan)),
-                            result -> describe(open, result))
-                    && (scan.count() > 0 || isFirst)) {
-                inlet.addEvent("jdbc-query-success", 1, fields(scan));
-                inlet.addEvent("no-more-data", 2, Documents.object("record-count", scan.count()));
-                scan.commit();
-                if (inlet.position(FAILURE) != null) {
-                    inlet.forget(FAILURE);
-                }
-            }
-            isFirst = false;
-            return false;
+            return watchdog.watch(() -> fetch(scan));
         } catch (SQLException e) {
             throw reported(config.database().failure(e), scan);
         }
@@ -71,7 +58,28 @@ final class QuerySource implements PollingType.Source {
 
     @Override
     public void close() {
+        watchdog.close();
         CloseHelper.quietClose(session);
+    }
+
+    private boolean fetch(Scan scan) throws SQLException, IOException {
+        Session open = session != null ? session : watchdog.open();
+        session = open;
+        if (scan.run(
+                        open,
+                        config.query().sql(),
+                        Collections.nCopies(config.query().offsets(), offset(scan)),
+                        result -> describe(open, result))
+                && (scan.count() > 0 || isFirst)) {
+            inlet.addEvent("jdbc-query-success", 1, fields(scan));
+            inlet.addEvent("no-more-data", 2, Documents.object("record-count", scan.count()));
+            scan.commit();
+            if (inlet.position(FAILURE) != null) {
+                inlet.forget(FAILURE);
+            }
+        }
+        isFirst = false;
+        return false;
     }
 
     /** A failure that goes on is one event. The rows that were not yet stored are read again. */

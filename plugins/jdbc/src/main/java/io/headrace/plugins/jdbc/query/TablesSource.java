@@ -13,6 +13,7 @@ import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
 import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.plugins.jdbc.capture.Watchdog;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -40,33 +41,20 @@ final class TablesSource implements PollingType.Source {
 
     private final TablesType.Config config;
     private final Inlet inlet;
+    private final Watchdog watchdog;
     private final Set<TableName> announced = new HashSet<>();
     private @Nullable Session session;
 
     TablesSource(TablesType.Config config, Inlet inlet) {
         this.config = config;
         this.inlet = inlet;
+        this.watchdog = new Watchdog(config.database());
     }
 
     @Override
     public boolean poll() throws IOException {
         try {
-            Session open = session != null ? session : config.database().openExisting();
-            session = open;
-            Map<String, List<String>> finished = new LinkedHashMap<>();
-            for (TableName table : tables(open)) {
-                if (!inlet.isStopping() && read(open, table)) {
-                    finished.computeIfAbsent(table.schema(), unused -> new ArrayList<>())
-                            .add(table.table());
-                }
-            }
-            if (!finished.isEmpty() && !inlet.isStopping()) {
-                finished.forEach((schema, tables) ->
-                        inlet.addEvent("schema-finished", 1, Documents.object("schema", schema, "tables", tables)));
-                inlet.addEvent("no-more-data", 2, Map.of());
-                inlet.commit("run", Map.of());
-            }
-            return false;
+            return watchdog.watch(this::fetch);
         } catch (SQLException e) {
             throw config.database().failure(e);
         }
@@ -79,7 +67,27 @@ final class TablesSource implements PollingType.Source {
 
     @Override
     public void close() {
+        watchdog.close();
         CloseHelper.quietClose(session);
+    }
+
+    private boolean fetch() throws SQLException, IOException {
+        Session open = session != null ? session : watchdog.open();
+        session = open;
+        Map<String, List<String>> finished = new LinkedHashMap<>();
+        for (TableName table : tables(open)) {
+            if (!inlet.isStopping() && read(open, table)) {
+                finished.computeIfAbsent(table.schema(), unused -> new ArrayList<>())
+                        .add(table.table());
+            }
+        }
+        if (!finished.isEmpty() && !inlet.isStopping()) {
+            finished.forEach((schema, tables) ->
+                    inlet.addEvent("schema-finished", 1, Documents.object("schema", schema, "tables", tables)));
+            inlet.addEvent("no-more-data", 2, Map.of());
+            inlet.commit("run", Map.of());
+        }
+        return false;
     }
 
     private List<TableName> tables(Session open) throws SQLException {
