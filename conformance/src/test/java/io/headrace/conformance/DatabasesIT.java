@@ -27,6 +27,11 @@ class DatabasesIT {
         Table.Read newOrigin() throws Exception {
             return new Table.Read(DbServer.POSTGRESQL, "postgres-cdc");
         }
+
+        @Override
+        boolean isAlwaysFrozen() {
+            return true;
+        }
     }
 
     @Nested

@@ -1,6 +1,7 @@
 package io.headrace.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.LocalServer;
@@ -29,6 +30,11 @@ abstract class SourceSuite<O extends Origin> {
     O origin;
 
     abstract O newOrigin() throws Exception;
+
+    /** A freeze waits out a client's timeouts, so sources that rely on those alone need {@code -Dheadrace.freezes=true}. */
+    boolean isAlwaysFrozen() {
+        return origin.isQueue();
+    }
 
     @BeforeEach
     void makeOrigin() throws Exception {
@@ -97,6 +103,21 @@ abstract class SourceSuite<O extends Origin> {
         Subject.eventually(() -> assertThat(
                         server.get("/v1/status").json().at("/sources/s/state").asText())
                 .isEqualTo("running"));
+    }
+
+    @Test
+    void aServerThatFreezesFailsTheRunAndLosesNothing() throws Exception {
+        assumeTrue(origin.relay != null && (isAlwaysFrozen() || Boolean.getBoolean("headrace.freezes")));
+        start("");
+        origin.send(Subject.numbered(1, 1));
+        awaitNumbers(1, false);
+        server.stop();
+        origin.send(Subject.numbered(Subject.MARKED, Subject.MARKED));
+
+        origin.assertAFreezeFailsTheRun(server);
+
+        start("");
+        Subject.eventually(() -> assertThat(Subject.numbers(server.values("s"))).contains(Subject.MARKED));
     }
 
     @Test

@@ -1,11 +1,13 @@
 package io.headrace.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headrace.app.rig.LocalServer;
 import io.headrace.conformance.rig.Destination;
 import io.headrace.conformance.rig.Subject;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -14,6 +16,7 @@ import org.agrona.CloseHelper;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
@@ -76,6 +79,24 @@ abstract class TargetSuite<D extends Destination> {
         }
         awaitNumbers(2500, true);
         server.awaitState("f", "running");
+    }
+
+    /** Only on request, since it waits out the client's timeouts. */
+    @Test
+    @EnabledIfSystemProperty(named = "headrace.freezes", matches = "true")
+    void aServerThatFreezesFailsTheRunAndLosesNothing() throws Exception {
+        assumeTrue(destination.relay != null);
+        start("", "");
+        post(1, 1);
+        awaitNumbers(1, false);
+        server.startHeld(Files.readString(server.config()));
+        post(Subject.MARKED, Subject.MARKED);
+
+        destination.assertAFreezeFailsTheRun(server);
+
+        start("", "");
+        Subject.eventually(
+                () -> assertThat(Subject.numbers(destination.values())).contains(Subject.MARKED));
     }
 
     @Test

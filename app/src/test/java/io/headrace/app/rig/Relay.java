@@ -12,10 +12,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.agrona.CloseHelper;
 
-/** A loopback proxy that can be cut, and can let a commit through and hang up in place of its reply. */
+/** A loopback proxy that can be cut or frozen, and can let a commit through and hang up in place of its reply. */
 public final class Relay implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 64, InetAddress.getLoopbackAddress());
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
@@ -24,6 +27,8 @@ public final class Relay implements AutoCloseable {
     private volatile boolean dropped;
     private volatile Runnable onDrop = () -> {};
     private volatile boolean isCut;
+    private volatile Pattern freezesAt;
+    private volatile boolean isFrozen;
 
     public Relay(int serverPort) throws IOException {
         this(serverPort, text -> false);
@@ -79,7 +84,21 @@ public final class Relay implements AutoCloseable {
         CloseHelper.quietCloseAll(clients);
     }
 
+    /**
+     * Forwards up to the first bytes that match, in either direction, and then nothing more on any connection, old or new,
+     * until it is mended. The connections stay open, as those of a stopped process do.
+     */
+    public void freezeAt(Pattern bytes) {
+        freezesAt = bytes;
+    }
+
+    public boolean isFrozen() {
+        return isFrozen;
+    }
+
     public void mend() {
+        freezesAt = null;
+        isFrozen = false;
         isCut = false;
     }
 
@@ -87,6 +106,7 @@ public final class Relay implements AutoCloseable {
     public void close() throws IOException {
         listener.close();
         cut();
+        isFrozen = false;
     }
 
     private Void serve(Socket client, int serverPort, Predicate<String> isCommit) throws IOException {
@@ -113,7 +133,7 @@ public final class Relay implements AutoCloseable {
         return true;
     }
 
-    private static Void pump(Socket from, Socket to, Predicate<String> passes) throws IOException {
+    private Void pump(Socket from, Socket to, Predicate<String> passes) throws IOException {
         try (from;
                 to) {
             to.setTcpNoDelay(true);
@@ -121,10 +141,32 @@ public final class Relay implements AutoCloseable {
             for (int count = from.getInputStream().read(bytes);
                     count > 0 && passes.test(new String(bytes, 0, count, ISO_8859_1));
                     count = from.getInputStream().read(bytes)) {
-                to.getOutputStream().write(bytes, 0, count);
+                awaitThaw();
+                int ahead = bytesBeforeFreeze(bytes, count);
+                to.getOutputStream().write(bytes, 0, ahead);
+                awaitThaw();
+                to.getOutputStream().write(bytes, ahead, count - ahead);
             }
         }
         return null;
+    }
+
+    /** Freezes if these bytes have the match. */
+    private int bytesBeforeFreeze(byte[] bytes, int count) {
+        Pattern pattern = freezesAt;
+        Matcher match = pattern == null ? null : pattern.matcher(new String(bytes, 0, count, ISO_8859_1));
+        if (match == null || !match.find()) {
+            return count;
+        }
+        freezesAt = null;
+        isFrozen = true;
+        return match.start();
+    }
+
+    private void awaitThaw() {
+        while (isFrozen) {
+            LockSupport.parkNanos(20_000_000);
+        }
     }
 
     /** A closed socket ends the task. */

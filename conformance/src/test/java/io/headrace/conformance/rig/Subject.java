@@ -5,13 +5,18 @@ import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Json;
 import io.headrace.app.rig.Kafka;
+import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Relay;
+import io.headrace.engine.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
@@ -21,6 +26,9 @@ import org.awaitility.core.ThrowingRunnable;
 public abstract class Subject implements AutoCloseable {
     /** Stands in for a password, and must never be shown. */
     public static final String WRONG_SECRET = "d3Jvbmctc2VjcmV0";
+
+    /** The number of the record at which a server freezes. It is easy to find in a connection's bytes. */
+    public static final int MARKED = 0x4d41524b;
 
     private static final AtomicInteger COUNT = new AtomicInteger();
 
@@ -47,6 +55,29 @@ public abstract class Subject implements AutoCloseable {
     /** Keys with a wrong credential or name, each with words that the message must have. */
     public Map<String, String> mistakes() throws Exception {
         return Map.of();
+    }
+
+    /** Bytes that pass the relay while the {@link #MARKED} record is under way: its number as text, or little-endian. */
+    public Pattern markedBytes() {
+        return Pattern.compile(MARKED + "|KRAM");
+    }
+
+    /** Fails unless {@code run --once} fails, and by itself, when the server freezes at the {@link #MARKED} record. */
+    public final void assertAFreezeFailsTheRun(LocalServer server) throws Exception {
+        relay.freezeAt(markedBytes());
+        FutureTask<Boolean> run = new FutureTask<>(server::drain);
+        Thread thread = Threads.daemon("once", run);
+        thread.start();
+        try {
+            assertThat(run.get(30, TimeUnit.MINUTES))
+                    .as("run --once got to the end")
+                    .isFalse();
+            assertThat(relay.isFrozen()).as("frozen").isTrue();
+        } finally {
+            relay.cut();
+            relay.mend();
+            thread.join(60_000);
+        }
     }
 
     public void cut() throws IOException {

@@ -6,6 +6,7 @@ import io.headrace.conformance.rig.Origin;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Files that are dropped in the folder {@code in} of a shelf. */
 public final class Dropped extends Origin {
@@ -21,6 +22,12 @@ public final class Dropped extends Origin {
     public String keys() {
         return shelf.keys(address()) + (shelf instanceof S3Bucket ? "" : ", settle: 50ms")
                 + ", interval: 200ms, path: in";
+    }
+
+    /** FTP's files do not pass the relay, but their names do. SSH hides both, and is frozen as its keys are taken up. */
+    @Override
+    public Pattern markedBytes() {
+        return Pattern.compile(MARKED + "|RETR |\\x00\\x00\\x00\\x0c\\x0a\\x15");
     }
 
     @Override

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
 import org.apache.activemq.artemis.core.security.CheckType;
 import org.apache.activemq.artemis.core.security.Role;
@@ -64,6 +65,12 @@ public final class JmsQueue extends Destination {
     @Override
     public String keys() {
         return "type: jms, url: 'tcp://%s', queue: %s, user: till, password: sesame".formatted(address(), name);
+    }
+
+    /** Artemis sends short text as UTF-16. */
+    @Override
+    public Pattern markedBytes() {
+        return Pattern.compile(String.join("\\x00?", Integer.toString(MARKED).split("")));
     }
 
     @Override

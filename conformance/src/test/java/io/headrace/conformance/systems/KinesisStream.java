@@ -12,6 +12,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import software.amazon.awssdk.core.SdkBytes;
 import software.amazon.awssdk.services.kinesis.KinesisClient;
 import software.amazon.awssdk.services.kinesis.model.PutRecordsRequestEntry;
@@ -91,6 +92,12 @@ public final class KinesisStream extends Origin {
     @Override
     public String keys() {
         return "type: kinesis, interval: 200ms, dataStream: " + stream + ", " + Aws.keys(address());
+    }
+
+    /** The records themselves are in Base64. */
+    @Override
+    public Pattern markedBytes() {
+        return Pattern.compile("\"Data\"");
     }
 
     @Override

@@ -33,6 +33,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** Topics and subscriptions on Google's emulator, which checks no credentials. */
 public final class PubSub {
@@ -115,6 +116,12 @@ public final class PubSub {
         @Override
         public boolean isOrdered() {
             return false;
+        }
+
+        /** A stopped server's last pull may take the record, so a pull that waits (its field 3 follows the name) counts too. */
+        @Override
+        public Pattern markedBytes() {
+            return Pattern.compile(MARKED + "|" + name + "\\x18");
         }
 
         /** What was handed to a stopped server's last pull comes again only after the acknowledgement deadline. */
