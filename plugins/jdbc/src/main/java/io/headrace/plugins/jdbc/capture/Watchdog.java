@@ -9,13 +9,13 @@ import io.headrace.plugins.jdbc.Database;
 import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.Vendor;
 import java.io.IOException;
+import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Stream;
@@ -39,7 +39,10 @@ public final class Watchdog implements AutoCloseable {
 
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("jdbc-watchdog", task));
-    private final List<Session> sessions = new CopyOnWriteArrayList<>();
+
+    /** Each open session, and what ends it from another thread. */
+    private final Map<Session, AutoCloseable> sessions = new ConcurrentHashMap<>();
+
     private final Database database;
 
     /** The driver's settings that bound a login. Empty if they are unknown, or if the URL has a timeout of its own. */
@@ -70,10 +73,20 @@ public final class Watchdog implements AutoCloseable {
         }
         Map<String, String> settings = new HashMap<>(timeouts);
         settings.putAll(extra);
-        Session session = database.open(settings);
+        if (database.vendor() == Vendor.MYSQL
+                && database.url().parameter("socketFactory").isEmpty()) {
+            settings.put("socketFactory", NotedSockets.class.getName());
+        }
+        Session session;
+        Socket socket;
+        try {
+            session = database.open(settings);
+        } finally {
+            socket = NotedSockets.take();
+        }
         try {
             session.connection.setNetworkTimeout(Runnable::run, 0);
-            for (Session earlier : sessions) {
+            for (Session earlier : sessions.keySet()) {
                 if (earlier.connection.isClosed()) {
                     sessions.remove(earlier);
                 }
@@ -82,7 +95,7 @@ public final class Watchdog implements AutoCloseable {
             session.close();
             throw e;
         }
-        sessions.add(session);
+        sessions.put(session, socket != null ? socket : () -> session.connection.abort(Runnable::run));
         return session;
     }
 
@@ -106,7 +119,7 @@ public final class Watchdog implements AutoCloseable {
         Object now = polling;
         if (now != null && now.equals(seen) && isFrozen() && now.equals(polling)) {
             hasGivenUp = true;
-            sessions.forEach(session -> Remote.close(() -> session.connection.abort(Runnable::run)));
+            sessions.values().forEach(Remote::close);
         }
         seen = now;
     }
