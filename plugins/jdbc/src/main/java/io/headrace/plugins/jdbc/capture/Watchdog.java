@@ -13,6 +13,7 @@ import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -86,7 +87,7 @@ public final class Watchdog implements AutoCloseable {
         }
         try {
             session.connection.setNetworkTimeout(Runnable::run, 0);
-            for (Session earlier : sessions.keySet()) {
+            for (Session earlier : List.copyOf(sessions.keySet())) {
                 if (earlier.connection.isClosed()) {
                     sessions.remove(earlier);
                 }
