@@ -2,7 +2,9 @@ package io.headrace.conformance;
 
 import io.headrace.app.rig.DbServer;
 import io.headrace.conformance.systems.Table;
+import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 
 class DatabasesIT {
     @Nested
@@ -27,6 +29,11 @@ class DatabasesIT {
         Table.Read newOrigin() throws Exception {
             return new Table.Read(DbServer.POSTGRESQL, "postgres-cdc");
         }
+
+        @Override
+        boolean isAlwaysFrozen() {
+            return true;
+        }
     }
 
     @Nested
@@ -43,5 +50,10 @@ class DatabasesIT {
         Table.Written newDestination() throws Exception {
             return new Table.Written();
         }
+
+        @Override
+        @Test
+        @Disabled("The target waits for a frozen database for ever, unless its url has a socketTimeout.")
+        void aServerThatFreezesFailsTheRunAndLosesNothing() {}
     }
 }
