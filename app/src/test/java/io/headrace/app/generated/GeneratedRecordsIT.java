@@ -16,6 +16,7 @@ import io.headrace.app.rig.Shell;
 import io.headrace.engine.format.Format;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -98,7 +99,7 @@ class GeneratedRecordsIT {
     private final List<String> records = Generator.records(SEED);
 
     @Test
-    void eachIsDeliveredWithEqualValuesOrFailsAtADocumentedLimit() throws IOException {
+    void eachIsDeliveredWithEqualValuesOrFailsAtADocumentedLimit() throws Exception {
         List<String> flows = new ArrayList<>();
         TRIALS.forEach(trial -> flows.add(flow(trial.id(), trial.stages(), "ndjson")));
         Stream.of(Format.values()).forEach(format -> flows.add(flow(format.word(), typing(), format.word())));
@@ -126,10 +127,22 @@ class GeneratedRecordsIT {
                             : isEqual(trial.model().apply((ObjectNode) parse(input)), parse(landed)));
         }
         for (Format format : Format.values()) {
-            List<String> landed = Formats.landed(shell.path(format.word()), "recordElement", "record");
+            List<String> landed = landed(format);
             check(format.word(), landed, errors, (input, back) -> input.equals(back) || isHeldBy(format, input, back));
         }
         softly.assertAll();
+    }
+
+    private List<String> landed(Format format) throws Exception {
+        Path root = shell.path(format.word());
+        if (format != Format.XML) {
+            return Formats.landed(root);
+        }
+        List<String> all = new ArrayList<>();
+        for (Path file : Output.files(root)) {
+            all.addAll(Models.textsOfRecords(file));
+        }
+        return all;
     }
 
     private static boolean isHeldBy(Format format, String input, String back) {

@@ -1,8 +1,6 @@
 package io.headrace.app.generated;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
@@ -11,19 +9,22 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import javax.xml.stream.XMLInputFactory;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
 
 /** What the docs say that stages and formats do to a record, worked out on Jackson's trees. */
 final class Models {
-    private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
-                    .streamReadConstraints(StreamReadConstraints.builder()
-                            .maxNestingDepth(2048)
-                            .build())
-                    .build())
+    private static final JsonMapper JSON = JsonMapper.builder()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
@@ -98,6 +99,27 @@ final class Models {
                             .allMatch(i -> isEqualInATable(expected.get(i), actual.get(i), isCsv));
         }
         return isEqual(expected, actual);
+    }
+
+    /** For each record of an XML file, a JSON list of its texts as the JDK's parser reads them. */
+    static List<String> textsOfRecords(Path file) throws IOException, XMLStreamException {
+        List<String> records = new ArrayList<>();
+        XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
+        factory.setProperty(XMLInputFactory.IS_COALESCING, true);
+        try (InputStream in = Files.newInputStream(file)) {
+            XMLStreamReader xml = factory.createXMLStreamReader(in);
+            ArrayNode texts = JSON.createArrayNode();
+            for (int depth = 0; xml.hasNext(); xml.next()) {
+                depth += xml.isStartElement() ? 1 : xml.isEndElement() ? -1 : 0;
+                if (xml.isCharacters()) {
+                    texts.add(xml.getText().intern());
+                } else if (xml.isEndElement() && depth == 1) {
+                    records.add(texts.toString());
+                    texts.removeAll();
+                }
+            }
+        }
+        return records;
     }
 
     /** The sorted texts of the scalars, which are all that XML has. Numbers get one spelling, and blank texts are left out. */

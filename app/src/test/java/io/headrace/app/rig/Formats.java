@@ -32,10 +32,8 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /** Reads and writes formats as sources and targets do, without a server. */
 public final class Formats {
-    /** A record can be deeper and larger when it is read back than when it was sent, as XML's are. */
-    private static final Limits ROOMY = Settings.of(
-            Limits.class,
-            Map.of("nesting", "2048", "attributeBytes", "16MiB", "requestBytes", "64MiB", "inFlightBytes", "1GiB"));
+    /** A record can have more attributes when it is read back than when it was sent, since each type is one. */
+    private static final Limits ROOMY = Settings.of(Limits.class, Map.of("attributeBytes", "16MiB"));
 
     private Formats() {}
 
