@@ -79,14 +79,12 @@ class ClassPathIT {
     @Test
     void theConfigHasEveryComponentOfTheDefaultBuild() throws IOException {
         String config = everyComponent();
-        Map.of(
-                        SourceType.class, config.substring(0, config.indexOf("flows:")),
-                        StageType.class, config.substring(config.indexOf("flows:"), config.indexOf("targets:")),
-                        TargetType.class, config.substring(config.indexOf("targets:")) + filesTargets())
-                .forEach((kind, section) -> assertThat(ServiceLoader.load(kind))
-                        .isNotEmpty()
-                        .allSatisfy(type -> assertThat(section)
-                                .containsPattern("type: " + ((ComponentType<?>) type).name() + "[,}\n]")));
+        int flows = config.indexOf("flows:");
+        int targets = config.indexOf("targets:");
+
+        assertHasEvery(SourceType.class, config.substring(0, flows));
+        assertHasEvery(StageType.class, config.substring(flows, targets));
+        assertHasEvery(TargetType.class, config.substring(targets) + filesTargets());
     }
 
     @ParameterizedTest
@@ -149,6 +147,13 @@ class ClassPathIT {
             assertThat(server.values(stream)).singleElement().asString().contains("Łódź");
         }
         assertThat(server.terminate().expect(0).err()).doesNotContain("NoClassDefFound", "NoSuchMethod");
+    }
+
+    private static void assertHasEvery(Class<?> kind, String section) {
+        assertThat(ServiceLoader.load(kind))
+                .isNotEmpty()
+                .allSatisfy(type ->
+                        assertThat(section).containsPattern("type: " + ((ComponentType<?>) type).name() + "[,}\n]"));
     }
 
     private Child start(Way way) throws IOException {
