@@ -15,6 +15,7 @@ import com.azure.storage.blob.models.BlobProperties;
 import com.azure.storage.blob.models.BlobRequestConditions;
 import com.azure.storage.blob.models.BlobStorageException;
 import com.azure.storage.blob.models.DeleteSnapshotsOptionType;
+import com.azure.storage.blob.models.DownloadRetryOptions;
 import com.azure.storage.blob.models.ListBlobsOptions;
 import com.azure.storage.blob.options.BlobBeginCopyOptions;
 import io.headrace.engine.record.SentHeaders;
@@ -36,6 +37,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A container, through Microsoft's client. */
 final class BlobStore implements ObjectStore {
+    /** The wait for an answer includes the time to send the request, so a block gets twice the usual. */
+    private static final Context UPLOAD = new Context("azure-response-timeout", Remote.TIMEOUT.multipliedBy(2));
+
+    /** How often a download that breaks off is resumed. Each try may wait out a timeout. */
+    private static final int MAX_RESUMES = 1;
+
     private final BlobContainerClient container;
     private final String signature;
     private final boolean withMetadata;
@@ -82,7 +89,14 @@ final class BlobStore implements ObjectStore {
         try {
             its = container
                     .getBlobClient(file.path())
-                    .downloadStreamWithResponse(out, null, null, unchanged(file), false, null, Context.NONE)
+                    .downloadStreamWithResponse(
+                            out,
+                            null,
+                            new DownloadRetryOptions().setMaxRetryRequests(MAX_RESUMES),
+                            unchanged(file),
+                            false,
+                            null,
+                            Context.NONE)
                     .getDeserializedHeaders();
         } catch (BlobStorageException e) {
             if (e.getStatusCode() != 403 && !BlobErrorCode.BLOB_ARCHIVED.equals(e.getErrorCode())) {
@@ -173,7 +187,7 @@ final class BlobStore implements ObjectStore {
                         part.md5(),
                         null,
                         null,
-                        Context.NONE);
+                        UPLOAD);
         return id;
     }
 

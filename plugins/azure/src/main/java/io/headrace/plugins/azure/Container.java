@@ -31,6 +31,7 @@ public record Container(
         static final HttpClient HTTP = new JdkHttpClientBuilder(
                         java.net.http.HttpClient.newBuilder().version(java.net.http.HttpClient.Version.HTTP_1_1))
                 .connectionTimeout(Duration.ofSeconds(5))
+                .responseTimeout(Remote.TIMEOUT)
                 .readTimeout(Remote.TIMEOUT)
                 .build();
     }
@@ -51,6 +52,7 @@ public record Container(
                     .connectionString(connectionString.reveal().strip())
                     .containerName(container)
                     .httpClient(Shared.HTTP)
+                    .addPolicy(new TimeoutPolicy())
                     .retryOptions(new RequestRetryOptions(
                             RetryPolicyType.EXPONENTIAL, 3, null, Duration.ofMillis(100), Duration.ofSeconds(1), null))
                     .buildClient();
@@ -80,6 +82,9 @@ public record Container(
     }
 
     private static @Nullable String explain(Throwable failure) {
+        if (failure instanceof TimeoutPolicy.Unanswered) {
+            return Remote.SILENT;
+        }
         if (!(failure instanceof BlobStorageException refusal)) {
             return null;
         }
