@@ -5,8 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.LocalServer;
+import io.headrace.app.rig.Relay;
 import io.headrace.app.rig.Web;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -109,6 +113,22 @@ class HttpSourceTest {
                 .awaitValues("api", "1");
         other.post("s", "2 3");
         server.awaitValues("api", "1", "2", "3");
+    }
+
+    @Test
+    void aRunOverAStreamFailsIfItFallsSilentWithinAMessageButNotBetweenTwo() throws IOException {
+        other.start("").post("s", "\"whole\" \"half-and-half\"");
+        try (Relay relay = new Relay(URI.create(other.url("admin")).getPort())) {
+            Files.writeString(
+                    server.config(),
+                    "sources: {api: {type: http-client, mode: stream, silence: 3s, url: 'http://" + relay.address()
+                            + "/v1/records/s?values=true&follow=true'}}");
+            assertThat(server.drain()).as("quiet between messages").isTrue();
+
+            relay.freezeAt(Pattern.compile("-and-half"));
+            assertThat(server.drain()).as("frozen within a message").isFalse();
+            assertThat(relay.isFrozen()).isTrue();
+        }
     }
 
     @Test

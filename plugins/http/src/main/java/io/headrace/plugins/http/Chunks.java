@@ -28,6 +28,10 @@ final class Chunks implements Flow.Subscriber<List<ByteBuffer>>, AutoCloseable {
         this.host = host;
     }
 
+    String host() {
+        return host;
+    }
+
     boolean hasEnded() {
         return ended;
     }

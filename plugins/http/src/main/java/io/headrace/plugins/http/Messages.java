@@ -38,6 +38,11 @@ public final class Messages {
         return lastId;
     }
 
+    /** Whether a message has begun and not ended. Spaces that only keep the connection alive begin none. */
+    boolean isInMessage() {
+        return data.length() > 0 || !line.toString().isBlank();
+    }
+
     /** Starts on a new body, and drops what the last one left unfinished. */
     public void begin(boolean ofEvents) {
         isEvents = ofEvents;

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps one answer open, and stores its lines or server-sent events as they come. */
 final class StreamedSource implements PollingType.Source {
-    /** After this much silence a run that is to end takes the stream to be at its present end. */
+    /** After this much silence between messages, a run that is to end takes the stream to be at its present end. */
     private static final Duration QUIET = Duration.ofSeconds(1);
 
     private final Feed feed;
@@ -50,10 +50,18 @@ final class StreamedSource implements PollingType.Source {
             }
         }
         heardNanos = heard ? System.nanoTime() : heardNanos;
-        if (ended || System.nanoTime() - heardNanos > feed.config.silence().toNanos()) {
+        boolean isOverdue =
+                System.nanoTime() - heardNanos > feed.config.silence().toNanos();
+        boolean isOwed = !heard && messages.isInMessage();
+        if (isOverdue && isOwed) {
+            throw new IOException(
+                    "The stream from " + open.chunks().host()
+                            + " fell silent in the middle of a message. Check that the server is not stalled, or raise silence.");
+        }
+        if (ended || isOverdue) {
             close();
         }
-        return heard && !ended;
+        return isOwed || (heard && !ended);
     }
 
     @Override
