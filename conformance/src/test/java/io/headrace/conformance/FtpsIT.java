@@ -2,7 +2,6 @@ package io.headrace.conformance;
 
 import io.headrace.conformance.systems.Dropped;
 import io.headrace.conformance.systems.FtpFolder;
-import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.Test;
 
 class FtpsIT extends FileSourceSuite {
@@ -10,11 +9,6 @@ class FtpsIT extends FileSourceSuite {
     Dropped newOrigin() throws Exception {
         return new Dropped(new FtpFolder(FtpFolder.Kind.EXPLICIT_TLS));
     }
-
-    @Override
-    @Test
-    @Disabled("TLS hides the place to freeze at. FtpIT covers the same timeouts.")
-    void aServerThatFreezesFailsTheRunAndLosesNothing() {}
 
     @Test
     void tlsMayStartWithTheConnection() throws Exception {

@@ -24,10 +24,10 @@ public final class Dropped extends Origin {
                 + ", interval: 200ms, path: in";
     }
 
-    /** FTP's files do not pass the relay, but their names do. SSH hides both, and is frozen as its keys are taken up. */
+    /** FTP's files do not pass the relay, but their names do. SSH and TLS hide both, and are frozen as they start. */
     @Override
     public Pattern markedBytes() {
-        return Pattern.compile(MARKED + "|RETR |\\x00\\x00\\x00\\x0c\\x0a\\x15");
+        return Pattern.compile(MARKED + "|RETR |AUTH TLS|\\x00\\x00\\x00\\x0c\\x0a\\x15");
     }
 
     @Override
