@@ -2,9 +2,7 @@ package io.headrace.conformance;
 
 import io.headrace.app.rig.DbServer;
 import io.headrace.conformance.systems.Table;
-import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.Nested;
-import org.junit.jupiter.api.Test;
 
 class DatabasesIT {
     @Nested
@@ -50,10 +48,5 @@ class DatabasesIT {
         Table.Written newDestination() throws Exception {
             return new Table.Written();
         }
-
-        @Override
-        @Test
-        @Disabled("The target waits for a frozen database for ever, unless its url has a socketTimeout.")
-        void aServerThatFreezesFailsTheRunAndLosesNothing() {}
     }
 }

@@ -97,6 +97,10 @@ abstract class TargetSuite<D extends Destination> {
         start("", "");
         Subject.eventually(
                 () -> assertThat(Subject.numbers(destination.values())).contains(Subject.MARKED));
+        if (destination.isExact()) {
+            server.awaitDelivered("f");
+            assertThat(Subject.numbers(destination.values())).containsExactlyInAnyOrder(1, Subject.MARKED);
+        }
     }
 
     @Test

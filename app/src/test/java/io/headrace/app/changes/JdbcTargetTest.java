@@ -250,6 +250,44 @@ class JdbcTargetTest {
         assertThat(server.errorCodes("f")).containsExactly("JDBC_308", "TOO_MANY_COLUMNS");
     }
 
+    @Test
+    void driftPastMariaDbsRowSizeIsAnErrorRecordAndLeavesTheTableAsItWas() throws IOException {
+        Db db = DbServer.MARIADB.create();
+        start(db, ", drift: true");
+        String wide = IntStream.range(0, 900)
+                .mapToObj(i -> "\"k" + i + "\":\"text\"")
+                .collect(Collectors.joining(",", "{", "}"));
+        server.post("s", wide + "{\"n\":1}" + wide + "{\"n\":2,\"added\":3}");
+        server.awaitDelivered("f");
+        assertThat(server.errorCodes("f")).containsExactly("JDBC_308", "JDBC_308");
+        assertThat(db.rows("SELECT * FROM s ORDER BY n")).containsExactly("1|null", "2|3");
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.headrace.app.rig.DbServer#withBinlog")
+    void aRecordOverMaxAllowedPacketIsAnErrorRecord(DbServer kind) throws IOException {
+        Db db = kind.create().run("CREATE TABLE s (n int, t longtext)");
+        String usual = db.one("SELECT @@max_allowed_packet");
+        db.run("SET GLOBAL max_allowed_packet = 65536");
+        try {
+            start(db, "");
+            // The lengths cross the limit byte by byte. A quote takes two bytes once it is escaped, as an é does.
+            server.post(
+                    "s",
+                    IntStream.range(0, 100)
+                                    .mapToObj(n -> "{\"n\":%d,\"t\":\"%s\"}"
+                                            .formatted(n + 100, "'é\\\"".repeat(10_000) + "x".repeat(5436 + n)))
+                                    .collect(Collectors.joining())
+                            + "{\"n\":0}");
+            server.awaitDelivered("f");
+        } finally {
+            db.run("SET GLOBAL max_allowed_packet = " + usual);
+        }
+        List<String> codes = server.errorCodes("f");
+        assertThat(codes).containsOnly("RECORD_TOO_LARGE").hasSizeLessThan(100);
+        assertThat(db.rows("SELECT n FROM s")).contains("0", "100").hasSize(101 - codes.size());
+    }
+
     @ParameterizedTest
     @MethodSource("databases")
     void appendWritesAChangeTable(String kind) throws IOException {

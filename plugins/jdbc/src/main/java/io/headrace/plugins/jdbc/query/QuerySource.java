@@ -9,7 +9,7 @@ import io.headrace.engine.source.PollingType;
 import io.headrace.engine.value.FieldType;
 import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.Vendor;
-import io.headrace.plugins.jdbc.capture.Watchdog;
+import io.headrace.plugins.jdbc.Watchdog;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -13,7 +13,7 @@ import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
 import io.headrace.plugins.jdbc.Vendor;
-import io.headrace.plugins.jdbc.capture.Watchdog;
+import io.headrace.plugins.jdbc.Watchdog;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;

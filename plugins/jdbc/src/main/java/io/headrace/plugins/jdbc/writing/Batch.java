@@ -2,6 +2,7 @@ package io.headrace.plugins.jdbc.writing;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.engine.ErrorCode;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.record.FlowRecord;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Steps on their way to the database, in order. They go first in their quick forms, batched. If that fails they are taken
@@ -29,7 +31,7 @@ final class Batch {
     private static final int MAX_PREPARED = 256;
 
     /** The codes of MySQL and SQLite for bad rows whose SQLSTATE does not say so. */
-    private static final Set<Integer> MYSQL_REFUSALS = Set.of(1265, 1364, 1366, 3819, 4025);
+    private static final Set<Integer> MYSQL_REFUSALS = Set.of(1118, 1265, 1364, 1366, 3819, 4025);
 
     private static final Set<Integer> SQLITE_REFUSALS = Set.of(18, 19, 20);
 
@@ -44,10 +46,16 @@ final class Batch {
     private final List<Target.Refusal> refusals = new ArrayList<>();
     private final Map<String, PreparedStatement> prepared = new HashMap<>();
     private final Session session;
+    private @Nullable PacketLimit limit;
     private String lastRefusal = "";
+    private boolean wasTooLarge;
 
     Batch(Session session) {
         this.session = session;
+    }
+
+    void limitTo(PacketLimit limit) {
+        this.limit = limit;
     }
 
     void add(FlowRecord record, Step step) throws SQLException {
@@ -108,9 +116,12 @@ final class Batch {
             refusals.add(new Target.Refusal(
                     some.get(0).position,
                     some.get(0).part,
-                    new RecordFault(
-                            "JDBC_14",
-                            "The database refuses it: " + lastRefusal + (lastRefusal.endsWith(".") ? "" : "."))));
+                    wasTooLarge
+                            ? new RecordFault(ErrorCode.RECORD_TOO_LARGE.name(), lastRefusal)
+                            : new RecordFault(
+                                    "JDBC_14",
+                                    "The database refuses it: " + lastRefusal
+                                            + (lastRefusal.endsWith(".") ? "" : "."))));
         } else {
             bisect(some.subList(0, some.size() / 2));
             bisect(some.subList(some.size() / 2, some.size()));
@@ -129,6 +140,7 @@ final class Batch {
                 throw e;
             }
             lastRefusal = Database.describe(e);
+            wasTooLarge = e instanceof PacketLimit.Exceeded;
             forgetStatements();
         }
         if (!isDone) {
@@ -151,7 +163,7 @@ final class Batch {
             for (Sql next = sql;
                     next != null && next.text().equals(sql.text());
                     next = ++end < entries.size() ? entries.get(end).step.quick() : null) {
-                Session.bind(statement, next.values()).addBatch();
+                bind(statement, next).addBatch();
             }
             if (IntStream.of(statement.executeBatch()).anyMatch(count -> count <= 0) && first.needsRow()) {
                 return false;
@@ -161,13 +173,20 @@ final class Batch {
     }
 
     private int run(Sql sql) throws SQLException {
-        PreparedStatement statement = Session.bind(prepare(sql.text()), sql.values());
+        PreparedStatement statement = bind(prepare(sql.text()), sql);
         if (!sql.text().startsWith("SELECT")) {
             return statement.executeUpdate();
         }
         try (ResultSet found = statement.executeQuery()) {
             return found.next() ? 1 : 0;
         }
+    }
+
+    private PreparedStatement bind(PreparedStatement statement, Sql sql) throws SQLException {
+        if (limit != null) {
+            limit.require(sql);
+        }
+        return Session.bind(statement, sql.values());
     }
 
     private PreparedStatement prepare(String sql) throws SQLException {

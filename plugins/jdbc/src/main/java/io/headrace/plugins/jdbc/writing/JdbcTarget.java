@@ -8,10 +8,12 @@ import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.plugins.jdbc.Watchdog;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,19 +28,24 @@ final class JdbcTarget implements Target {
 
     private final JdbcType.Config config;
     private final TargetContext context;
+    private final Watchdog watchdog;
     private @Nullable Open open;
 
     JdbcTarget(JdbcType.Config config, TargetContext context) {
         this.config = config;
         this.context = context;
+        this.watchdog = new Watchdog(config.database());
     }
 
     @Override
     public @Nullable Progress stored() throws IOException {
+        watchdog.enter();
         try {
             return open().position.read();
         } catch (SQLException e) {
-            throw config.database().failure(e);
+            throw config.database().failure(watchdog.explain(e));
+        } finally {
+            watchdog.leave();
         }
     }
 
@@ -102,30 +109,37 @@ final class JdbcTarget implements Target {
 
     @Override
     public void close() {
+        watchdog.enter();
         Optional.ofNullable(open).ifPresent(now -> now.session.close());
+        watchdog.leave();
+        watchdog.close();
     }
 
     private void run(Work work) throws IOException {
+        watchdog.enter();
         try {
             work.on(open());
         } catch (SQLException e) {
-            throw config.database().failure(e);
+            throw config.database().failure(watchdog.explain(e));
+        } finally {
+            watchdog.leave();
         }
     }
 
     private Open open() throws SQLException {
         if (open == null) {
-            Session session = config.database().open();
+            Session session = watchdog.open(Map.of());
             Batch batch = new Batch(session);
             open = new Open(
                     session,
                     new PositionRow(session, context.flowIds().get(0) + "/" + context.id()),
                     batch,
-                    new Planner(config, new Tables(config.database(), session, batch, config.drifts())));
+                    new Planner(config, new Tables(config.database(), watchdog, session, batch, config.drifts())));
             if (session.vendor == Vendor.MYSQL) {
                 // Strict, so that nothing is cut to fit, yet taking the zeros that another MySQL may hold.
                 session.execute(
                         "SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', lock_wait_timeout = 60");
+                batch.limitTo(PacketLimit.of(session));
             } else if (session.vendor == Vendor.POSTGRESQL) {
                 session.execute("SET lock_timeout = '60s'");
             }

@@ -13,6 +13,7 @@ import io.headrace.plugins.jdbc.Database;
 import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.plugins.jdbc.Watchdog;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,6 +35,7 @@ final class MetadataStage implements Stage {
     private final PostgresMetadata.Config config;
     private final Rows rows;
     private final boolean isLive;
+    private @Nullable Watchdog watchdog;
     private @Nullable Session session;
 
     MetadataStage(PostgresMetadata.Config config, boolean isLive) {
@@ -71,7 +73,8 @@ final class MetadataStage implements Stage {
 
     @Override
     public void close() {
-        CloseHelper.quietClose(session);
+        forgetSession();
+        CloseHelper.quietClose(watchdog);
     }
 
     private Row named(Row row) {
@@ -114,9 +117,12 @@ final class MetadataStage implements Stage {
 
     /** The lock that it needs may be held by this flow's own target, which is waiting for this very record. */
     private Table alter(Row row) {
+        Watchdog watching = watchdog != null ? watchdog : new Watchdog(config.database());
+        watchdog = watching;
+        watching.enter();
         try {
             if (session == null) {
-                session = config.database().open();
+                session = watching.open();
                 session.execute("SET lock_timeout = '1s'");
             }
             return Drift.apply(session, row);
@@ -129,15 +135,17 @@ final class MetadataStage implements Stage {
             }
             throw LOCK_TIMEOUT.equals(e.getSQLState())
                     ? Outage.restartAfter(() -> Tables.alterApart(config.database(), row))
-                    : Outage.of(config.database().failure(e));
+                    : Outage.of(config.database().failure(watching.explain(e)));
         } catch (RecordFault fault) {
             forgetSession();
             throw fault;
+        } finally {
+            watching.leave();
         }
     }
 
     private void forgetSession() {
-        close();
+        CloseHelper.quietClose(session);
         session = null;
     }
 }

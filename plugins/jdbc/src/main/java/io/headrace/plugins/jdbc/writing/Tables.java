@@ -5,6 +5,7 @@ import io.headrace.plugins.jdbc.Database;
 import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.plugins.jdbc.Watchdog;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -17,12 +18,14 @@ final class Tables {
 
     private final Map<TableName, Table> known = new HashMap<>();
     private final Database database;
+    private final Watchdog watchdog;
     private final Session session;
     private final Batch batch;
     private final boolean drifts;
 
-    Tables(Database database, Session session, Batch batch, boolean drifts) {
+    Tables(Database database, Watchdog watchdog, Session session, Batch batch, boolean drifts) {
         this.database = database;
+        this.watchdog = watchdog;
         this.session = session;
         this.batch = batch;
         this.drifts = drifts;
@@ -64,12 +67,15 @@ final class Tables {
         batch.send();
         List<String> statements = Drift.plan(session, look(row.table()), row);
         if (session.vendor == Vendor.MYSQL && !statements.isEmpty()) {
+            try (Session apart = watchdog.open()) {
+                Rehearsal.requireFit(apart, row.table(), statements);
+            }
             // There, DDL would commit the rows before it without their position.
             throw Outage.restartAfter(() -> alterApart(database, row));
         }
         if (session.vendor == Vendor.POSTGRESQL && Drift.lacksSchema(session, row.table())) {
-            try (Session apart =
-                    database.open()) { // So that another target that needs it does not wait for this one's commit.
+            // Apart, so that another target that needs the schema does not wait for this one's commit.
+            try (Session apart = watchdog.open()) {
                 Drift.makeSchema(apart, row.table());
             }
         }
@@ -78,14 +84,19 @@ final class Tables {
     }
 
     static void alterApart(Database database, Row row) throws IOException {
-        try (Session apart = database.open()) {
+        Watchdog watchdog = new Watchdog(database);
+        watchdog.enter();
+        try (watchdog;
+                Session apart = watchdog.open()) {
             apart.execute(apart.vendor == Vendor.MYSQL ? "SET lock_wait_timeout = 30" : "SET lock_timeout = '30s'");
             if (!Drift.plan(apart, Drift.apply(apart, row), row).isEmpty()) {
                 throw new SQLException("it did not take the columns that it was given. Alter it by hand.");
             }
         } catch (SQLException e) {
             throw new IOException(
-                    "altering " + row.table() + " in " + database.failure(e).getMessage(), e);
+                    "altering " + row.table() + " in "
+                            + database.failure(watchdog.explain(e)).getMessage(),
+                    e);
         }
     }
 }

@@ -1,13 +1,10 @@
-package io.headrace.plugins.jdbc.capture;
+package io.headrace.plugins.jdbc;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.engine.Threads;
 import io.headrace.engine.remote.Remote;
 import io.headrace.engine.source.PollingType;
-import io.headrace.plugins.jdbc.Database;
-import io.headrace.plugins.jdbc.Session;
-import io.headrace.plugins.jdbc.Vendor;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
@@ -19,15 +16,16 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Opens a source's sessions, and aborts them when their server has frozen. A query may rightly be silent for hours, so
- * no timeout can tell. During a long poll it therefore logs in on a thread of its own, to see whether the server answers.
+ * Opens sessions, and aborts them when their server has frozen. A statement may rightly be silent for hours, so no timeout
+ * can tell. During a long call it therefore logs in on a thread of its own, to see whether the server answers. It watches
+ * one call at a time.
  */
 public final class Watchdog implements AutoCloseable {
-    /** A poll that spans two looks has the server checked, at the cost of one login. */
+    /** A call that spans two looks has the server checked, at the cost of one login. */
     private static final int LOOK_SECONDS = 5;
 
     private static final int MAX_CAUSES = 20;
@@ -49,11 +47,11 @@ public final class Watchdog implements AutoCloseable {
     /** The driver's settings that bound a login. Empty if they are unknown, or if the URL has a timeout of its own. */
     private final Map<String, String> timeouts;
 
-    /** Stands for the poll that is under way. */
-    private volatile @Nullable Object polling;
+    /** Counts each start and end of a call, so it is odd during one. A target calls per record, so writes take no fence. */
+    private final AtomicLong edges = new AtomicLong();
 
     private volatile boolean hasGivenUp;
-    private @Nullable Object seen;
+    private long seen;
 
     @SuppressWarnings("FutureReturnValueIgnored") // Closing the timer ends it.
     public Watchdog(Database database) {
@@ -64,6 +62,7 @@ public final class Watchdog implements AutoCloseable {
         }
     }
 
+    /** For a reader, as {@link Database#openExisting} is. */
     public Session open() throws SQLException {
         return timeouts.isEmpty() ? database.openExisting() : open(Map.of());
     }
@@ -101,14 +100,30 @@ public final class Watchdog implements AutoCloseable {
     }
 
     public boolean watch(Poll poll) throws SQLException, IOException {
-        polling = new Object();
+        enter();
         try {
             return poll.run();
         } catch (SQLException e) {
-            throw hasGivenUp ? new SQLException(Remote.SILENT, e) : e;
+            throw explain(e);
         } finally {
-            polling = null;
+            leave();
         }
+    }
+
+    /** Starts a call that may wait for the server. {@link #leave} must follow. */
+    public void enter() {
+        edges.setRelease(edges.getPlain() + 1);
+    }
+
+    public void leave() {
+        edges.setRelease(edges.getPlain() + 1);
+    }
+
+    /** A call's failure, with the true cause if that was the abort of its session or an unanswered login. */
+    public SQLException explain(SQLException failure) {
+        return hasGivenUp || (!timeouts.isEmpty() && isTimeout(failure))
+                ? new SQLException(Remote.SILENT, failure)
+                : failure;
     }
 
     @Override
@@ -117,8 +132,8 @@ public final class Watchdog implements AutoCloseable {
     }
 
     private void look() {
-        Object now = polling;
-        if (now != null && now.equals(seen) && isFrozen() && now.equals(polling)) {
+        long now = edges.get();
+        if (now % 2 == 1 && now == seen && isFrozen() && now == edges.get()) {
             hasGivenUp = true;
             sessions.values().forEach(Remote::close);
         }
@@ -131,10 +146,14 @@ public final class Watchdog implements AutoCloseable {
             database.open(timeouts).close();
             return false;
         } catch (SQLException e) {
-            return Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
-                    .limit(MAX_CAUSES)
-                    .anyMatch(SocketTimeoutException.class::isInstance);
+            return isTimeout(e);
         }
+    }
+
+    private static boolean isTimeout(SQLException failure) {
+        return Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .anyMatch(SocketTimeoutException.class::isInstance);
     }
 
     private static Map<String, String> timeoutsOf(Database database) {

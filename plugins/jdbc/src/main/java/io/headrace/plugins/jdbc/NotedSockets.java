@@ -1,4 +1,4 @@
-package io.headrace.plugins.jdbc.capture;
+package io.headrace.plugins.jdbc;
 
 import java.net.InetAddress;
 import java.net.Socket;
