@@ -47,14 +47,14 @@ class ArchitectureIT {
         "plugins.http, javax.net..",
         "plugins.scripting, javax.script..",
         "plugins.aws, io.headrace.plugins.files.. javax.net.. software.amazon.. com.google.protobuf..",
-        "plugins.azure, io.headrace.plugins.files.. com.azure..",
+        "plugins.azure, io.headrace.plugins.files.. com.azure.. reactor.core..",
         "plugins.ftp, io.headrace.plugins.files.. javax.net.. com.jcraft.. org.apache.commons.net..",
         "plugins.jms, jakarta.jms.. javax.naming..",
         "plugins.mqtt, javax.net.. com.hivemq.client.mqtt.. io.netty.. io.reactivex..",
         "plugins.pubsub, com.google.. io.grpc..",
         "plugins.pulsar, org.apache.pulsar..",
         "plugins.rabbitmq, javax.net.. com.rabbitmq..",
-        "plugins.jdbc, org.postgresql.. com.github.shyiko..",
+        "plugins.jdbc, javax.net.. org.postgresql.. com.github.shyiko..",
         "ingest, javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",
         "app, javax.net.. io.headrace.storage.. io.headrace.ingest.. io.netty.. picocli.. org.snakeyaml.. me.tongfei.. com.sun.management.."
     })
