@@ -28,6 +28,27 @@ class HttpIngestTest {
     final LocalServer server = new LocalServer();
 
     @Test
+    void textTakesItsCharsetFromTheUrlToo() throws IOException {
+        server.start().post("s?format=text&charset=windows-1250", "Łódź".getBytes("windows-1250"));
+
+        assertThat(server.values("s")).containsExactly("{\"text\":\"Łódź\"}");
+    }
+
+    @Test
+    void theAnswerSaysWhenACsvTitleWasGuessed() throws IOException {
+        String file = "full address\nMain St,Springfield\nElm St,12\nOak St,14\n";
+
+        assertThat(server.start()
+                        .post("s?format=csv", file)
+                        .json()
+                        .get("warning")
+                        .asText())
+                .contains("Row 2 was taken for the header", "skipLines");
+        assertThat(server.post("s?format=csv&skipLines=1", file).json().has("warning"))
+                .isFalse();
+    }
+
+    @Test
     void numbersRecordsAcrossStreamsAndReplaysThemAsSent() throws IOException {
         server.start();
         server.post("a", "{\"z\": 1.10, \"a\": 12345678901234567890123}");

@@ -32,7 +32,7 @@ final class DecodedReading implements Reading {
     private final @Nullable Encoder encoder;
     private Map<String, String> shared = Map.of();
     private long count;
-    private long firstGuess;
+    private String warnings = "";
 
     DecodedReading(Content content, Format format, ReadOptions options) {
         this.records = new Records(format, content, options, Limits.widest());
@@ -49,9 +49,7 @@ final class DecodedReading implements Reading {
             return false;
         }
         count++;
-        if (item.hasGuessedCharset() && firstGuess == 0) {
-            firstGuess = count;
-        }
+        warnings = item.addWarningTo(warnings);
         if (encoder == null) {
             line.clear().append(item.value).append('\n');
             return true;
@@ -92,8 +90,8 @@ final class DecodedReading implements Reading {
     }
 
     @Override
-    public long firstGuess() {
-        return firstGuess;
+    public String warnings() {
+        return warnings;
     }
 
     @Override

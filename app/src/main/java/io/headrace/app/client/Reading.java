@@ -22,9 +22,9 @@ public interface Reading extends Closeable {
     /** The line that the current record starts on or, in a format that has none, its number. */
     long place();
 
-    /** The place of the first record so far whose charset was guessed, or 0. */
-    default long firstGuess() {
-        return 0;
+    /** The warnings about what has been guessed so far, or nothing. */
+    default String warnings() {
+        return "";
     }
 
     /** The word for a place. */

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.Limits;
 import io.headrace.engine.config.Settings;
-import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.EnvelopeOptions;
 import io.headrace.engine.format.Format;
 import io.headrace.engine.format.ReadOptions;
@@ -76,9 +75,8 @@ public final class Upload {
                 }
             }
             flush();
-            if (records.firstGuess() > 0) {
-                LoggerFactory.getLogger(Upload.class)
-                        .warn("{}, from record {}: {}", input.name(), records.firstGuess(), CharsetGuess.WARNING);
+            if (!records.warnings().isEmpty()) {
+                LoggerFactory.getLogger(Upload.class).warn("{}: {}", input.name(), records.warnings());
             }
         }
     }

@@ -46,6 +46,17 @@ class MaskedChangesTest {
     }
 
     @Test
+    void aRenamedColumnIsMaskedInTheOldRowEvenIfTheNewRowLacksIt() throws IOException {
+        server.start(
+                        "flows: {f: {from: s, stages: [{type: rename, fields: {/card: /pan}}, {type: mask, fields: [/pan]}], targets: [{type: stream, stream: t}]}}")
+                .post(CHANGES, UPDATE.replace("\"card\":\"4222\",", ""));
+        server.settle("f");
+
+        assertThat(server.records("t").get(0).findValue("before").get("card").asText())
+                .isEqualTo("xxxx");
+    }
+
+    @Test
     void aMaskedKeyStopsATargetThatAppliesChangesAndAnyOtherMaskedColumnDoesNot() throws IOException {
         Db db = Db.sqlite(server.folder().resolve("a.db"))
                 .run(

@@ -24,7 +24,13 @@ class CrashLoopIT {
                     from: s
                     stages:
                       - type: javascript
-                        script: "if (sdc.records[0].value == 2) new java.util.ArrayList(1e9); sdc.output.write(sdc.records[0])"
+                        script: |
+                          if (sdc.records[0].value == 2) {
+                              // Long enough for the runner to look whether the flow is only waiting.
+                              for (var end = Date.now() + 1000; Date.now() < end;);
+                              new java.util.ArrayList(1e9);
+                          }
+                          sdc.output.write(sdc.records[0]);
                     targets: [{type: stream, stream: scripted}]
                   plain: {from: s, targets: [{type: stream, stream: copied}]}
                 """);

@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -163,6 +164,25 @@ class TailTest {
         append("a.log", "6\n");
 
         assertThat(readOnce()).containsExactly("1", "2", "3", "4", "5", "6");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a.log", "a.log*"})
+    void aRotationInACompressionThatIsNotReadGivesAWarningAndNoRecord(String pattern) throws IOException {
+        settings = "pattern: \"" + pattern + "\"";
+        append("a.log", "1\n");
+        readOnce();
+        Files.write(logs.resolve("a.log.1.xz"), HexFormat.of().parseHex("fd377a585a000004e6d6b4460a0a"));
+        Files.delete(logs.resolve("a.log"));
+        append("a.log", "2\n");
+
+        server.start(source());
+        await().until(() -> server.get("/v1/status")
+                .json()
+                .at("/sources/t/warning")
+                .asText()
+                .contains("a.log.1.xz: It is compressed with xz"));
+        assertThat(readOnce()).containsExactly("1", "2");
     }
 
     @Test

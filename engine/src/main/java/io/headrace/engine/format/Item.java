@@ -84,6 +84,7 @@ public final class Item {
 
     private int stepMark;
     private boolean hasGuessedCharset;
+    private String warning = "";
 
     public Item clear() {
         value.clear();
@@ -94,13 +95,30 @@ public final class Item {
         role = Role.RECORD;
         fault = null;
         hasGuessedCharset = false;
+        warning = "";
         return this;
     }
 
     /** Notes that its text was read in the fallback charset. */
     public void guessedCharset() {
         hasGuessedCharset = true;
+        warn(CharsetGuess.WARNING);
         attribute(CharsetGuess.ATTRIBUTE, CharsetGuess.FALLBACK.name());
+    }
+
+    /** Notes a guess that its decoder made, of which the sender or the operator must be told. */
+    public void warn(String message) {
+        warning = warning.isEmpty() ? message : warning + " " + message;
+    }
+
+    /** Empty if its decoder guessed nothing. */
+    public String warning() {
+        return warning;
+    }
+
+    /** The warnings of earlier records, with this record's if it is new. */
+    public String addWarningTo(String earlier) {
+        return warning.isEmpty() || earlier.contains(warning) ? earlier : (earlier + " " + warning).strip();
     }
 
     public boolean hasGuessedCharset() {

@@ -117,9 +117,8 @@ public final class FlowRecord implements RecordView {
         fieldsLoaded = false;
     }
 
-    /** Moves a field that exists. A change remembers the move, since its old row keeps the field under the old name. */
-    public void rename(FieldPath from, FieldPath to) {
-        fields().move(from, to);
+    /** Has a change remember that a column has a new path, since its old row keeps the column under the old one. */
+    public void noteRenaming(FieldPath from, FieldPath to) {
         if (attributes.isChange()) {
             renamings = new Renaming(from, to, renamings);
         }

@@ -1,12 +1,14 @@
 package io.headrace.engine.runner;
 
+import io.headrace.engine.flow.Handover;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What one of a flow's threads is working on. That thread writes it, and the {@link Watchdog} reads it. */
 final class Activity implements AutoCloseable {
-    final Thread thread = Thread.currentThread();
+    /** The thread that made it, or one that this thread has handed its record to. */
+    volatile Thread thread = Thread.currentThread();
 
     private final AtomicLong steps = new AtomicLong();
     private final CrashMarks.Mark mark;
@@ -21,6 +23,7 @@ final class Activity implements AutoCloseable {
         this.mark = mark;
         this.report = report;
         report.activities.add(this);
+        Handover.listen(this::handTo);
     }
 
     /** Starts work on the record at this position. If the process ends before {@link #end}, that record is a suspect. */
@@ -58,6 +61,12 @@ final class Activity implements AutoCloseable {
 
     void noteWaiting(boolean isWaiting) {
         mark.setWaiting(isWaiting);
+    }
+
+    private void handTo(Thread next) {
+        thread = next;
+        steps.incrementAndGet();
+        mark.setWaiting(false);
     }
 
     @Override

@@ -173,13 +173,16 @@ public final class Flow {
         }
         Optional.ofNullable(supervisor).ifPresent(Supervisor::stop);
         if (!awaitEnd(PATIENCE)) {
-            report.enter(
+            String cause = Optional.ofNullable(status().get("reason"))
+                    .map(reason -> " Before that: " + reason)
+                    .orElse("");
+            report.enterUnlessStopped(
                     Report.Phase.STOPPED,
-                    "it was too slow to stop for a command. Repeat the command, or resume the flow.");
+                    "it was too slow to stop for a command. Repeat the command, or resume the flow." + cause);
             throw new HeadraceException(
                     ErrorCode.FLOW_CONFLICT,
                     "Flow '" + state.id()
-                            + "' is still finishing its output, so nothing was changed. Repeat the command.");
+                            + "' is still finishing its output, so the command was not carried out. The flow stops once it has finished. Repeat the command, or resume the flow.");
         }
         try {
             change.make();

@@ -4,7 +4,6 @@ import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
 import io.headrace.engine.flow.RecordBatch;
 import io.headrace.engine.flow.TargetContext;
-import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.io.Disk;
 import io.headrace.engine.json.StoredDocument;
@@ -41,7 +40,7 @@ final class JournalInlet implements Inlet, AutoCloseable {
     private final IdentityHashMap<Map<String, String>, HeaderMap> encoded = new IdentityHashMap<>();
     private final String id;
     private final String prefix;
-    private final CharsetGuess guesses = new CharsetGuess();
+    private final GuessLog guesses = new GuessLog();
     private final Services services;
     private final BooleanSupplier stopping;
     private final Consumer<String> warnings;
@@ -110,8 +109,8 @@ final class JournalInlet implements Inlet, AutoCloseable {
             fromFormat = item.shared;
             encoded.clear();
         }
-        if (item.hasGuessedCharset()) {
-            guesses.log(id, place, services.clock().millis());
+        if (!item.warning().isEmpty()) {
+            guesses.log(id, place, item.warning(), services.clock().millis());
         }
         HeadraceException fault = item.fault;
         item.load(record, item.stream(stream, id), id, encoded.computeIfAbsent(shared, this::encode));

@@ -57,7 +57,7 @@ final class Watchdog implements AutoCloseable {
                     stuck.isEmpty()
                             ? ""
                             : stuck + " for over " + STUCK_AFTER.toSeconds() + " s."
-                                    + " The flow goes on by itself if that ends. If not, check what it waits for, or mend the config and restart.");
+                                    + " If that does not end by itself, check what it waits for, or mend the config and restart.");
         }
         sightings = next;
     }
@@ -67,9 +67,12 @@ final class Watchdog implements AutoCloseable {
         if (last == null || last.steps() != steps) {
             return new Sighting(steps, now, UNKNOWN);
         }
-        long cpuNanos = ManagementFactory.getThreadMXBean().getThreadCpuTime(activity.thread.getId());
-        boolean isParked = activity.thread.getState() != Thread.State.RUNNABLE;
-        activity.noteWaiting(isParked || (cpuNanos != UNKNOWN && cpuNanos == last.cpuNanos()));
+        Thread working = activity.thread;
+        long cpuNanos = ManagementFactory.getThreadMXBean().getThreadCpuTime(working.getId());
+        // A thread that waits on a socket is runnable too, and only shows itself by using no processor time.
+        boolean isWaiting =
+                working.getState() != Thread.State.RUNNABLE || (cpuNanos != UNKNOWN && cpuNanos == last.cpuNanos());
+        activity.noteWaiting(isWaiting && activity.steps() == steps);
         return new Sighting(steps, last.sinceNanos(), cpuNanos);
     }
 

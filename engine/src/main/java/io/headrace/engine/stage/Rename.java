@@ -43,6 +43,7 @@ public final class Rename extends BuiltIn<Rename.Config> {
     }
 
     private static void rename(FlowRecord record, FieldPath from, FieldPath to, boolean overwrite) {
+        record.noteRenaming(from, to); // Even if the field is missing, the old row may have it.
         Document document = record.fields().document();
         if (!document.find(from)) {
             return;
@@ -52,6 +53,6 @@ public final class Rename extends BuiltIn<Rename.Config> {
                     "FIELD_EXISTS",
                     "Cannot rename " + from + ", because " + to + " exists. Remove it first, or set overwrite: true.");
         }
-        record.rename(from, to);
+        record.fields().move(from, to);
     }
 }

@@ -6,7 +6,6 @@ import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.block.CommitBuilder;
 import io.headrace.engine.block.IdempotencyKey;
-import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.RecordReader;
 import io.headrace.engine.format.Utf8Input;
@@ -26,7 +25,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.io.DirectBufferInputStream;
@@ -124,7 +122,7 @@ final class BodyReader {
             attributes.write(request, remoteHost, headers);
             Protocol protocol = request.protocol();
             if (protocol != null) {
-                AtomicBoolean hasGuessed = new AtomicBoolean();
+                StringBuilder warnings = new StringBuilder();
                 Protocol.Reply reply = protocol.read(new Call(
                         request.head(),
                         request.grant(),
@@ -136,22 +134,22 @@ final class BodyReader {
                         commit,
                         shared -> {
                             shared.forEach(headers.clear()::put);
-                            hasGuessed.set(addRecords(request, body, start, end, reader, headers, commit));
+                            warnings.append(addRecords(request, body, start, end, reader, headers, commit));
                         }));
-                return reply == null && hasGuessed.get() ? warningOfGuess() : reply;
+                return reply == null && !warnings.isEmpty() ? replyWith(warnings.toString()) : reply;
             }
-            boolean hasGuessed = addRecords(request, body, start, end, reader, headers, commit);
+            String warnings = addRecords(request, body, start, end, reader, headers, commit);
             if (request.idempotencyKey() != null) {
                 commit.key(IdempotencyKey.of(request.stream(), request.idempotencyKey(), body, start, end));
             }
-            return hasGuessed ? warningOfGuess() : null;
+            return warnings.isEmpty() ? null : replyWith(warnings);
         } catch (Throwable e) {
             commit.clear();
             throw e;
         }
     }
 
-    private Protocol.Reply warningOfGuess() {
+    private Protocol.Reply replyWith(String warnings) {
         return Protocol.Reply.of(stored -> Response.of(
                 200,
                 "application/json",
@@ -166,12 +164,12 @@ final class BodyReader {
                                         "journal",
                                         source.journalId(),
                                         "warning",
-                                        CharsetGuess.WARNING))
+                                        warnings))
                                 + "\n")));
     }
 
-    /** Returns whether any record's charset was guessed. */
-    private boolean addRecords(
+    /** Returns the warnings about what was guessed, or nothing. */
+    private String addRecords(
             IngestRequest request,
             UnsafeBuffer body,
             int start,
@@ -186,7 +184,7 @@ final class BodyReader {
             return DecodedBody.read(
                     request, Content.of(body, start, end), headers.map().toMap(), source, commit);
         }
-        return false;
+        return "";
     }
 
     private static boolean needsDecoding(IngestRequest request, UnsafeBuffer body, int start, int end) {

@@ -18,15 +18,15 @@ import java.util.Map;
 final class DecodedBody {
     private DecodedBody() {}
 
-    /** The first bad record refuses the whole request. {@code head} is the attributes that its head gives. Returns whether any charset was guessed. */
+    /** The first bad record refuses the whole request. {@code head} is the attributes that its head gives. Returns the warnings about what was guessed, or nothing. */
     @SuppressWarnings("ReferenceEquality") // A decoder keeps one map for as long as its content holds.
-    static boolean read(
+    static String read(
             IngestRequest request, Content body, Map<String, String> head, SourceContext source, CommitBuilder commit) {
         Limits limits = source.limits();
         HeaderMapWriter headers = new HeaderMapWriter();
         Map<String, String> shared = null;
         String stream = "";
-        boolean hasGuessed = false;
+        String warnings = "";
         try (Records records = new Records(request.format(), body, request.reading(), limits)) {
             for (Item item = records.nextGood(); item != null; item = records.nextGood()) {
                 if (item.role == Item.Role.MARKER) {
@@ -54,9 +54,9 @@ final class DecodedBody {
                                     + ") once they are read. Use 'headrace send', which takes any size.");
                 }
                 commit.add(item.kind, item.own(), item.value.view(), 0, item.value.length());
-                hasGuessed |= item.hasGuessedCharset();
+                warnings = item.addWarningTo(warnings);
             }
-            return hasGuessed;
+            return warnings;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -105,7 +105,9 @@ record IngestRequest(
                 stream,
                 format,
                 format.isBuiltIn() ? changesOnly(options, defaults) : reading(options, contentType, headers, defaults),
-                format == Format.TEXT ? charset(contentType) : UTF_8, // JSON is UTF-8 whatever its label says.
+                format == Format.TEXT
+                        ? charsetOfText(options, contentType)
+                        : UTF_8, // JSON is UTF-8 whatever its label says.
                 Compression.named(headers.get(HttpHeaderNames.CONTENT_ENCODING)),
                 key,
                 length,
@@ -253,6 +255,11 @@ record IngestRequest(
             throw new HeadraceException(
                     ErrorCode.BAD_PARAMETER, "The query has a bad escape. Write a percent sign as %25.");
         }
+    }
+
+    private static Charset charsetOfText(QueryStringDecoder uri, String contentType) {
+        List<String> given = parameters(uri).get("charset");
+        return charset(given == null ? contentType : "text/plain; charset=" + option("charset", given));
     }
 
     private static Charset charset(String contentType) {

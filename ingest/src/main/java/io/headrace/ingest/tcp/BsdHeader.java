@@ -83,7 +83,8 @@ final class BsdHeader {
         }
         boolean hasNoHost = text.startsWith(":", at) || text.startsWith(" :", at);
         skipSeparator();
-        Matcher host = hasNoHost ? null : take(LATE_HOST);
+        // syslogd writes this notice itself, and leaves out the host when it forwards it.
+        Matcher host = hasNoHost || text.startsWith("last message repeated ", at) ? null : take(LATE_HOST);
         if (host != null) {
             fields.put("host", host.group(1));
         }

@@ -26,6 +26,7 @@ class SyslogTest {
             412: r1: 000007: *Dec 28 2025 10:15:02 CET: %SYS-5-CONFIG_I: set ~ sequence=412, host=r1, logSequence=7, timestamp=2025-12-28T10:15:02+01:00, clockUnsynced=true, appName=%SYS-5-CONFIG_I ~ set
             412: 000007: .Dec 28 10:15:02 Oslo: %SYS-5-CONFIG_I: set ~ sequence=412, logSequence=7, timestamp=2026-12-28T10:15:02+05:00, zone=Oslo, clockUnsynced=true, appName=%SYS-5-CONFIG_I ~ set
             412: Dec 28 10:15:02: port is up ~ sequence=412, timestamp=2026-12-28T10:15:02+05:00 ~ port is up
+            Dec 28 10:15:10 last message repeated 3 times ~ timestamp=2026-12-28T10:15:10+05:00 ~ last message repeated 3 times
             412: r1: %LINK-3-UPDOWN: up ~ sequence=412, host=r1, appName=%LINK-3-UPDOWN ~ up
             412: 1w2d: %LINK-3-UPDOWN: up ~ ~ 412: 1w2d: %LINK-3-UPDOWN: up
             9: xr1 RP/0/RSP0/CPU0:Dec 28 10:15:02.5 UTC: ifmgr[20]: %PKT-3-UP : up ~ sequence=9, host=xr1, node=RP/0/RSP0/CPU0, timestamp=2026-12-28T10:15:02.5Z, appName=ifmgr, procId=20 ~ %PKT-3-UP : up

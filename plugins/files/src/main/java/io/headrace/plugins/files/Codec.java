@@ -20,6 +20,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipException;
@@ -32,7 +34,14 @@ public enum Codec {
 
     private static final int BUFFER_BYTES = 16 << 10;
 
-    private static final int MAGIC_BYTES = 4;
+    private static final int MAGIC_BYTES = 10;
+
+    /** The first bytes, in hexadecimal, of compressions that are not read. As text, such a file would be stored as garbage. */
+    private static final Map<String, Pattern> UNREAD = Map.of(
+            "bzip2", Pattern.compile("425a683[1-9](314159265359|177245385090)"),
+            "xz", Pattern.compile("fd377a585a00.*"),
+            "lz4", Pattern.compile("04224d18.*"),
+            "zip", Pattern.compile("504b0304.*"));
 
     final String extension;
 
@@ -71,6 +80,7 @@ public enum Codec {
         in.unread(opening);
         Codec codec = recognize(opening);
         if (codec == NONE) {
+            refuseUnread(opening);
             return in;
         }
         try {
@@ -135,9 +145,20 @@ public enum Codec {
                         : new ZstdOutputStreamNoFinalizer(out).setChecksum(true);
     }
 
+    private static void refuseUnread(byte[] opening) {
+        String hex = HexFormat.of().formatHex(opening);
+        UNREAD.forEach((name, magic) -> {
+            if (magic.matcher(hex).matches()) {
+                throw new HeadraceException(
+                        ErrorCode.BAD_COMPRESSION,
+                        "It is compressed with " + name + ", which is not read. Decompress it, or use gzip or zstd.");
+            }
+        });
+    }
+
     private static Codec recognize(byte[] opening) {
         String hex = HexFormat.of().formatHex(opening);
-        return hex.startsWith("1f8b") ? GZIP : hex.equals("28b52ffd") ? ZSTD : NONE;
+        return hex.startsWith("1f8b") ? GZIP : hex.startsWith("28b52ffd") ? ZSTD : NONE;
     }
 
     private HeadraceException unsound(IOException cause) {

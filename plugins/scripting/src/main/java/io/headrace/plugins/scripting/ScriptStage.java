@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.config.Durations;
+import io.headrace.engine.flow.Handover;
 import io.headrace.engine.flow.Outage;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.record.FlowRecord;
@@ -65,11 +66,11 @@ final class ScriptStage implements Stage {
         ScriptRecord shown = new ScriptRecord(record);
         try {
             run(
-                    () -> {
+                    Handover.of(() -> {
                         sdc.show(shown);
                         running.scripts().main().run();
                         return true;
-                    },
+                    }),
                     config.timeout());
         } catch (ScriptFault fault) {
             sdc.events.subList(earlierEvents, sdc.events.size()).clear();
@@ -108,7 +109,10 @@ final class ScriptStage implements Stage {
                         Collections.min(List.of(config.timeout(), LONGEST_DESTROY)));
             }
         } catch (ScriptFault | RecordFault | Outage e) {
-            LOG.error("Flow '{}': SCRIPTING_09 - {}", route.flow(), e.getMessage());
+            LOG.error(
+                    "Flow '{}': SCRIPTING_09 - its scripts did not end cleanly. They get at most 5s at a stop. {}",
+                    route.flow(),
+                    e.getMessage());
         } finally {
             leash.close();
             if (wasInterrupted) {

@@ -23,9 +23,9 @@ record RotatedName(String log, boolean isRotated, boolean isCompressed, int numb
             .thenComparingInt(file -> -of(file.name()).number())
             .thenComparing(Found::name);
 
-    private static final Pattern NAME =
-            Pattern.compile("(?s)(?<stem>.+?)(?:\\.(?<number>\\d{1,4})|[._-](?<date>\\d{4}-?\\d\\d-?\\d\\d[\\d.T_-]*)"
-                    + "|[._-]\\d[\\d.T_-]*(?<extension>\\.(?!gz$|zst$)[A-Za-z]+))?(?<codec>\\.gz|\\.zst)?");
+    private static final Pattern NAME = Pattern.compile(
+            "(?s)(?<stem>.+?)(?:\\.(?<number>\\d{1,4})|[._-](?<date>\\d{4}-?\\d\\d-?\\d\\d[\\d.T_-]*)"
+                    + "|[._-]\\d[\\d.T_-]*(?<extension>\\.(?!(?:gz|zst|xz|bz2)$)[A-Za-z]+))?(?<codec>\\.(?:gz|zst|xz|bz2))?");
 
     static RotatedName of(String name) {
         Matcher parts = NAME.matcher(name);

@@ -41,6 +41,10 @@ final class CsvDecoder implements Decoder {
 
     private boolean isAll;
     private boolean isHeaderGuessed;
+
+    /** Goes with the first record. */
+    private String warning;
+
     private long line = 1;
     private long oversizedBytes;
 
@@ -63,6 +67,7 @@ final class CsvDecoder implements Decoder {
                 usualDelimiter,
                 options);
         this.row = new Row(dialect.delimiter());
+        this.warning = dialect.warning();
         for (int left = dialect.titleRows(); left > 0; left--) {
             if (parse() == Row.Outcome.WHOLE) {
                 pass();
@@ -156,6 +161,10 @@ final class CsvDecoder implements Decoder {
             }
         }
         item.value.append('}');
+        if (!warning.isEmpty()) {
+            item.warn(warning);
+            warning = "";
+        }
         if (!isUtf8 || isHeaderGuessed) {
             item.guessedCharset();
         }

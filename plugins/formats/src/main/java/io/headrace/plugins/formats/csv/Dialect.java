@@ -19,8 +19,9 @@ import java.util.stream.IntStream;
  * What a file's opening shows of how it was saved.
  *
  * @param titleRows the rows above the header, blank ones included
+ * @param warning says which of those rows were guessed to be a title, or is empty
  */
-record Dialect(char delimiter, int titleRows) {
+record Dialect(char delimiter, int titleRows, String warning) {
     static final int SAMPLE_BYTES = 64 << 10;
 
     private static final int SAMPLE_ROWS = 60;
@@ -43,7 +44,7 @@ record Dialect(char delimiter, int titleRows) {
         Delimiter given = options.delimiter();
         String opening = new String(sample, start, Math.min(end - start, 8), ISO_8859_1);
         if (opening.matches("(?is)sep=[^\\w\\s\"][\r\n].*|sep=\t[\r\n].*")) { // Excel's way of saying it.
-            return new Dialect(given != null ? given.character() : opening.charAt(4), 1);
+            return new Dialect(given != null ? given.character() : opening.charAt(4), 1, "");
         }
         String candidates = given != null ? "" + given.character() : usual == '\t' ? "\t" : CANDIDATES;
         Comparator<Reading> likelihood =
@@ -59,7 +60,7 @@ record Dialect(char delimiter, int titleRows) {
             if (given == null && usual == '\t' && options.hasHeader()) {
                 requireOneColumn(sample, start, end, isAll);
             }
-            return new Dialect(candidates.charAt(0), 0);
+            return new Dialect(candidates.charAt(0), 0, "");
         }
         Reading best = readings.get(0);
         if (readings.size() > 1 && likelihood.compare(best, readings.get(1)) == 0) {
@@ -68,14 +69,17 @@ record Dialect(char delimiter, int titleRows) {
                             new Delimiter(best.delimiter()),
                             new Delimiter(readings.get(1).delimiter())));
         }
+        int titleRows = options.skipLines() != null || !options.hasHeader()
+                ? 0
+                : titleRows(likelyHeader(best) == 0 ? best : read(best.delimiter(), sample, start, end, isAll, true));
+        boolean passesText = best.rows().stream().limit(titleRows).anyMatch(row -> row.cells() > 0);
         return new Dialect(
                 best.delimiter(),
-                options.skipLines() != null || !options.hasHeader()
-                        ? 0
-                        : titleRows(
-                                likelyHeader(best) == 0
-                                        ? best
-                                        : read(best.delimiter(), sample, start, end, isAll, true)));
+                titleRows,
+                passesText
+                        ? "Row %d was taken for the header, and the text above it was passed over as a title. Set skipLines to %d to confirm that, or to 0 if row 1 is the header."
+                                .formatted(titleRows + 1, titleRows)
+                        : "");
     }
 
     /** A file that is called TSV and has no tabs may be CSV, which would be read as one column. */
