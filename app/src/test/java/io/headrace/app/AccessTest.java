@@ -3,6 +3,7 @@ package io.headrace.app;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Client;
 import io.headrace.app.rig.Line;
@@ -199,9 +200,10 @@ class AccessTest {
 
     @Test
     void dataIsPrivateToItsOwnerEvenIfItWasCopiedInOpenly() throws IOException {
-        server.start("journal: {segmentBytes: 1KiB}").post("s", "\"" + "x".repeat(2000) + "\"");
+        server.start("journal: {segmentBytes: 1KiB}", "flows: {f: {from: s, targets: [{type: stream, stream: t}]}}")
+                .post("s", "\"" + "x".repeat(2000) + "\"");
         server.post("s", "1");
-        assertThat(openToOthers()).isEmpty();
+        awaitAllPrivate();
 
         server.stop();
         for (Path path : List.of(
@@ -209,7 +211,13 @@ class AccessTest {
             Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("rwxr-xr-x"));
         }
         server.start();
-        assertThat(openToOthers()).isEmpty();
+        awaitAllPrivate();
+    }
+
+    /** A file that the server removes during the walk has the walk repeated. */
+    private void awaitAllPrivate() {
+        await().ignoreExceptions()
+                .untilAsserted(() -> assertThat(openToOthers()).isEmpty());
     }
 
     private List<Path> openToOthers() throws IOException {

@@ -2,6 +2,7 @@ package io.headrace.app.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Json;
 import io.headrace.app.rig.Output;
 import io.headrace.engine.block.Commit;
@@ -101,8 +102,16 @@ final class Witness {
                 .containsExactlyElementsOf(good.stream()
                         .sorted(Comparator.comparing(value -> id(value) % 3))
                         .toList());
-        assertThat(values("events.land")
-                        .map(event -> Path.of(Json.parse(event).get("filepath").asText())))
+        List<JsonNode> events = values("events.land").map(Json::parse).toList();
+        assertThat(events.stream()
+                        .flatMap(event -> event.path("seqs").valueStream())
+                        .map(JsonNode::asInt))
+                .as("each error record that retention removes is named once")
+                .doesNotHaveDuplicates()
+                .allMatch(seq -> history.get(seq - 1).stream().equals("errors.land"));
+        assertThat(events.stream()
+                        .filter(event -> !event.has("seqs"))
+                        .map(event -> Path.of(event.get("filepath").asText())))
                 .as("each file is announced once")
                 .containsExactlyInAnyOrderElementsOf(consumed.keySet());
         assertThat(Output.unfinished(root)).isEmpty();

@@ -12,14 +12,17 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntConsumer;
 
 /**
  * An unfinished file of a format that can only be written whole. It can be cut back to any entry, and so to any commit.
  *
  * <p>An entry is a kind (1 byte: L for a layout, R for a record), a length (4, big-endian) and that many bytes. It opens
  * with a layout, whose version covers the rest.
+ *
+ * @param beforeEntry told the length of each entry before the entry is read into memory
  */
-public record Spool(Content content) {
+public record Spool(Content content, IntConsumer beforeEntry) {
     private static final int HEADER_BYTES = 5;
     private static final int BUFFER_BYTES = 256 << 10;
 
@@ -36,6 +39,10 @@ public record Spool(Content content) {
     @FunctionalInterface
     public interface Visitor {
         Entries under(StoredDocument layout) throws IOException;
+    }
+
+    public Spool(Content content) {
+        this(content, length -> {});
     }
 
     public static void putLayout(Encoder.Layout layout, TextBuffer out) {
@@ -67,6 +74,7 @@ public record Spool(Content content) {
             while (window.holds(HEADER_BYTES)) {
                 int length = window.bytes().getInt(window.start() + 1, ByteOrder.BIG_ENDIAN);
                 boolean isLayout = window.array()[window.start()] == 'L';
+                beforeEntry.accept(length);
                 if (length < 0 || (entries == null && !isLayout) || !window.holds(HEADER_BYTES + length)) {
                     throw new IOException(
                             content + " is damaged. Remove it, and rewind the flow to write its records again.");

@@ -12,8 +12,11 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -31,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * 16-23 are a suspect, and 24-31 are 1 if the flow is held at that suspect.
  */
 final class CrashMarks {
-    static final String FOLDER = "in-hand";
+    private static final String FOLDER = "in-hand";
 
     private static final long VERSION = 1;
     private static final int ROW_BYTES = 64;
@@ -171,12 +174,16 @@ final class CrashMarks {
         return (thread + 1) * ROW_BYTES;
     }
 
+    private static FileAttribute<?> ownerOnly(String rights) {
+        return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(rights));
+    }
+
     /** A flow must also start on a full disk, where it then runs without the file. */
     private static ByteBuffer map(Path file) {
         int size = offset(THREADS);
         try {
-            Files.createDirectories(file.getParent());
-            try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
+            Files.createDirectories(file.getParent(), ownerOnly("rwx------"));
+            try (FileChannel channel = FileChannel.open(file, Set.of(CREATE, READ, WRITE), ownerOnly("rw-------"))) {
                 while (channel.size() < size) { // Written, since a store to a hole in a full file system is fatal.
                     channel.write(ByteBuffer.allocate(size - (int) channel.size()), channel.size());
                 }

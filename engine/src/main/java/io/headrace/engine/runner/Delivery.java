@@ -10,6 +10,7 @@ import io.headrace.engine.flow.OnError;
 import io.headrace.engine.flow.Step;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetConfig;
+import io.headrace.engine.memory.LargeRecordTurn;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.value.Value;
@@ -105,13 +106,11 @@ final class Delivery {
     }
 
     private void deliverInTurn(Slot slot) throws IOException {
-        boolean isLarge = LargeRecords.enter(slot);
-        try {
+        try (LargeRecordTurn turn = new LargeRecordTurn()) {
+            boolean isLarge = turn.takeFor(Math.max(slot.input.length(), slot.output.length()));
             deliver(slot);
-        } finally {
             if (isLarge) {
                 record.release();
-                LargeRecords.leave();
             }
         }
     }

@@ -5,6 +5,7 @@ import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Chain;
 import io.headrace.engine.flow.StageConfig;
 import io.headrace.engine.flow.Step;
+import io.headrace.engine.memory.LargeRecordTurn;
 import io.headrace.engine.record.FlowRecord;
 import java.util.List;
 import java.util.Optional;
@@ -52,13 +53,11 @@ final class Worker implements Chain.Sink, AutoCloseable {
 
     void process(Slot next) {
         slot = next;
-        boolean isLarge = LargeRecords.enter(slot);
-        try {
+        try (LargeRecordTurn turn = new LargeRecordTurn()) {
+            boolean isLarge = turn.takeFor(slot.input.length());
             runStages();
-        } finally {
             if (isLarge) {
                 record.release();
-                LargeRecords.leave();
             }
         }
     }

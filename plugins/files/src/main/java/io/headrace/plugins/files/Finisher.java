@@ -5,6 +5,7 @@ import io.headrace.engine.format.Content;
 import io.headrace.engine.format.FormatPlugin;
 import io.headrace.engine.format.Spool;
 import io.headrace.engine.io.Disk;
+import io.headrace.engine.memory.LargeRecordTurn;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -26,7 +27,11 @@ record Finisher(Path root, Disk disk) {
 
     /** Returns the length of the file that it made of this one's spool. */
     long finish(OutputFile file) throws IOException {
-        return make(file, (format, out) -> format.finish(new Spool(Content.of(file.temporary(root))), out));
+        return make(file, (format, out) -> {
+            try (LargeRecordTurn turn = new LargeRecordTurn()) {
+                format.finish(new Spool(Content.of(file.temporary(root)), turn::takeFor), out);
+            }
+        });
     }
 
     /** The same for the first records of a finished file. */

@@ -1,18 +1,18 @@
-package io.headrace.engine.runner;
+package io.headrace.engine.memory;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.memory.HeapShare;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Makes all the threads in the process take turns at records that are large for the heap. The limits on one record
- * would not protect the heap if every flow that reads a large record could work on it at the same moment.
+ * would not protect the heap if every flow that reads a large record could work on it at the same moment. An instance
+ * is for one thread, and closing it ends the turn if it took one.
  */
-final class LargeRecords {
-    /** A slot with this many bytes has a large record. It is 512 KiB with a heap of 256 MiB, and no slot of ordinary records reaches it. */
-    private static final long SLOT_BYTES = Math.max(512 << 10, HeapShare.part(512));
+public final class LargeRecordTurn implements AutoCloseable {
+    /** It is 512 KiB with a heap of 256 MiB. No batch of ordinary records in a flow's ring reaches it. */
+    private static final long LARGE_BYTES = Math.max(512 << 10, HeapShare.part(512));
 
     /** A turn that lasts longer is taken over, so that a flow that is stuck or waiting does not hold up the others. */
     private static final long TURN_NANOS = SECONDS.toNanos(10);
@@ -21,14 +21,30 @@ final class LargeRecords {
     private static @Nullable Thread holder;
     private static long takenNanos;
 
-    private LargeRecords() {}
+    private boolean isTaken;
 
-    /** Waits for the calling thread's turn if the slot has a large record. Call {@link #leave} afterwards if it returns true. */
-    static boolean enter(Slot slot) {
-        if (Math.max(slot.input.length(), slot.output.length()) < SLOT_BYTES) {
-            return false;
+    /** Returns whether this many bytes are large. If so, it first waits for the calling thread's turn. */
+    public boolean takeFor(int bytes) {
+        if (bytes >= LARGE_BYTES && !isTaken) {
+            isTaken = take();
         }
+        return bytes >= LARGE_BYTES;
+    }
+
+    @Override
+    public void close() {
+        if (isTaken) {
+            isTaken = false;
+            leave();
+        }
+    }
+
+    /** Returns false if the thread has the turn already, through another instance. */
+    private static boolean take() {
         synchronized (LOCK) {
+            if (Thread.currentThread().equals(holder)) {
+                return false;
+            }
             try {
                 while (holder != null && System.nanoTime() - takenNanos < TURN_NANOS) {
                     NANOSECONDS.timedWait(LOCK, takenNanos + TURN_NANOS - System.nanoTime());
@@ -42,7 +58,7 @@ final class LargeRecords {
         }
     }
 
-    static void leave() {
+    private static void leave() {
         synchronized (LOCK) {
             if (Thread.currentThread().equals(holder)) {
                 holder = null;
