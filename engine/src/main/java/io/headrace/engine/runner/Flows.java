@@ -40,7 +40,7 @@ public final class Flows implements Holds {
     private final Map<String, Report> reports = new ConcurrentHashMap<>();
     private final Map<String, FlowState> orphans = new ConcurrentSkipListMap<>();
     private final Members members;
-    private final Watchdog watchdog;
+    private volatile @Nullable Watchdog watchdog;
     private final Set<String> takenIds = new HashSet<>();
     private volatile Map<String, FlowConfig> configs = Map.of();
     private long openedAtSeq;
@@ -51,9 +51,7 @@ public final class Flows implements Holds {
     public Flows(Map<String, FlowConfig> all, Services services) throws IOException {
         this.services = services;
         this.members = new Members(services);
-        this.watchdog = new Watchdog(reports.values(), services.nanoTime());
         match(all);
-        watchdog.start();
     }
 
     /**
@@ -122,6 +120,9 @@ public final class Flows implements Holds {
     }
 
     public synchronized void serve() {
+        if (!serving && !shutDown) {
+            watchdog = watch();
+        }
         serving = true;
         admitted.values().forEach(Flow::serve);
         members.serve();
@@ -134,9 +135,11 @@ public final class Flows implements Holds {
                 .forEach(id -> LOG.error(
                         "Flow '{}' is a cluster flow, which has no end to run to. Run it without --once.", id));
         boolean all = members.configs().isEmpty();
-        for (String id : new Topology(configs).order()) {
-            Flow flow = admitted.get(id);
-            all &= flow != null && !shutDown && flow.drain();
+        try (Watchdog watching = watch()) {
+            for (String id : new Topology(configs).order()) {
+                Flow flow = admitted.get(id);
+                all &= flow != null && !shutDown && flow.drain();
+            }
         }
         return all;
     }
@@ -144,7 +147,7 @@ public final class Flows implements Holds {
     /** Has every flow finish its output, and returns whether all did in time. The next start finishes the rest. */
     public boolean shutDown(Duration patience) {
         shutDown = true;
-        watchdog.close();
+        Optional.ofNullable(watchdog).ifPresent(Watchdog::close);
         admitted.values().forEach(Flow::shutDown);
         members.shutDown();
         long deadline = System.nanoTime() + patience.toNanos();
@@ -272,6 +275,12 @@ public final class Flows implements Holds {
         orphans.keySet().forEach(id -> status.putIfAbsent(id, Documents.object("state", "removed")));
         status.putAll(members.status());
         return status;
+    }
+
+    private Watchdog watch() {
+        Watchdog started = new Watchdog(reports.values(), services.nanoTime());
+        started.start();
+        return started;
     }
 
     private void admitNew() throws IOException {
