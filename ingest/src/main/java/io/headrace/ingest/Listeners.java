@@ -84,7 +84,13 @@ public final class Listeners {
     /** Takes no more connections, and gives the open ones this long to be answered. */
     public void drain(Duration patience) {
         // Connections that the kernel has already taken may hold all that their senders will ever send.
-        loops.schedule(() -> {}, ACCEPT_MILLIS, MILLISECONDS).awaitUninterruptibly(PATIENCE_MILLIS);
+        // A busy loop can run the first timer without having looked at its sockets. It always looks between two.
+        for (int timer = 0; timer < 2; timer++) {
+            lanes.keySet().stream()
+                    .map(loop -> loop.schedule(() -> {}, ACCEPT_MILLIS, MILLISECONDS))
+                    .toList()
+                    .forEach(due -> due.awaitUninterruptibly(PATIENCE_MILLIS));
+        }
         sockets.close().awaitUninterruptibly(PATIENCE_MILLIS);
         connections.forEach(channel -> channel.pipeline().fireUserEventTriggered(Connection.Signal.DRAIN));
         connections.newCloseFuture().awaitUninterruptibly(patience.toMillis());
