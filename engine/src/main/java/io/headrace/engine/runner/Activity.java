@@ -29,6 +29,11 @@ final class Activity implements AutoCloseable {
     /** Starts work on the record at this position. If the process ends before {@link #end}, that record is a suspect. */
     void begin(Supplier<String> what, long recordPosition) {
         mark.set(recordPosition);
+        beginUnmarked(what, recordPosition);
+    }
+
+    /** Starts work on a record that is not to be blamed if the process ends. */
+    void beginUnmarked(Supplier<String> what, long recordPosition) {
         position = recordPosition;
         begin(what);
     }

@@ -33,6 +33,12 @@ final class Delivery {
     /** A source is far quicker than this to go on with a transaction. */
     private static final long LONG_WAIT_NANOS = MINUTES.toNanos(1);
 
+    /**
+     * A smaller record cannot exhaust the heap in a target, so it is not blamed for a crash. A target's first write after a
+     * start can take seconds to load its client, and two kills within that time would otherwise hold the flow.
+     */
+    private static final int SUSPECT_BYTES = 64 << 10;
+
     private final Plan plan;
     private final Lane[] lanes;
     private final Activity activity;
@@ -183,7 +189,11 @@ final class Delivery {
     }
 
     private void write(Lane lane, long position) throws IOException {
-        activity.begin(lane.step, position);
+        if (record.payloadLength() >= SUSPECT_BYTES) {
+            activity.begin(lane.step, position);
+        } else {
+            activity.beginUnmarked(lane.step, position);
+        }
         try {
             lane.write(record);
         } catch (Error e) {
