@@ -10,6 +10,7 @@ import org.agrona.IoUtil;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.opentest4j.TestAbortedException;
 
 /** Runs commands in a scratch folder as a user would, and ends whatever a test leaves running. */
 public final class Shell implements BeforeEachCallback, AfterEachCallback {
@@ -29,7 +30,13 @@ public final class Shell implements BeforeEachCallback, AfterEachCallback {
     @Override
     public void afterEach(ExtensionContext context) {
         children.forEach(Child::kill);
-        IoUtil.delete(logs.toFile(), false);
+        if (context.getExecutionException()
+                .filter(e -> !(e instanceof TestAbortedException))
+                .isPresent()) {
+            System.err.println("The failed test's files and logs are kept in " + logs);
+        } else {
+            IoUtil.delete(logs.toFile(), false);
+        }
     }
 
     public Path path(String name) {

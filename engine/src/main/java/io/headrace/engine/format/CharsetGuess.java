@@ -10,7 +10,7 @@ public final class CharsetGuess {
     static final String WARNING = "Some text is not UTF-8 and was read as windows-1252, which gives wrong letters"
             + " if it is in another character set. Set charset to what the data is saved as, or save it as UTF-8.";
 
-    static final Charset FALLBACK = Charset.forName("windows-1252");
+    public static final Charset FALLBACK = Charset.forName("windows-1252");
 
     private CharsetGuess() {}
 }

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CsvGuessTest {
@@ -38,6 +39,24 @@ class CsvGuessTest {
             })
     void aLineThatCouldBeDataIsNeverTakenForATitle(String csv) {
         assertThatThrownBy(() -> InMemory.read(Format.CSV, csv, Map.of())).hasMessageContaining("Set skipLines");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "full address|Main St,Springfield/Elm St,12",
+                "item,,|apple,red,unknown/pear,green,12/fig,blue,3",
+                "Ventes de l'été/|Smith;John;Jr/Doe;Jane;Sr"
+            })
+    void linesThatAreTakenForATitleStayInTheFirstRecord(String title, String table) throws IOException {
+        byte[] csv = (title + "/" + table).replace('/', '\n').getBytes(WINDOWS);
+        try (Records records = InMemory.open(Format.CSV, csv, Map.of())) {
+            Item first = requireNonNull(records.nextGood());
+
+            assertThat(first.own().get("guessedTitle")).isEqualTo(title.replace("/", ""));
+            assertThat(first.warning()).contains("Set skipLines");
+        }
     }
 
     @Test

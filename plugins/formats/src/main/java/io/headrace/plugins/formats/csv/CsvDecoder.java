@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
+import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.InputWindow;
@@ -13,6 +14,7 @@ import io.headrace.engine.format.Item;
 import io.headrace.engine.format.ReadOptions;
 import io.headrace.engine.format.Records;
 import io.headrace.engine.format.TextInput;
+import io.headrace.engine.json.Utf8;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import java.io.IOException;
@@ -23,11 +25,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.agrona.concurrent.UnsafeBuffer;
 
 /** A map of strings for each row. */
 final class CsvDecoder implements Decoder {
     /** After an unsound quote the next line is read again. Bounding that keeps the time linear in the input. */
     private static final int MAX_REREADS = 8;
+
+    /** The attribute in which a file's first record keeps the lines that were taken for a title. */
+    private static final String GUESSED_TITLE = "guessedTitle";
 
     private final TextInput text;
     private final InputWindow window;
@@ -45,6 +51,7 @@ final class CsvDecoder implements Decoder {
     /** Goes with the first record. */
     private String warning;
 
+    private final String title;
     private long line = 1;
     private long oversizedBytes;
 
@@ -68,13 +75,7 @@ final class CsvDecoder implements Decoder {
                 options);
         this.row = new Row(dialect.delimiter());
         this.warning = dialect.warning();
-        for (int left = dialect.titleRows(); left > 0; left--) {
-            if (parse() == Row.Outcome.WHOLE) {
-                pass();
-            } else {
-                skipLine();
-            }
-        }
+        this.title = readTitle(dialect.titleRows());
         List<String> header = options.hasHeader() ? readHeader() : List.of();
         (options.columns().isEmpty() ? header : options.columns()).forEach(this::addColumn);
         named = openings.size();
@@ -163,11 +164,33 @@ final class CsvDecoder implements Decoder {
         item.value.append('}');
         if (!warning.isEmpty()) {
             item.warn(warning);
+            item.attribute(GUESSED_TITLE, title);
             warning = "";
         }
         if (!isUtf8 || isHeaderGuessed) {
             item.guessedCharset();
         }
+    }
+
+    /** The title lies within the dialect's sample, which is copied because parsing may move the window. */
+    private String readTitle(int rows) throws IOException {
+        long start = window.offset();
+        int sampled = rows == 0 ? 0 : Math.min(window.end() - window.start(), Dialect.SAMPLE_BYTES);
+        byte[] sample = Arrays.copyOfRange(window.array(), window.start(), window.start() + sampled);
+        for (int left = rows; left > 0; left--) {
+            if (parse() == Row.Outcome.WHOLE) {
+                pass();
+            } else {
+                skipLine();
+            }
+        }
+        int length = (int) Math.min(sampled, window.offset() - start);
+        return new String(
+                        sample,
+                        0,
+                        length,
+                        Utf8.isValid(new UnsafeBuffer(sample), 0, length) ? UTF_8 : CharsetGuess.FALLBACK)
+                .strip();
     }
 
     private List<String> readHeader() throws IOException {

@@ -77,7 +77,7 @@ record Dialect(char delimiter, int titleRows, String warning) {
                 best.delimiter(),
                 titleRows,
                 passesText
-                        ? "Row %d was taken for the header, and the text above it was passed over as a title. Set skipLines to %d to confirm that, or to 0 if row 1 is the header."
+                        ? "Row %d was taken for the header, and the text above it for a title, which the first record keeps in its attribute guessedTitle. Set skipLines to %d to confirm that, or to 0 if row 1 is the header."
                                 .formatted(titleRows + 1, titleRows)
                         : "");
     }
