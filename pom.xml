@@ -15,9 +15,14 @@
   </licenses>
 
   <modules>
-    <module>engine</module>
+    <module>engine/api</module>
+    <module>engine/kit</module>
+    <module>engine/core</module>
     <module>storage</module>
     <module>ingest</module>
+    <module>server</module>
+    <module>plugins/parent.xml</module>
+    <module>plugins/stages</module>
     <module>plugins/files</module>
     <module>plugins/formats</module>
     <module>plugins/http</module>
@@ -28,6 +33,7 @@
     <module>plugins/groovy</module>
     <module>plugins/javascript</module>
     <module>plugins/jython</module>
+    <module>cluster</module>
     <module>bench</module>
     <module>app</module>
     <module>compare</module>
@@ -62,7 +68,32 @@
       </dependency>
       <dependency>
         <groupId>io.headrace</groupId>
+        <artifactId>headrace-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headrace</groupId>
+        <artifactId>headrace-kit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headrace</groupId>
         <artifactId>headrace-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headrace</groupId>
+        <artifactId>headrace-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headrace</groupId>
+        <artifactId>headrace-stages</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headrace</groupId>
+        <artifactId>headrace-cluster</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -7,20 +7,22 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>headrace-app</artifactId>
-  <description>The command line, config loading, wiring and the admin API.</description>
+  <description>The command line, the embedding API, and the release with all built-in plugins.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.headrace</groupId>
-      <artifactId>headrace-engine</artifactId>
+      <artifactId>headrace-server</artifactId>
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
-      <artifactId>headrace-storage</artifactId>
+      <artifactId>headrace-stages</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
-      <artifactId>headrace-ingest</artifactId>
+      <artifactId>headrace-cluster</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
@@ -80,10 +82,6 @@
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.snakeyaml</groupId>
-      <artifactId>snakeyaml-engine</artifactId>
     </dependency>
     <dependency>
       <groupId>me.tongfei</groupId>

@@ -3,9 +3,9 @@
   <modelVersion>4.0.0</modelVersion>
   <parent>
     <groupId>io.headrace</groupId>
-    <artifactId>headrace-parent</artifactId>
+    <artifactId>headrace-plugins</artifactId>
     <version>0.1.0</version>
-    <relativePath>../pom.xml</relativePath>
+    <relativePath>parent.xml</relativePath>
   </parent>
   <artifactId>headrace-optional</artifactId>
   <packaging>pom</packaging>
@@ -63,7 +63,18 @@
       <dependencies>
         <dependency>
           <groupId>io.headrace</groupId>
-          <artifactId>headrace-engine</artifactId>
+          <artifactId>headrace-api</artifactId>
+          <scope>provided</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-kit</artifactId>
           <scope>provided</scope>
           <exclusions>
             <exclusion>
@@ -96,9 +107,15 @@
       <dependencies>
         <dependency>
           <groupId>io.headrace</groupId>
-          <artifactId>headrace-engine</artifactId>
+          <artifactId>headrace-api</artifactId>
           <scope>system</scope>
-          <systemPath>${headrace.lib}/headrace-engine-${project.version}.jar</systemPath>
+          <systemPath>${headrace.lib}/headrace-api-${project.version}.jar</systemPath>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-kit</artifactId>
+          <scope>system</scope>
+          <systemPath>${headrace.lib}/headrace-kit-${project.version}.jar</systemPath>
         </dependency>
         <dependency>
           <groupId>io.headrace</groupId>

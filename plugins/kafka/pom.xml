@@ -3,33 +3,22 @@
   <modelVersion>4.0.0</modelVersion>
   <parent>
     <groupId>io.headrace</groupId>
-    <artifactId>headrace-parent</artifactId>
+    <artifactId>headrace-plugins</artifactId>
     <version>0.1.0</version>
-    <relativePath>../../pom.xml</relativePath>
+    <relativePath>../parent.xml</relativePath>
   </parent>
   <artifactId>headrace-kafka</artifactId>
-  <description>The kafka source and target, and cluster flows on Kafka Streams.</description>
-
-  <properties>
-    <root>${project.basedir}/../..</root>
-  </properties>
+  <description>The kafka source and target.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.headrace</groupId>
-      <artifactId>headrace-engine</artifactId>
+      <artifactId>headrace-kit</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-streams</artifactId>
+      <artifactId>kafka-clients</artifactId>
       <version>${kafka.version}</version>
-      <exclusions>
-        <!-- 70 MB for state stores, which flows do not have. -->
-        <exclusion>
-          <groupId>org.rocksdb</groupId>
-          <artifactId>rocksdbjni</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 </project>

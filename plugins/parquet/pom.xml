@@ -3,21 +3,17 @@
   <modelVersion>4.0.0</modelVersion>
   <parent>
     <groupId>io.headrace</groupId>
-    <artifactId>headrace-parent</artifactId>
+    <artifactId>headrace-plugins</artifactId>
     <version>0.1.0</version>
-    <relativePath>../../pom.xml</relativePath>
+    <relativePath>../parent.xml</relativePath>
   </parent>
   <artifactId>headrace-parquet</artifactId>
   <description>Parquet, without Hadoop.</description>
 
-  <properties>
-    <root>${project.basedir}/../..</root>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.headrace</groupId>
-      <artifactId>headrace-engine</artifactId>
+      <artifactId>headrace-kit</artifactId>
     </dependency>
     <dependency>
       <groupId>com.github.luben</groupId>

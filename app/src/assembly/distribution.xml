@@ -46,6 +46,7 @@
       <outputDirectory>src</outputDirectory>
       <includes>
         <include>pom.xml</include>
+        <include>plugins/parent.xml</include>
         <include>plugins/optional.xml</include>
         <include>plugins/aws/**</include>
         <include>plugins/azure/**</include>

@@ -3,17 +3,18 @@ package io.headrace.app;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.config.ConfigLoader;
+import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.Step;
+import io.headrace.core.stage.Chain;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.flow.Chain;
-import io.headrace.engine.flow.FlowConfig;
-import io.headrace.engine.flow.Step;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.InternalAttribute;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.config.Settings;
+import io.headrace.server.config.ConfigLoader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -126,7 +127,7 @@ class StagesTest {
         Path file = Files.writeString(folder.resolve("c.yaml"), "flows: {f: {from: s, stages: [" + stages + "]}}");
         FlowConfig flow = ConfigLoader.load(file, Map.of(), null).flow("f");
         Route route = flow.route("f", 1, Instant.EPOCH);
-        new Chain(flow, route, Limits.defaults(), sink)
+        new Chain(flow, route, Settings.defaults(Limits.class), sink)
                 .run(new FlowRecord(route)
                         .loadJson(42, 0, "s", "in", input.getBytes(UTF_8))
                         .wrapPayload(

@@ -2,9 +2,9 @@ package io.headrace.bench;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.config.Address;
 import io.headrace.engine.config.ByteSize;
 import io.headrace.ingest.Transport;
+import io.headrace.kit.config.Address;
 import io.netty.channel.EventLoopGroup;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package io.headrace.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.engine.config.Address;
+import io.headrace.kit.config.Address;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.headrace.engine.IoErrors;
-import io.headrace.engine.config.Address;
+import io.headrace.kit.IoErrors;
+import io.headrace.kit.config.Address;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -2,7 +2,7 @@ package io.headrace.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.memory.Lines;
+import io.headrace.kit.json.Lines;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;

@@ -3,8 +3,8 @@ package io.headrace.bench;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.headrace.engine.IoErrors;
-import io.headrace.engine.config.Address;
+import io.headrace.kit.IoErrors;
+import io.headrace.kit.config.Address;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;

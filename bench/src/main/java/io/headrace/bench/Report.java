@@ -1,6 +1,6 @@
 package io.headrace.bench;
 
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;

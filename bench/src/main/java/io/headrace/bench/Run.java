@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.headrace.engine.config.Address;
-import io.headrace.engine.config.Durations;
 import io.headrace.ingest.Transport;
+import io.headrace.kit.config.Address;
+import io.headrace.kit.config.Durations;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;

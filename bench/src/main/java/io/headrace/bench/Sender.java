@@ -1,6 +1,6 @@
 package io.headrace.bench;
 
-import io.headrace.engine.IoErrors;
+import io.headrace.kit.IoErrors;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;

@@ -1,11 +1,11 @@
 package io.headrace.bench;
 
-import io.headrace.engine.block.Block;
-import io.headrace.engine.block.BlockWriter;
-import io.headrace.engine.block.Commit;
-import io.headrace.engine.block.CommitBuilder;
-import io.headrace.engine.block.CommitRecords;
-import io.headrace.engine.memory.BufferPool;
+import io.headrace.core.block.Block;
+import io.headrace.core.block.BlockWriter;
+import io.headrace.core.block.Commit;
+import io.headrace.core.block.CommitBuilder;
+import io.headrace.core.block.CommitRecords;
+import io.headrace.core.memory.BufferPool;
 import java.io.IOException;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;

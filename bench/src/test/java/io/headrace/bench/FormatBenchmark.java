@@ -3,24 +3,24 @@ package io.headrace.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Limits;
-import io.headrace.engine.config.Settings;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Encoder;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.format.Spool;
-import io.headrace.engine.format.WriteOptions;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.record.Route;
-import io.headrace.engine.schema.Cell;
-import io.headrace.engine.schema.SchemaOptions;
-import io.headrace.engine.schema.Shape;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.WriteOptions;
+import io.headrace.kit.schema.Cell;
+import io.headrace.kit.schema.SchemaOptions;
+import io.headrace.kit.schema.Shape;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Instant;
@@ -51,7 +51,7 @@ public class FormatBenchmark extends Suite {
     @Param({"csv", "xml", "avro", "parquet", "sdc"})
     public String name = "";
 
-    private final Limits limits = Limits.defaults();
+    private final Limits limits = Settings.defaults(Limits.class);
     private final ReadOptions reading = ReadOptions.of(Map.of("recordElement", "record"));
     private final FlowRecord view = new FlowRecord(Route.NONE);
     private final HeaderMap none = new HeaderMap();

@@ -3,7 +3,7 @@ package io.headrace.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.record.HeaderMap;
-import io.headrace.engine.record.HeaderMapWriter;
+import io.headrace.kit.record.HeaderMapWriter;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.openjdk.jmh.annotations.Benchmark;
 

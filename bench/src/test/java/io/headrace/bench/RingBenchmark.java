@@ -1,19 +1,20 @@
 package io.headrace.bench;
 
+import io.headrace.core.block.Block;
+import io.headrace.core.config.Start;
+import io.headrace.core.journal.Durability;
+import io.headrace.core.journal.Journal;
+import io.headrace.core.journal.Urgency;
+import io.headrace.core.memory.BufferPool;
+import io.headrace.core.metrics.Metrics;
+import io.headrace.core.sequencer.IngestRing;
+import io.headrace.core.sequencer.Ledger;
+import io.headrace.core.sequencer.Publisher;
+import io.headrace.core.sequencer.Sequencer;
+import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
-import io.headrace.engine.Metrics;
-import io.headrace.engine.block.Block;
-import io.headrace.engine.flow.Start;
-import io.headrace.engine.journal.Durability;
-import io.headrace.engine.journal.Journal;
-import io.headrace.engine.journal.Urgency;
-import io.headrace.engine.memory.BufferPool;
-import io.headrace.engine.sequencer.IngestRing;
-import io.headrace.engine.sequencer.Ledger;
-import io.headrace.engine.sequencer.Publisher;
-import io.headrace.engine.sequencer.Sequencer;
-import io.headrace.engine.sequencer.Submission;
+import io.headrace.kit.config.Settings;
 import java.time.InstantSource;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -67,7 +68,7 @@ public class RingBenchmark extends Suite {
             ring,
             pool,
             new NoJournal(),
-            new Ledger(Limits.defaults()),
+            new Ledger(Settings.defaults(Limits.class)),
             Durability.FSYNC,
             InstantSource.system(),
             new Metrics());

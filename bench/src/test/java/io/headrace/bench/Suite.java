@@ -1,8 +1,8 @@
 package io.headrace.bench;
 
-import io.headrace.engine.block.CommitBuilder;
-import io.headrace.engine.record.HeaderMapWriter;
+import io.headrace.core.block.CommitBuilder;
 import io.headrace.engine.record.PayloadKind;
+import io.headrace.kit.record.HeaderMapWriter;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.agrona.concurrent.UnsafeBuffer;

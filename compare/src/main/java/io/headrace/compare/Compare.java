@@ -2,10 +2,10 @@ package io.headrace.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.IoErrors;
 import io.headrace.engine.config.ByteSize;
-import io.headrace.engine.config.Durations;
 import io.headrace.ingest.Transport;
+import io.headrace.kit.IoErrors;
+import io.headrace.kit.config.Durations;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import io.headrace.bench.LossCheck;
 import io.headrace.bench.Run;
 import io.headrace.bench.Subject;
 import io.headrace.bench.Workload;
-import io.headrace.engine.config.Address;
+import io.headrace.kit.config.Address;
 import java.io.IOException;
 
 /** A server whose flow runs while it ingests. A run is settled once its records are in finished, synced files. */

@@ -5,7 +5,7 @@ import io.headrace.bench.LossCheck;
 import io.headrace.bench.Run;
 import io.headrace.bench.Subject;
 import io.headrace.bench.Workload;
-import io.headrace.engine.config.Address;
+import io.headrace.kit.config.Address;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.headrace.compare;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import io.headrace.engine.config.Address;
+import io.headrace.kit.config.Address;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -1,6 +1,6 @@
 package io.headrace.compare;
 
-import io.headrace.engine.config.Address;
+import io.headrace.kit.config.Address;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -9,7 +9,7 @@ import io.headrace.bench.Run;
 import io.headrace.bench.Subject;
 import io.headrace.bench.Wire;
 import io.headrace.bench.Workload;
-import io.headrace.engine.config.Address;
+import io.headrace.kit.config.Address;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

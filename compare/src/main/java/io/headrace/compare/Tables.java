@@ -2,7 +2,7 @@ package io.headrace.compare;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.LinkedHashMap;

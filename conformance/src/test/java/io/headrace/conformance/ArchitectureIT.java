@@ -10,8 +10,8 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.core.importer.Location;
 import com.tngtech.archunit.core.importer.Locations;
-import io.headrace.app.config.Plugin;
 import io.headrace.app.rig.Project;
+import io.headrace.server.config.Plugin;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.NullMarked;
@@ -24,7 +24,8 @@ class ArchitectureIT {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .withImportOption(location -> !location.contains("-tests.jar") && !location.contains("bench"))
             .importLocations(locations());
-    private static final String COMMON = "java.. org.jspecify.. org.slf4j.. org.agrona.. io.headrace.engine..";
+    private static final String COMMON =
+            "java.. org.jspecify.. org.slf4j.. org.agrona.. io.headrace.engine.. io.headrace.kit..";
 
     /** The optional plugins are not on the class path. */
     private static Set<Location> locations() {
@@ -38,8 +39,12 @@ class ArchitectureIT {
 
     @ParameterizedTest
     @CsvSource({
-        "engine, javax.net.. com.lmax.disruptor.. com.fasterxml.jackson.core..",
-        "storage, net.openhft..",
+        "engine, com.fasterxml.jackson.core..",
+        "kit, javax.net..",
+        "core, com.lmax.disruptor..",
+        "storage, io.headrace.core.. net.openhft..",
+        "cluster, io.headrace.core.. io.headrace.plugins.kafka org.apache.kafka..",
+        "plugins.stages, java..",
         "plugins.files, com.github.luben.zstd..",
         "plugins.formats, javax.xml.stream.. org.apache.avro.. org.apache.commons.compress.. org.xerial.snappy.. org.tukaani.. com.github.luben.zstd..",
         "plugins.parquet, org.apache.parquet.. shaded.parquet.. org.apache.hadoop.conf org.xerial.snappy.. io.airlift.compress.. com.github.luben.zstd..",
@@ -55,8 +60,9 @@ class ArchitectureIT {
         "plugins.pulsar, org.apache.pulsar..",
         "plugins.rabbitmq, javax.net.. com.rabbitmq..",
         "plugins.jdbc, javax.net.. org.postgresql.. com.github.shyiko..",
-        "ingest, javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",
-        "app, javax.net.. io.headrace.storage.. io.headrace.ingest.. io.netty.. picocli.. org.snakeyaml.. me.tongfei.. com.sun.management.."
+        "ingest, io.headrace.core.. javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",
+        "server, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. javax.net.. io.netty.. org.snakeyaml.. com.sun.management..",
+        "app, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. io.headrace.server.. javax.net.. picocli.. me.tongfei.."
     })
     void eachModuleUsesOnlyWhatItMay(String module, String allowed) {
         String own = "io.headrace." + module + "..";

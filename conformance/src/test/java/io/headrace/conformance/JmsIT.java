@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headrace.conformance.rig.Daemon;
 import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.JmsQueue;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.Message;
 import java.util.HashMap;

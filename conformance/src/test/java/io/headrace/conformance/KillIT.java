@@ -2,7 +2,6 @@ package io.headrace.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.config.Plugin;
 import io.headrace.app.rig.Child;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
@@ -22,6 +21,7 @@ import io.headrace.conformance.systems.RabbitQueue;
 import io.headrace.conformance.systems.S3Bucket;
 import io.headrace.conformance.systems.SftpFolder;
 import io.headrace.conformance.systems.SqsQueue;
+import io.headrace.server.config.Plugin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.headrace.ingest;
 
+import io.headrace.core.memory.BufferPool;
+import io.headrace.core.metrics.Metrics;
+import io.headrace.core.sequencer.IngestRing;
+import io.headrace.core.targets.Replies;
 import io.headrace.engine.Limits;
-import io.headrace.engine.Metrics;
-import io.headrace.engine.flow.Replies;
-import io.headrace.engine.memory.BufferPool;
-import io.headrace.engine.sequencer.IngestRing;
 import io.headrace.ingest.access.Tokens;
 import java.util.Set;
 import java.util.function.BooleanSupplier;

@@ -1,8 +1,8 @@
 package io.headrace.ingest;
 
-import io.headrace.engine.format.RecordReader;
-import io.headrace.engine.record.HeaderMapWriter;
-import io.headrace.engine.sequencer.Publisher;
+import io.headrace.core.block.BodyParser;
+import io.headrace.core.sequencer.Publisher;
+import io.headrace.kit.record.HeaderMapWriter;
 
 /** The tools that all connections on one event loop share. Only that loop may use them. */
-public record Lane(Publisher publisher, RecordReader reader, HeaderMapWriter headers) {}
+public record Lane(Publisher publisher, BodyParser reader, HeaderMapWriter headers) {}

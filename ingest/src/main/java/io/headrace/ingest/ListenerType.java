@@ -1,8 +1,8 @@
 package io.headrace.ingest;
 
-import io.headrace.engine.config.Address;
 import io.headrace.engine.source.SourceType;
 import io.headrace.ingest.access.TlsSettings;
+import io.headrace.kit.config.Address;
 import io.netty.channel.socket.SocketChannel;
 import org.jspecify.annotations.Nullable;
 

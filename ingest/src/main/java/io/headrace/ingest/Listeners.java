@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.config.Address;
-import io.headrace.engine.format.RecordReader;
-import io.headrace.engine.record.HeaderMapWriter;
-import io.headrace.engine.sequencer.Publisher;
+import io.headrace.core.block.BodyParser;
+import io.headrace.core.sequencer.Publisher;
 import io.headrace.ingest.access.Tls;
 import io.headrace.ingest.access.TlsSettings;
 import io.headrace.ingest.access.Tokens;
+import io.headrace.kit.config.Address;
+import io.headrace.kit.record.HeaderMapWriter;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
@@ -58,7 +58,7 @@ public final class Listeners {
                             // With so few cores, waking the sequencer's thread costs more than its sync would overlap.
                             new Publisher(
                                     intake.ring(), intake.pool(), loop, threads == 1 ? intake.commitHere() : null),
-                            new RecordReader(intake.limits().nesting()),
+                            new BodyParser(intake.limits().nesting()),
                             new HeaderMapWriter()));
         }
         intake.metrics().gauge("headrace_connections", "Open ingest connections.", connections::size);

@@ -1,13 +1,13 @@
 package io.headrace.ingest;
 
+import io.headrace.core.memory.BufferPool;
+import io.headrace.core.metrics.Metrics;
+import io.headrace.core.sequencer.Submission;
+import io.headrace.core.source.Refusals;
+import io.headrace.core.targets.Replies;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
-import io.headrace.engine.Metrics;
-import io.headrace.engine.flow.Replies;
-import io.headrace.engine.memory.BufferPool;
-import io.headrace.engine.sequencer.Submission;
-import io.headrace.engine.source.Refusals;
 import io.headrace.ingest.access.Tokens;
 import java.util.Set;
 import java.util.concurrent.CompletionException;

@@ -1,7 +1,7 @@
 package io.headrace.ingest;
 
-import io.headrace.engine.config.Address;
 import io.headrace.ingest.access.Tls;
+import io.headrace.kit.config.Address;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;

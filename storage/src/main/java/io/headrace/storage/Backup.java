@@ -3,11 +3,11 @@ package io.headrace.storage;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.core.journal.Bound;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.IoErrors;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.record.Bound;
+import io.headrace.kit.IoErrors;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -1,8 +1,8 @@
 package io.headrace.storage;
 
-import io.headrace.engine.IoErrors;
+import io.headrace.core.journal.JournalState;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.journal.JournalState;
+import io.headrace.kit.IoErrors;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

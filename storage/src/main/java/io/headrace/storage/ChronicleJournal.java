@@ -1,15 +1,15 @@
 package io.headrace.storage;
 
+import io.headrace.core.block.Block;
+import io.headrace.core.config.Start;
+import io.headrace.core.journal.Journal;
+import io.headrace.core.journal.JournalState;
+import io.headrace.core.journal.Urgency;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.IoErrors;
-import io.headrace.engine.block.Block;
-import io.headrace.engine.flow.Start;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.journal.Journal;
-import io.headrace.engine.journal.JournalState;
-import io.headrace.engine.journal.Urgency;
 import io.headrace.engine.record.JournalTime;
+import io.headrace.kit.IoErrors;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package io.headrace.storage;
 
-import io.headrace.engine.block.Block;
+import io.headrace.core.block.Block;
 
 /** Judges whether each sound block follows on from the one before. */
 final class Continuity {

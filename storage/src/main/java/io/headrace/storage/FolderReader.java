@@ -1,9 +1,9 @@
 package io.headrace.storage;
 
-import io.headrace.engine.block.BlockCursor;
-import io.headrace.engine.journal.JournalReader;
-import io.headrace.engine.journal.RemovedException;
-import io.headrace.engine.record.Bound;
+import io.headrace.core.block.BlockCursor;
+import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalReader;
+import io.headrace.core.journal.RemovedException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

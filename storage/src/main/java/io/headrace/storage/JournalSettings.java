@@ -1,8 +1,8 @@
 package io.headrace.storage;
 
+import io.headrace.core.journal.Durability;
 import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.journal.Durability;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package io.headrace.storage;
 
-import io.headrace.engine.block.DamageException;
+import io.headrace.core.block.DamageException;
+import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalState;
+import io.headrace.core.journal.RemovedException;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.journal.JournalState;
-import io.headrace.engine.journal.RemovedException;
-import io.headrace.engine.record.Bound;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;

@@ -2,10 +2,10 @@ package io.headrace.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headrace.core.journal.Holds;
+import io.headrace.core.journal.SteadyClock;
 import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.journal.Holds;
-import io.headrace.engine.journal.SteadyClock;
 import io.headrace.engine.record.JournalTime;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;

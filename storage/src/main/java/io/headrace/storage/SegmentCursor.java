@@ -1,10 +1,10 @@
 package io.headrace.storage;
 
-import io.headrace.engine.block.Block;
-import io.headrace.engine.block.BlockCursor;
-import io.headrace.engine.block.DamageException;
-import io.headrace.engine.journal.RemovedException;
-import io.headrace.engine.record.Bound;
+import io.headrace.core.block.Block;
+import io.headrace.core.block.BlockCursor;
+import io.headrace.core.block.DamageException;
+import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.RemovedException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;

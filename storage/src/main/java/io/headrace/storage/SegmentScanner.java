@@ -1,6 +1,6 @@
 package io.headrace.storage;
 
-import io.headrace.engine.block.Block;
+import io.headrace.core.block.Block;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -2,7 +2,7 @@ package io.headrace.storage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.engine.block.Block;
+import io.headrace.core.block.Block;
 import io.headrace.engine.io.Disk;
 import java.io.Closeable;
 import java.io.IOException;

@@ -2,12 +2,12 @@ package io.headrace.storage;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.headrace.core.journal.Journal;
+import io.headrace.core.journal.Urgency;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.IoErrors;
 import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.journal.Journal;
-import io.headrace.engine.journal.Urgency;
+import io.headrace.kit.IoErrors;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;

@@ -1,6 +1,6 @@
 package io.headrace.storage;
 
-import io.headrace.engine.block.Block;
+import io.headrace.core.block.Block;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headrace.engine.block.DamageException;
+import io.headrace.core.block.DamageException;
 import io.headrace.engine.io.Disk;
 import java.io.IOException;
 import java.nio.file.Files;

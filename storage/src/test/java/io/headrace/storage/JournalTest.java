@@ -4,12 +4,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headrace.engine.block.Block;
-import io.headrace.engine.block.BlockCursor;
+import io.headrace.core.block.Block;
+import io.headrace.core.block.BlockCursor;
+import io.headrace.core.journal.Bound;
+import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.record.Bound;
 import io.headrace.engine.record.JournalTime;
-import io.headrace.engine.sequencer.Submission;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;

@@ -3,8 +3,8 @@ package io.headrace.storage;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.sequencer.Submission;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

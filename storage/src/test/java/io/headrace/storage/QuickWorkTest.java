@@ -3,9 +3,9 @@ package io.headrace.storage;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headrace.core.sequencer.SequencerThread;
+import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.sequencer.SequencerThread;
-import io.headrace.engine.sequencer.Submission;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

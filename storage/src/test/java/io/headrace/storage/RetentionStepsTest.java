@@ -4,16 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.headrace.core.block.BlockCursor;
+import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.RemovedException;
+import io.headrace.core.journal.SteadyClock;
+import io.headrace.core.sequencer.Ledger;
 import io.headrace.engine.Limits;
-import io.headrace.engine.block.BlockCursor;
 import io.headrace.engine.config.ByteSize;
-import io.headrace.engine.config.Settings;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.journal.RemovedException;
-import io.headrace.engine.journal.SteadyClock;
-import io.headrace.engine.record.Bound;
 import io.headrace.engine.record.JournalTime;
-import io.headrace.engine.sequencer.Ledger;
+import io.headrace.kit.config.Settings;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -77,7 +77,7 @@ class RetentionStepsTest {
         }
         JournalSettings settings = Settings.defaults(JournalSettings.class);
         Instant ahead = Rig.START.plus(Duration.ofDays(365));
-        ChronicleJournal.open(temp, settings, new Disk(), new Ledger(Limits.defaults()), () -> ahead)
+        ChronicleJournal.open(temp, settings, new Disk(), new Ledger(Settings.defaults(Limits.class)), () -> ahead)
                 .close();
 
         try (Rig rig = new Rig(temp, new Disk())) {

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.app.client.Credentials;
-import io.headrace.app.server.AdminFile;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.config.Secret;
-import io.headrace.engine.format.Utf8Input;
 import io.headrace.ingest.access.Pem;
+import io.headrace.kit.format.Utf8Input;
+import io.headrace.server.AdminFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package io.headrace.app.cli;
 
 import io.headrace.app.client.Endpoint;
-import io.headrace.app.config.ServerConfig;
-import io.headrace.app.server.AdminFile;
+import io.headrace.server.AdminFile;
+import io.headrace.server.config.ServerConfig;
 import java.io.IOException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

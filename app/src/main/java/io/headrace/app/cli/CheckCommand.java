@@ -2,8 +2,8 @@ package io.headrace.app.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.app.config.ConfigLoader;
-import io.headrace.app.config.ServerConfig;
+import io.headrace.server.config.ConfigLoader;
+import io.headrace.server.config.ServerConfig;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;

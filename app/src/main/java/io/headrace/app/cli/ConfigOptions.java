@@ -1,7 +1,7 @@
 package io.headrace.app.cli;
 
-import io.headrace.app.config.ConfigLoader;
-import io.headrace.app.config.ServerConfig;
+import io.headrace.server.config.ConfigLoader;
+import io.headrace.server.config.ServerConfig;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

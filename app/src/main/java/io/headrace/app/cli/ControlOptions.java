@@ -3,11 +3,11 @@ package io.headrace.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.app.client.Endpoint;
-import io.headrace.app.config.ServerConfig;
-import io.headrace.app.server.Server;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.io.Disk;
+import io.headrace.server.Server;
+import io.headrace.server.config.ServerConfig;
 import io.headrace.storage.FolderReader;
 import java.io.IOException;
 import java.net.ConnectException;

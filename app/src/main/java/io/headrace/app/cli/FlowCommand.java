@@ -2,7 +2,7 @@ package io.headrace.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.flow.Start;
+import io.headrace.core.config.Start;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.headrace.app.cli;
 
-import io.headrace.app.config.ServerConfig;
-import io.headrace.app.server.Engine;
-import io.headrace.app.server.Server;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.IoErrors;
 import io.headrace.engine.io.Disk;
+import io.headrace.kit.IoErrors;
+import io.headrace.server.Engine;
+import io.headrace.server.Server;
+import io.headrace.server.config.ServerConfig;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.StringJoiner;

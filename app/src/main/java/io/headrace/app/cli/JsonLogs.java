@@ -2,7 +2,7 @@ package io.headrace.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Instant;

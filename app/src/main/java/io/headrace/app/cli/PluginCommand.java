@@ -1,12 +1,12 @@
 package io.headrace.app.cli;
 
-import io.headrace.app.config.Plugin;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
-import io.headrace.engine.Suggestions;
 import io.headrace.engine.flow.TargetType;
 import io.headrace.engine.source.SourceType;
+import io.headrace.kit.Suggestions;
+import io.headrace.server.config.Plugin;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.headrace.app.cli;
 
-import io.headrace.app.config.ConfigLoader;
-import io.headrace.app.server.Server;
 import io.headrace.engine.io.Disk;
+import io.headrace.server.Server;
+import io.headrace.server.config.ConfigLoader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package io.headrace.app.cli;
 
-import io.headrace.app.config.ServerConfig;
-import io.headrace.engine.flow.Through;
-import io.headrace.engine.replay.Replay;
-import io.headrace.engine.replay.ReplayQuery;
+import io.headrace.core.replay.Replay;
+import io.headrace.core.replay.ReplayQuery;
+import io.headrace.core.stage.Through;
+import io.headrace.server.config.ServerConfig;
 import io.headrace.storage.FolderReader;
 import java.io.IOException;
 import java.time.Instant;

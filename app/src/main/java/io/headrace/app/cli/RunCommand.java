@@ -1,8 +1,8 @@
 package io.headrace.app.cli;
 
-import io.headrace.app.config.ServerConfig;
-import io.headrace.engine.config.Address;
 import io.headrace.engine.io.Disk;
+import io.headrace.kit.config.Address;
+import io.headrace.server.config.ServerConfig;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;

@@ -1,10 +1,10 @@
 package io.headrace.app.cli;
 
-import io.headrace.engine.json.JsonScanner;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.JournalTime;
 import io.headrace.engine.record.Route;
+import io.headrace.kit.json.JsonScanner;
 import java.time.Instant;
 import java.util.Map;
 

@@ -1,8 +1,8 @@
 package io.headrace.app.cli;
 
 import io.headrace.app.client.Endpoint;
-import io.headrace.engine.IoErrors;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
+import io.headrace.kit.IoErrors;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.headrace.app.client;
 
-import io.headrace.engine.json.JsonOutput;
+import io.headrace.kit.json.JsonOutput;
 import java.io.IOException;
 import org.agrona.ExpandableArrayBuffer;
 import org.agrona.collections.IntArrayList;

@@ -2,22 +2,21 @@ package io.headrace.app.client;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.config.Settings;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Encoder;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.format.WriteOptions;
-import io.headrace.engine.json.JsonOutput;
 import io.headrace.engine.record.FlowRecord;
-import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.engine.record.RecordView;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.format.WriteOptions;
+import io.headrace.kit.json.JsonOutput;
+import io.headrace.kit.record.HeaderMapWriter;
 import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +34,7 @@ final class DecodedReading implements Reading {
     private String warnings = "";
 
     DecodedReading(Content content, Format format, ReadOptions options) {
-        this.records = new Records(format, content, options, Limits.widest());
+        this.records = new Records(format, content, options, Records.widestLimits());
         this.wire = format == Format.TEXT
                 ? format
                 : format.hasSchema() || format == Format.SDC || options.xpaths() ? Format.SDC : Format.NDJSON;

@@ -2,10 +2,10 @@ package io.headrace.app.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.app.Version;
 import io.headrace.engine.Names;
-import io.headrace.engine.config.Address;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
+import io.headrace.kit.config.Address;
+import io.headrace.server.Version;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

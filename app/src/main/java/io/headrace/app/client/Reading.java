@@ -3,11 +3,11 @@ package io.headrace.app.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.RecordSplitter;
-import io.headrace.engine.format.Utf8Input;
-import io.headrace.engine.json.JsonOutput;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.RecordSplitter;
+import io.headrace.kit.format.Utf8Input;
+import io.headrace.kit.json.JsonOutput;
 import java.io.Closeable;
 import java.io.Flushable;
 import java.io.IOException;

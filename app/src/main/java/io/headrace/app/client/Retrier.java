@@ -3,8 +3,8 @@ package io.headrace.app.client;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import io.headrace.engine.IoErrors;
-import io.headrace.engine.config.Durations;
+import io.headrace.kit.IoErrors;
+import io.headrace.kit.config.Durations;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;

@@ -3,12 +3,11 @@ package io.headrace.app.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.ErrorCode;
-import io.headrace.engine.Limits;
-import io.headrace.engine.config.Settings;
-import io.headrace.engine.format.EnvelopeOptions;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.Records;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.format.EnvelopeOptions;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.Map;
@@ -50,7 +49,7 @@ public final class Upload {
     /** Reads the input through, so that a fault in it is found before anything is stored. */
     public void check() throws IOException {
         if (whole.changes().isOn()) {
-            try (Records changes = new Records(format, input.content(bytes -> {}), whole, Limits.widest())) {
+            try (Records changes = new Records(format, input.content(bytes -> {}), whole, Records.widestLimits())) {
                 for (boolean more = true; more; ) {
                     more = changes.nextGood() != null;
                 }

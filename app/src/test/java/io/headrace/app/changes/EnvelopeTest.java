@@ -12,12 +12,13 @@ import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
 import io.headrace.engine.Limits;
 import io.headrace.engine.format.Content;
-import io.headrace.engine.format.Envelope;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.Records;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.format.Envelope;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -216,7 +217,7 @@ class EnvelopeTest {
                             Format.NDJSON,
                             Content.of(new TextBuffer().append(mangled)),
                             ReadOptions.of(Map.of("envelope", envelope.name(), "keys", "id")),
-                            Limits.defaults())) {
+                            Settings.defaults(Limits.class))) {
                         for (Item item = records.next(); item != null; item = records.next()) {
                             assertThat(item.fault != null
                                             || item.role == Item.Role.MARKER

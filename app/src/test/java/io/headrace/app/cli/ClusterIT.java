@@ -74,9 +74,12 @@ class ClusterIT {
             await().atMost(Duration.ofMinutes(3))
                     .until(() -> node.flow("ship"), status -> status.get("lag").asLong() == 0);
         }
-        await().atMost(Duration.ofMinutes(3))
-                .pollInterval(Duration.ofSeconds(2))
-                .until(() -> kafka.read("priced").size(), count -> count >= total);
+        for (String topic : List.of("orders", "priced")) {
+            await("all " + total + " records in the topic " + topic)
+                    .atMost(Duration.ofMinutes(3))
+                    .pollInterval(Duration.ofSeconds(2))
+                    .until(() -> kafka.read(topic).size(), count -> count >= total);
+        }
         for (Child worker : processes.subList(NODES, NODES + WORKERS)) {
             worker.terminate();
         }

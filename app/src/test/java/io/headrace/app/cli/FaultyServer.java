@@ -2,10 +2,10 @@ package io.headrace.app.cli;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
-import io.headrace.app.config.ServerConfig;
-import io.headrace.engine.block.Block;
-import io.headrace.engine.config.Address;
+import io.headrace.core.block.Block;
 import io.headrace.engine.io.Disk;
+import io.headrace.kit.config.Address;
+import io.headrace.server.config.ServerConfig;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

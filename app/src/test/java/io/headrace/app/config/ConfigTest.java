@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.headrace.core.journal.Durability;
 import io.headrace.engine.Limits;
-import io.headrace.engine.config.Address;
 import io.headrace.engine.config.ByteSize;
-import io.headrace.engine.format.EnvelopeOptions;
-import io.headrace.engine.journal.Durability;
 import io.headrace.ingest.tcp.TcpSource;
+import io.headrace.kit.config.Address;
+import io.headrace.kit.format.EnvelopeOptions;
+import io.headrace.server.config.ConfigException;
+import io.headrace.server.config.ConfigLoader;
+import io.headrace.server.config.ServerConfig;
 import io.headrace.storage.JournalSettings;
 import java.io.IOException;
 import java.nio.charset.Charset;

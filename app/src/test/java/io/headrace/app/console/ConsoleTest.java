@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Line;
 import io.headrace.app.rig.LocalServer;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.time.Duration;

@@ -10,7 +10,7 @@ import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import io.headrace.app.rig.Formats;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.charset.Charset;

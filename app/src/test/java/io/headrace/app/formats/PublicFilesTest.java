@@ -9,7 +9,7 @@ import io.headrace.app.rig.Json;
 import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Project;
-import io.headrace.engine.format.Format;
+import io.headrace.kit.format.Format;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

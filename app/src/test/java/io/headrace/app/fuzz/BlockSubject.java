@@ -5,23 +5,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Project;
+import io.headrace.core.block.Block;
+import io.headrace.core.block.BlockCursor;
+import io.headrace.core.block.BlockWriter;
+import io.headrace.core.block.Commit;
+import io.headrace.core.block.CommitBuilder;
+import io.headrace.core.block.IdempotencyKey;
+import io.headrace.core.journal.Bound;
+import io.headrace.core.memory.BufferPool;
+import io.headrace.core.replay.Replay;
+import io.headrace.core.replay.ReplayQuery;
+import io.headrace.core.sequencer.Ledger;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
-import io.headrace.engine.block.Block;
-import io.headrace.engine.block.BlockCursor;
-import io.headrace.engine.block.BlockWriter;
-import io.headrace.engine.block.Commit;
-import io.headrace.engine.block.CommitBuilder;
-import io.headrace.engine.block.IdempotencyKey;
-import io.headrace.engine.expression.Scope;
-import io.headrace.engine.memory.BufferPool;
-import io.headrace.engine.record.Bound;
-import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.engine.record.PayloadKind;
-import io.headrace.engine.replay.Replay;
-import io.headrace.engine.replay.ReplayQuery;
-import io.headrace.engine.sequencer.Ledger;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.expression.Scope;
+import io.headrace.kit.record.HeaderMapWriter;
 import io.headrace.storage.FolderReader;
 import io.headrace.storage.Verification;
 import java.io.ByteArrayOutputStream;
@@ -88,7 +89,7 @@ final class BlockSubject implements Subject {
             FolderReader journal = FolderReader.open(folder);
             Verification.of(journal);
             try (BlockCursor blocks = journal.openAt(Bound.START)) {
-                new Ledger(Limits.defaults()).catchUp(blocks);
+                new Ledger(Settings.defaults(Limits.class)).catchUp(blocks);
             }
             try (Replay replay = new Replay(
                     journal,

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.engine.Limits;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.config.Settings;
 import io.headrace.plugins.http.Messages;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -27,7 +28,9 @@ final class EventsSubject implements Subject {
     private static List<String> read(byte[] input, boolean isEvents, int piece) throws IOException {
         List<String> found = new ArrayList<>();
         Messages messages = new Messages(
-                Limits.defaults(), "", (data, attributes) -> found.add(data + " " + new TreeMap<>(attributes)));
+                Settings.defaults(Limits.class),
+                "",
+                (data, attributes) -> found.add(data + " " + new TreeMap<>(attributes)));
         messages.begin(isEvents);
         for (int at = 0; at < input.length; at += piece) {
             messages.take(new TextBuffer().append(input, at, at + piece), at + piece == input.length);

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.expression.Expression;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.expression.Expression;
 import java.util.List;
 
 /** Parses an expression as one that came over the network, and evaluates it. */

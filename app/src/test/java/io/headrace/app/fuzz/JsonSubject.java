@@ -7,19 +7,19 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.headrace.core.block.BodyParser;
+import io.headrace.core.block.CommitBuilder;
+import io.headrace.core.memory.BufferPool;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.block.CommitBuilder;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.RecordReader;
-import io.headrace.engine.format.RecordSplitter;
-import io.headrace.engine.json.JsonOutput;
-import io.headrace.engine.json.JsonScanner;
-import io.headrace.engine.json.SyntaxFault;
-import io.headrace.engine.memory.BufferPool;
 import io.headrace.engine.record.FlowRecord;
-import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.RecordSplitter;
+import io.headrace.kit.json.JsonOutput;
+import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.json.SyntaxFault;
+import io.headrace.kit.record.HeaderMapWriter;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -78,7 +78,7 @@ final class JsonSubject implements Subject {
         commit.clear();
         commit.beginBatch("s", "http", new HeaderMapWriter());
         try {
-            new RecordReader(512).readBody(format, new UnsafeBuffer(input), 0, input.length, commit);
+            new BodyParser(512).readBody(format, new UnsafeBuffer(input), 0, input.length, commit);
             return commit.count();
         } catch (HeadraceException refusal) {
             assertThat(refusal.line()).isPositive();

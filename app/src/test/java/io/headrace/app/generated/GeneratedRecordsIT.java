@@ -13,7 +13,7 @@ import io.headrace.app.rig.Child;
 import io.headrace.app.rig.Formats;
 import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Shell;
-import io.headrace.engine.format.Format;
+import io.headrace.kit.format.Format;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -13,7 +13,7 @@ import io.headrace.app.rig.Kafka;
 import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Web;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

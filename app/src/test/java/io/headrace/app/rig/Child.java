@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.engine.config.Address;
+import io.headrace.kit.config.Address;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;

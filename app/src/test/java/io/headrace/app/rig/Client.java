@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headrace.engine.config.Address;
+import io.headrace.kit.config.Address;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -3,21 +3,21 @@ package io.headrace.app.rig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Limits;
-import io.headrace.engine.config.Settings;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Encoder;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.FormatPlugin;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.format.Spool;
-import io.headrace.engine.format.WriteOptions;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.FormatPlugin;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.WriteOptions;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -49,7 +49,7 @@ public final class Formats {
     }
 
     public static List<FlowRecord> records(String format, byte[] bytes, String... options) throws IOException {
-        return records(format, bytes, Limits.defaults(), options);
+        return records(format, bytes, Settings.defaults(Limits.class), options);
     }
 
     private static List<FlowRecord> records(String format, byte[] bytes, Limits limits, String... options)

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headrace.engine.config.Address;
+import io.headrace.kit.config.Address;
 import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.EOFException;

@@ -1,10 +1,10 @@
 package io.headrace.app.rig;
 
-import io.headrace.app.config.ConfigLoader;
-import io.headrace.app.config.ServerConfig;
-import io.headrace.app.server.Engine;
-import io.headrace.app.server.Server;
-import io.headrace.engine.config.Address;
+import io.headrace.kit.config.Address;
+import io.headrace.server.Engine;
+import io.headrace.server.Server;
+import io.headrace.server.config.ConfigLoader;
+import io.headrace.server.config.ServerConfig;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.headrace.app.scripts;
 
 import io.headrace.app.rig.Project;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import java.util.Locale;
 
 /** The languages, and scripts for them from the test's resources. */

@@ -3,13 +3,13 @@ package io.headrace.app.sim;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.config.ConfigLoader;
-import io.headrace.app.config.ServerConfig;
 import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Project;
+import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.sequencer.Submission;
+import io.headrace.server.config.ConfigLoader;
+import io.headrace.server.config.ServerConfig;
 import io.headrace.storage.FolderReader;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -11,7 +11,7 @@ import io.headrace.app.rig.Formats;
 import io.headrace.app.rig.Json;
 import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

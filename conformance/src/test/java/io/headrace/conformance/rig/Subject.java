@@ -7,7 +7,7 @@ import io.headrace.app.rig.Json;
 import io.headrace.app.rig.Kafka;
 import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Relay;
-import io.headrace.engine.Threads;
+import io.headrace.kit.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;

@@ -7,7 +7,7 @@ import io.headrace.app.rig.Web;
 import io.headrace.conformance.rig.Destination;
 import io.headrace.conformance.rig.Origin;
 import io.headrace.conformance.rig.Subject;
-import io.headrace.engine.config.Address;
+import io.headrace.kit.config.Address;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.headrace.ingest.access;
 
+import io.headrace.core.config.StreamPattern;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
-import io.headrace.engine.flow.StreamPattern;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;

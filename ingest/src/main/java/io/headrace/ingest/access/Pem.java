@@ -3,9 +3,9 @@ package io.headrace.ingest.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.IoErrors;
 import io.headrace.engine.config.Secret;
-import io.headrace.engine.format.Utf8Input;
+import io.headrace.kit.IoErrors;
+import io.headrace.kit.format.Utf8Input;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;

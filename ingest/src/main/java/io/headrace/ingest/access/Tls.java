@@ -3,7 +3,7 @@ package io.headrace.ingest.access;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.Metrics;
+import io.headrace.core.metrics.Metrics;
 import io.headrace.engine.Names;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.SslContext;

@@ -1,8 +1,8 @@
 package io.headrace.ingest.access;
 
+import io.headrace.core.config.StreamPattern;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.flow.StreamPattern;
 import java.util.List;
 import java.util.regex.Pattern;
 

@@ -2,7 +2,7 @@ package io.headrace.ingest.http;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.headrace.engine.sequencer.Submission;
+import io.headrace.core.sequencer.Submission;
 import io.headrace.ingest.protocol.Response;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;

@@ -1,6 +1,6 @@
 package io.headrace.ingest.http;
 
-import io.headrace.engine.memory.BufferPool;
+import io.headrace.core.memory.BufferPool;
 import java.time.Duration;
 
 /** Judges whether a request's body is arriving fast enough to keep the memory it holds. */

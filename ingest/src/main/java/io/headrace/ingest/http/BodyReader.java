@@ -2,23 +2,23 @@ package io.headrace.ingest.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headrace.core.block.BodyParser;
+import io.headrace.core.block.CommitBuilder;
+import io.headrace.core.block.IdempotencyKey;
+import io.headrace.core.memory.GrowingBuffer;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.block.CommitBuilder;
-import io.headrace.engine.block.IdempotencyKey;
 import io.headrace.engine.format.Content;
-import io.headrace.engine.format.RecordReader;
-import io.headrace.engine.format.Utf8Input;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.memory.GrowingBuffer;
-import io.headrace.engine.memory.Lines;
-import io.headrace.engine.record.HeaderMapWriter;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.ingest.Lane;
 import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.protocol.Call;
 import io.headrace.ingest.protocol.Protocol;
 import io.headrace.ingest.protocol.Response;
+import io.headrace.kit.format.Utf8Input;
+import io.headrace.kit.json.Lines;
+import io.headrace.kit.record.HeaderMapWriter;
 import io.netty.handler.codec.http.HttpRequest;
 import java.io.EOFException;
 import java.io.IOException;
@@ -102,7 +102,7 @@ final class BodyReader {
                 plain = decoded;
             }
             CommitBuilder commit = new CommitBuilder(source.pool());
-            RecordReader reader = new RecordReader(source.limits().nesting());
+            BodyParser reader = new BodyParser(source.limits().nesting());
             return new Read(
                     commit,
                     read(request, remoteHost, plain.bytes(), 0, plain.length(), reader, new HeaderMapWriter(), commit));
@@ -115,7 +115,7 @@ final class BodyReader {
             UnsafeBuffer body,
             int start,
             int end,
-            RecordReader reader,
+            BodyParser reader,
             HeaderMapWriter headers,
             CommitBuilder commit) {
         try {
@@ -174,7 +174,7 @@ final class BodyReader {
             UnsafeBuffer body,
             int start,
             int end,
-            RecordReader reader,
+            BodyParser reader,
             HeaderMapWriter headers,
             CommitBuilder commit) {
         if (request.isPlain()) {

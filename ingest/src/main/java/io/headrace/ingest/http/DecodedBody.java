@@ -1,14 +1,15 @@
 package io.headrace.ingest.http;
 
+import io.headrace.core.block.CommitBuilder;
+import io.headrace.core.source.Markers;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
-import io.headrace.engine.block.CommitBuilder;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.ingest.SourceContext;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.record.HeaderMapWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
@@ -30,7 +31,7 @@ final class DecodedBody {
         try (Records records = new Records(request.format(), body, request.reading(), limits)) {
             for (Item item = records.nextGood(); item != null; item = records.nextGood()) {
                 if (item.role == Item.Role.MARKER) {
-                    item.count(source.metrics(), source.id());
+                    Markers.count(item, source.metrics(), source.id());
                     continue;
                 }
                 if (item.shared != shared || !stream.equals(item.stream(request.stream(), source.id()))) {

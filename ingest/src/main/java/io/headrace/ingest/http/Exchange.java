@@ -1,7 +1,7 @@
 package io.headrace.ingest.http;
 
+import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.sequencer.Submission;
 import io.headrace.ingest.protocol.Protocol;
 import io.headrace.ingest.protocol.Response;
 import java.util.concurrent.CompletableFuture;

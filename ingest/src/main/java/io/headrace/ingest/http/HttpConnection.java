@@ -2,17 +2,17 @@ package io.headrace.ingest.http;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headrace.core.block.CommitBuilder;
+import io.headrace.core.journal.Journal;
+import io.headrace.core.memory.GrowingBuffer;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
-import io.headrace.engine.block.CommitBuilder;
-import io.headrace.engine.config.Durations;
-import io.headrace.engine.journal.Journal;
-import io.headrace.engine.memory.GrowingBuffer;
 import io.headrace.ingest.ByteBufView;
 import io.headrace.ingest.Connection;
 import io.headrace.ingest.Lane;
 import io.headrace.ingest.SourceContext;
+import io.headrace.kit.config.Durations;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.HttpContent;

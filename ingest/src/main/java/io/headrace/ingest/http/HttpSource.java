@@ -1,14 +1,14 @@
 package io.headrace.ingest.http;
 
-import io.headrace.engine.config.Address;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.format.EnvelopeOptions;
 import io.headrace.ingest.ListenerType;
 import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.access.TlsSettings;
 import io.headrace.ingest.protocol.Router;
 import io.headrace.ingest.protocol.Webhook;
+import io.headrace.kit.config.Address;
+import io.headrace.kit.format.EnvelopeOptions;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import java.util.Map;
 import java.util.concurrent.Semaphore;

@@ -2,7 +2,7 @@ package io.headrace.ingest.http;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.ingest.protocol.Response;
 import io.netty.handler.codec.http.HttpResponseStatus;

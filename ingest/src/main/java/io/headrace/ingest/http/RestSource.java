@@ -3,7 +3,6 @@ package io.headrace.ingest.http;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
-import io.headrace.engine.config.Address;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.ingest.ListenerType;
@@ -11,6 +10,7 @@ import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.access.TlsSettings;
 import io.headrace.ingest.protocol.Protocol;
 import io.headrace.ingest.protocol.RestRoute;
+import io.headrace.kit.config.Address;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

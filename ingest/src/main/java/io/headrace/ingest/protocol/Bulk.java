@@ -2,21 +2,21 @@ package io.headrace.ingest.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
-import io.headrace.engine.format.RecordReader;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.JsonScanner;
-import io.headrace.engine.json.SyntaxFault;
-import io.headrace.engine.memory.Lines;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.HeaderMap;
-import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.engine.record.PayloadKind;
-import io.headrace.engine.sequencer.Submission;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.json.JsonSequence;
+import io.headrace.kit.json.Lines;
+import io.headrace.kit.json.SyntaxFault;
+import io.headrace.kit.record.HeaderMapWriter;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.DirectBuffer;
@@ -64,7 +64,7 @@ final class Bulk implements Protocol {
         for (int at = call.start; at < call.end; ) {
             int end = Lines.endOf(body, at, call.end);
             line++;
-            if (RecordReader.skipBlank(body, at, end) == end) {
+            if (JsonSequence.skipBlank(body, at, end) == end) {
                 at = end + 1;
                 continue;
             }

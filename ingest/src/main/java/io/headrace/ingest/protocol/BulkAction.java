@@ -2,11 +2,11 @@ package io.headrace.ingest.protocol;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.json.JsonScanner;
 import io.headrace.engine.record.HeaderMap;
-import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.record.HeaderMapWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

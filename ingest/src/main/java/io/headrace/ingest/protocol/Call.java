@@ -2,22 +2,22 @@ package io.headrace.ingest.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headrace.core.block.Commit;
+import io.headrace.core.block.CommitBuilder;
+import io.headrace.core.block.CommitRecords;
+import io.headrace.core.block.IdempotencyKey;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
-import io.headrace.engine.block.Commit;
-import io.headrace.engine.block.CommitBuilder;
-import io.headrace.engine.block.CommitRecords;
-import io.headrace.engine.block.IdempotencyKey;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.json.JsonScanner;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
-import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.record.Route;
 import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.access.Grant;
+import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.record.HeaderMapWriter;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.LinkedHashMap;

@@ -1,9 +1,9 @@
 package io.headrace.ingest.protocol;
 
+import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.sequencer.Submission;
+import io.headrace.kit.format.Format;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;

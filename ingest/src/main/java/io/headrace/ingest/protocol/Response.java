@@ -1,6 +1,6 @@
 package io.headrace.ingest.protocol;
 
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.value.TextBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package io.headrace.ingest.protocol;
 
+import io.headrace.core.sequencer.Submission;
+import io.headrace.core.targets.Replies;
 import io.headrace.engine.Names;
-import io.headrace.engine.config.Durations;
-import io.headrace.engine.flow.Replies;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.sequencer.Submission;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.config.Durations;
 import io.netty.handler.codec.http.HttpRequest;
 import java.time.Duration;
 import java.util.List;

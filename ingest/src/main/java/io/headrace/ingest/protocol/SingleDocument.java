@@ -2,14 +2,14 @@ package io.headrace.ingest.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.record.HeaderMapWriter;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.PayloadKind;
-import io.headrace.engine.sequencer.Submission;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.record.HeaderMapWriter;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 

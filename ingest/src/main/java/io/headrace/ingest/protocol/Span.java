@@ -2,13 +2,13 @@ package io.headrace.ingest.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.format.RecordReader;
-import io.headrace.engine.json.JsonScanner;
-import io.headrace.engine.json.SyntaxFault;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.Members;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.json.JsonSequence;
+import io.headrace.kit.json.SyntaxFault;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -31,7 +31,7 @@ final class Span {
     static Span parse(byte[] json, JsonScanner scanner) {
         UnsafeBuffer bytes = new UnsafeBuffer(json);
         try {
-            int start = RecordReader.skipBlank(bytes, 0, json.length);
+            int start = JsonSequence.skipBlank(bytes, 0, json.length);
             int end = scanner.scan(bytes, start, json.length);
             int rest = JsonScanner.skipSpace(bytes, end, json.length);
             if (rest < json.length) {

@@ -3,12 +3,12 @@ package io.headrace.ingest.protocol;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.RecordReader;
-import io.headrace.engine.json.SyntaxFault;
-import io.headrace.engine.json.Utf8;
-import io.headrace.engine.memory.Lines;
 import io.headrace.engine.record.PayloadKind;
+import io.headrace.engine.value.Utf8;
 import io.headrace.ingest.access.Tokens;
+import io.headrace.kit.json.JsonSequence;
+import io.headrace.kit.json.Lines;
+import io.headrace.kit.json.SyntaxFault;
 import io.netty.handler.codec.http.HttpRequest;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -116,7 +116,7 @@ final class Splunk implements Protocol {
         for (int at = call.start; at < call.end; ) {
             int lineEnd = Lines.endOf(call.body, at, call.end);
             int end = Lines.withoutCr(call.body, at, lineEnd);
-            if (RecordReader.skipBlank(call.body, at, end) < end) {
+            if (JsonSequence.skipBlank(call.body, at, end) < end) {
                 call.add(
                         stream,
                         Utf8.isValid(call.body, at, end) ? PayloadKind.TEXT : PayloadKind.BYTES,
@@ -134,7 +134,7 @@ final class Splunk implements Protocol {
         byte[] json = call.copyOfBody();
         UnsafeBuffer bytes = new UnsafeBuffer(json);
         try {
-            for (int at = RecordReader.skipBlank(bytes, 0, json.length); at < json.length && failure == null; ) {
+            for (int at = JsonSequence.skipBlank(bytes, 0, json.length); at < json.length && failure == null; ) {
                 int end = call.scanner.scan(bytes, at, json.length);
                 Span next = new Span(json, at, end);
                 if (next.isList()) {
@@ -142,7 +142,7 @@ final class Splunk implements Protocol {
                 } else {
                     add(next, call);
                 }
-                at = RecordReader.skipBlank(bytes, end, json.length);
+                at = JsonSequence.skipBlank(bytes, end, json.length);
             }
         } catch (SyntaxFault fault) {
             fail("Invalid data format", 6, call);

@@ -1,6 +1,6 @@
 package io.headrace.ingest.tcp;
 
-import io.headrace.engine.memory.BufferPool;
+import io.headrace.core.memory.BufferPool;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Syslog's framing: a frame that starts with a count and a space has that many bytes, and any other runs to its LF. */

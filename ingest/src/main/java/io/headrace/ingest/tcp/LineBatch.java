@@ -1,9 +1,9 @@
 package io.headrace.ingest.tcp;
 
+import io.headrace.core.journal.Urgency;
+import io.headrace.core.sequencer.Series;
+import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.journal.Urgency;
-import io.headrace.engine.sequencer.Series;
-import io.headrace.engine.sequencer.Submission;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

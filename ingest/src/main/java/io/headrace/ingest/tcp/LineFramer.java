@@ -1,8 +1,8 @@
 package io.headrace.ingest.tcp;
 
-import io.headrace.engine.memory.BufferPool;
-import io.headrace.engine.memory.GrowingBuffer;
-import io.headrace.engine.memory.Lines;
+import io.headrace.core.memory.BufferPool;
+import io.headrace.core.memory.GrowingBuffer;
+import io.headrace.kit.json.Lines;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Cuts a connection's bytes into lines, carrying an unfinished one from read to read. */

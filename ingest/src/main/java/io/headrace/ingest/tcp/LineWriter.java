@@ -2,28 +2,29 @@ package io.headrace.ingest.tcp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headrace.core.block.CommitBuilder;
+import io.headrace.core.block.RecordBatch;
+import io.headrace.core.source.Markers;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
-import io.headrace.engine.block.CommitBuilder;
-import io.headrace.engine.flow.RecordBatch;
 import io.headrace.engine.format.Content;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.RecordReader;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.json.JsonScanner;
-import io.headrace.engine.json.SyntaxFault;
-import io.headrace.engine.json.Utf8;
-import io.headrace.engine.memory.Lines;
 import io.headrace.engine.record.ErrorAttribute;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
-import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.record.Route;
+import io.headrace.engine.value.Utf8;
 import io.headrace.ingest.Lane;
 import io.headrace.ingest.SourceContext;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.json.JsonSequence;
+import io.headrace.kit.json.Lines;
+import io.headrace.kit.json.SyntaxFault;
+import io.headrace.kit.record.HeaderMapWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -81,11 +82,11 @@ final class LineWriter {
     /** Whether a last line without its LF is certainly all there: a sender that died mid-line also half-closes. */
     boolean isSurelyWhole(UnsafeBuffer bytes, int start, int end) {
         int last = Lines.withoutCr(bytes, start, end) - 1;
-        if (session.format() == Format.TEXT || last < start || !RecordReader.closesItself(bytes.getByte(last))) {
+        if (session.format() == Format.TEXT || last < start || !JsonSequence.closesItself(bytes.getByte(last))) {
             return false;
         }
         try {
-            new JsonScanner(source.limits().nesting()).scan(bytes, RecordReader.skipBlank(bytes, start, end), end);
+            new JsonScanner(source.limits().nesting()).scan(bytes, JsonSequence.skipBlank(bytes, start, end), end);
             return true;
         } catch (SyntaxFault fault) {
             return !fault.isCutOff();
@@ -125,7 +126,7 @@ final class LineWriter {
     }
 
     private @Nullable HeadraceException trySyslog(Syslog syslog, UnsafeBuffer bytes, int start, int end) {
-        if (RecordReader.skipBlank(bytes, start, end) == end) {
+        if (JsonSequence.skipBlank(bytes, start, end) == end) {
             return null;
         }
         if (end - start > MAX_SYSLOG_BYTES) {
@@ -157,7 +158,7 @@ final class LineWriter {
                     return onThisLine(fault);
                 }
                 if (item.role == Item.Role.MARKER) {
-                    item.count(source.metrics(), source.id());
+                    Markers.count(item, source.metrics(), source.id());
                 } else {
                     made.add(item.load(record, item.stream(session.stream(), source.id()), source.id(), shared));
                 }

@@ -1,13 +1,13 @@
 package io.headrace.ingest.tcp;
 
+import io.headrace.core.sequencer.Claim;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.sequencer.Claim;
 import io.headrace.ingest.access.Token;
 import io.headrace.ingest.access.Tokens;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;

@@ -3,12 +3,12 @@ package io.headrace.ingest.tcp;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
-import io.headrace.engine.config.Address;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.ingest.ListenerType;
 import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.access.TlsSettings;
+import io.headrace.kit.config.Address;
 import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.Optional;

@@ -2,19 +2,19 @@ package io.headrace.ingest.tcp;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.headrace.core.block.CommitBuilder;
+import io.headrace.core.journal.Journal;
+import io.headrace.core.sequencer.Claim;
+import io.headrace.core.sequencer.Series;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.block.CommitBuilder;
-import io.headrace.engine.config.Durations;
-import io.headrace.engine.format.RecordReader;
-import io.headrace.engine.journal.Journal;
-import io.headrace.engine.memory.Lines;
-import io.headrace.engine.sequencer.Claim;
-import io.headrace.engine.sequencer.Series;
 import io.headrace.ingest.ByteBufView;
 import io.headrace.ingest.Connection;
 import io.headrace.ingest.Lane;
 import io.headrace.ingest.SourceContext;
+import io.headrace.kit.config.Durations;
+import io.headrace.kit.json.JsonSequence;
+import io.headrace.kit.json.Lines;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.socket.SocketChannel;
@@ -197,7 +197,7 @@ final class TcpConnection extends Connection {
     private void onLastLine(UnsafeBuffer bytes, int start, int end, long fullLength) {
         if (session.claim() == null || writer.isSurelyWhole(bytes, start, end)) {
             onLine(bytes, start, end, fullLength);
-        } else if (RecordReader.skipBlank(bytes, start, end) < end) {
+        } else if (JsonSequence.skipBlank(bytes, start, end) < end) {
             end(
                     new HeadraceException(
                             ErrorCode.LINE_CUT_OFF,

@@ -1,16 +1,16 @@
 package io.headrace.ingest.tcp;
 
 import io.headrace.engine.Names;
-import io.headrace.engine.config.Address;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.config.Settings;
-import io.headrace.engine.format.EnvelopeOptions;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.ReadOptions;
 import io.headrace.ingest.ListenerType;
 import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.access.TlsSettings;
+import io.headrace.kit.config.Address;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.format.EnvelopeOptions;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package io.headrace.ingest.tcp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.InstantSource;

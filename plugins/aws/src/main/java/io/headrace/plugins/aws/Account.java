@@ -2,12 +2,12 @@ package io.headrace.plugins.aws;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.remote.Authorities;
-import io.headrace.engine.remote.Remote;
-import io.headrace.engine.remote.ServerUrl;
+import io.headrace.kit.config.Inlined;
+import io.headrace.kit.remote.Authorities;
+import io.headrace.kit.remote.Remote;
+import io.headrace.kit.remote.ServerUrl;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;

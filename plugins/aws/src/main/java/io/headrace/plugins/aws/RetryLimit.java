@@ -1,6 +1,6 @@
 package io.headrace.plugins.aws;
 
-import io.headrace.engine.remote.Remote;
+import io.headrace.kit.remote.Remote;
 import java.util.concurrent.TimeoutException;
 import software.amazon.awssdk.core.exception.NonRetryableException;
 import software.amazon.awssdk.core.interceptor.Context;

@@ -1,7 +1,7 @@
 package io.headrace.plugins.files;
 
-import io.headrace.engine.format.Format;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.format.Format;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

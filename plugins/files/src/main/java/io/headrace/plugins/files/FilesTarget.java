@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers records per file, writes them out in large pieces, and hands each commit to the {@link Store}. */
-final class FilesTarget implements Target {
+final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed, Target.Replacing {
     /** A file's lines are written at this size, which also makes a piece that compresses well. */
     private static final int FLUSH_BYTES = 256 << 10;
 
@@ -132,7 +132,7 @@ final class FilesTarget implements Target {
     }
 
     @Override
-    public void begin(Progress from, boolean replace) throws IOException {
+    public void rewind(Progress from, boolean replace) throws IOException {
         if (replace) {
             store.replaceAfter(inGeneration(from));
         } else {

@@ -2,10 +2,10 @@ package io.headrace.plugins.files;
 
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.expression.Expression;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.kit.expression.Expression;
 import java.nio.file.Path;
 
 /** {@code type: files}. */

@@ -1,11 +1,11 @@
 package io.headrace.plugins.files;
 
-import io.headrace.engine.IoErrors;
 import io.headrace.engine.format.Content;
-import io.headrace.engine.format.FormatPlugin;
-import io.headrace.engine.format.Spool;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.memory.LargeRecordTurn;
+import io.headrace.kit.IoErrors;
+import io.headrace.kit.LargeRecordTurn;
+import io.headrace.kit.format.FormatPlugin;
+import io.headrace.kit.format.Spool;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

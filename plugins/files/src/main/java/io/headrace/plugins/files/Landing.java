@@ -2,14 +2,14 @@ package io.headrace.plugins.files;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.config.ByteSize;
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.expression.Expression;
 import io.headrace.engine.flow.TargetType;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.WriteOptions;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.value.FieldPath;
+import io.headrace.kit.config.Inlined;
+import io.headrace.kit.expression.Expression;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.WriteOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;

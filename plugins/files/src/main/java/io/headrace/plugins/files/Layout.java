@@ -1,16 +1,16 @@
 package io.headrace.plugins.files;
 
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.expression.Evaluator;
-import io.headrace.engine.expression.Expression;
-import io.headrace.engine.expression.TimeSlot;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.memory.Lines;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.JournalTime;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.expression.Evaluator;
+import io.headrace.kit.expression.Expression;
+import io.headrace.kit.expression.TimeSlot;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.json.Lines;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

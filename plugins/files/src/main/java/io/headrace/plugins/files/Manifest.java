@@ -2,8 +2,8 @@ package io.headrace.plugins.files;
 
 import io.headrace.engine.flow.Progress;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

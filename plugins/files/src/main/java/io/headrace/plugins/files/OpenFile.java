@@ -1,9 +1,9 @@
 package io.headrace.plugins.files;
 
 import io.headrace.engine.format.Encoder;
-import io.headrace.engine.format.FileColumns;
-import io.headrace.engine.format.Spool;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.format.FileColumns;
+import io.headrace.kit.format.Spool;
 import org.jspecify.annotations.Nullable;
 
 /** An unfinished file. It holds no descriptor: its lines gather here, and each flush opens it afresh. */

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.flow.TargetContext;
-import io.headrace.engine.remote.Remote;
+import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.files.remote.ObjectStore;
 import io.headrace.plugins.files.remote.RemoteFiles;
 import java.io.IOException;

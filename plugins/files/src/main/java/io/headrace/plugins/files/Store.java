@@ -2,11 +2,11 @@ package io.headrace.plugins.files;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.engine.IoErrors;
 import io.headrace.engine.flow.Progress;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.io.Disk;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
+import io.headrace.kit.IoErrors;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -1,12 +1,12 @@
 package io.headrace.plugins.files;
 
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.expression.Expression;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
-import io.headrace.engine.remote.Remote;
+import io.headrace.kit.config.Inlined;
+import io.headrace.kit.expression.Expression;
+import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.files.remote.ObjectStore;
 import io.headrace.plugins.files.remote.RemoteFiles;
 import java.util.concurrent.Callable;

@@ -3,9 +3,9 @@ package io.headrace.plugins.files;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.flow.TargetContext;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
-import io.headrace.engine.remote.Remote;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
+import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.files.remote.ObjectStore;
 import io.headrace.plugins.files.remote.RemoteFiles;
 import java.io.IOException;

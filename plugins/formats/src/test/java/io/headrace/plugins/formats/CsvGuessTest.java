@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.Records;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.Records;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;

@@ -3,10 +3,10 @@ package io.headrace.plugins.formats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headrace.engine.HeapShare;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.RecordBounds;
-import io.headrace.engine.memory.HeapShare;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.RecordBounds;
 import java.io.IOException;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -3,18 +3,18 @@ package io.headrace.plugins.formats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Limits;
-import io.headrace.engine.config.Settings;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Encoder;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.format.Spool;
-import io.headrace.engine.format.WriteOptions;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.WriteOptions;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ final class InMemory {
                 format,
                 Content.of(new UnsafeBuffer(bytes), 0, bytes.length),
                 ReadOptions.of(options),
-                Limits.defaults());
+                Settings.defaults(Limits.class));
     }
 
     /** Each record's JSON. A bad record throws its fault. */

@@ -3,7 +3,7 @@ package io.headrace.plugins.formats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headrace.engine.format.Format;
+import io.headrace.kit.format.Format;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

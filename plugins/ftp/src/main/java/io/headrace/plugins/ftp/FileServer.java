@@ -2,8 +2,8 @@ package io.headrace.plugins.ftp;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.remote.Remote;
-import io.headrace.engine.remote.ServerUrl;
+import io.headrace.kit.remote.Remote;
+import io.headrace.kit.remote.ServerUrl;
 import io.headrace.plugins.files.remote.RemoteFiles;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;

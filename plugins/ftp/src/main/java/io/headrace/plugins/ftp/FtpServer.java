@@ -3,8 +3,8 @@ package io.headrace.plugins.ftp;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
-import io.headrace.engine.remote.Authorities;
-import io.headrace.engine.remote.Remote;
+import io.headrace.kit.remote.Authorities;
+import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.SocketTimeoutException;

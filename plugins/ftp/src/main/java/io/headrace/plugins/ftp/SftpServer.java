@@ -5,7 +5,7 @@ import com.jcraft.jsch.JSchException;
 import com.jcraft.jsch.Session;
 import com.jcraft.jsch.SftpATTRS;
 import com.jcraft.jsch.SftpException;
-import io.headrace.engine.remote.Remote;
+import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;

@@ -1,12 +1,12 @@
 package io.headrace.plugins.http;
 
-import io.headrace.engine.PercentEncoding;
-import io.headrace.engine.expression.Evaluator;
-import io.headrace.engine.expression.Expression;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.PercentEncoding;
+import io.headrace.kit.expression.Evaluator;
+import io.headrace.kit.expression.Expression;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

@@ -2,11 +2,11 @@ package io.headrace.plugins.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.PercentEncoding;
 import io.headrace.engine.config.Secret;
-import io.headrace.engine.expression.Evaluator;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.PercentEncoding;
+import io.headrace.kit.expression.Evaluator;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;

@@ -6,15 +6,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.IoErrors;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Outage;
 import io.headrace.engine.flow.Stage;
-import io.headrace.engine.json.Utf8;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.Fields;
+import io.headrace.engine.value.Utf8;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.IoErrors;
+import io.headrace.kit.config.Settings;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.http.HttpConnectTimeoutException;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 final class ClientStage implements Stage {
     static final String ERROR = "httpClientError";
 
-    private static final Limits LIMITS = Limits.defaults();
+    private static final Limits LIMITS = Settings.defaults(Limits.class);
     private static final Set<Endpoint.Method> WITH_BODY =
             Set.of(Endpoint.Method.POST, Endpoint.Method.PUT, Endpoint.Method.PATCH);
 

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.expression.Expression;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.flow.StageType;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.Route;
-import io.headrace.engine.remote.Authorities;
 import io.headrace.engine.value.FieldPath;
+import io.headrace.kit.expression.Expression;
+import io.headrace.kit.remote.Authorities;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -6,12 +6,12 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Progress;
-import io.headrace.engine.flow.RecordBatch;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.FlowRecord;
+import io.headrace.kit.config.Settings;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Sends what it has gathered at each flush, and commits at once. The bounds of a batch are journaled before it goes, so that after a
  * failure or a crash the same records go under the same key.
  */
-final class ClientTarget implements Target {
+final class ClientTarget implements Target.Recovering, Target.Paced, Target.Timed {
     /** Below what most servers take. */
     private static final int FULL_BYTES = 512 << 10;
 
@@ -34,7 +34,7 @@ final class ClientTarget implements Target {
 
     private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
     private static final Set<Integer> BLAMES_RECORD = Set.of(400, 409, 413, 422);
-    private static final Limits LIMITS = Limits.defaults();
+    private static final Limits LIMITS = Settings.defaults(Limits.class);
 
     /** {@code micros} tells it from a record that had its position before the journal was restored. */
     private record Entry(Caller.Request request, long position, String part, long micros, String json) {}
@@ -137,7 +137,7 @@ final class ClientTarget implements Target {
 
     @Override
     public void commit(Progress through, boolean last) throws IOException {
-        context.commit(new RecordBatch(), through);
+        context.commit(through);
         hasSent = false;
     }
 

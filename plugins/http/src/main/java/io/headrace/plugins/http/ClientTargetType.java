@@ -5,7 +5,7 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
-import io.headrace.engine.remote.Authorities;
+import io.headrace.kit.remote.Authorities;
 import java.util.Map;
 
 /** The {@code http-client} target. */

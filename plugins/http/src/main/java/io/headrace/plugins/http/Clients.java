@@ -1,6 +1,6 @@
 package io.headrace.plugins.http;
 
-import io.headrace.engine.remote.Authorities;
+import io.headrace.kit.remote.Authorities;
 import java.net.http.HttpClient;
 import java.time.Duration;
 import java.util.Map;

@@ -3,10 +3,10 @@ package io.headrace.plugins.http;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.expression.Expression;
+import io.headrace.kit.config.Inlined;
+import io.headrace.kit.expression.Expression;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -2,10 +2,10 @@ package io.headrace.plugins.http;
 
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
-import io.headrace.engine.format.Utf8Input;
-import io.headrace.engine.json.JsonScanner;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.format.Utf8Input;
+import io.headrace.kit.json.JsonScanner;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;

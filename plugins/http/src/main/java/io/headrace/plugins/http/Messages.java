@@ -1,8 +1,8 @@
 package io.headrace.plugins.http;
 
 import io.headrace.engine.Limits;
-import io.headrace.engine.format.Records;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.format.Records;
 import java.io.IOException;
 import java.util.Map;
 

@@ -2,12 +2,12 @@ package io.headrace.plugins.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.Records;
 import io.headrace.engine.value.Document;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.Records;
 import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -3,12 +3,12 @@ package io.headrace.plugins.http;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.PercentEncoding;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.Records;
 import io.headrace.engine.source.PollingType;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.PercentEncoding;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.Records;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;

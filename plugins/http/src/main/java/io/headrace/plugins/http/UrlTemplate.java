@@ -2,12 +2,12 @@ package io.headrace.plugins.http;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.PercentEncoding;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.expression.Evaluator;
-import io.headrace.engine.expression.Expression;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
+import io.headrace.kit.PercentEncoding;
+import io.headrace.kit.expression.Evaluator;
+import io.headrace.kit.expression.Expression;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;

@@ -2,9 +2,9 @@ package io.headrace.plugins.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
+import io.headrace.kit.config.Inlined;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

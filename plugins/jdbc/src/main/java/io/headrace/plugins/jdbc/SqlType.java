@@ -2,8 +2,8 @@ package io.headrace.plugins.jdbc;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.record.TableAttributes;
 import io.headrace.engine.value.FieldType;
+import io.headrace.kit.record.TableAttributes;
 import java.math.BigInteger;
 import java.sql.Types;
 import java.util.Locale;

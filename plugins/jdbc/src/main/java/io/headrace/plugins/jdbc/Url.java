@@ -1,6 +1,6 @@
 package io.headrace.plugins.jdbc;
 
-import io.headrace.engine.config.Relative;
+import io.headrace.kit.config.Relative;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;

@@ -2,9 +2,9 @@ package io.headrace.plugins.jdbc;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.Threads;
-import io.headrace.engine.remote.Remote;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.Threads;
+import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.expression.Evaluator;
-import io.headrace.engine.expression.Expression;
-import io.headrace.engine.flow.Outlet;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.record.FlowRecord;
-import io.headrace.engine.remote.Remote;
+import io.headrace.kit.expression.Evaluator;
+import io.headrace.kit.expression.Expression;
+import io.headrace.kit.queue.Outlet;
+import io.headrace.kit.remote.Remote;
 import jakarta.jms.Connection;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.InvalidDestinationException;

@@ -1,7 +1,7 @@
 package io.headrace.plugins.jms;
 
-import io.headrace.engine.flow.MessageTarget;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
+import io.headrace.kit.queue.MessageTarget;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Pattern;

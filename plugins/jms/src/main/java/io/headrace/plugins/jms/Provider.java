@@ -1,7 +1,7 @@
 package io.headrace.plugins.jms;
 
-import io.headrace.engine.io.PluginFolder;
-import io.headrace.engine.remote.Remote;
+import io.headrace.kit.Libraries;
+import io.headrace.kit.remote.Remote;
 import jakarta.jms.ConnectionFactory;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ final class Provider {
 
     static synchronized ClassLoader loaderOf(@Nullable Path jars) throws IOException {
         if (jars != null && !LOADED.containsKey(jars)) {
-            LOADED.put(jars, PluginFolder.loader("jms", jars, new Interfaces()));
+            LOADED.put(jars, Libraries.inFolder("jms", jars, new Interfaces()));
         }
         return LOADED.getOrDefault(jars, Provider.class.getClassLoader());
     }

@@ -2,8 +2,8 @@ package io.headrace.plugins.jms;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.Threads;
-import io.headrace.engine.remote.Remote;
+import io.headrace.kit.Threads;
+import io.headrace.kit.remote.Remote;
 import jakarta.jms.Connection;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;

@@ -1,9 +1,9 @@
 package io.headrace.plugins.kafka;
 
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
+import io.headrace.kit.config.Inlined;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -37,7 +37,7 @@ public record Brokers(
     }
 
     /** A client's settings: these names and values by turns, unless the user's say otherwise. */
-    Map<String, Object> settings(Object... defaults) {
+    public Map<String, Object> settings(Object... defaults) {
         Map<String, Object> settings = Documents.object(defaults);
         settings.putAll(Map.of(
                 "bootstrap.servers",

@@ -3,7 +3,7 @@ package io.headrace.plugins.kafka;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
-import io.headrace.engine.Suggestions;
+import io.headrace.kit.Suggestions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -31,20 +31,19 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.streams.StreamsConfig;
 
 /** Makes Kafka's clients, and words their failures. */
-final class Clients {
+public final class Clients {
     /** Kafka's clients wait for a minute or two by default, during which nobody would be told. */
-    static final Duration PATIENCE = Duration.ofSeconds(10);
+    public static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    static final int BATCH_BYTES = 256 << 10;
+    public static final int BATCH_BYTES = 256 << 10;
 
     private static final int PATIENCE_MILLIS = (int) PATIENCE.toMillis();
 
     private Clients() {}
 
-    static Admin admin(Brokers brokers) {
+    public static Admin admin(Brokers brokers) {
         return Admin.create(
                 brokers.settings("default.api.timeout.ms", PATIENCE_MILLIS, "request.timeout.ms", PATIENCE_MILLIS));
     }
@@ -63,11 +62,8 @@ final class Clients {
     }
 
     /** Has Kafka check the user's properties. A mistake is an {@link IllegalArgumentException}. */
-    static void verify(Brokers brokers) {
-        Set<String> known = Stream.of(
-                        ConsumerConfig.configNames(),
-                        ProducerConfig.configNames(),
-                        StreamsConfig.configDef().names())
+    public static void verify(Brokers brokers, Set<String> otherNames) {
+        Set<String> known = Stream.of(ConsumerConfig.configNames(), ProducerConfig.configNames(), otherNames)
                 .flatMap(Set::stream)
                 .collect(Collectors.toSet());
         for (String name : brokers.properties().keySet()) {
@@ -97,7 +93,7 @@ final class Clients {
     }
 
     /** Throws what the call failed with. */
-    static <T> T await(Future<T> call) {
+    public static <T> T await(Future<T> call) {
         try {
             return call.get();
         } catch (ExecutionException e) {
@@ -108,7 +104,7 @@ final class Clients {
     }
 
     /** With the brokers' own number of replicas. */
-    static void createUnlessPresent(Admin admin, String topic, Map<String, String> configs) {
+    public static void createUnlessPresent(Admin admin, String topic, Map<String, String> configs) {
         if (!await(admin.listTopics().names()).contains(topic)) {
             try {
                 await(admin.createTopics(
@@ -120,7 +116,7 @@ final class Clients {
         }
     }
 
-    static IOException failure(Brokers brokers, Throwable failure) {
+    public static IOException failure(Brokers brokers, Throwable failure) {
         Throwable cause = failure;
         while (cause.getCause() != null && !(cause instanceof ApiException)) {
             cause = cause.getCause();

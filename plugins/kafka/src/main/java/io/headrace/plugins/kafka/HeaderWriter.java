@@ -2,7 +2,7 @@ package io.headrace.plugins.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.ErrorAttribute;
@@ -26,7 +26,7 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a record's attributes and change headers into message headers. What a request's records share is made once. For one thread. */
-final class HeaderWriter {
+public final class HeaderWriter {
     private static final AttributeName CHANGE_SEQ = new AttributeName(ChangeHeader.Q_H_CHANGE_SEQ.name());
     private static final List<ChangeHeader> OTHER_CHANGE_HEADERS =
             List.copyOf(EnumSet.complementOf(EnumSet.of(ChangeHeader.Q_H_CHANGE_SEQ)));
@@ -45,12 +45,12 @@ final class HeaderWriter {
     private long plainMicros = -1;
 
     /** {@code journalId} is null in a cluster flow, which has none. {@code isWanted} picks the attributes. */
-    HeaderWriter(@Nullable String journalId, Predicate<String> isWanted) {
+    public HeaderWriter(@Nullable String journalId, Predicate<String> isWanted) {
         this.journal = journalId == null ? null : header(Origin.JOURNAL, journalId);
         this.isWanted = isWanted;
     }
 
-    List<Header> write(FlowRecord record) {
+    public List<Header> write(FlowRecord record) {
         HeaderMap ownMap = record.ownHeaders();
         Map<String, String> own = ownMap.length() == 0 ? Map.of() : ownMap.toMap();
         List<Header> headers = new ArrayList<>(ofShared.size() + own.size() + 8);

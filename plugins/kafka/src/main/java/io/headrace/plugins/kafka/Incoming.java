@@ -6,17 +6,17 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
-import io.headrace.engine.format.Envelope;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.MessageReader;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.Utf8;
-import io.headrace.engine.record.SentHeaders;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
+import io.headrace.engine.value.Utf8;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.format.Envelope;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.MessageReader;
+import io.headrace.kit.record.SentHeaders;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +28,7 @@ import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Turns messages into records, alike for a source and a cluster flow. For one thread. */
-final class Incoming {
+public final class Incoming {
     static final String KEY = "kafkaMessageKey";
 
     /** Says that the key is not text, and so is given in Base64. */
@@ -42,7 +42,7 @@ final class Incoming {
     private final @Nullable RegistryClient registry;
     private final MessageReader reader;
 
-    Incoming(Subscription config, Limits limits) {
+    public Incoming(Subscription config, Limits limits) {
         RegistryClient client = config.registry() == null ? null : new RegistryClient(config.registry());
         this.config = config;
         this.limits = limits;
@@ -54,12 +54,12 @@ final class Incoming {
                 client == null ? null : (bytes, item) -> client.read(bytes, item, config.reading(), limits));
     }
 
-    static String placeOf(ConsumerRecord<?, ?> message) {
+    public static String placeOf(ConsumerRecord<?, ?> message) {
         return "Topic " + message.topic() + ", partition " + message.partition() + ", offset " + message.offset();
     }
 
     /** What the message holds, valid until the next call. */
-    List<Item> read(ConsumerRecord<byte[], byte[]> message) throws IOException {
+    public List<Item> read(ConsumerRecord<byte[], byte[]> message) throws IOException {
         Map<String, String> place = new LinkedHashMap<>();
         place.put("topic", message.topic());
         place.put("partition", Integer.toString(message.partition()));

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.format.Item;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
-import io.headrace.engine.source.RetryLater;
+import io.headrace.kit.RetryLater;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;

@@ -7,6 +7,7 @@ import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code kafka} source. */
@@ -49,7 +50,7 @@ public final class KafkaSourceType extends Described<KafkaSourceType.Config>
 
     @Override
     public void verify(Config config) {
-        Clients.verify(config.subscription().brokers());
+        Clients.verify(config.subscription().brokers(), Set.of());
     }
 
     @Override

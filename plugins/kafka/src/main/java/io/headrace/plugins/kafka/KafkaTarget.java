@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * Commits its position in the transaction of its records. It fences its earlier self before it trusts that position, so a commit
  * whose answer was lost either shows or never will.
  */
-final class KafkaTarget implements Target {
+final class KafkaTarget implements Target.Recovering, Target.Paced {
     private final KafkaTargetType.Config config;
     private final TargetContext context;
 
@@ -91,12 +91,6 @@ final class KafkaTarget implements Target {
     @Override
     public Duration commitInterval() {
         return config.commitInterval();
-    }
-
-    /** The producer sends as it goes, and blocks when its buffer is full. */
-    @Override
-    public boolean isFull() {
-        return false;
     }
 
     @Override

@@ -5,18 +5,19 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.config.Settings;
-import io.headrace.engine.expression.Expression;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.WriteOptions;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.expression.Expression;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.WriteOptions;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code kafka} target. */
@@ -84,7 +85,7 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
     }
 
     /** The topic, unless records have a say in it. */
-    static Optional<String> fixedTopic(Expression topic) {
+    public static Optional<String> fixedTopic(Expression topic) {
         try {
             return topic.needsRecord()
                     ? Optional.empty()
@@ -109,7 +110,7 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
 
     @Override
     public void verify(Config config) {
-        Clients.verify(config.brokers());
+        Clients.verify(config.brokers(), Set.of());
     }
 
     @Override

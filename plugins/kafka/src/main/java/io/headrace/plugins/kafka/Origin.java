@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
  * Where a record was first journaled, as the message header {@code headrace.origin}: a version, then these fields with spaces between
  * them. A message that has it holds our other headers too.
  */
-record Origin(Kind kind, long seq, long micros, String stream, String source) {
-    static final String HEADER = "headrace.origin";
+public record Origin(Kind kind, long seq, long micros, String stream, String source) {
+    public static final String HEADER = "headrace.origin";
     static final String JOURNAL = "headrace.journal";
 
     /** The attribute for the origin's {@code Q_H_CHANGE_SEQ}, since a journal's own is always its own. */
@@ -26,14 +26,14 @@ record Origin(Kind kind, long seq, long micros, String stream, String source) {
     private static final Pattern FORM =
             Pattern.compile(VERSION + " (PLAIN|CHANGE|LOAD) (\\d{1,18}) (\\d{1,17}) (\\S{1,249}) (\\S{1,128})");
 
-    enum Kind {
+    public enum Kind {
         PLAIN,
         CHANGE,
         LOAD
     }
 
     /** A header that is not sound is a {@link HeadraceException}. */
-    static Origin parse(String text) {
+    public static Origin parse(String text) {
         Matcher parts = FORM.matcher(text);
         if (!parts.matches()) {
             throw new HeadraceException(

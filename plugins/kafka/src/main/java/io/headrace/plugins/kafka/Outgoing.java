@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.expression.Evaluator;
 import io.headrace.engine.format.Encoder;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.expression.Evaluator;
+import io.headrace.kit.format.Format;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Base64;
@@ -23,7 +23,7 @@ import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Turns records into messages, alike for a target and a cluster flow. For one thread. */
-final class Outgoing {
+public final class Outgoing {
     private static final AttributeName KEY = new AttributeName(Incoming.KEY);
     private static final AttributeName KEY_ENCODING = new AttributeName(Incoming.KEY_ENCODING);
     private static final AttributeName SCHEMA = new AttributeName(Format.AVRO.schemaAttribute());
@@ -40,7 +40,7 @@ final class Outgoing {
     private final @Nullable RegistryClient registry;
     private String topic = "";
 
-    Outgoing(KafkaTargetType.Config config, TopicRules rules, @Nullable String journalId) {
+    public Outgoing(KafkaTargetType.Config config, TopicRules rules, @Nullable String journalId) {
         this.config = config;
         this.rules = rules;
         this.topics = config.topic().compile();
@@ -70,7 +70,7 @@ final class Outgoing {
     }
 
     /** {@code unkeyed} gives a topic's partition for messages without a key. A message that cannot be made or would be refused is a {@link RecordFault}. */
-    ProducerRecord<byte[], byte[]> write(FlowRecord record, ToIntFunction<String> unkeyed) throws IOException {
+    public ProducerRecord<byte[], byte[]> write(FlowRecord record, ToIntFunction<String> unkeyed) throws IOException {
         if (topic.isEmpty() || config.topic().needsRecord()) {
             chooseTopic(topics.evaluate(record).string());
         }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.flow.Progress;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.StoredDocument;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;

@@ -4,17 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.IoErrors;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.config.Secret;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.MessageReader;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.IoErrors;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.MessageReader;
+import io.headrace.kit.format.ReadOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -131,7 +132,8 @@ final class RegistryClient {
             try (InputStream in = http.getResponseCode() < 400 ? http.getInputStream() : http.getErrorStream()) {
                 String text = in == null
                         ? ""
-                        : new String(in.readNBytes(Limits.defaults().maxRequestBytes()), UTF_8);
+                        : new String(
+                                in.readNBytes(Settings.defaults(Limits.class).maxRequestBytes()), UTF_8);
                 return new Answer(
                         http.getResponseCode(), text.strip().startsWith("{") ? Documents.read(text) : Map.of());
             }

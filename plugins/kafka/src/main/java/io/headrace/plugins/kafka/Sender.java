@@ -1,6 +1,6 @@
 package io.headrace.plugins.kafka;
 
-import io.headrace.engine.Threads;
+import io.headrace.kit.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.headrace.plugins.kafka;
 
 import io.headrace.engine.Names;
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.ReadOptions;
+import io.headrace.kit.config.Inlined;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +47,7 @@ public record Subscription(
         }
     }
 
-    static String requireTopic(String name) {
+    public static String requireTopic(String name) {
         if (!TOPIC.matcher(name).matches()) {
             throw new IllegalArgumentException(Names.quote(name)
                     + " is not a topic's name. Use 1 to 249 letters, digits, dots, underscores or hyphens.");
@@ -55,7 +55,7 @@ public record Subscription(
         return name;
     }
 
-    boolean covers(String topic) {
+    public boolean covers(String topic) {
         return pattern == null ? topics.contains(topic) : pattern.matcher(topic).matches();
     }
 }

@@ -15,7 +15,7 @@ import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the messages that a topic would refuse before they are sent, since one refusal fails a whole transaction. For one thread. */
-final class TopicRules {
+public final class TopicRules {
     /** The default of both the producer and the brokers, near enough. */
     private static final int USUAL_BYTES = 1 << 20;
 
@@ -30,7 +30,7 @@ final class TopicRules {
     private final Admin admin;
     private final int requestBytes;
 
-    TopicRules(Admin admin, Brokers brokers) {
+    public TopicRules(Admin admin, Brokers brokers) {
         this.admin = admin;
         this.requestBytes = Integer.parseInt(
                 String.valueOf(brokers.settings("max.request.size", USUAL_BYTES).get("max.request.size"))
@@ -39,7 +39,7 @@ final class TopicRules {
 
     /** Returns why the topic would refuse it, or null. */
     @Nullable
-    RecordFault check(String topic, byte @Nullable [] key, byte[] value, List<Header> headers) {
+    public RecordFault check(String topic, byte @Nullable [] key, byte[] value, List<Header> headers) {
         Rules rules = known.computeIfAbsent(topic, this::look);
         long bytes = MESSAGE_OVERHEAD + (long) value.length + (key == null ? 0 : key.length);
         for (Header header : headers) {

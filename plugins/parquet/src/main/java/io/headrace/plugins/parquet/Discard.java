@@ -1,6 +1,6 @@
 package io.headrace.plugins.parquet;
 
-import io.headrace.engine.format.RecordBounds;
+import io.headrace.kit.format.RecordBounds;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.RecordConsumer;
 

@@ -1,6 +1,6 @@
 package io.headrace.plugins.parquet;
 
-import io.headrace.engine.schema.Cell;
+import io.headrace.kit.schema.Cell;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;

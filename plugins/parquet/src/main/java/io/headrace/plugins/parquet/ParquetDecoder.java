@@ -6,13 +6,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.engine.HeapShare;
 import io.headrace.engine.Limits;
 import io.headrace.engine.Names;
 import io.headrace.engine.format.Decoder;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.memory.HeapShare;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.Records;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;

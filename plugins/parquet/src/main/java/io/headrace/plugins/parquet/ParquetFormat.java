@@ -4,23 +4,24 @@ import io.headrace.engine.Limits;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.FormatPlugin;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.RecordBounds;
-import io.headrace.engine.format.Rows;
-import io.headrace.engine.format.SchemaChooser;
-import io.headrace.engine.format.Spool;
-import io.headrace.engine.format.WriteOptions;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Route;
-import io.headrace.engine.schema.Cell;
-import io.headrace.engine.schema.SchemaOptions;
-import io.headrace.engine.schema.Shape;
 import io.headrace.engine.value.FieldType;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.FormatPlugin;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.RecordBounds;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.format.Rows;
+import io.headrace.kit.format.SchemaChooser;
+import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.WriteOptions;
+import io.headrace.kit.schema.Cell;
+import io.headrace.kit.schema.SchemaOptions;
+import io.headrace.kit.schema.Shape;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.SeekableByteChannel;
@@ -74,7 +75,7 @@ public final class ParquetFormat implements FormatPlugin {
     @Override
     public void copyFirst(long records, long total, Content content, OutputStream out) throws IOException {
         try (SeekableByteChannel channel = content.channel()) {
-            ParquetDecoder in = new ParquetDecoder(channel, false, Limits.widest());
+            ParquetDecoder in = new ParquetDecoder(channel, false, Records.widestLimits());
             CompressionCodecName codec = CompressionCodecName.fromParquet(
                     in.footer().row_groups.get(0).columns.get(0).meta_data.codec);
             Map<String, String> hints = new HashMap<>(in.metadata());

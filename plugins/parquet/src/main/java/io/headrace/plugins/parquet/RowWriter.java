@@ -3,12 +3,12 @@ package io.headrace.plugins.parquet;
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.schema.Cell;
-import io.headrace.engine.schema.Exact;
-import io.headrace.engine.schema.Keys;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.schema.Cell;
+import io.headrace.kit.schema.Exact;
+import io.headrace.kit.schema.Keys;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;

@@ -1,8 +1,8 @@
 package io.headrace.plugins.parquet;
 
-import io.headrace.engine.schema.SchemaOptions;
-import io.headrace.engine.schema.Shape;
 import io.headrace.engine.value.FieldType;
+import io.headrace.kit.schema.SchemaOptions;
+import io.headrace.kit.schema.Shape;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

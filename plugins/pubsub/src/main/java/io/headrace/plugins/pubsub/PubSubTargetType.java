@@ -2,11 +2,11 @@ package io.headrace.plugins.pubsub;
 
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.expression.Expression;
-import io.headrace.engine.flow.MessageTarget;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.kit.expression.Expression;
+import io.headrace.kit.queue.MessageTarget;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code pubsub} target. */

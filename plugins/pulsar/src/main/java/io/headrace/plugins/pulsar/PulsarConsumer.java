@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.remote.Remote;
-import io.headrace.engine.source.Subscription;
+import io.headrace.kit.queue.Subscription;
+import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -123,12 +123,12 @@ final class PulsarConsumer implements Subscription<Message<byte[]>> {
     }
 
     @Override
-    public io.headrace.engine.source.Message open(Message<byte[]> message) {
+    public io.headrace.kit.queue.Message open(Message<byte[]> message) {
         Map<String, String> properties = new LinkedHashMap<>();
         message.getProperties().forEach((name, text) -> properties.put(name, requireNonNullElse(text, "")));
-        return new io.headrace.engine.source.Message(
+        return new io.headrace.kit.queue.Message(
                         requireNonNullElse(message.getData(), new byte[0]),
-                        io.headrace.engine.source.Message.attributes(
+                        io.headrace.kit.queue.Message.attributes(
                                 "pulsar.topic",
                                 message.getTopicName(),
                                 "pulsar.messageId",

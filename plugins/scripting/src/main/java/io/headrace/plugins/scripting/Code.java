@@ -1,6 +1,6 @@
 package io.headrace.plugins.scripting;
 
-import io.headrace.engine.config.Verbatim;
+import io.headrace.kit.config.Verbatim;
 
 /** A script's text, in which <code>${...}</code> is the language's own. */
 public record Code(String text) implements Verbatim {

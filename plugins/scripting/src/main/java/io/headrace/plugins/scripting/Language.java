@@ -3,7 +3,7 @@ package io.headrace.plugins.scripting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.engine.io.PluginFolder;
+import io.headrace.kit.Libraries;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -76,7 +76,7 @@ enum Language {
     private ClassLoader loader() {
         synchronized (LOADED) {
             return LOADED.computeIfAbsent(
-                    this, unused -> new PluginFolder(word()).load(Language.class.getClassLoader()));
+                    this, unused -> Libraries.installed().load(word(), Language.class.getClassLoader()));
         }
     }
 }

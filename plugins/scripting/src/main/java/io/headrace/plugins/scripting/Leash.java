@@ -1,6 +1,6 @@
 package io.headrace.plugins.scripting;
 
-import io.headrace.engine.Threads;
+import io.headrace.kit.Threads;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;

@@ -3,7 +3,7 @@ package io.headrace.plugins.scripting;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.engine.memory.HeapShare;
+import io.headrace.engine.HeapShare;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Fields;

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.IoErrors;
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.format.Utf8Input;
-import io.headrace.engine.json.Utf8;
+import io.headrace.engine.value.Utf8;
+import io.headrace.kit.IoErrors;
+import io.headrace.kit.config.Inlined;
+import io.headrace.kit.format.Utf8Input;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;

@@ -1,9 +1,9 @@
 package io.headrace.plugins.scripting;
 
-import io.headrace.engine.config.Durations;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
-import io.headrace.engine.source.RetryLater;
+import io.headrace.kit.RetryLater;
+import io.headrace.kit.config.Durations;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;

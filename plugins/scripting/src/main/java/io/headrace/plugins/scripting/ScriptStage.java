@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.config.Durations;
-import io.headrace.engine.flow.Handover;
 import io.headrace.engine.flow.Outage;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.Fields;
+import io.headrace.kit.Handover;
+import io.headrace.kit.config.Durations;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package io.headrace.plugins.scripting;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.Limits;
+import io.headrace.kit.config.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,8 @@ public final class StageSdc extends Sdc {
     }
 
     /** More than the runner takes from one record. It keeps a script that writes without end from using up the heap. */
-    private static final long MAX_GATHERED_BYTES = 2L * Limits.defaults().maxRequestBytes();
+    private static final long MAX_GATHERED_BYTES =
+            2L * Settings.defaults(Limits.class).maxRequestBytes();
 
     private static final int OVERHEAD_BYTES = 512;
 

@@ -12,6 +12,7 @@ import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.config.Settings;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** A record as it was when a script wrote it. A value that cannot be stored is an {@link IllegalArgumentException}. */
 @SuppressWarnings("JavaUtilDate") // StreamSets' scripts use it.
 final class Written {
-    private static final int MAX_DEPTH = Limits.defaults().nesting();
+    private static final int MAX_DEPTH = Settings.defaults(Limits.class).nesting();
 
     /** Up to here a double holds every whole number. */
     private static final double MAX_EXACT = 1L << 53;

@@ -1,6 +1,6 @@
 package io.headrace.plugins.aws.kinesis;
 
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import java.time.Instant;
 import java.util.Map;

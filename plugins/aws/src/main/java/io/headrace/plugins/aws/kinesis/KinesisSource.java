@@ -1,11 +1,11 @@
 package io.headrace.plugins.aws.kinesis;
 
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
-import io.headrace.engine.remote.Remote;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
-import io.headrace.engine.source.MessageFeed;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.queue.MessageFeed;
+import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;

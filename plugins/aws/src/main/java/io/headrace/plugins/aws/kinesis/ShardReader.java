@@ -2,13 +2,13 @@ package io.headrace.plugins.aws.kinesis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
-import io.headrace.engine.remote.Remote;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
-import io.headrace.engine.source.Message;
-import io.headrace.engine.source.MessageFeed;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.queue.Message;
+import io.headrace.kit.queue.MessageFeed;
+import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,9 +1,9 @@
 package io.headrace.plugins.aws.s3;
 
 import io.headrace.engine.Names;
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.remote.Remote;
+import io.headrace.kit.config.Inlined;
+import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.aws.Account;
 
 /** An S3 bucket. */

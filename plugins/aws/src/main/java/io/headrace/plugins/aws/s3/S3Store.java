@@ -1,7 +1,7 @@
 package io.headrace.plugins.aws.s3;
 
-import io.headrace.engine.record.SentHeaders;
-import io.headrace.engine.remote.Remote;
+import io.headrace.kit.record.SentHeaders;
+import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.files.remote.ObjectStore;
 import java.io.IOException;
 import java.io.OutputStream;

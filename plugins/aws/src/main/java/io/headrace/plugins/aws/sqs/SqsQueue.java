@@ -3,10 +3,10 @@ package io.headrace.plugins.aws.sqs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Limits;
-import io.headrace.engine.record.SentHeaders;
-import io.headrace.engine.remote.Remote;
-import io.headrace.engine.source.Subscription;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.queue.Subscription;
+import io.headrace.kit.record.SentHeaders;
+import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -72,7 +72,7 @@ final class SqsQueue implements Subscription<Message> {
     }
 
     @Override
-    public io.headrace.engine.source.Message open(Message message) {
+    public io.headrace.kit.queue.Message open(Message message) {
         byte[] body = message.body().getBytes(UTF_8);
         Map<String, String> attributes = new LinkedHashMap<>();
         if (config.attributes() != SqsType.Kept.NONE) {
@@ -99,7 +99,7 @@ final class SqsQueue implements Subscription<Message> {
                 }
             });
         }
-        return new io.headrace.engine.source.Message(
+        return new io.headrace.kit.queue.Message(
                 body, attributes, "Queue " + config.queue() + ", message " + message.messageId());
     }
 

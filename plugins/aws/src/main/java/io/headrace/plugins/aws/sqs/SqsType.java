@@ -3,9 +3,9 @@ package io.headrace.plugins.aws.sqs;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
-import io.headrace.engine.source.MessageOptions;
 import io.headrace.engine.source.PollingType;
-import io.headrace.engine.source.QueueSource;
+import io.headrace.kit.queue.MessageOptions;
+import io.headrace.kit.queue.QueueSource;
 import io.headrace.plugins.aws.Account;
 import java.io.IOException;
 

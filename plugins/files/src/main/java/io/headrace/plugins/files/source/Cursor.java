@@ -1,9 +1,9 @@
 package io.headrace.plugins.files.source;
 
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
-import io.headrace.engine.memory.Lines;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.json.Lines;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.format.Envelope;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.format.Envelope;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package io.headrace.plugins.files.source;
 
 import io.headrace.engine.Names;
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.ReadOptions;
+import io.headrace.kit.config.Inlined;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

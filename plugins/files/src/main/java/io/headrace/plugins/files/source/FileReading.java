@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.Records;
 import io.headrace.plugins.files.Codec;
 import java.io.IOException;
 import java.util.Map;

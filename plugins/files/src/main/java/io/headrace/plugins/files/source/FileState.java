@@ -2,8 +2,8 @@ package io.headrace.plugins.files.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

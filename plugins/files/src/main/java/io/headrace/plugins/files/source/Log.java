@@ -2,7 +2,7 @@ package io.headrace.plugins.files.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.format.Utf8Input;
+import io.headrace.kit.format.Utf8Input;
 import io.headrace.plugins.files.Codec;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;

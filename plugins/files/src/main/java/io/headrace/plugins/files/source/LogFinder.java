@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import java.io.IOException;
 import java.io.InputStream;

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.format.Content;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.memory.Lines;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.json.Lines;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package io.headrace.plugins.files.source;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.headrace.plugins.files.source;
 
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Setting;
+import io.headrace.kit.config.Inlined;
 import io.headrace.plugins.files.remote.ObjectStore;
 import io.headrace.plugins.files.remote.RemoteFiles;
 import java.time.Duration;

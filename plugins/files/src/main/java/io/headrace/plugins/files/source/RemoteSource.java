@@ -3,11 +3,11 @@ package io.headrace.plugins.files.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.engine.remote.Remote;
 import io.headrace.engine.source.Inlet;
-import io.headrace.engine.source.Message;
 import io.headrace.engine.source.PollingType;
-import io.headrace.engine.source.RetryLater;
+import io.headrace.kit.RetryLater;
+import io.headrace.kit.queue.Message;
+import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.files.remote.RemoteFiles;
 import java.io.BufferedOutputStream;
 import java.io.IOException;

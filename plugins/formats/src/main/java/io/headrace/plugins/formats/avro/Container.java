@@ -7,7 +7,7 @@ import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
 import io.headrace.engine.Names;
-import io.headrace.engine.format.Records;
+import io.headrace.kit.format.Records;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;

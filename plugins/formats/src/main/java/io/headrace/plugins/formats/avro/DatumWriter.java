@@ -1,13 +1,13 @@
 package io.headrace.plugins.formats.avro;
 
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.format.RecordBounds;
-import io.headrace.engine.schema.Cell;
-import io.headrace.engine.schema.Exact;
-import io.headrace.engine.schema.Keys;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.format.RecordBounds;
+import io.headrace.kit.schema.Cell;
+import io.headrace.kit.schema.Exact;
+import io.headrace.kit.schema.Keys;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,10 +2,10 @@ package io.headrace.plugins.formats.avro;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.memory.HeapShare;
-import io.headrace.engine.schema.SchemaOptions;
-import io.headrace.engine.schema.Shape;
+import io.headrace.engine.HeapShare;
 import io.headrace.engine.value.FieldType;
+import io.headrace.kit.schema.SchemaOptions;
+import io.headrace.kit.schema.Shape;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

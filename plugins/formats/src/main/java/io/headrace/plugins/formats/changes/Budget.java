@@ -2,7 +2,7 @@ package io.headrace.plugins.formats.changes;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.memory.HeapShare;
+import io.headrace.engine.HeapShare;
 
 /** The heap that one message may take while it is taken apart. Its members, elements and changes are all held at once. */
 final class Budget {

@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.json.JsonScanner;
-import io.headrace.engine.json.SyntaxFault;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.json.SyntaxFault;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
@@ -76,7 +77,7 @@ final class ConnectValues {
     private static Node document(Node image) {
         UnsafeBuffer bytes = new UnsafeBuffer(image.text().strip().getBytes(UTF_8));
         try {
-            int end = new JsonScanner(Limits.defaults().nesting()).scan(bytes, 0, bytes.capacity());
+            int end = new JsonScanner(Settings.defaults(Limits.class).nesting()).scan(bytes, 0, bytes.capacity());
             TextBuffer compact = new TextBuffer();
             JsonText.compact(requireNonNull(bytes.byteArray()), 0, end, compact);
             return Node.parse(compact.toString());

@@ -1,10 +1,10 @@
 package io.headrace.plugins.formats.changes;
 
 import io.headrace.engine.format.Decoder;
-import io.headrace.engine.format.Envelope;
-import io.headrace.engine.format.EnvelopeOptions;
-import io.headrace.engine.format.EnvelopePlugin;
 import io.headrace.engine.record.Operation;
+import io.headrace.kit.format.Envelope;
+import io.headrace.kit.format.EnvelopeOptions;
+import io.headrace.kit.format.EnvelopePlugin;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

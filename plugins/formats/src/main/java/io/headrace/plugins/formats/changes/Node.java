@@ -3,7 +3,6 @@ package io.headrace.plugins.formats.changes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.format.Item;
-import io.headrace.engine.schema.Cell;
 import io.headrace.engine.value.Document;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
@@ -13,6 +12,7 @@ import io.headrace.engine.value.Members;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.schema.Cell;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;

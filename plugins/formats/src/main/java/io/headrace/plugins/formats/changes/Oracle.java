@@ -2,7 +2,7 @@ package io.headrace.plugins.formats.changes;
 
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.JournalTime;
-import io.headrace.engine.record.TableAttributes;
+import io.headrace.kit.record.TableAttributes;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;

@@ -4,19 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.engine.HeapShare;
 import io.headrace.engine.Names;
-import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.Decoder;
-import io.headrace.engine.format.EnvelopeOptions;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.memory.HeapShare;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.record.Route;
-import io.headrace.engine.record.TableAttributes;
+import io.headrace.kit.format.EnvelopeOptions;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.record.TableAttributes;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -158,7 +157,7 @@ final class Unwrapper implements Decoder {
     private void configure(Change change, Node root) {
         message.own().toMap().forEach((name, text) -> {
             if (!name.startsWith(HeaderMap.INTERNAL_PREFIX)
-                    && !name.equals(CharsetGuess.ATTRIBUTE)
+                    && !name.equals(Item.GUESSED_CHARSET)
                     && (options.envelope() == null || !name.startsWith("avro."))) {
                 change.attributes.putIfAbsent(name, text);
             }

@@ -6,17 +6,16 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
-import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
-import io.headrace.engine.format.InputWindow;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.format.TextInput;
-import io.headrace.engine.json.Utf8;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.engine.value.Utf8;
+import io.headrace.kit.format.InputWindow;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.format.TextInput;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -189,7 +188,7 @@ final class CsvDecoder implements Decoder {
                         sample,
                         0,
                         length,
-                        Utf8.isValid(new UnsafeBuffer(sample), 0, length) ? UTF_8 : CharsetGuess.FALLBACK)
+                        Utf8.isValid(new UnsafeBuffer(sample), 0, length) ? UTF_8 : TextInput.FALLBACK)
                 .strip();
     }
 

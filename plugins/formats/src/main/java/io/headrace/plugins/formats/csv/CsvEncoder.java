@@ -1,14 +1,14 @@
 package io.headrace.plugins.formats.csv;
 
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.format.Delimiter;
 import io.headrace.engine.format.Encoder;
-import io.headrace.engine.format.WriteOptions;
 import io.headrace.engine.record.FlowRecord;
-import io.headrace.engine.schema.Cell;
-import io.headrace.engine.schema.Keys;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.format.Delimiter;
+import io.headrace.kit.format.WriteOptions;
+import io.headrace.kit.schema.Cell;
+import io.headrace.kit.schema.Keys;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

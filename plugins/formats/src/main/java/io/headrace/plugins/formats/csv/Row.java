@@ -1,8 +1,8 @@
 package io.headrace.plugins.formats.csv;
 
-import io.headrace.engine.format.TextInput;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.format.TextInput;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.stream.IntStream;

@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.record.ErrorAttribute;
+import io.headrace.engine.record.FieldNotes;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.InternalAttribute;
-import io.headrace.engine.schema.Cell;
-import io.headrace.engine.schema.Exact;
-import io.headrace.engine.schema.Shape;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.schema.Cell;
+import io.headrace.kit.schema.Exact;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -159,7 +159,7 @@ final class SdcEncoder implements Encoder {
             out.appendWhole(moment.toEpochMilli(), 0);
             attributes.remove(SdcFormat.NANOS);
             if (type == FieldType.DATETIME && !Exact.hasOffset(text)) {
-                attributes.put(Shape.ZONE, Shape.NO_ZONE);
+                attributes.put(FieldNotes.ZONE, FieldNotes.NO_ZONE);
             }
             int nanos = moment.get(ChronoField.NANO_OF_SECOND) % 1_000_000;
             if (nanos != 0) {

@@ -1,10 +1,10 @@
 package io.headrace.plugins.formats.xml;
 
 import io.headrace.engine.format.Item;
-import io.headrace.engine.schema.Cell;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.schema.Cell;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

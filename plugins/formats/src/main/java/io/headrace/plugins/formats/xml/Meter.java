@@ -2,7 +2,7 @@ package io.headrace.plugins.formats.xml;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.memory.HeapShare;
+import io.headrace.engine.HeapShare;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;

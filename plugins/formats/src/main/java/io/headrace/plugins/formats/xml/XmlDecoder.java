@@ -6,14 +6,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.engine.HeapShare;
 import io.headrace.engine.Limits;
 import io.headrace.engine.Names;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.TextInput;
-import io.headrace.engine.memory.HeapShare;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.TextInput;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;

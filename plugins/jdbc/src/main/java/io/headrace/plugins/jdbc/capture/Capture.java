@@ -1,7 +1,7 @@
 package io.headrace.plugins.jdbc.capture;
 
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Setting;
+import io.headrace.kit.config.Inlined;
 import io.headrace.plugins.jdbc.TablePattern;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,13 +3,13 @@ package io.headrace.plugins.jdbc.capture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.format.Item;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.Operation;
-import io.headrace.engine.record.TableAttributes;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.record.TableAttributes;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.TableName;
 import java.util.LinkedHashMap;

@@ -6,10 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.format.Item;
 import io.headrace.engine.record.ChangeHeader;
-import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.record.HeaderMapWriter;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.Map;

@@ -2,8 +2,8 @@ package io.headrace.plugins.jdbc.capture;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;

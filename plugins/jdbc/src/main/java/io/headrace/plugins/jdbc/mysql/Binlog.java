@@ -4,8 +4,8 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.format.Item;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.Inlet;

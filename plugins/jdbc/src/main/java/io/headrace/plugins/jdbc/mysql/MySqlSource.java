@@ -3,7 +3,7 @@ package io.headrace.plugins.jdbc.mysql;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.plugins.jdbc.Catalog;

@@ -2,7 +2,7 @@ package io.headrace.plugins.jdbc.mysql;
 
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.engine.record.TableAttributes;
+import io.headrace.kit.record.TableAttributes;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.TableName;

@@ -3,15 +3,14 @@ package io.headrace.plugins.jdbc.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.engine.format.Digits;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.ChangeHeader;
-import io.headrace.engine.record.HeaderMapWriter;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.record.HeaderMapWriter;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.capture.CapturedTable;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
@@ -127,7 +126,8 @@ final class PgOutput {
                 .put("postgres.cdc.xid", Long.toString(xid))
                 .put(
                         "postgres.cdc.timestamp",
-                        Digits.append(Instant.EPOCH.plus(micros, ChronoUnit.MICROS), place.clear())
+                        place.clear()
+                                .appendMoment(Instant.EPOCH.plus(micros, ChronoUnit.MICROS))
                                 .toString());
     }
 

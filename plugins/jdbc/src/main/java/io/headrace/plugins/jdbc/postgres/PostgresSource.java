@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.plugins.jdbc.Catalog;

@@ -2,7 +2,7 @@ package io.headrace.plugins.jdbc.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.record.TableAttributes;
+import io.headrace.kit.record.TableAttributes;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.SqlType;

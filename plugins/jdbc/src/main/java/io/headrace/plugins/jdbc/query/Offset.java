@@ -1,7 +1,7 @@
 package io.headrace.plugins.jdbc.query;
 
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Trees;
 import io.headrace.plugins.jdbc.Vendor;

@@ -2,7 +2,7 @@ package io.headrace.plugins.jdbc.query;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.record.TableAttributes;
+import io.headrace.kit.record.TableAttributes;
 import io.headrace.plugins.jdbc.Session;
 import java.sql.SQLException;
 import java.util.Map;

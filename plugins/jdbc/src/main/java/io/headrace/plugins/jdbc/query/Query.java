@@ -1,6 +1,6 @@
 package io.headrace.plugins.jdbc.query;
 
-import io.headrace.engine.config.Verbatim;
+import io.headrace.kit.config.Verbatim;
 import java.util.regex.Pattern;
 
 /** A SELECT, in which <code>${OFFSET}</code> stands for a bound value. */

@@ -2,8 +2,8 @@ package io.headrace.plugins.jdbc.query;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.engine.value.FieldType;

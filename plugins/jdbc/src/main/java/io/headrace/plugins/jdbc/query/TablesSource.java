@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.record.TableAttributes;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.record.TableAttributes;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.TableName;

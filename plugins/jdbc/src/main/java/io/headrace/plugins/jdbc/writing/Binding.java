@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.engine.format.RecordBounds;
-import io.headrace.engine.schema.Cell;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.format.RecordBounds;
+import io.headrace.kit.schema.Cell;
 import io.headrace.plugins.jdbc.SqlType;
 import io.headrace.plugins.jdbc.Vendor;
 import java.math.BigDecimal;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.schema.Cell;
-import io.headrace.engine.schema.Exact;
 import io.headrace.engine.value.FieldType;
+import io.headrace.kit.schema.Cell;
+import io.headrace.kit.schema.Exact;
 import io.headrace.plugins.jdbc.SqlType;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;

@@ -18,7 +18,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Writes records and its position in one transaction. */
-final class JdbcTarget implements Target {
+final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Transactional, Target.Replacing {
     private record Open(Session session, PositionRow position, Batch batch, Planner planner) {}
 
     @FunctionalInterface
@@ -82,16 +82,6 @@ final class JdbcTarget implements Target {
     @Override
     public Duration commitInterval() {
         return config.commitInterval();
-    }
-
-    @Override
-    public boolean isFull() {
-        return false;
-    }
-
-    @Override
-    public boolean keepsTransactions() {
-        return true;
     }
 
     @Override

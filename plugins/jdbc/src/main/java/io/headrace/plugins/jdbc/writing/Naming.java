@@ -1,8 +1,8 @@
 package io.headrace.plugins.jdbc.writing;
 
-import io.headrace.engine.config.Inlined;
 import io.headrace.engine.config.Setting;
-import io.headrace.engine.expression.Expression;
+import io.headrace.kit.config.Inlined;
+import io.headrace.kit.expression.Expression;
 import org.jspecify.annotations.Nullable;
 
 /** Which table a record goes to. */

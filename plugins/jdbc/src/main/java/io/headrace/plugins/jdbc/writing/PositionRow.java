@@ -3,7 +3,7 @@ package io.headrace.plugins.jdbc.writing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.flow.Progress;
-import io.headrace.engine.json.StoredDocument;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.Session;
 import io.headrace.plugins.jdbc.TableName;

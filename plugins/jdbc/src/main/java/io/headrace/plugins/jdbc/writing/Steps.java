@@ -2,7 +2,7 @@ package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.schema.Cell;
+import io.headrace.kit.schema.Cell;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlType;
 import io.headrace.plugins.jdbc.Vendor;

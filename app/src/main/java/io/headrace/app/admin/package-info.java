@@ -1,8 +1,0 @@
-/**
- * The admin listener: probes, metrics, status and replay over HTTP. It has its own event loop, so a busy reader
- * never delays an acknowledgement.
- */
-@NullMarked
-package io.headrace.app.admin;
-
-import org.jspecify.annotations.NullMarked;

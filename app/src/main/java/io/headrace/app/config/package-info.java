@@ -1,5 +1,0 @@
-/** Reads the YAML config into typed records, and derives the JSON Schema and the reference from the same records. */
-@NullMarked
-package io.headrace.app.config;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Starts and stops a server's parts in the right order. */
-@NullMarked
-package io.headrace.app.server;
-
-import org.jspecify.annotations.NullMarked;

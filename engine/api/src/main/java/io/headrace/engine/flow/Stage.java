@@ -1,0 +1,40 @@
+package io.headrace.engine.flow;
+
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.record.FlowRecord;
+
+/**
+ * One step of a flow, which edits, drops or multiplies records. The engine creates one copy of a stage for each thread,
+ * so a copy needs no locks. After a failure or a crash, a stage may be given the same record again.
+ */
+@FunctionalInterface
+public interface Stage {
+    /** Where a stage sends its results. When a call returns, the later stages have finished with the record. */
+    interface Output {
+        /** Passes the input record on to the next stage. */
+        void emit(FlowRecord record);
+
+        /** Passes on a new record that the stage made with {@link FlowRecord#derive}. */
+        void emitDerived(FlowRecord record);
+
+        /** Fails one of several derived records, and lets the others go on. */
+        void reject(FlowRecord derived, RecordFault fault);
+
+        /** Writes a whole record to the flow's events. {@link StageContext#event} is simpler for an ordinary event. */
+        void event(FlowRecord event);
+    }
+
+    /** Called once on each copy, before its first record. */
+    default void open(StageContext context) {}
+
+    /**
+     * Handles one record, which is valid only during the call. A record that is not emitted is dropped.
+     *
+     * @throws RecordFault to fail this record, which the step's {@code onError} then deals with
+     * @throws Outage if something outside is down, so that the flow tries the record again later
+     */
+    void onRecord(FlowRecord record, Output out);
+
+    /** Frees the copy's resources. */
+    default void close() {}
+}

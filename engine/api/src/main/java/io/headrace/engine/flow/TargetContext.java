@@ -1,0 +1,62 @@
+package io.headrace.engine.flow;
+
+import io.headrace.engine.io.Disk;
+import io.headrace.engine.io.StoredDocument;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the engine gives a target: its names, a place in the journal for its position, and ways to reach the operator. */
+public interface TargetContext {
+    /** Something that happened, which becomes a record in the stream {@code events.<flow>}. */
+    record Event(String type, int version, Map<String, Object> fields) {}
+
+    /** The ids that the flow has had, oldest first. The first never changes, so use it as the key of anything stored. */
+    List<String> flowIds();
+
+    /** The flow's id in the config. */
+    default String flowId() {
+        return flowIds().get(flowIds().size() - 1);
+    }
+
+    /** The target's id within its flow. */
+    String id();
+
+    /** The journal's id, which tells this server's records from those of any other. */
+    String journalId();
+
+    /** Durable file operations. Tests replace them to simulate crashes. */
+    Disk disk();
+
+    /** The server's data folder. A target may keep files of its own below it. */
+    Path dataFolder();
+
+    /** The oldest sequence that the journal still has. No rewind goes back further. */
+    long firstKeptSeq();
+
+    /** The position last given to {@link #commit}, or null if there has been none. */
+    @Nullable
+    Progress committed();
+
+    /** Stores the target's position in the journal, for a target that cannot store it with its output. */
+    void commit(Progress through) throws IOException;
+
+    /** Stores events. A repeated call with the same token stores nothing twice, so recovery may repeat it. */
+    void publish(String token, List<Event> events) throws IOException;
+
+    /** The document last given to {@link #note}, or null if there has been none. */
+    @Nullable
+    StoredDocument noted();
+
+    /** Stores a small document that the target needs again after a crash. */
+    void note(Map<String, Object> document) throws IOException;
+
+    /** Waits before a retry, and shows the reason in the flow's status. It throws if the flow is stopped meanwhile. */
+    void waitToRetry(Duration pause, String why) throws IOException;
+
+    /** Shows a warning in the log and in the flow's status. */
+    void warn(String message);
+}

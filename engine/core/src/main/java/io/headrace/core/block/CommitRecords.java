@@ -1,0 +1,114 @@
+package io.headrace.core.block;
+
+import io.headrace.engine.record.HeaderMap;
+import io.headrace.engine.record.JournalTime;
+import io.headrace.engine.record.PayloadKind;
+import io.headrace.engine.record.RecordView;
+import io.headrace.engine.record.Varint;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the records of one commit, and is the view of the current one. For one thread. */
+public final class CommitRecords implements RecordView {
+    private final JournalTime time = new JournalTime();
+    private final HeaderMap shared = new HeaderMap();
+    private final HeaderMap own = new HeaderMap();
+    private @Nullable Commit commit;
+    private UnsafeBuffer bytes = new UnsafeBuffer();
+    private String stream = "";
+    private String source = "";
+    private PayloadKind kind = PayloadKind.JSON;
+    private long seq;
+    private int leftInBatch;
+    private int payloadOffset;
+    private int payloadLength;
+
+    public void wrap(Commit commit, long firstSeq) {
+        this.commit = commit;
+        commit.rewind();
+        bytes = commit.bytes();
+        time.set(commit.micros());
+        seq = firstSeq - 1;
+        leftInBatch = 0;
+    }
+
+    /** Moves to the next record. After the last, it lets go of the commit. */
+    public boolean next() {
+        int at = payloadOffset + payloadLength;
+        if (leftInBatch == 0) {
+            if (commit == null || !commit.next(Commit.BATCH)) {
+                commit = null;
+                return false;
+            }
+            leftInBatch = commit.batchCount();
+            stream = commit.batchStream();
+            source = commit.batchSource();
+            at = commit.wrapBatchHeaders(shared);
+            shared.stamp(seq + 1);
+        }
+        int tag = bytes.getByte(at++) & 0xFF;
+        kind = PayloadKind.of(tag & ~Commit.HAS_HEADERS_FLAG);
+        int ownLength = 0;
+        if ((tag & Commit.HAS_HEADERS_FLAG) != 0) {
+            ownLength = Varint.get(bytes, at);
+            at += Varint.size(ownLength);
+        }
+        own.wrap(bytes, at, ownLength);
+        payloadLength = Varint.get(bytes, at + ownLength);
+        payloadOffset = at + ownLength + Varint.size(payloadLength);
+        leftInBatch--;
+        seq++;
+        return true;
+    }
+
+    @Override
+    public long seq() {
+        return seq;
+    }
+
+    @Override
+    public String stream() {
+        return stream;
+    }
+
+    @Override
+    public String source() {
+        return source;
+    }
+
+    @Override
+    public JournalTime receivedAt() {
+        return time;
+    }
+
+    @Override
+    public HeaderMap sharedHeaders() {
+        return shared;
+    }
+
+    @Override
+    public HeaderMap ownHeaders() {
+        return own;
+    }
+
+    @Override
+    public PayloadKind kind() {
+        return kind;
+    }
+
+    @Override
+    public DirectBuffer bytes() {
+        return bytes;
+    }
+
+    @Override
+    public int payloadOffset() {
+        return payloadOffset;
+    }
+
+    @Override
+    public int payloadLength() {
+        return payloadLength;
+    }
+}

@@ -1,0 +1,216 @@
+package io.headrace.core.block;
+
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.HeaderMap;
+import io.headrace.engine.record.PayloadKind;
+import io.headrace.engine.record.Route;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.agrona.BufferUtil;
+import org.agrona.DirectBuffer;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * Records laid end to end off-heap, and a cursor over them. For one thread at a time. It is never stored.
+ *
+ * <p>An entry is the fields below, then its shared header map unless that repeats the one before, its part, its own
+ * header map and its payload.
+ */
+public final class RecordBatch implements AutoCloseable {
+    private static final int SEQ = 8;
+    private static final int MICROS = 16;
+    private static final int PASSED = 24;
+    private static final int STREAM = 32;
+    private static final int SOURCE = 36;
+    private static final int SHARED_OFFSET = 40;
+    private static final int SHARED_LENGTH = 44;
+    private static final int PART_OFFSET = 48;
+    private static final int OWN_OFFSET = 52;
+    private static final int PAYLOAD_OFFSET = 56;
+    private static final int END = 60;
+    private static final int SHARED_STAMP = 64;
+    private static final int KIND = 72;
+    private static final int HEADER_BYTES = 73;
+
+    /** Memory that one huge record has stretched it to past this goes back when it is cleared. */
+    private static final int MAX_KEPT_BYTES = 2 << 20;
+
+    private final UnsafeBuffer bytes = new UnsafeBuffer(new byte[0]);
+    private final List<String> names = new ArrayList<>();
+    private final HeaderMap shared = new HeaderMap();
+    private final HeaderMap own = new HeaderMap();
+    private int length;
+    private int count;
+    private int last;
+    private int current;
+    private int next;
+
+    public void add(FlowRecord record) {
+        HeaderMap ownMap = record.ownHeaders();
+        HeaderMap sharedMap = record.sharedHeaders();
+        int entry = length;
+        reserve((long) HEADER_BYTES
+                + sharedMap.length()
+                + record.part().length()
+                + ownMap.length()
+                + record.payloadLength());
+        length += HEADER_BYTES;
+        boolean repeats = entry > 0 && sharedOf(last).hasSameBytes(sharedMap);
+        bytes.putInt(
+                entry + SHARED_OFFSET,
+                repeats ? shared.offset() : put(sharedMap.bytes(), sharedMap.offset(), sharedMap.length()));
+        bytes.putInt(entry + SHARED_LENGTH, sharedMap.length());
+        bytes.putLong(entry + SHARED_STAMP, sharedMap.stamp());
+        bytes.putInt(entry + PART_OFFSET, length);
+        length += bytes.putStringWithoutLengthAscii(length, record.part());
+        bytes.putInt(entry + OWN_OFFSET, put(ownMap.bytes(), ownMap.offset(), ownMap.length()));
+        bytes.putInt(entry + PAYLOAD_OFFSET, put(record.bytes(), record.payloadOffset(), record.payloadLength()));
+        bytes.putInt(entry + END, length);
+        bytes.putLong(entry, record.position());
+        bytes.putLong(entry + SEQ, record.seq());
+        bytes.putLong(entry + MICROS, record.receivedAt().micros());
+        bytes.putLong(entry + PASSED, record.passed());
+        bytes.putInt(entry + STREAM, name(record.stream(), entry == 0 ? -1 : bytes.getInt(last + STREAM)));
+        bytes.putInt(entry + SOURCE, name(record.source(), entry == 0 ? -1 : bytes.getInt(last + SOURCE)));
+        bytes.putByte(entry + KIND, (byte) record.kind().code());
+        last = entry;
+        count++;
+    }
+
+    public int count() {
+        return count;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    /** Drops the records that came from the input at this position, which are the last. */
+    public void dropLast(long position) {
+        count = 0;
+        for (rewind(); hasNext() && nextPosition() != position; count++) {
+            advance();
+            last = current;
+        }
+        length = next;
+    }
+
+    public void clear() {
+        if (bytes.capacity() > MAX_KEPT_BYTES) {
+            close();
+        }
+        names.clear();
+        length = 0;
+        count = 0;
+        next = 0;
+    }
+
+    public void rewind() {
+        next = 0;
+    }
+
+    public boolean hasNext() {
+        return next < length;
+    }
+
+    public long nextPosition() {
+        return bytes.getLong(next);
+    }
+
+    public void advance() {
+        current = next;
+        next = bytes.getInt(current + END);
+    }
+
+    /** Shows the entry at this position, which is the current one or one before it. */
+    public FlowRecord loadAt(long position, FlowRecord record) {
+        int kept = current;
+        current = bytes.getLong(current) == position ? current : 0;
+        while (bytes.getLong(current) != position) {
+            current = bytes.getInt(current + END);
+        }
+        load(record);
+        current = kept;
+        return record;
+    }
+
+    /** Shows the current entry in a record, afresh however that was edited since. */
+    public FlowRecord load(FlowRecord record) {
+        int part = bytes.getInt(current + PART_OFFSET);
+        int ownOffset = bytes.getInt(current + OWN_OFFSET);
+        int payload = bytes.getInt(current + PAYLOAD_OFFSET);
+        record.attributes().wrap(sharedOf(current), own.wrap(bytes, ownOffset, payload - ownOffset));
+        return record.identify(
+                        bytes.getLong(current + SEQ),
+                        bytes.getLong(current + MICROS),
+                        names.get(bytes.getInt(current + STREAM)),
+                        names.get(bytes.getInt(current + SOURCE)))
+                .trace(
+                        bytes.getLong(current),
+                        part == ownOffset ? "" : bytes.getStringWithoutLengthAscii(part, ownOffset - part),
+                        bytes.getLong(current + PASSED))
+                .wrapPayload(
+                        PayloadKind.of(bytes.getByte(current + KIND)),
+                        bytes,
+                        payload,
+                        bytes.getInt(current + END) - payload);
+    }
+
+    /** Adds all its records to a commit, in as few batches as they allow. */
+    public void addTo(CommitBuilder commit) {
+        FlowRecord record = new FlowRecord(Route.NONE);
+        String stream = "";
+        int sharedOffset = -1;
+        for (rewind(); hasNext(); ) {
+            advance();
+            load(record);
+            if (record.sharedHeaders().offset() != sharedOffset
+                    || !record.stream().equals(stream)) {
+                stream = record.stream();
+                sharedOffset = record.sharedHeaders().offset();
+                commit.beginBatch(stream, record.source(), record.sharedHeaders());
+            }
+            commit.add(
+                    record.kind(), record.ownHeaders(), record.bytes(), record.payloadOffset(), record.payloadLength());
+        }
+    }
+
+    /** Frees its memory. */
+    @Override
+    public void close() {
+        ByteBuffer old = bytes.byteBuffer();
+        bytes.wrap(new byte[0]);
+        BufferUtil.free(old);
+    }
+
+    private HeaderMap sharedOf(int entry) {
+        return shared.wrap(bytes, bytes.getInt(entry + SHARED_OFFSET), bytes.getInt(entry + SHARED_LENGTH))
+                .stamp(bytes.getLong(entry + SHARED_STAMP));
+    }
+
+    private int name(String name, int previous) {
+        if (previous >= 0 && names.get(previous).equals(name)) {
+            return previous;
+        }
+        names.add(name);
+        return names.size() - 1;
+    }
+
+    private int put(DirectBuffer source, int offset, int size) {
+        bytes.putBytes(length, source, offset, size);
+        length += size;
+        return length - size;
+    }
+
+    private void reserve(long extra) {
+        long needed = length + extra;
+        if (needed > bytes.capacity()) {
+            UnsafeBuffer larger =
+                    new UnsafeBuffer(ByteBuffer.allocateDirect(Math.toIntExact(needed + Math.min(needed, 16 << 20))));
+            larger.putBytes(0, bytes, 0, length);
+            close();
+            bytes.wrap(larger.byteBuffer());
+        }
+    }
+}

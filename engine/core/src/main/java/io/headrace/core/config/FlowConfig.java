@@ -1,0 +1,80 @@
+package io.headrace.core.config;
+
+import io.headrace.engine.Names;
+import io.headrace.engine.config.Setting;
+import io.headrace.engine.record.Route;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One entry of the config's {@code flows}. */
+public record FlowConfig(
+        @Setting(
+                doc =
+                        "The streams to read. Patterns leave out errors and events unless they start with that word. With {kafka: ...} it is a cluster flow.")
+        Input from,
+
+        @Setting(doc = "Where it starts the first time: earliest, latest or a position.", fallback = "earliest")
+        Start start,
+
+        @Setting(doc = "The id that it had before, whose position it takes over.", optional = true) @Nullable
+        String renamedFrom,
+
+        @Setting(
+                doc =
+                        "How far behind it may fall before retention removes records that it has yet to deliver: a time, a size or a count of records. Left out, retention always waits for it.",
+                optional = true)
+        @Nullable
+        MaxLag maxLag,
+
+        @Setting(doc = "What is done to each record, in order.")
+        List<StageConfig> stages,
+
+        @Setting(doc = "Where records go. A flow with none runs only in previews and replays.")
+        List<TargetConfig> targets) {
+    public FlowConfig {
+        if (from.streams().isEmpty() && from.cluster() == null) {
+            throw new IllegalArgumentException("'from' is required. Name the streams to read, as in from: [orders].");
+        }
+        if (stages.size() > Route.MAX_STAGES) {
+            throw new IllegalArgumentException(
+                    "a flow has at most " + Route.MAX_STAGES + " stages. Join two flows with a stream target.");
+        }
+    }
+
+    public boolean reads(String stream, String flow) {
+        return from.streams().stream().anyMatch(pattern -> pattern.matches(stream, flow));
+    }
+
+    /** The streams that it can write. */
+    public List<String> writes(String flow) {
+        List<String> streams = new ArrayList<>(List.of(Names.errorStream(flow)));
+        for (TargetConfig target : targets) {
+            Optional.ofNullable(target.effects().stream()).ifPresent(streams::add);
+            if (target.effects().hasEvents() || maxLag != null) {
+                streams.add(Names.eventStream(flow));
+            }
+        }
+        if (stages.stream().anyMatch(stage -> stage.needs().hasEvents())) {
+            streams.add(Names.eventStream(flow));
+        }
+        return streams;
+    }
+
+    /** How many threads its stages ask for, or 0 if any number will do. */
+    public int threads() {
+        IntSummaryStatistics asked = stages.stream()
+                .mapToInt(stage -> stage.needs().threads())
+                .filter(count -> count > 0)
+                .summaryStatistics();
+        return asked.getCount() == 0 ? 0 : asked.getMin();
+    }
+
+    public Route route(String flow, int generation, Instant startedAt) {
+        return new Route(
+                flow, generation, startedAt, stages.stream().map(Step::name).toList());
+    }
+}

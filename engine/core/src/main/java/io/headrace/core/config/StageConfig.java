@@ -1,0 +1,42 @@
+package io.headrace.core.config;
+
+import io.headrace.engine.config.Setting;
+import io.headrace.engine.flow.Stage;
+import io.headrace.engine.flow.StageType;
+import io.headrace.engine.record.Route;
+import io.headrace.engine.value.FieldPath;
+import io.headrace.kit.expression.Condition;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One entry of a flow's {@code stages}. */
+public record StageConfig(
+        @Setting(doc = ID, optional = true) @Nullable String id,
+        @Setting(doc = LABEL, optional = true) @Nullable String label,
+        @Setting(doc = WHEN, optional = true) @Nullable Condition when,
+        @Setting(doc = ON_ERROR, optional = true) @Nullable OnError onError,
+        @Setting(doc = REQUIRED) List<FieldPath> requiredFields,
+        @Setting(doc = PRECONDITIONS) List<Condition> preconditions,
+        Component<StageType<?>> component)
+        implements Step {
+    public StageConfig {
+        requiredFields.forEach(FieldPath::requireSingle);
+    }
+
+    public StageType.Needs needs() {
+        return needs(component.type());
+    }
+
+    private <C> StageType.Needs needs(StageType<C> type) {
+        return type.needs(type.configType().cast(component.config()));
+    }
+
+    public Stage create(Route route, boolean delivers) {
+        return create(component.type(), route, delivers);
+    }
+
+    private <C> Stage create(StageType<C> type, Route route, boolean delivers) {
+        C config = type.configType().cast(component.config());
+        return delivers ? type.create(config, route) : type.createDry(config, route);
+    }
+}

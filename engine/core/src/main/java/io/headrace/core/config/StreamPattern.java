@@ -1,0 +1,41 @@
+package io.headrace.core.config;
+
+import io.headrace.engine.Names;
+import io.headrace.engine.config.Written;
+import java.util.regex.Pattern;
+
+/** A stream's name, in which {@code *} stands for any text and {@code ?} for one character. */
+public final class StreamPattern implements Written {
+    private final String text;
+    private final Pattern form;
+
+    private StreamPattern(String text) {
+        this.text = text;
+        this.form = Pattern.compile(text.replace(".", "\\.").replace("*", ".*").replace('?', '.'));
+    }
+
+    public static StreamPattern parse(String text) {
+        if (!Names.isValid(text.replaceAll("[*?]", "x"))) {
+            throw new IllegalArgumentException(Names.quote(text) + " is not a stream name or pattern. " + Names.RULE
+                    + " A * stands for any text.");
+        }
+        return new StreamPattern(text);
+    }
+
+    /** A flow reads its own errors and events only by their full name. */
+    boolean matches(String stream, String flow) {
+        boolean own = stream.equals(Names.errorStream(flow)) || stream.equals(Names.eventStream(flow));
+        return own ? text.equals(stream) : matches(stream);
+    }
+
+    /** Errors and events match only a pattern that names their prefix. */
+    public boolean matches(String stream) {
+        return Names.isReserved(stream) == Names.isReserved(text)
+                && form.matcher(stream).matches();
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+}

@@ -1,0 +1,82 @@
+package io.headrace.core.flow;
+
+import io.headrace.kit.Handover;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** What one of a flow's threads is working on. That thread writes it, and the {@link Watchdog} reads it. */
+final class Activity implements AutoCloseable {
+    /** The thread that made it, or one that this thread has handed its record to. */
+    volatile Thread thread = Thread.currentThread();
+
+    private final AtomicLong steps = new AtomicLong();
+    private final CrashMarks.Mark mark;
+    private final Report report;
+
+    /** Names the stage or target that is running, or is null between pieces of work. */
+    private @Nullable Supplier<String> step;
+
+    private long position;
+
+    Activity(Report report, CrashMarks.Mark mark) {
+        this.mark = mark;
+        this.report = report;
+        report.activities.add(this);
+        Handover.listen(this::handTo);
+    }
+
+    /** Starts work on the record at this position. If the process ends before {@link #end}, that record is a suspect. */
+    void begin(Supplier<String> what, long recordPosition) {
+        mark.set(recordPosition);
+        beginUnmarked(what, recordPosition);
+    }
+
+    /** Starts work on a record that is not to be blamed if the process ends. */
+    void beginUnmarked(Supplier<String> what, long recordPosition) {
+        position = recordPosition;
+        begin(what);
+    }
+
+    /** Starts work that belongs to no single record, such as a commit. */
+    void begin(Supplier<String> what) {
+        step = what;
+        steps.lazySet(steps.getPlain() + 1);
+    }
+
+    void end() {
+        mark.clear();
+        position = 0;
+        step = null;
+        steps.lazySet(steps.getPlain() + 1);
+    }
+
+    /** A number that changes whenever work begins or ends. */
+    long steps() {
+        return steps.get();
+    }
+
+    /** Words for the work in hand, such as "stage 'parse' has been working on sequence 7", or null if there is none. */
+    @Nullable
+    String describe() {
+        Supplier<String> what = step;
+        long at = position;
+        return what == null ? null : what.get() + " has been " + (at == 0 ? "busy" : "working on sequence " + at);
+    }
+
+    void noteWaiting(boolean isWaiting) {
+        mark.setWaiting(isWaiting);
+    }
+
+    private void handTo(Thread next) {
+        thread = next;
+        steps.incrementAndGet();
+        mark.setWaiting(false);
+    }
+
+    @Override
+    public void close() {
+        end();
+        report.activities.remove(this);
+    }
+}

@@ -1,0 +1,342 @@
+package io.headrace.core.flow;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.MINUTES;
+
+import io.headrace.core.config.OnError;
+import io.headrace.core.config.Step;
+import io.headrace.core.config.TargetConfig;
+import io.headrace.core.stage.Failure;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.flow.Target;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.Operation;
+import io.headrace.engine.value.Value;
+import io.headrace.kit.LargeRecordTurn;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt at running a flow: takes finished slots in order, gives them to the targets, and commits between input records. */
+final class Delivery {
+    static final long DONE = -1;
+
+    /** How often an idle flow looks at its targets' timers. */
+    private static final long TICK_NANOS = MILLISECONDS.toNanos(250);
+
+    /** A source is far quicker than this to go on with a transaction. */
+    private static final long LONG_WAIT_NANOS = MINUTES.toNanos(1);
+
+    /**
+     * A smaller record cannot exhaust the heap in a target, so it is not blamed for a crash. A target's first write after a
+     * start can take seconds to load its client, and two kills within that time would otherwise hold the flow.
+     */
+    private static final int SUSPECT_BYTES = 64 << 10;
+
+    private final Plan plan;
+    private final TargetLane[] lanes;
+    private final Activity activity;
+    private final ErrorLog errors;
+    private final EventLog events;
+    private final FlowRecord record;
+    private final Transactions transactions = new Transactions();
+    private final boolean followsTransactions;
+    private final Value scratch = new Value();
+    private long lastInputNanos;
+    private long seq;
+    private long epoch;
+    private boolean ended;
+
+    /** Of the input in hand: its failures that are already journaled, and the one it makes good if it is redriven. */
+    private List<Failure> standing = List.of();
+
+    private @Nullable Failure redriven;
+
+    private Delivery(Plan plan, List<TargetLane> lanes, Activity activity) throws IOException {
+        this.activity = activity;
+        this.plan = plan;
+        this.lanes = lanes.toArray(TargetLane[]::new);
+        this.record = new FlowRecord(plan.route());
+        this.followsTransactions = lanes.stream().anyMatch(TargetLane::keepsTransactions);
+        this.seq = committedSeq();
+        this.errors = new ErrorLog(plan, seq);
+        this.events = new EventLog(plan);
+    }
+
+    /**
+     * Delivers through {@code lastSeq} or until it is told to stop, and then finishes the targets' output. If that end is
+     * inside a source transaction, it returns the sequence before it, for another attempt to end at. Otherwise {@link #DONE}.
+     */
+    static long run(Plan plan, long lastSeq, BooleanSupplier stopping) throws IOException {
+        List<TargetLane> lanes = new ArrayList<>();
+        try (Activity activity = new Activity(plan.report(), plan.marks().of(0))) {
+            for (TargetConfig target : plan.config().targets()) {
+                activity.begin(TargetLane.stepOf(target));
+                lanes.add(TargetLane.open(plan, target));
+                activity.end();
+            }
+            return new Delivery(plan, lanes, activity).run(lastSeq, stopping);
+        } finally {
+            plan.report().activities.clear();
+            plan.marks().clearInHand();
+            lanes.forEach(TargetLane::close);
+        }
+    }
+
+    private long run(long lastSeq, BooleanSupplier stopping) throws IOException {
+        Pipeline.Consumer taker = this::deliverInTurn;
+        long firstAfter = seq;
+        long[] slotStarts =
+                Stream.of(lanes).mapToLong(TargetLane::unsettledFrom).toArray();
+        try (errors;
+                events;
+                Pipeline pipeline =
+                        new Pipeline(plan, () -> new Feeder(plan, firstAfter, lastSeq, slotStarts), lastSeq)) {
+            while (!ended && !stopping.getAsBoolean()) {
+                boolean worked = pipeline.poll(taker);
+                commitWhatIsDue();
+                if (!worked) {
+                    rest();
+                }
+            }
+            commitAll();
+        }
+        return ended && Stream.of(lanes).anyMatch(lane -> mustWait(lane) && lane.seq() < transactions.lastWholeSeq())
+                ? transactions.lastWholeSeq()
+                : DONE;
+    }
+
+    private void deliverInTurn(Slot slot) throws IOException {
+        try (LargeRecordTurn turn = new LargeRecordTurn()) {
+            boolean isLarge = turn.takeFor(Math.max(slot.input.length(), slot.output.length()));
+            deliver(slot);
+            if (isLarge) {
+                record.release();
+            }
+        }
+    }
+
+    private void deliver(Slot slot) throws IOException {
+        slot.output.rewind();
+        slot.events.rewind();
+        for (slot.input.rewind(); slot.input.hasNext(); ) {
+            long position = slot.input.nextPosition();
+            slot.input.advance();
+            if (followsTransactions) {
+                transactions.note(slot.input.load(record));
+                lastInputNanos = plan.nanoTime();
+            }
+            deliverInput(slot, position);
+            events.take(slot.events, position);
+            seq = position;
+            epoch = slot.epoch;
+            for (TargetLane lane : lanes) {
+                if (lane.isFull() && !mustWait(lane)) {
+                    flush(slot, lane);
+                    commit(lane, false);
+                }
+            }
+        }
+        for (TargetLane lane : lanes) {
+            flush(slot, lane);
+        }
+        if (slot.throughSeq != 0) {
+            seq = slot.throughSeq;
+            epoch = slot.epoch;
+        }
+        ended = slot.last;
+        if (slot.failure != null) {
+            commitAll();
+            Pipeline.rethrow(slot.failure);
+        }
+    }
+
+    private void deliverInput(Slot slot, long position) throws IOException {
+        standing = errors.takeStanding(position);
+        redriven = slot.redriven.isEmpty() ? null : slot.redriven.get(position);
+        while (!slot.rejections.isEmpty() && slot.rejections.getFirst().position() == position) {
+            Slot.Rejection rejection = slot.rejections.removeFirst();
+            List<String> targets = Arrays.stream(lanes)
+                    .filter(lane -> isOwed(lane, position, rejection.part()))
+                    .map(lane -> lane.id)
+                    .toList();
+            if (!targets.isEmpty()) {
+                fail(slot, rejection, targets, isChange(slot.input.load(record)));
+            }
+        }
+        while (slot.output.hasNext() && slot.output.nextPosition() == position) {
+            slot.output.advance();
+            for (TargetLane lane : lanes) {
+                String part = slot.output.load(record).part();
+                try {
+                    if (isOwed(lane, position, part)) {
+                        write(lane, position);
+                    }
+                } catch (RecordFault fault) {
+                    fail(
+                            slot,
+                            new Slot.Rejection(position, part, lane.config, fault),
+                            List.of(lane.id),
+                            isChange(record));
+                }
+            }
+        }
+    }
+
+    private void write(TargetLane lane, long position) throws IOException {
+        if (record.payloadLength() >= SUSPECT_BYTES) {
+            activity.begin(lane.step, position);
+        } else {
+            activity.beginUnmarked(lane.step, position);
+        }
+        try {
+            lane.write(record);
+        } catch (Error e) {
+            throw Halt.at(plan, position, lane.id, e);
+        } finally {
+            activity.end();
+        }
+    }
+
+    private void flush(Slot slot, TargetLane lane) throws IOException {
+        activity.begin(lane.step);
+        List<Target.Refusal> refusals = lane.flush();
+        activity.end();
+        for (int i = 0; i < refusals.size(); i++) {
+            Target.Refusal refusal = refusals.get(i);
+            redriven = slot.redriven.get(refusal.position());
+            fail(
+                    slot,
+                    new Slot.Rejection(refusal.position(), refusal.part(), lane.config, refusal.fault()),
+                    List.of(lane.id),
+                    isChange(slot.output.loadAt(refusal.position(), record)));
+        }
+    }
+
+    private boolean isChange(FlowRecord failed) {
+        return failed.attributes().get(Operation.ATTRIBUTE, scratch);
+    }
+
+    private boolean mustWait(TargetLane lane) {
+        return transactions.isOpen() && lane.keepsTransactions();
+    }
+
+    /** Whether the target has neither had this part of the input nor an error record in its place. */
+    private boolean isOwed(TargetLane lane, long position, String part) {
+        for (int i = 0; i < standing.size(); i++) {
+            if (standing.get(i).covers(part, lane.id)) {
+                return false;
+            }
+        }
+        return position > lane.seq() && (redriven == null || redriven.touches(part, lane.id));
+    }
+
+    private void fail(Slot slot, Slot.Rejection rejection, List<String> targets, boolean isChange) throws IOException {
+        Step step = rejection.step();
+        boolean wouldCorrupt =
+                isChange && Stream.of(lanes).anyMatch(lane -> lane.appliesChanges() && targets.contains(lane.id));
+        OnError outcome = requireNonNullElse(
+                step.onError(), wouldCorrupt || rejection.fault().stopsByDefault() ? OnError.STOP : OnError.KEEP);
+        plan.report().failed(outcome).increment();
+        if (outcome == OnError.STOP) {
+            // A skip would also pass over the earlier records of its transaction.
+            String wayOut = followsTransactions
+                    ? "Mend the cause and run 'headrace flow resume %s', or set onError: keep to go on without it."
+                            .formatted(plan.state().id())
+                    : "Mend the config and reload, or pass the record with 'headrace flow rewind %s --to %d --skip'."
+                            .formatted(plan.state().id(), rejection.position() + 1);
+            throw new Halt(
+                    "sequence %d fails at '%s': %s - %s %s"
+                            .formatted(
+                                    rejection.position(),
+                                    step.name(),
+                                    rejection.fault().code(),
+                                    rejection.fault().getMessage(),
+                                    wayOut),
+                    rejection.position());
+        }
+        for (TargetLane lane : lanes) {
+            if (targets.contains(lane.id)) {
+                lane.onFailure(slot.input.loadAt(rejection.position(), record), rejection.fault());
+            }
+        }
+        if (outcome == OnError.KEEP) {
+            // A redriven record that fails before its split is still missing only the part that it was redriven for.
+            String part = redriven != null
+                            && redriven.part().length() > rejection.part().length()
+                    ? redriven.part()
+                    : rejection.part();
+            errors.add(slot.input.loadAt(rejection.position(), record), part, step, rejection.fault(), targets);
+            if (errors.isFull()) {
+                errors.flush(committedSeq());
+            }
+        }
+    }
+
+    private void commitWhatIsDue() throws IOException {
+        errors.flush(committedSeq());
+        events.flush();
+        long now = plan.nanoTime();
+        for (TargetLane lane : lanes) {
+            if (lane.isDue(seq, now)) {
+                commit(lane, false);
+            }
+        }
+    }
+
+    private void rest() {
+        long now = plan.nanoTime();
+        long pause = TICK_NANOS;
+        boolean settled = seq >= plan.history().durableSeq();
+        for (TargetLane lane : lanes) {
+            pause = mustWait(lane) ? pause : Math.min(pause, lane.nanosUntilDue(now));
+            settled &= !lane.isDirty();
+        }
+        if (transactions.isOpen() && now - lastInputNanos > LONG_WAIT_NANOS) {
+            lastInputNanos = now;
+            plan.report()
+                    .warn("it is waiting for the rest of a transaction from " + transactions
+                            + ". See to that source, or give the transaction up with 'headrace flow rewind --skip'.");
+        }
+        if (settled) {
+            plan.report().recovered();
+        }
+        LockSupport.parkNanos(pause);
+    }
+
+    private void commitAll() throws IOException {
+        for (TargetLane lane : lanes) {
+            commit(lane, true);
+        }
+    }
+
+    private void commit(TargetLane lane, boolean last) throws IOException {
+        if (mustWait(lane)) {
+            lane.putOff();
+            return;
+        }
+        errors.flush(committedSeq());
+        events.flush();
+        boolean wrote = lane.isDirty();
+        activity.begin(lane.step);
+        lane.commit(seq, epoch, last);
+        activity.end();
+        if (wrote && !last && lane.seq() == committedSeq()) {
+            plan.report().recovered();
+        }
+    }
+
+    private long committedSeq() {
+        long least = Long.MAX_VALUE;
+        for (TargetLane lane : lanes) {
+            least = Math.min(least, lane.seq());
+        }
+        return least;
+    }
+}

@@ -1,0 +1,65 @@
+package io.headrace.core.flow;
+
+import io.headrace.core.block.RecordBatch;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
+import io.headrace.engine.record.FlowRecord;
+import java.io.IOException;
+
+/**
+ * The events of a flow's stages in one attempt. They are journaled with the position of their input before any target commits past
+ * it, so an input that is gone over again does not repeat them.
+ */
+final class EventLog implements AutoCloseable {
+    static final String PREFIX = "stage-events/";
+
+    private static final int FULL_BYTES = 256 << 10;
+
+    private final Plan plan;
+    private final String name;
+    private final RecordBatch pending = new RecordBatch();
+    private final FlowRecord record;
+    private long throughPosition;
+
+    EventLog(Plan plan) {
+        this.plan = plan;
+        this.name = PREFIX + plan.state().key();
+        this.record = new FlowRecord(plan.route());
+        StoredDocument stored = plan.journal().document(name);
+        if (stored != null && stored.whole("generation") == plan.state().generation()) {
+            throughPosition = stored.whole("throughPosition");
+        }
+    }
+
+    /** Takes the events of the input at this position, which are next in the batch. */
+    void take(RecordBatch events, long position) throws IOException {
+        boolean isNew = position > throughPosition;
+        while (events.hasNext() && events.nextPosition() == position) {
+            events.advance();
+            if (isNew) {
+                pending.add(events.load(record));
+                throughPosition = position;
+            }
+        }
+        if (pending.length() >= FULL_BYTES) {
+            flush();
+        }
+    }
+
+    void flush() throws IOException {
+        if (pending.count() > 0) {
+            plan.journal()
+                    .append(
+                            pending,
+                            name,
+                            Documents.object(
+                                    "generation", plan.state().generation(), "throughPosition", throughPosition));
+            pending.clear();
+        }
+    }
+
+    @Override
+    public void close() {
+        pending.close();
+    }
+}

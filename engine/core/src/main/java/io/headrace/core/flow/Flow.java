@@ -1,0 +1,233 @@
+package io.headrace.core.flow;
+
+import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.MaxLag;
+import io.headrace.core.config.TargetConfig;
+import io.headrace.core.journal.Holds;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.flow.Progress;
+import io.headrace.engine.flow.Target;
+import io.headrace.kit.IoErrors;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One flow of the config, and what an operator can do to it. Safe for any thread. */
+public final class Flow {
+    /** How long a command waits for the flow to finish its files. */
+    private static final Duration PATIENCE = Duration.ofSeconds(50);
+
+    private final FlowConfig config;
+    private final Services services;
+    private final Report report;
+    private final CrashMarks marks;
+    private final ExpiringErrors expiring;
+    private volatile FlowState state;
+    private volatile @Nullable Supervisor supervisor;
+
+    /** Whether it should be running unless paused. A server that was opened only to take a command never sets this. */
+    private volatile boolean serving;
+
+    /** Whether a reload has put another in its place. */
+    private boolean retired;
+
+    Flow(FlowConfig config, FlowState state, Services services, Report report) {
+        this.config = config;
+        this.state = state;
+        this.services = services;
+        this.report = report;
+        this.marks = new CrashMarks(services.dataFolder(), state.key());
+        this.expiring = new ExpiringErrors(services, report);
+        services.metrics()
+                .gauge(
+                        "headrace_flow_lag",
+                        "Sequences that the slowest target has yet to get past.",
+                        this::lag,
+                        "flow",
+                        state.id());
+    }
+
+    /** Finishes its files and delivers nothing more, across restarts, until it is resumed. */
+    public synchronized void pause() throws IOException {
+        whileStopped(() -> {
+            state = state.withPaused(true).save(services.journal());
+            if (report.phase() == Report.Phase.RETRYING) {
+                report.warn("it was paused with output unfinished, because of " + status().get("reason"));
+            }
+        });
+    }
+
+    /** Also starts a flow that has stopped at an error, or is waiting to retry. */
+    public synchronized void resume() throws IOException {
+        boolean isGoing = report.phase() == Report.Phase.RUNNING || report.phase() == Report.Phase.STUCK;
+        if (state.paused() || !isGoing || !marks.held().isEmpty()) {
+            whileStopped(() -> {
+                state = state.withPaused(false).save(services.journal());
+                marks.release();
+            });
+        }
+    }
+
+    /** Returns what was done, or with a dry run what would be. */
+    public synchronized Map<String, Object> rewind(Rewinding.Request request) throws IOException {
+        if (request.dryRun()) {
+            return new Rewinding(plan(), request).document();
+        }
+        Map<String, Object> done = new LinkedHashMap<>();
+        whileStopped(() -> {
+            Rewinding rewinding = new Rewinding(plan(), request);
+            state = rewinding.journal();
+            marks.release();
+            done.putAll(rewinding.document());
+            try {
+                for (TargetConfig target : config.targets()) {
+                    TargetLane.open(plan(), target).close();
+                }
+            } catch (IOException e) {
+                done.put(
+                        "pending", "The rewind is recorded, and is carried out once this is mended: " + e.getMessage());
+            }
+        });
+        return done;
+    }
+
+    /** Sends its open error records back to it, and returns how many there were. */
+    public synchronized long redrive() throws IOException {
+        return errors().run();
+    }
+
+    public Map<String, Object> status() {
+        return report.document(state.generation(), lag());
+    }
+
+    /** Whether retention must leave this stretch for it. */
+    boolean holds(Holds.Stretch stretch) {
+        MaxLag maxLag = config.maxLag();
+        return (maxLag == null || !maxLag.isExceededAt(stretch))
+                && config.targets().stream().anyMatch(target -> report.needs(target.name(), stretch.lastSeq()));
+    }
+
+    /** A warning if it has open error records up to this sequence, which retention is going to remove. */
+    String foresee(long throughSeq) throws IOException {
+        return expiring.foresee(state, throughSeq);
+    }
+
+    void beforeRemoval(long lastSeq) throws IOException {
+        expiring.beforeRemoval(state, lastSeq);
+    }
+
+    Redrive errors() {
+        return new Redrive(state, services);
+    }
+
+    synchronized void serve() {
+        serving = true;
+        start(Supervisor.NO_END);
+    }
+
+    /** Delivers what is in the journal now, and returns whether it got to the end. */
+    boolean drain() {
+        start(services.history().durableSeq());
+        while (!awaitEnd(PATIENCE)) {
+            if (Thread.currentThread().isInterrupted()) {
+                return false;
+            }
+        }
+        Supervisor ended = supervisor;
+        return ended == null ? report.phase() == Report.Phase.IDLE : ended.reachedEnd();
+    }
+
+    /** Ends it for a reload. It throws if that takes too long. */
+    synchronized void retire() throws IOException {
+        whileStopped(() -> {
+            retired = true;
+            serving = false;
+        });
+    }
+
+    /** Asks it to end for good, without waiting. */
+    void shutDown() {
+        serving = false;
+        Optional.ofNullable(supervisor).ifPresent(Supervisor::stop);
+    }
+
+    boolean awaitEnd(Duration patience) {
+        Supervisor running = supervisor;
+        return running == null || running.awaitEnd(patience);
+    }
+
+    @FunctionalInterface
+    private interface Change {
+        void make() throws IOException;
+    }
+
+    private void whileStopped(Change change) throws IOException {
+        if (retired) {
+            throw new HeadraceException(
+                    ErrorCode.FLOW_CONFLICT,
+                    "Flow '" + state.id() + "' has just been reloaded, so nothing was changed. Repeat the command.");
+        }
+        Optional.ofNullable(supervisor).ifPresent(Supervisor::stop);
+        if (!awaitEnd(PATIENCE)) {
+            String cause = Optional.ofNullable(status().get("reason"))
+                    .map(reason -> " Before that: " + reason)
+                    .orElse("");
+            report.enterUnlessStopped(
+                    Report.Phase.STOPPED,
+                    "it was too slow to stop for a command. Repeat the command, or resume the flow." + cause);
+            throw new HeadraceException(
+                    ErrorCode.FLOW_CONFLICT,
+                    "Flow '" + state.id()
+                            + "' is still finishing its output, so the command was not carried out. The flow stops once it has finished. Repeat the command, or resume the flow.");
+        }
+        try {
+            change.make();
+        } finally {
+            if (serving) {
+                start(Supervisor.NO_END);
+            }
+        }
+    }
+
+    private void start(long lastSeq) {
+        if (state.paused() || config.targets().isEmpty()) {
+            report.enter(state.paused() ? Report.Phase.PAUSED : Report.Phase.IDLE, "");
+            notePositions();
+        } else {
+            report.enter(Report.Phase.RUNNING, "");
+            Supervisor next = new Supervisor(plan(), lastSeq);
+            supervisor = next; // First, so that a stop always finds it.
+            next.start();
+        }
+    }
+
+    /** So that a flow that is paused from the start shows its true lag, and holds no more than it needs. */
+    private void notePositions() {
+        for (TargetConfig each : config.targets()) {
+            try (Target target = plan().target(each)) {
+                Progress stored = target.stored();
+                if (stored != null
+                        && stored.generation() == state.generation()
+                        && services.history().holds(stored)) {
+                    report.committed(each.name(), stored.seq());
+                } else {
+                    report.reached(each.name(), stored == null ? 0 : stored.seq());
+                }
+            } catch (IOException | HeadraceException e) {
+                report.warn("target '" + each.name() + "': " + IoErrors.describe(e));
+            }
+        }
+    }
+
+    private long lag() {
+        return config.targets().isEmpty() ? 0 : Math.max(0, services.history().durableSeq() - report.deliveredSeq());
+    }
+
+    private Plan plan() {
+        return new Plan(config, state, services, report, marks);
+    }
+}

@@ -1,0 +1,175 @@
+package io.headrace.core.flow;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.headrace.core.block.CommitBuilder;
+import io.headrace.core.block.RecordBatch;
+import io.headrace.core.journal.Urgency;
+import io.headrace.core.memory.BufferPool;
+import io.headrace.core.sequencer.IngestRing;
+import io.headrace.core.sequencer.Ledger;
+import io.headrace.core.sequencer.Publisher;
+import io.headrace.core.sequencer.StoredPosition;
+import io.headrace.core.sequencer.Submission;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.io.StoredDocument;
+import io.headrace.kit.Threads;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The door to the journal for flows and polling sources: it appends their records and keeps their named documents. Safe for any thread. */
+public final class FlowJournal implements AutoCloseable {
+    private static final long RETRY_NANOS = MILLISECONDS.toNanos(10);
+
+    /** Senders get memory back within about a second. A longer shortage is worth reporting. */
+    private static final int MAX_TRIES = 300;
+
+    private final ScheduledExecutorService thread;
+    private final CompletableFuture<?> failure;
+    private final Map<String, StoredPosition> positions;
+    private final Publisher publisher;
+    private final BufferPool pool;
+
+    /** Call it before the sequencer starts. Once {@code failure} completes, every append fails. */
+    public FlowJournal(IngestRing ring, BufferPool pool, Ledger ledger, CompletableFuture<?> failure) {
+        this(
+                ring,
+                pool,
+                ledger,
+                failure,
+                Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("flow-journal", task)));
+    }
+
+    /** Publishes on this thread, and ends it when it is closed. */
+    public FlowJournal(
+            IngestRing ring,
+            BufferPool pool,
+            Ledger ledger,
+            CompletableFuture<?> failure,
+            ScheduledExecutorService thread) {
+        this.thread = thread;
+        this.positions = new ConcurrentHashMap<>(ledger.flowPositions());
+        this.publisher = new Publisher(ring, pool, thread);
+        this.pool = pool;
+        this.failure = failure;
+    }
+
+    @Nullable
+    public StoredDocument document(String name) {
+        StoredPosition stored = positions.get(name);
+        return stored == null ? null : StoredDocument.decode("The journal's entry " + name, stored.value());
+    }
+
+    /** The last sequence that was appended under this name, or 0. */
+    long lastSeq(String name) {
+        StoredPosition stored = positions.get(name);
+        return stored == null ? 0 : stored.lastSeq();
+    }
+
+    public List<String> names(String prefix) {
+        return positions.keySet().stream()
+                .filter(name -> name.startsWith(prefix))
+                .sorted()
+                .toList();
+    }
+
+    void put(String name, Map<String, Object> document) throws IOException {
+        append(new RecordBatch(), name, document);
+    }
+
+    public void remove(String name) throws IOException {
+        store(new RecordBatch(), name, new byte[0], Urgency.FLOW_STATE);
+        positions.remove(name);
+    }
+
+    /** Stores records and a document in one commit, and returns once that is on disk. One thread at a time uses a name. */
+    void append(RecordBatch records, String name, Map<String, Object> document) throws IOException {
+        store(
+                records,
+                name,
+                StoredDocument.encode(document),
+                records.count() == 0 ? Urgency.FLOW_STATE : Urgency.FLOW_RECORDS);
+    }
+
+    /** The same for a source, which like a sender leaves the last of the disk to the flows. */
+    public void appendForSource(RecordBatch records, String name, Map<String, Object> document) throws IOException {
+        store(records, name, StoredDocument.encode(document), Urgency.ANSWERED);
+    }
+
+    /** Stores a sender's records, and returns the first one's sequence once they are on disk. */
+    public long append(RecordBatch records) throws IOException {
+        return submit(build(records, null, new byte[0]), Urgency.ANSWERED).firstSeq();
+    }
+
+    @Override
+    public void close() {
+        thread.shutdown();
+    }
+
+    private void store(RecordBatch records, String name, byte[] value, Urgency urgency) throws IOException {
+        Submission submission = submit(build(records, StoredPosition.FLOW_PREFIX + name, value), urgency);
+        positions.put(
+                name,
+                new StoredPosition(
+                        value,
+                        submission.count() == 0 ? lastSeq(name) : submission.firstSeq() + submission.count() - 1));
+    }
+
+    private Submission submit(CommitBuilder commit, Urgency urgency) throws IOException {
+
+        CompletableFuture<Void> settled = new CompletableFuture<>();
+        Submission submission = new Submission(null) {
+            @Override
+            protected Urgency urgency() {
+                return urgency;
+            }
+
+            @Override
+            protected boolean needsSync() {
+                return true;
+            }
+
+            @Override
+            protected void onSettled() {
+                settled.complete(null);
+            }
+        };
+        thread.execute(() -> publisher.submit(submission, commit));
+        CompletableFuture.anyOf(settled, failure).join();
+        if (!settled.isDone()) {
+            throw new IOException("The journal has failed.");
+        }
+        HeadraceException refusal = submission.refusal();
+        if (refusal != null) {
+            throw refusal;
+        }
+        return submission;
+    }
+
+    private CommitBuilder build(RecordBatch records, @Nullable String name, byte[] value) {
+        CommitBuilder commit = new CommitBuilder(pool);
+        for (int tries = 1; ; tries++) {
+            try {
+                commit.reserve(records.length() + value.length);
+                records.addTo(commit);
+                if (name != null) {
+                    commit.position(name, value);
+                }
+                return commit;
+            } catch (HeadraceException overloaded) {
+                commit.clear();
+                if (tries == MAX_TRIES) {
+                    throw overloaded;
+                }
+                LockSupport.parkNanos(RETRY_NANOS);
+            }
+        }
+    }
+}

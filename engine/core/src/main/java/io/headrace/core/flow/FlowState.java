@@ -1,0 +1,92 @@
+package io.headrace.core.flow;
+
+import io.headrace.core.config.Start;
+import io.headrace.core.stage.Failure;
+import io.headrace.engine.Names;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * What the journal remembers of a flow, apart from its targets' positions.
+ *
+ * @param ids the ids that it has had, oldest first
+ * @param start where a target with no position starts
+ * @param rewinds every rewind, oldest first, so that a target that was down applies each in turn
+ */
+record FlowState(List<String> ids, Start start, boolean paused, List<Rewind> rewinds) {
+    static final String PREFIX = "state/";
+
+    /** The start of a generation. Unless {@code skip}, a target that is behind {@code after} stays where it is. */
+    record Rewind(int generation, long after, boolean replace, boolean skip) {}
+
+    static FlowState from(StoredDocument stored) {
+        List<Rewind> rewinds = stored.objects("rewinds").stream()
+                .map(each -> new Rewind(
+                        (int) each.whole("generation"), each.whole("after"), each.flag("replace"), each.flag("skip")))
+                .toList();
+        return new FlowState(stored.texts("ids"), new Start(stored.text("start")), stored.flag("paused"), rewinds);
+    }
+
+    /** Journals it, and returns it. */
+    FlowState save(FlowJournal journal) throws IOException {
+        List<Map<String, Object>> stored = rewinds.stream()
+                .map(each -> Documents.object(
+                        "generation",
+                        each.generation(),
+                        "after",
+                        each.after(),
+                        "replace",
+                        each.replace(),
+                        "skip",
+                        each.skip()))
+                .toList();
+        journal.put(
+                PREFIX + key(),
+                Documents.object("ids", ids, "start", start.text(), "paused", paused, "rewinds", stored));
+        return this;
+    }
+
+    /** What everything of this flow's is stored under. It outlasts renames. */
+    String key() {
+        return ids.get(0);
+    }
+
+    String id() {
+        return ids.get(ids.size() - 1);
+    }
+
+    int generation() {
+        return rewinds.isEmpty() ? 1 : rewinds.get(rewinds.size() - 1).generation();
+    }
+
+    /** Whether a later generation has gone over the failed record again, so that the failure no longer stands. */
+    boolean supersedes(Failure failure) {
+        return rewinds.stream()
+                .anyMatch(rewind -> rewind.generation() > failure.generation() && rewind.after() < failure.position());
+    }
+
+    boolean isErrorStream(String stream) {
+        return Names.isReserved(stream)
+                && ids.stream().anyMatch(id -> Names.errorStream(id).equals(stream));
+    }
+
+    FlowState renamed(String id) {
+        return new FlowState(Stream.concat(ids.stream(), Stream.of(id)).toList(), start, paused, rewinds);
+    }
+
+    FlowState withPaused(boolean isPaused) {
+        return new FlowState(ids, start, isPaused, rewinds);
+    }
+
+    FlowState rewound(Rewind rewind, Start newStart) {
+        return new FlowState(
+                ids,
+                newStart,
+                paused,
+                Stream.concat(rewinds.stream(), Stream.of(rewind)).toList());
+    }
+}

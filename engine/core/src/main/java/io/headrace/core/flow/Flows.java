@@ -1,0 +1,334 @@
+package io.headrace.core.flow;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.Topology;
+import io.headrace.core.journal.Holds;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.Names;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.record.RecordView;
+import io.headrace.kit.Suggestions;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A server's flows, matched to what the journal remembers. While the journal has a flow that the config lacks, no new
+ * flow starts: it may be that flow under another id, and would deliver everything again. Safe for any thread.
+ */
+public final class Flows implements Holds {
+    private static final Logger LOG = LoggerFactory.getLogger(Flows.class);
+
+    private final Services services;
+    private final Map<String, Flow> admitted = new ConcurrentHashMap<>();
+    private final Map<String, Report> reports = new ConcurrentHashMap<>();
+    private final Map<String, FlowState> orphans = new ConcurrentSkipListMap<>();
+    private final ClusterMembers members;
+    private volatile @Nullable Watchdog watchdog;
+    private final Set<String> takenIds = new HashSet<>();
+    private volatile Map<String, FlowConfig> configs = Map.of();
+    private long openedAtSeq;
+    private volatile boolean serving;
+    private volatile boolean shutDown;
+
+    /** Journals where new flows start, so call it before any source is open. */
+    public Flows(Map<String, FlowConfig> all, Services services) throws IOException {
+        this.services = services;
+        this.members = new ClusterMembers(services);
+        match(all);
+    }
+
+    /**
+     * Has the flows that are {@code changed} finish their output, and go on from there under their new config. Those that are new start,
+     * and those that are gone end. If one is too slow to finish, it stops with that reason and the others go on as they were.
+     */
+    public synchronized void reload(Map<String, FlowConfig> all, Set<String> changed) throws IOException {
+        Map<String, FlowConfig> next = new LinkedHashMap<>(configs);
+        next.putAll(members.configs());
+        try {
+            for (String id : changed) {
+                Flow flow = admitted.get(id);
+                if (flow != null) {
+                    flow.retire();
+                    admitted.remove(id);
+                }
+            }
+            members.leave(changed);
+            next = all;
+            changed.stream()
+                    .filter(id -> !all.containsKey(id))
+                    .forEach(id -> services.metrics().forget("flow", id));
+        } finally {
+            match(next);
+        }
+    }
+
+    /** Gives each flow that is not yet admitted what the journal remembers of it. Retention never finds a flow missing meanwhile. */
+    private void match(Map<String, FlowConfig> all) throws IOException {
+        Map<String, FlowConfig> local = new LinkedHashMap<>(all);
+        local.values().removeIf(flow -> flow.from().cluster() != null);
+        openedAtSeq = services.history().durableSeq();
+        for (String name : services.journal().names(FlowState.PREFIX)) {
+            FlowState state = FlowState.from(requireNonNull(services.journal().document(name)));
+            takenIds.addAll(state.ids());
+            if (!admitted.containsKey(state.id())) {
+                orphans.put(state.id(), state);
+            }
+        }
+        local.keySet().stream()
+                .filter(id -> !admitted.containsKey(id))
+                .forEach(id -> reports.put(
+                        id, new Report(id, requireNonNull(local.get(id)).targets(), services.metrics())));
+        synchronized (services.history().removal) {
+            configs = local;
+        }
+        reports.keySet().retainAll(local.keySet());
+        for (Map.Entry<String, FlowConfig> flow : local.entrySet()) {
+            String id = flow.getKey();
+            String former = flow.getValue().renamedFrom();
+            FlowState state = orphans.remove(id);
+            if (state == null && !admitted.containsKey(id) && former != null && orphans.containsKey(former)) {
+                state = orphans.remove(former).renamed(id).save(services.journal());
+            }
+            if (state != null) {
+                admit(state);
+            }
+        }
+        orphans.keySet()
+                .forEach(id -> LOG.warn(
+                        "Flow '{}' has left the config. Put it back, name it in renamedFrom, or run 'headrace flow forget {}'.",
+                        id,
+                        id));
+        admitNew();
+        members.join(all);
+    }
+
+    public synchronized void serve() {
+        if (!serving && !shutDown) {
+            watchdog = watch();
+        }
+        serving = true;
+        admitted.values().forEach(Flow::serve);
+        members.serve();
+    }
+
+    /** Drains every flow, each after those that feed it. Returns whether all got to the end. */
+    public boolean drain() {
+        members.configs()
+                .keySet()
+                .forEach(id -> LOG.error(
+                        "Flow '{}' is a cluster flow, which has no end to run to. Run it without --once.", id));
+        boolean all = members.configs().isEmpty();
+        try (Watchdog watching = watch()) {
+            for (String id : new Topology(configs).order()) {
+                Flow flow = admitted.get(id);
+                all &= flow != null && !shutDown && flow.drain();
+            }
+        }
+        return all;
+    }
+
+    /** Has every flow finish its output, and returns whether all did in time. The next start finishes the rest. */
+    public boolean shutDown(Duration patience) {
+        shutDown = true;
+        Optional.ofNullable(watchdog).ifPresent(Watchdog::close);
+        admitted.values().forEach(Flow::shutDown);
+        members.shutDown();
+        long deadline = System.nanoTime() + patience.toNanos();
+        return admitted.values().stream()
+                        .allMatch(flow -> flow.awaitEnd(Duration.ofNanos(deadline - System.nanoTime())))
+                && members.awaitEnd(deadline);
+    }
+
+    public Flow named(String id) {
+        if (members.configs().containsKey(id)) {
+            throw new HeadraceException(
+                    ErrorCode.FLOW_CONFLICT,
+                    "Flow '" + id
+                            + "' is a cluster flow. The brokers keep its position and its error records, by default in the topic "
+                            + Names.errorStream(id) + ". Use their own tools.");
+        }
+        Flow flow = admitted.get(id);
+        Report held = reports.get(id);
+        if (flow == null && held != null) {
+            throw new HeadraceException(
+                    ErrorCode.FLOW_CONFLICT,
+                    "Flow '" + id + "' has not started: " + held.document(0, 0).get("reason"));
+        }
+        if (flow == null) {
+            throw unknown(id, configs.keySet());
+        }
+        return flow;
+    }
+
+    /** Drops what the journal remembers of a flow that has left the config. Its output and error records stay. */
+    public synchronized void forget(String id) throws IOException {
+        FlowState state = orphans.get(id);
+        if (state == null) {
+            throw configs.containsKey(id)
+                    ? new HeadraceException(
+                            ErrorCode.FLOW_CONFLICT,
+                            "Flow '" + id + "' is in the config. Remove it there and reload, or rewind it instead.")
+                    : unknown(id, orphans.keySet());
+        }
+        FlowJournal journal = services.journal();
+        for (String prefix : List.of(
+                FlowTargetContext.POSITION_PREFIX,
+                FlowTargetContext.EVENTS_PREFIX,
+                FlowTargetContext.NOTE_PREFIX,
+                Skips.PREFIX)) {
+            for (String name : journal.names(prefix + state.key() + "/")) {
+                journal.remove(name);
+            }
+        }
+        journal.remove(ErrorLog.PREFIX + state.key());
+        journal.remove(EventLog.PREFIX + state.key());
+        journal.remove(FlowState.PREFIX + state.key());
+        CrashMarks.forget(services.dataFolder(), state.key());
+        orphans.remove(id);
+        state.ids().forEach(takenIds::remove);
+        admitNew();
+    }
+
+    /** Picks out the error records of one flow or source, or of all. Unless {@code all}, only those still open. */
+    public Predicate<RecordView> errors(@Nullable String id, boolean all) {
+        List<Redrive> flows = admitted.values().stream().map(Flow::errors).toList();
+        Redrive named =
+                id != null && (admitted.containsKey(id) || members.configs().containsKey(id))
+                        ? named(id).errors()
+                        : null;
+        return record -> {
+            String stream = record.stream();
+            boolean chosen = named != null
+                    ? named.concerns(stream)
+                    : id == null ? stream.startsWith(Names.errorStream("")) : stream.equals(Names.errorStream(id));
+            return chosen && (all || flows.stream().allMatch(flow -> !flow.concerns(stream) || flow.isOpen(record)));
+        };
+    }
+
+    @Override
+    public List<String> release(Stretch stretch) throws IOException {
+        if (holders(stretch).isEmpty()) {
+            for (Flow flow : admitted.values()) {
+                flow.beforeRemoval(stretch.lastSeq());
+            }
+        }
+        return services.history().release(stretch.lastSeq(), () -> holders(stretch));
+    }
+
+    @Override
+    public List<String> foresee(long throughSeq) throws IOException {
+        List<String> warnings = new ArrayList<>();
+        for (Flow flow : admitted.values()) {
+            warnings.add(flow.foresee(throughSeq));
+        }
+        warnings.removeIf(String::isEmpty);
+        return warnings;
+    }
+
+    /** Nothing is known of the position of a flow that has not started or has left the config, so those hold everything. */
+    private List<String> holders(Stretch stretch) {
+        return Stream.concat(
+                        orphans.keySet().stream(),
+                        configs.keySet().stream()
+                                .filter(id -> Optional.ofNullable(admitted.get(id))
+                                        .map(flow -> flow.holds(stretch))
+                                        .orElse(true)))
+                .toList();
+    }
+
+    /** Names the flows that are stalled, or is empty. */
+    public String warning() {
+        List<String> stalled = status().entrySet().stream()
+                .filter(flow -> flow.getValue() instanceof Map<?, ?> state && state.containsKey("reason"))
+                .map(Map.Entry::getKey)
+                .toList();
+        return stalled.isEmpty()
+                ? ""
+                : "Not delivering: " + String.join(", ", stalled) + ". The reasons are under flows.";
+    }
+
+    public Map<String, Object> status() {
+        Map<String, Object> status = new LinkedHashMap<>();
+        for (String id : configs.keySet()) {
+            Flow flow = admitted.get(id);
+            Optional.ofNullable(reports.get(id))
+                    .ifPresent(report -> status.put(
+                            id,
+                            flow != null
+                                    ? flow.status()
+                                    : report.document(0, services.history().durableSeq())));
+        }
+        orphans.keySet().forEach(id -> status.putIfAbsent(id, Documents.object("state", "removed")));
+        status.putAll(members.status());
+        return status;
+    }
+
+    private Watchdog watch() {
+        Watchdog started = new Watchdog(reports.values(), services.nanoTime());
+        started.start();
+        return started;
+    }
+
+    private void admitNew() throws IOException {
+        for (Map.Entry<String, FlowConfig> flow : configs.entrySet()) {
+            String id = flow.getKey();
+            Report report = requireNonNull(reports.get(id));
+            if (admitted.containsKey(id)) {
+                continue;
+            }
+            if (!orphans.isEmpty()) {
+                String gone = orphans.keySet().iterator().next();
+                report.enter(
+                        Report.Phase.STOPPED,
+                        "it is new, and flow '%s' has left the config. If this is that flow, add 'renamedFrom: %s'. If not, run 'headrace flow forget %s'."
+                                .formatted(gone, gone, gone));
+            } else if (takenIds.contains(id)) {
+                report.enter(
+                        Report.Phase.STOPPED,
+                        "a flow that was renamed once had this id, and its output still carries it. Choose another id.");
+            } else {
+                FlowState state = new FlowState(
+                        List.of(id),
+                        flow.getValue()
+                                .start()
+                                .fixed(openedAtSeq, services.clock().instant()),
+                        false,
+                        List.of());
+                admit(flow.getValue().targets().isEmpty() ? state : state.save(services.journal()));
+            }
+        }
+    }
+
+    private void admit(FlowState state) {
+        Flow flow = new Flow(
+                requireNonNull(configs.get(state.id())), state, services, requireNonNull(reports.get(state.id())));
+        admitted.put(state.id(), flow);
+        if (serving && !shutDown) {
+            flow.serve();
+        }
+    }
+
+    private static HeadraceException unknown(String id, Set<String> known) {
+        return new HeadraceException(
+                ErrorCode.FLOW_UNKNOWN,
+                "There is no flow " + Names.quote(id) + ". "
+                        + (known.isEmpty() ? "Check the config." : Suggestions.advice(id, known)));
+    }
+}

@@ -1,0 +1,31 @@
+package io.headrace.core.flow;
+
+import static java.util.Objects.requireNonNull;
+
+import org.slf4j.LoggerFactory;
+
+/** A reason for a flow to stop that trying again would not remove. */
+final class Halt extends RuntimeException {
+    /** The input record that it stopped at, or 0. What precedes that record is still to be delivered. */
+    final long position;
+
+    Halt(String causeAndFix, long position) {
+        super(causeAndFix, null, false, false);
+        this.position = position;
+    }
+
+    /** For an {@link Error} from a stage or target, after which that step's state cannot be trusted. */
+    static Halt at(Plan plan, long position, String step, Error error) {
+        LoggerFactory.getLogger(Halt.class).error("This is a fault in Headrace or in a plugin", error);
+        String flow = plan.state().id();
+        return new Halt(
+                "sequence %d fails at '%s': %s. Mend the cause and run 'headrace flow resume %s', or pass the record with 'headrace flow rewind %s --to %d --skip'."
+                        .formatted(position, step, error, flow, flow, position + 1),
+                position);
+    }
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+}

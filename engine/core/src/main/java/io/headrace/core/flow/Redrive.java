@@ -1,0 +1,82 @@
+package io.headrace.core.flow;
+
+import io.headrace.core.block.RecordBatch;
+import io.headrace.core.journal.Bound;
+import io.headrace.core.stage.Failure;
+import io.headrace.engine.Names;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.RecordView;
+import io.headrace.engine.record.Route;
+import java.io.IOException;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * Sends a flow's error records back to it, each once. They are copied to a stream that only that flow reads, in one
+ * commit with the mark of how far this has got.
+ */
+final class Redrive {
+    private static final String PREFIX = "redrive/";
+    private static final int COMMIT_BYTES = 256 << 10;
+
+    private final FlowState state;
+    private final Services services;
+    private final long doneSeq;
+
+    Redrive(FlowState state, Services services) {
+        StoredDocument stored = services.journal().document(PREFIX + state.key());
+        this.state = state;
+        this.services = services;
+        this.doneSeq = stored == null ? 0 : stored.whole("throughSeq");
+    }
+
+    boolean concerns(String stream) {
+        return state.isErrorStream(stream);
+    }
+
+    /** Whether one of this flow's error records has been neither redriven nor overtaken by a rewind or a new target. */
+    boolean isOpen(RecordView error) {
+        return error.seq() > doneSeq
+                && Beginnings.standing(Failure.of(error), error.seq(), state, services.journal()) != null;
+    }
+
+    /** The error records up to this sequence have been redriven. */
+    long doneSeq() {
+        return doneSeq;
+    }
+
+    long lastErrorSeq() {
+        return services.journal().lastSeq(ErrorLog.PREFIX + state.key());
+    }
+
+    /** Returns how many were sent back. Those that fail again meanwhile wait for the next redrive. */
+    long run() throws IOException {
+        long lastSeq = lastErrorSeq();
+        FlowRecord copy = new FlowRecord(Route.NONE);
+        LongAdder count = new LongAdder();
+        try (RecordBatch batch = new RecordBatch()) {
+            Bound from = doneSeq < services.history().firstSeq() ? Bound.START : Bound.afterSeq(doneSeq);
+            services.history().scan(from, lastSeq, (error, epoch) -> {
+                if (concerns(error.stream()) && isOpen(error)) {
+                    batch.add(Failure.markCopy(copy.load(error), error.seq())
+                            .identify(error.seq(), 0, Names.redriveStream(state.key()), state.id()));
+                    count.increment();
+                }
+                if (batch.length() >= COMMIT_BYTES) {
+                    store(batch, error.seq());
+                }
+                return true;
+            });
+            if (lastSeq > doneSeq) {
+                store(batch, lastSeq);
+            }
+        }
+        return count.sum();
+    }
+
+    private void store(RecordBatch batch, long throughSeq) throws IOException {
+        services.journal().append(batch, PREFIX + state.key(), Documents.object("throughSeq", throughSeq));
+        batch.clear();
+    }
+}

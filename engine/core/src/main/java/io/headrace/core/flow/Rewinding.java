@@ -1,0 +1,110 @@
+package io.headrace.core.flow;
+
+import io.headrace.core.config.Start;
+import io.headrace.core.config.TargetConfig;
+import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.RemovedException;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.flow.Progress;
+import io.headrace.engine.flow.Target;
+import io.headrace.engine.io.Documents;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Works out a rewind and carries it out. The flow must not be running while it is carried out. */
+public final class Rewinding {
+    /** What an operator asks for. With {@code skip}, a target that is behind {@code to} jumps to it. */
+    public record Request(Start to, boolean replace, boolean skip, boolean dryRun) {}
+
+    private final Plan plan;
+    private final Request request;
+    private final long after;
+    private final Map<String, Object> effects = new LinkedHashMap<>();
+    private int generation;
+
+    /** Reads every target's position and changes nothing. It throws if the rewind could not be done. */
+    Rewinding(Plan plan, Request request) throws IOException {
+        this.plan = plan;
+        this.request = request;
+        Bound to = request.to()
+                .fixed(plan.history().durableSeq(), plan.services().clock().instant())
+                .bound();
+        this.after = to == Bound.START
+                ? plan.history().keptSeqBefore(to)
+                : plan.history().seqBefore(to);
+        this.generation = plan.state().generation() + 1;
+        for (TargetConfig config : plan.config().targets()) {
+            try (Target target = plan.target(config)) {
+                effects.put(config.name(), describe(config.name(), target));
+            }
+        }
+    }
+
+    /** Journals the new generation. From then on the rewind happens, whatever crashes. */
+    FlowState journal() throws IOException {
+        FlowState state = plan.state();
+        synchronized (plan.history().removal) {
+            if (after < plan.history().firstSeq() - 1) {
+                throw new RemovedException(plan.history().firstSeq());
+            }
+            plan.report().goingBackTo(after);
+        }
+        boolean beforeStart =
+                after <= plan.history().keptSeqBefore(state.start().bound());
+        return state.rewound(
+                        new FlowState.Rewind(generation, after, request.replace(), request.skip()),
+                        beforeStart ? new Start(Long.toString(after + 1)) : state.start())
+                .save(plan.journal());
+    }
+
+    Map<String, Object> document() {
+        return Documents.object(
+                "flow",
+                plan.state().id(),
+                "generation",
+                generation,
+                "from",
+                after + 1,
+                "dryRun",
+                request.dryRun(),
+                "targets",
+                effects);
+    }
+
+    private List<String> describe(String id, Target target) throws IOException {
+        Progress stored = target.stored();
+        if (stored == null) {
+            return List.of("has delivered nothing yet");
+        }
+        generation = Math.max(generation, stored.generation() + 1);
+        if (stored.generation() > plan.state().generation() || !plan.history().holds(stored)) {
+            if (request.replace()) {
+                throw new HeadraceException(
+                        ErrorCode.FLOW_CONFLICT,
+                        "Target '" + id
+                                + "' holds output that this journal could not make again. Rewind without --replace.");
+            }
+            return List.of("keeps its output from another history, and goes on from sequence " + (after + 1));
+        }
+        if (stored.seq() <= after) {
+            return List.of(
+                    request.skip() && stored.seq() < after
+                            ? "skips sequences " + (stored.seq() + 1) + " to " + after
+                            : "has nothing to deliver again, and goes on from sequence " + (stored.seq() + 1)
+                                    + (stored.seq() < after ? " (only --skip jumps ahead)" : ""));
+        }
+        List<String> lines =
+                new ArrayList<>(List.of("delivers sequences " + (after + 1) + " to " + stored.seq() + " again"));
+        if (request.replace()) {
+            lines.addAll(
+                    target instanceof Target.Replacing replacing
+                            ? replacing.describeReplace(after)
+                            : List.of("cannot take records back, so they will be there twice"));
+        }
+        return lines;
+    }
+}

@@ -1,0 +1,248 @@
+package io.headrace.core.flow;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.headrace.core.config.TargetConfig;
+import io.headrace.core.stage.Gate;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.flow.Progress;
+import io.headrace.engine.flow.Target;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.JournalTime;
+import io.headrace.kit.IoErrors;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One target in one attempt: its position, and when it next commits. */
+final class TargetLane implements AutoCloseable {
+    /** A target that has been given nothing still moves its position this often, so that a restart reads little. */
+    private static final long IDLE_COMMIT_NANOS = SECONDS.toNanos(30);
+
+    /** Slow commits are spaced out so that they take at most about a third of the time. */
+    private static final int WORK_PER_COMMIT = 2;
+
+    /** Bounds what a target that does not pace itself holds in memory, and what a crash repeats. */
+    private static final int UNPACED_RECORDS = 1000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(TargetLane.class);
+
+    final TargetConfig config;
+    final String id;
+
+    /** Names it in the reason of a flow that is stuck. */
+    final Supplier<String> step;
+
+    private final Plan plan;
+    private final Target target;
+    private final Target.@Nullable Paced paced;
+    private final Target.@Nullable Timed timed;
+    private final Target.@Nullable Transactional transactional;
+    private final long intervalNanos;
+    private final Gate gate;
+    private final LongAdder written;
+    private Progress progress;
+    private long uncommitted;
+    private boolean overdue;
+    private long oldestMicros;
+    private long committedNanos;
+    private long gapNanos;
+
+    private TargetLane(Plan plan, TargetConfig config, Target target, Progress progress) {
+        this.plan = plan;
+        this.config = config;
+        this.id = config.name();
+        this.step = stepOf(config);
+        this.target = target;
+        this.gate = new Gate(config);
+        this.written = plan.report().written(id);
+        this.progress = progress;
+        this.paced = target instanceof Target.Paced capable ? capable : null;
+        this.timed = target instanceof Target.Timed capable ? capable : null;
+        this.transactional = target instanceof Target.Transactional capable ? capable : null;
+        this.intervalNanos = paced == null ? 0 : paced.commitInterval().toNanos();
+        this.gapNanos = intervalNanos;
+        this.committedNanos = plan.nanoTime();
+        plan.report().committed(id, progress.seq());
+    }
+
+    static Supplier<String> stepOf(TargetConfig config) {
+        return () -> "target '" + config.name() + "'";
+    }
+
+    /** Recovers the target and brings it to the flow's generation. */
+    static TargetLane open(Plan plan, TargetConfig config) throws IOException {
+        Target target = plan.target(config);
+        try {
+            return new TargetLane(plan, config, target, resume(plan, config.name(), target));
+        } catch (IOException e) {
+            target.close();
+            throw blamed(config.name(), e);
+        } catch (RuntimeException | Error e) {
+            target.close();
+            throw e;
+        }
+    }
+
+    private static Progress resume(Plan plan, String id, Target target) throws IOException {
+        History history = plan.history();
+        FlowState state = plan.state();
+        Progress progress = target.stored();
+        if (progress == null) {
+            progress = history.progress(
+                    state.generation(), history.keptSeqBefore(state.start().bound()));
+            Beginnings.note(plan, id, progress.seq());
+            recover(target);
+            target.commit(progress, false);
+            LOG.info(
+                    "Flow '{}': target '{}' has no position, so it begins at sequence {}",
+                    state.id(),
+                    id,
+                    progress.seq() + 1);
+            return progress;
+        }
+        boolean ours = progress.generation() <= state.generation() && history.holds(progress);
+        if (!ours && progress.generation() >= state.generation()) {
+            throw new Halt(
+                    ("target '%s' holds output up to sequence %d of a history that this journal does not have. The journal was wiped or restored,"
+                                    + " or the target's position was removed. Choose where to go on with 'headrace flow rewind %s --to POS'.")
+                            .formatted(id, progress.seq(), state.id()),
+                    0);
+        }
+        recover(target);
+        for (FlowState.Rewind rewind : state.rewinds()) {
+            if (rewind.generation() > progress.generation()) {
+                progress = history.progress(
+                        rewind.generation(),
+                        ours && !rewind.skip() ? Math.min(progress.seq(), rewind.after()) : rewind.after());
+                if (target instanceof Target.Replacing replacing) {
+                    replacing.rewind(progress, ours && rewind.replace());
+                } else {
+                    target.commit(progress, true);
+                }
+                ours = true;
+            }
+        }
+        Progress kept = Skips.pass(plan, id, progress);
+        if (kept.seq() > progress.seq()) {
+            target.commit(kept, false);
+        }
+        return kept;
+    }
+
+    private static void recover(Target target) throws IOException {
+        if (target instanceof Target.Recovering recovering) {
+            recovering.recover();
+        }
+    }
+
+    /** The last input record that it has committed. */
+    long seq() {
+        return progress.seq();
+    }
+
+    long unsettledFrom() {
+        return target instanceof Target.Recovering recovering ? recovering.unsettledFrom() : 0;
+    }
+
+    boolean isDirty() {
+        return uncommitted > 0;
+    }
+
+    /** Throws a {@link RecordFault} for a record that it cannot take. */
+    void write(FlowRecord record) throws IOException {
+        if (gate.admits(record)) {
+            try {
+                target.write(record);
+            } catch (IOException e) {
+                throw blamed(id, e);
+            }
+            oldestMicros = isDirty() ? oldestMicros : record.receivedAt().micros();
+            uncommitted++;
+            written.increment();
+        }
+    }
+
+    void onFailure(FlowRecord received, RecordFault fault) {
+        if (target instanceof Target.FailureListener listener) {
+            listener.onFailure(received, fault);
+        }
+    }
+
+    boolean isFull() {
+        return isDirty() && (overdue || (paced == null ? uncommitted >= UNPACED_RECORDS : paced.isFull()));
+    }
+
+    boolean keepsTransactions() {
+        return transactional != null;
+    }
+
+    boolean appliesChanges() {
+        return transactional != null && transactional.appliesChanges();
+    }
+
+    /** Has it commit at the first chance, since it cannot now. */
+    void putOff() {
+        overdue = true;
+    }
+
+    List<Target.Refusal> flush() throws IOException {
+        try {
+            return target.flush();
+        } catch (IOException e) {
+            throw blamed(id, e);
+        }
+    }
+
+    /** Whether to commit now that the flow has got through this sequence. */
+    boolean isDue(long seq, long nowNanos) {
+        if (!isDirty() && seq > seq()) {
+            plan.report().reached(id, seq);
+        }
+        boolean timedOut = timed != null && timed.onTime(nowNanos);
+        if (isDirty()) {
+            return timedOut || nowNanos - committedNanos >= gapNanos;
+        }
+        long wantedSeq = plan.history().wantedSeq();
+        boolean holdsRetentionUp = seq() < wantedSeq && wantedSeq <= seq;
+        return timedOut || holdsRetentionUp || (seq > seq() && nowNanos - committedNanos >= IDLE_COMMIT_NANOS);
+    }
+
+    /** How long it may be left alone. */
+    long nanosUntilDue(long nowNanos) {
+        return isDirty() ? committedNanos + gapNanos - nowNanos : Long.MAX_VALUE;
+    }
+
+    /** A target that is ahead of the flow, which is catching another up, keeps its position. */
+    void commit(long seq, long epoch, boolean last) throws IOException {
+        long started = plan.nanoTime();
+        Progress through = seq > seq() ? new Progress(progress.journal(), epoch, progress.generation(), seq) : progress;
+        try {
+            target.commit(through, last);
+        } catch (IOException e) {
+            throw blamed(id, e);
+        }
+        if (isDirty()) {
+            plan.report().took(id, JournalTime.micros(plan.services().clock().instant()) - oldestMicros);
+        }
+        progress = through;
+        uncommitted = 0;
+        overdue = false;
+        committedNanos = plan.nanoTime();
+        gapNanos = Math.max(intervalNanos, WORK_PER_COMMIT * (committedNanos - started));
+        plan.report().committed(id, seq());
+    }
+
+    @Override
+    public void close() {
+        target.close();
+    }
+
+    private static IOException blamed(String id, IOException failure) {
+        return new IOException("target '" + id + "': " + IoErrors.describe(failure), failure);
+    }
+}

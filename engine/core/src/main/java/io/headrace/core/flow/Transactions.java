@@ -1,0 +1,39 @@
+package io.headrace.core.flow;
+
+import io.headrace.engine.record.FlowRecord;
+import java.util.HashSet;
+import java.util.Set;
+
+/** Follows where the source transactions in a flow's input begin and end. For one thread. */
+final class Transactions {
+    private final Set<String> open = new HashSet<>();
+    private long lastWholeSeq;
+
+    /** Takes the next input. A redriven one is out of its transaction. */
+    void note(FlowRecord input) {
+        if (input.attributes().isContinued() && input.position() == input.seq()) {
+            lastWholeSeq = open.isEmpty() ? input.position() - 1 : lastWholeSeq;
+            open.add(key(input));
+        } else if (!open.isEmpty() && input.position() == input.seq()) {
+            open.remove(key(input));
+        }
+    }
+
+    boolean isOpen() {
+        return !open.isEmpty();
+    }
+
+    /** While one is open, the last sequence at which none was. */
+    long lastWholeSeq() {
+        return lastWholeSeq;
+    }
+
+    @Override
+    public String toString() {
+        return String.join(", ", open);
+    }
+
+    private static String key(FlowRecord input) {
+        return input.source() + "/" + input.stream();
+    }
+}

@@ -1,0 +1,152 @@
+package io.headrace.core.flow;
+
+import io.headrace.core.config.StageConfig;
+import io.headrace.core.config.Step;
+import io.headrace.core.stage.Chain;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.kit.LargeRecordTurn;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+
+/** Runs a flow's stages over whole slots. For one thread. */
+final class Worker implements Chain.Sink, AutoCloseable {
+    /** What a rejection costs in memory, and at least in the journal. */
+    private static final int REJECTION_BYTES = 4 << 10;
+
+    private static final long LEAST_BUDGET_BYTES = 512 << 10;
+
+    /** One input has made more than its budget. */
+    private static final class TooMuch extends RuntimeException {
+        TooMuch() {
+            super(null, null, false, false);
+        }
+    }
+
+    private final Plan plan;
+    private final List<StageConfig> stages;
+    private final Chain chain;
+    private final FlowRecord record;
+    private final Activity activity;
+    private final Supplier<String> runningStage;
+
+    /** What one input may turn into, since all of it is held at once and may go into one commit. */
+    private final long budgetBytes;
+
+    private Slot slot = new Slot();
+    private long position;
+    private int inputBytes;
+    private long spentBytes;
+
+    Worker(Plan plan, int threadNumber) {
+        this.plan = plan;
+        this.stages = plan.config().stages();
+        this.record = new FlowRecord(plan.route());
+        this.budgetBytes = Math.max(
+                LEAST_BUDGET_BYTES, 2 * plan.services().limits().requestBytes().bytes());
+        this.chain = new Chain(plan.config(), plan.route(), plan.services().limits(), this);
+        this.activity = new Activity(plan.report(), plan.marks().of(threadNumber));
+        this.runningStage = () -> "stage '" + chain.runningStage() + "'";
+    }
+
+    void process(Slot next) {
+        slot = next;
+        try (LargeRecordTurn turn = new LargeRecordTurn()) {
+            boolean isLarge = turn.takeFor(slot.input.length());
+            runStages();
+            if (isLarge) {
+                record.release();
+            }
+        }
+    }
+
+    private void runStages() {
+        for (slot.input.rewind(); slot.input.hasNext(); ) {
+            slot.input.advance();
+            position = slot.input.load(record).position();
+            inputBytes = record.payloadLength();
+            spentBytes = 0;
+            try {
+                activity.begin(runningStage, position);
+                chain.run(record);
+            } catch (TooMuch e) {
+                rejectWhole();
+            } catch (Error e) {
+                throw Halt.at(plan, position, chain.runningStage(), e);
+            } finally {
+                activity.end();
+            }
+        }
+    }
+
+    @Override
+    public void accept(FlowRecord result) {
+        int before = slot.output.length();
+        slot.output.add(result);
+        spend(slot.output.length() - before);
+    }
+
+    @Override
+    public void reject(String part, Step stage, RecordFault fault) {
+        slot.rejections.add(new Slot.Rejection(position, part, stage, fault));
+        spend(part.isEmpty() ? 0 : REJECTION_BYTES + inputBytes); // Each error record holds the whole input.
+    }
+
+    @Override
+    public void event(Step stage, FlowRecord event) {
+        int before = slot.events.length();
+        slot.events.add(event.trace(position, "", 0));
+        spend(slot.events.length() - before);
+    }
+
+    @Override
+    public InstantSource clock() {
+        return plan.services().clock();
+    }
+
+    @Override
+    public LongAdder counter(Step stage, String name, String help) {
+        return plan.services()
+                .metrics()
+                .counter(name, help, "flow", plan.state().id(), "stage", stage.name());
+    }
+
+    @Override
+    public boolean delivers() {
+        return true;
+    }
+
+    @Override
+    public void close() {
+        activity.close();
+        chain.close();
+    }
+
+    private void spend(int bytes) {
+        spentBytes += bytes;
+        if (spentBytes > budgetBytes && !stages.isEmpty()) {
+            throw new TooMuch();
+        }
+    }
+
+    private void rejectWhole() {
+        Optional<Slot.Rejection> first = slot.rejections.stream()
+                .filter(rejection -> rejection.position() == position)
+                .findFirst();
+        slot.rejections.removeIf(rejection -> rejection.position() == position);
+        slot.output.dropLast(position);
+        slot.events.dropLast(position);
+        String message =
+                "The records and errors made from this one are over twice limits.requestBytes. Send smaller records, or raise the limit."
+                        + first.map(rejection ->
+                                        " The first error: " + rejection.fault().getMessage())
+                                .orElse("");
+        Step blamed = first.map(Slot.Rejection::step).orElse(stages.get(stages.size() - 1));
+        slot.rejections.add(
+                new Slot.Rejection(position, "", blamed, new RecordFault(ErrorCode.RECORD_TOO_LARGE.name(), message)));
+    }
+}

@@ -1,0 +1,24 @@
+package io.headrace.core.journal;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/** What retention must ask before it removes records. */
+@FunctionalInterface
+public interface Holds {
+    /**
+     * A stretch at the start of the journal, and how far behind the journal's end it ends.
+     *
+     * @param lastSeq its last sequence
+     */
+    record Stretch(long lastSeq, long recordsSince, long bytesSince, Duration timeSince) {}
+
+    /** Returns who still needs the stretch. If nobody does, it counts as removed from then on. */
+    List<String> release(Stretch stretch) throws IOException;
+
+    /** Told that the records up to this sequence are the next to go. Returns warnings about what they contain. */
+    default List<String> foresee(long throughSeq) throws IOException {
+        return List.of();
+    }
+}

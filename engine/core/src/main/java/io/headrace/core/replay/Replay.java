@@ -1,0 +1,214 @@
+package io.headrace.core.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.headrace.core.block.Commit;
+import io.headrace.core.block.CommitCursor;
+import io.headrace.core.block.CommitRecords;
+import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalReader;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.RecordView;
+import io.headrace.engine.record.Route;
+import io.headrace.kit.expression.Condition;
+import io.headrace.kit.expression.Evaluator;
+import io.headrace.kit.json.JsonOutput;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Prints one query's records. It blocks on the disk and on its output, so it needs a thread of its own. */
+public final class Replay implements Closeable {
+    /** A follower polls, since the writer may be another process. It backs off to this while nothing comes. */
+    private static final long MAX_PAUSE_NANOS = MILLISECONDS.toNanos(20);
+
+    private static final long MIN_PAUSE_NANOS = MILLISECONDS.toNanos(1) / 2;
+
+    /** What records go through before {@code where} picks among them. */
+    @FunctionalInterface
+    public interface Transform {
+        void apply(RecordView record, Consumer<FlowRecord> out);
+    }
+
+    /** Is told how many records have been passed over so far, and of the first, which is no text while there is none. */
+    @FunctionalInterface
+    public interface SkipReport {
+        void tell(long count, String firstFailure) throws IOException;
+    }
+
+    private final ReplayQuery query;
+    private final @Nullable Transform transform;
+    private final @Nullable Evaluator where;
+    private final FlowRecord candidate = new FlowRecord(Route.NONE);
+    private final Consumer<FlowRecord> chooser = this::choose;
+    private final CommitCursor commits;
+    private final CommitRecords record = new CommitRecords();
+    private final OutputStream out;
+    private final JsonOutput json;
+    private final RecordPrinter printer;
+    private final Bound beyond;
+    private SkipReport skipReport = this::printSkips;
+    private long skipped;
+    private long toldSkipped;
+    private String firstFailure = "";
+    private long left;
+    private long readSeq;
+    private long readMicros;
+    private long lastHeartbeatNanos = System.nanoTime();
+
+    /** Seeks, so that a start that is gone fails before anything is printed. */
+    public Replay(JournalReader journal, ReplayQuery query, @Nullable Transform transform, OutputStream out)
+            throws IOException {
+        Condition condition = query.where();
+        this.where = condition == null ? null : condition.compile();
+        this.transform = transform;
+        this.query = query;
+        this.out = out;
+        this.json = new JsonOutput(out);
+        this.printer = new RecordPrinter(json);
+        this.left = query.limit();
+        // Without this a replay could chase a busy writer for ever.
+        this.beyond = query.follow() ? query.beyond() : query.beyond().or(Bound.afterSeq(journal.durableSeq()));
+        this.commits = new CommitCursor(journal.openAt(query.from()));
+    }
+
+    /** Has skipped records reported here, rather than in lines among the records. */
+    public void reportSkipsTo(SkipReport report) {
+        skipReport = report;
+    }
+
+    /**
+     * Prints until the range ends or {@code isWanted} turns false. Whatever precedes a failure is printed whole.
+     *
+     * @return whether the range was printed to its end
+     */
+    public boolean run(BooleanSupplier isWanted) throws IOException {
+        boolean exhausted = false;
+        try {
+            long pause = MIN_PAUSE_NANOS;
+            while (!exhausted && !isDone() && isWanted.getAsBoolean()) {
+                Commit commit = commits.next();
+                if (commit != null) {
+                    print(commit);
+                    pause = MIN_PAUSE_NANOS;
+                } else if (query.follow()) {
+                    if (skipped > toldSkipped) {
+                        tellSkips();
+                    }
+                    json.flush();
+                    LockSupport.parkNanos(pause);
+                    pause = Math.min(2 * pause, MAX_PAUSE_NANOS);
+                } else {
+                    exhausted = true;
+                }
+                printHeartbeatIfDue();
+            }
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        } catch (HeadraceException e) {
+            json.flush();
+            throw e;
+        }
+        if (query.skipFailed()) {
+            tellSkips();
+        }
+        json.flush();
+        return exhausted || isDone();
+    }
+
+    @Override
+    public void close() throws IOException {
+        commits.close();
+    }
+
+    /** Known without reading on, so that damage past the end of the range does not fail it. */
+    private boolean isDone() {
+        return left == 0 || beyond.isReachedBy(readSeq + 1, readMicros);
+    }
+
+    private void print(Commit commit) throws IOException {
+        record.wrap(commit, commits.firstSeq());
+        readSeq = commits.firstSeq() - 1;
+        readMicros = commit.micros();
+        while (!isDone() && record.next()) {
+            readSeq = record.seq();
+            if (query.from().isReachedBy(readSeq, readMicros)
+                    && (query.streams().isEmpty() || query.streams().contains(record.stream()))) {
+                if (transform != null) {
+                    transform.apply(record, chooser);
+                } else if (where != null) {
+                    choose(candidate.load(record));
+                } else {
+                    show(record);
+                }
+            }
+        }
+    }
+
+    private void choose(FlowRecord result) {
+        try {
+            if (left > 0 && (where == null || where.test(result))) {
+                show(result);
+            }
+        } catch (RecordFault fault) {
+            if (skipped++ == 0) {
+                firstFailure = "Sequence " + result.seq() + ": " + fault.getMessage();
+            }
+            if (!query.skipFailed()) {
+                throw new HeadraceException(
+                        ErrorCode.EXPRESSION_FAILED,
+                        firstFailure
+                                + " Test the field with record:type first, or pass over such records with skipFailed=true or --skip-failed.");
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void show(RecordView shown) throws IOException {
+        left--;
+        if (query.valuesOnly()) {
+            printer.printValue(shown);
+        } else {
+            printer.printRecord("", shown);
+        }
+    }
+
+    private void tellSkips() throws IOException {
+        toldSkipped = skipped;
+        skipReport.tell(skipped, firstFailure);
+    }
+
+    private void printSkips(long count, String failure) throws IOException {
+        Map<String, Object> line = Documents.object("skipped", count, "firstFailure", failure);
+        line.values().removeIf(""::equals);
+        byte[] bytes = (Documents.write(line) + "\n").getBytes(UTF_8);
+        json.flush();
+        out.write(bytes);
+    }
+
+    private void printHeartbeatIfDue() throws IOException {
+        Duration heartbeat = query.heartbeat();
+        if (heartbeat != null && System.nanoTime() - lastHeartbeatNanos >= heartbeat.toNanos()) {
+            lastHeartbeatNanos = System.nanoTime();
+            if (skipped > toldSkipped) {
+                tellSkips(); // A reader that resumes from the heartbeat would not meet these again.
+            }
+            json.raw("{\"heartbeat\":" + readSeq + "}\n");
+            json.flush();
+        }
+    }
+}

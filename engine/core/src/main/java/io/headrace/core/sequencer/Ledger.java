@@ -1,0 +1,129 @@
+package io.headrace.core.sequencer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.core.block.BlockCursor;
+import io.headrace.core.block.Commit;
+import io.headrace.core.block.CommitCursor;
+import io.headrace.core.block.IdempotencyKey;
+import io.headrace.core.journal.JournalState;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.Limits;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.Map;
+import java.util.SortedMap;
+
+/**
+ * Everything the sequencer remembers of past commits: keys, positions and streams. Live commits and
+ * recovered ones change it through the same method, so a restart arrives at the same state.
+ */
+public final class Ledger implements JournalState {
+    private final KeyTable keys;
+    private final PositionTable positions;
+    private final StreamTable streams;
+
+    public Ledger(Limits limits) {
+        this.keys = new KeyTable(limits.idempotencyKeys());
+        this.positions = new PositionTable(limits.producers());
+        this.streams = new StreamTable(limits.streams());
+    }
+
+    /** How many durable records each stream has had. Safe for any thread. */
+    public SortedMap<String, Long> streamTotals() {
+        return streams.durableTotals();
+    }
+
+    /** The flows' positions, without their prefix. Call it before the sequencer starts. */
+    public Map<String, StoredPosition> flowPositions() {
+        return positions.ofFlows();
+    }
+
+    @Override
+    public void save(DataOutput out) throws IOException {
+        streams.save(out);
+        positions.save(out);
+        keys.save(out);
+    }
+
+    @Override
+    public void load(DataInput in) throws IOException {
+        streams.load(in);
+        positions.load(in);
+        keys.load(in);
+    }
+
+    @Override
+    public void catchUp(BlockCursor blocks) throws IOException {
+        CommitCursor commits = new CommitCursor(blocks);
+        for (Commit commit = commits.next(); commit != null; commit = commits.next()) {
+            apply(commit, commits.firstSeq());
+        }
+        markDurable();
+    }
+
+    void grant(Submission submission) {
+        submission.refusal = positions.grant(requireNonNull(submission.claim));
+    }
+
+    /** Whether the commit is to be stored. If not, the submission has its answer: a refusal, or a repeat's. */
+    boolean admits(Commit commit, Submission submission) {
+        Claim claim = submission.claim;
+        if (claim != null && !positions.isHeldBy(claim)) {
+            submission.refusal = new HeadraceException(
+                    ErrorCode.PRODUCER_FENCED,
+                    "A newer connection has taken this producer over. Give each sender its own name.");
+            return false;
+        }
+        if (commit.first(Commit.KEY) && answersFromKey(commit.key(), submission)) {
+            return false;
+        }
+        commit.rewind();
+        while (submission.refusal == null && commit.next(Commit.BATCH)) {
+            submission.refusal = streams.refusalOf(commit.batchStream());
+        }
+        return submission.refusal == null;
+    }
+
+    /** After a refusal, a later commit must not carry the position past the refused lines. */
+    void revoke(Submission refused) {
+        if (refused.claim != null) {
+            positions.revoke(refused.claim);
+        }
+    }
+
+    void apply(Commit commit, long firstSeq) {
+        for (commit.rewind(); commit.next(Commit.BATCH); ) {
+            streams.add(commit.batchStream(), commit.batchCount());
+        }
+        if (commit.first(Commit.KEY)) {
+            keys.add(commit.key(), firstSeq, commit.count());
+        }
+        for (commit.rewind(); commit.next(Commit.POSITION); ) {
+            positions.advance(commit.positionName(), commit.positionValue(), firstSeq, commit.count());
+        }
+    }
+
+    void markDurable() {
+        streams.markDurable();
+    }
+
+    private boolean answersFromKey(IdempotencyKey key, Submission submission) {
+        int entry = keys.find(key);
+        if (entry == KeyTable.ABSENT) {
+            return false;
+        }
+        if (keys.fingerprint(entry) == key.fingerprint()) {
+            submission.repeat = true;
+            submission.firstSeq = keys.firstSeq(entry);
+            submission.count = keys.count(entry);
+        } else {
+            submission.refusal = new HeadraceException(
+                    ErrorCode.IDEMPOTENCY_KEY_REUSED,
+                    "This Idempotency-Key was used on this stream with another body. Use a new key for new data.");
+        }
+        return true;
+    }
+}

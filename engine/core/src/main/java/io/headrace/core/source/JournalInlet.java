@@ -1,0 +1,184 @@
+package io.headrace.core.source;
+
+import io.headrace.core.block.RecordBatch;
+import io.headrace.core.flow.Services;
+import io.headrace.core.stage.Events;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.Limits;
+import io.headrace.engine.flow.TargetContext;
+import io.headrace.engine.format.Item;
+import io.headrace.engine.io.Disk;
+import io.headrace.engine.io.StoredDocument;
+import io.headrace.engine.record.ErrorAttribute;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.HeaderMap;
+import io.headrace.engine.record.Route;
+import io.headrace.engine.source.Inlet;
+import io.headrace.kit.record.HeaderMapWriter;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.agrona.BufferUtil;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers one source's records, errors and events for the journal. */
+final class JournalInlet implements Inlet, AutoCloseable {
+    /** Enough to make a sync worth while, and within the smallest byte budget. */
+    private static final int FULL_BYTES = 384 << 10;
+
+    /** A change source goes back and forth among its tables. */
+    private static final int REMEMBERED_MAPS = 256;
+
+    private final RecordBatch batch = new RecordBatch();
+    private final FlowRecord record = new FlowRecord(Route.NONE);
+    private final IdentityHashMap<Map<String, String>, HeaderMap> encoded = new IdentityHashMap<>();
+    private final String id;
+    private final String prefix;
+    private final GuessLog guesses = new GuessLog();
+    private final Services services;
+    private final BooleanSupplier stopping;
+    private final Consumer<String> warnings;
+    private final LongAdder stored;
+    private final Refusals refusals;
+
+    private Map<String, String> fromFormat = Map.of();
+    private long stamp;
+
+    JournalInlet(String id, Services services, BooleanSupplier stopping, Consumer<String> warnings) {
+        this.id = id;
+        this.prefix = "source/" + id + "/";
+        this.services = services;
+        this.stopping = stopping;
+        this.warnings = warnings;
+        this.refusals = new Refusals(services.metrics(), id);
+        this.stored = services.metrics()
+                .counter("headrace_source_records_total", "Records stored, error records included.", "source", id);
+    }
+
+    @Override
+    public String id() {
+        return id;
+    }
+
+    @Override
+    public Limits limits() {
+        return services.limits();
+    }
+
+    @Override
+    public Disk disk() {
+        return services.disk();
+    }
+
+    @Override
+    public Path dataFolder() {
+        return services.dataFolder();
+    }
+
+    @Override
+    public boolean isStopping() {
+        return stopping.getAsBoolean();
+    }
+
+    @Override
+    public List<String> names() {
+        return services.journal().names(prefix).stream()
+                .map(name -> name.substring(prefix.length()))
+                .toList();
+    }
+
+    @Override
+    public @Nullable StoredDocument position(String name) {
+        return services.journal().document(prefix + name);
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // That is what makes it cheap.
+    public void add(String stream, Map<String, String> shared, Item item, String place) {
+        if (item.role == Item.Role.MARKER) {
+            Markers.count(item, services.metrics(), id);
+            return;
+        }
+        if (item.shared != fromFormat || encoded.size() > REMEMBERED_MAPS) {
+            fromFormat = item.shared;
+            encoded.clear();
+        }
+        if (!item.warning().isEmpty()) {
+            guesses.log(id, place, item.warning(), services.clock().millis());
+        }
+        HeadraceException fault = item.fault;
+        item.load(record, item.stream(stream, id), id, encoded.computeIfAbsent(shared, this::encode));
+        if (fault != null) {
+            record.attributes().put("intendedStream", stream);
+            ErrorAttribute.describe(
+                    record.attributes()::put,
+                    id,
+                    id,
+                    fault.code().name(),
+                    place + ": " + fault.getMessage(),
+                    services.clock().millis());
+            refusals.count(fault.code());
+        }
+        batch.add(record);
+    }
+
+    @Override
+    public void addEvent(String type, int version, Map<String, Object> fields) {
+        batch.add(Events.load(record, new TargetContext.Event(type, version, fields), id, id, services.clock()));
+    }
+
+    @Override
+    public boolean isFull() {
+        return batch.length() >= FULL_BYTES;
+    }
+
+    @Override
+    public void commit(String name, Map<String, Object> position) throws IOException {
+        services.journal().appendForSource(batch, prefix + name, position);
+        stored.add(batch.count());
+        batch.clear();
+    }
+
+    @Override
+    public void discard() {
+        batch.clear();
+    }
+
+    @Override
+    public void forget(String name) throws IOException {
+        services.journal().remove(prefix + name);
+    }
+
+    @Override
+    public LongAdder counter(String metric, String help) {
+        return services.metrics().counter(metric, help, "source", id);
+    }
+
+    @Override
+    public void warn(String message) {
+        warnings.accept(message);
+    }
+
+    @Override
+    public void close() {
+        batch.close();
+    }
+
+    private HeaderMap encode(Map<String, String> fromSource) {
+        Map<String, String> both = new LinkedHashMap<>(fromSource);
+        both.putAll(fromFormat);
+        HeaderMapWriter writer = new HeaderMapWriter();
+        both.forEach(writer::put);
+        byte[] bytes = new byte[writer.length()];
+        writer.bytes().getBytes(0, bytes);
+        BufferUtil.free(writer.bytes());
+        return new HeaderMap().wrap(new UnsafeBuffer(bytes), 0, bytes.length).stamp(++stamp);
+    }
+}

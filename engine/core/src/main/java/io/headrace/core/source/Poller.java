@@ -1,0 +1,136 @@
+package io.headrace.core.source;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.headrace.core.config.Component;
+import io.headrace.core.flow.Services;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.source.Inlet;
+import io.headrace.engine.source.PollingType;
+import io.headrace.kit.IoErrors;
+import io.headrace.kit.RetryLater;
+import io.headrace.kit.Threads;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs one source that fetches its own records, and starts it afresh after any failure. Safe for any thread. */
+public final class Poller {
+
+    private static final long RETRY_NANOS = SECONDS.toNanos(1);
+    private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
+
+    private final String id;
+    private final Component<?> source;
+    private final Services services;
+    private final Thread thread;
+    private @Nullable Poller predecessor;
+    private long retryNanos;
+    private volatile boolean stopping;
+    private volatile String reason = "";
+    private volatile String warning = "";
+
+    /** {@code source} is of a {@link PollingType}. */
+    public Poller(String id, Component<?> source, Services services) {
+        this.id = id;
+        this.source = source;
+        this.services = services;
+        this.thread = Threads.daemon("source-" + id, this::serve);
+        services.metrics()
+                .gauge(
+                        "headrace_source_stalled",
+                        "1 while the source is retrying.",
+                        () -> reason.isEmpty() ? 0 : 1,
+                        "source",
+                        id);
+    }
+
+    public void start() {
+        thread.start();
+    }
+
+    /** Stops another of the same id, and starts once that has ended, however long it takes. */
+    public void takeOverFrom(Poller earlier) {
+        predecessor = earlier;
+        earlier.stop(Duration.ZERO);
+        start();
+    }
+
+    /** Reads to the present end on the calling thread, and returns whether it got there. */
+    public boolean drain() {
+        return attempt(true) && !stopping;
+    }
+
+    public void stop(Duration patience) {
+        stopping = true;
+        LockSupport.unpark(thread);
+        Threads.join(thread, patience);
+    }
+
+    public Map<String, Object> status() {
+        Map<String, Object> status = Documents.object(
+                "state", reason.isEmpty() ? "running" : "retrying", "reason", reason, "warning", warning);
+        status.values().removeIf(""::equals);
+        return status;
+    }
+
+    private void serve() {
+        while (predecessor != null && !Threads.join(predecessor.thread, Duration.ofMinutes(1))) {
+            warn("it is waiting for its earlier config to stop.");
+        }
+        predecessor = null;
+        while (!attempt(false) && !stopping) {
+            Threads.pause(retryNanos, () -> stopping);
+        }
+    }
+
+    private boolean attempt(boolean isFinite) {
+        try (JournalInlet inlet = new JournalInlet(id, services, () -> stopping, this::warn);
+                PollingType.Source running = create((PollingType<?>) source.type(), inlet)) {
+            while (!stopping && (running.poll() || !isFinite)) {
+                String obstacle = running.obstacle();
+                if (!obstacle.isEmpty() && isFinite) {
+                    throw new IOException(obstacle);
+                } else if (!obstacle.isEmpty()) {
+                    if (!obstacle.equals(reason)) {
+                        LOG.error("Source '{}' cannot go on for now: {}", id, obstacle);
+                    }
+                    reason = obstacle;
+                } else if (!reason.isEmpty() && running.hasTried()) {
+                    LOG.info("Source '{}' is running", id);
+                    reason = "";
+                }
+                LockSupport.parkNanos(running.pause().toNanos());
+            }
+            return true;
+        } catch (IOException | RuntimeException | Error e) {
+            retryNanos = e instanceof RetryLater later ? later.pause().toNanos() : RETRY_NANOS;
+            String why = IoErrors.describe(e);
+            if (!why.equals(reason)) {
+                LOG.error(
+                        "Source '{}' cannot go on for now: {}",
+                        id,
+                        why,
+                        e instanceof IOException || e instanceof HeadraceException ? null : e);
+            }
+            reason = why;
+            return false;
+        }
+    }
+
+    private <C> PollingType.Source create(PollingType<C> type, Inlet inlet) throws IOException {
+        return type.create(type.configType().cast(source.config()), inlet);
+    }
+
+    private void warn(String message) {
+        if (!message.equals(warning) && !message.isEmpty()) {
+            LOG.warn("Source '{}': {}", id, message);
+        }
+        warning = message;
+    }
+}

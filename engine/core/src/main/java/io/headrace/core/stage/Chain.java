@@ -1,0 +1,199 @@
+package io.headrace.core.stage;
+
+import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.StageConfig;
+import io.headrace.core.config.Step;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.Limits;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.config.ByteSize;
+import io.headrace.engine.flow.Outage;
+import io.headrace.engine.flow.Stage;
+import io.headrace.engine.flow.StageContext;
+import io.headrace.engine.flow.TargetContext;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.Route;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+
+/** A flow's stages, compiled for one thread. Each record goes through all of them before the next is made, which keeps order. */
+public final class Chain implements AutoCloseable {
+    /** What comes out of the stages. An exception from here is not taken for a stage's. */
+    public interface Sink {
+        void accept(FlowRecord record);
+
+        /** {@code part} says which of the input's records failed. */
+        void reject(String part, Step stage, RecordFault fault);
+
+        default void event(Step stage, FlowRecord event) {}
+
+        /** Told of each record as a stage emits it. */
+        default void observe(Step stage, FlowRecord record) {}
+
+        default InstantSource clock() {
+            return InstantSource.system();
+        }
+
+        /** A counter of one stage's. By default nobody reads it. */
+        default LongAdder counter(Step stage, String name, String help) {
+            return new LongAdder();
+        }
+
+        /** Whether the records go on to targets. If not, stages must change nothing outside. */
+        default boolean delivers() {
+            return false;
+        }
+    }
+
+    /** Carries a sink's exception past the stages' handlers. */
+    private static final class SinkFailure extends RuntimeException {
+        private final RuntimeException failure;
+
+        SinkFailure(RuntimeException failure) {
+            super(null, null, false, false);
+            this.failure = failure;
+        }
+    }
+
+    private final Link[] links;
+    private final ByteSize attributeLimit;
+    private final Sink sink;
+    private final Route route;
+    private int running;
+
+    public Chain(FlowConfig flow, Route route, Limits limits, Sink sink) {
+        this.links = IntStream.range(0, flow.stages().size())
+                .mapToObj(i -> new Link(i, flow.stages().get(i), route, sink.delivers()))
+                .toArray(Link[]::new);
+        this.attributeLimit = limits.attributeBytes();
+        this.sink = sink;
+        this.route = route;
+        for (Link link : links) {
+            link.stage.open(link);
+        }
+    }
+
+    public void run(FlowRecord record) {
+        try {
+            enter(0, record);
+        } catch (SinkFailure carrier) {
+            throw carrier.failure;
+        }
+    }
+
+    /** The name of the stage that last took a record. Any thread may ask, and may get a slightly stale answer. */
+    public String runningStage() {
+        return links.length == 0 ? "" : links[running].config.name();
+    }
+
+    @Override
+    public void close() {
+        for (Link link : links) {
+            link.stage.close();
+        }
+    }
+
+    private void enter(int index, FlowRecord record) {
+        try {
+            if (index == links.length) {
+                sink.accept(record);
+            } else {
+                links[index].take(record);
+            }
+        } catch (RuntimeException e) {
+            throw e instanceof SinkFailure ? e : new SinkFailure(e);
+        }
+    }
+
+    private final class Link implements Stage.Output, StageContext {
+        private final int index;
+        private final StageConfig config;
+        private final Gate gate;
+        private final Stage stage;
+
+        Link(int index, StageConfig config, Route route, boolean delivers) {
+            this.index = index;
+            this.config = config;
+            this.gate = new Gate(config);
+            this.stage = config.create(route, delivers);
+        }
+
+        void take(FlowRecord record) {
+            running = index;
+            try {
+                if (gate.admits(record)) {
+                    stage.onRecord(record, this);
+                } else {
+                    enter(index + 1, record);
+                }
+            } catch (SinkFailure | Outage notTheRecords) {
+                throw notTheRecords;
+            } catch (RuntimeException | StackOverflowError e) {
+                sink.reject(record.part(), config, RecordFault.of(e));
+            }
+        }
+
+        @Override
+        public void emit(FlowRecord record) {
+            pass(record, false);
+        }
+
+        @Override
+        public void emitDerived(FlowRecord record) {
+            pass(record, true);
+        }
+
+        @Override
+        public void reject(FlowRecord derived, RecordFault fault) {
+            toSink(() -> sink.reject(derived.part(), config, fault));
+        }
+
+        @Override
+        public void event(FlowRecord event) {
+            toSink(() -> sink.event(config, event));
+        }
+
+        @Override
+        public void event(String type, int version, Map<String, Object> fields) {
+            event(Events.load(
+                    new FlowRecord(route),
+                    new TargetContext.Event(type, version, fields),
+                    route.flow(),
+                    config.name(),
+                    clock()));
+        }
+
+        @Override
+        public InstantSource clock() {
+            return sink.clock();
+        }
+
+        @Override
+        public LongAdder counter(String name, String help) {
+            return sink.counter(config, name, help);
+        }
+
+        private void toSink(Runnable call) {
+            try {
+                call.run();
+            } catch (RuntimeException e) {
+                throw new SinkFailure(e);
+            }
+        }
+
+        private void pass(FlowRecord record, boolean derived) {
+            if (record.attributes().isOver(attributeLimit.bytes())) {
+                throw new RecordFault(
+                        ErrorCode.ATTRIBUTES_TOO_LARGE.name(),
+                        "The record's attributes are over limits.attributeBytes (" + attributeLimit
+                                + "). Set less, or raise the limit.");
+            }
+            record.pass(index, derived);
+            sink.observe(config, record);
+            enter(index + 1, record);
+            running = index;
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.headrace.core.stage;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.Step;
+import io.headrace.core.replay.RecordPrinter;
+import io.headrace.engine.Limits;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.Route;
+import io.headrace.kit.json.JsonOutput;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+
+/** Prints sample records as they come in and after each of a flow's stages, as JSON lines that start with the stage. */
+public final class Preview implements Chain.Sink, AutoCloseable {
+    private final FlowRecord record;
+    private final FlowRecord received;
+    private final Chain chain;
+    private final JsonOutput json;
+    private final RecordPrinter printer;
+
+    private boolean cameOut;
+
+    public Preview(FlowConfig flow, Route route, Limits limits, OutputStream out) {
+        this.record = new FlowRecord(route);
+        this.received = new FlowRecord(route);
+        this.chain = new Chain(flow, route, limits, this);
+        this.json = new JsonOutput(out);
+        this.printer = new RecordPrinter(json);
+    }
+
+    public void show(FlowRecord sample) throws IOException {
+        received.load(sample);
+        cameOut = false;
+        try {
+            print(sample.source(), sample);
+            chain.run(record.load(sample));
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
+        }
+        if (!cameOut) {
+            json.raw(Documents.write(
+                            Documents.object("seq", sample.seq(), "dropped", true, "after", record.stagesPath()))
+                    + "\n");
+        }
+        json.flush();
+    }
+
+    @Override
+    public void observe(Step stage, FlowRecord result) {
+        print(stage.name(), result);
+    }
+
+    @Override
+    public void event(Step stage, FlowRecord event) {
+        print(stage.name(), event);
+    }
+
+    @Override
+    public void accept(FlowRecord result) {
+        cameOut = true;
+    }
+
+    @Override
+    public void reject(String part, Step stage, RecordFault fault) {
+        cameOut = true;
+        print(
+                stage.name(),
+                Failure.report(
+                        new FlowRecord(received.route()).load(received), part, stage, fault, List.of(), Instant.now()));
+    }
+
+    @Override
+    public void close() {
+        chain.close();
+    }
+
+    private void print(String stage, FlowRecord result) {
+        try {
+            printer.printRecord("\"stage\":\"" + stage + "\",", result);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

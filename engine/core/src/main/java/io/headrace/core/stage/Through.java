@@ -1,0 +1,56 @@
+package io.headrace.core.stage;
+
+import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.Step;
+import io.headrace.core.replay.Replay;
+import io.headrace.engine.Limits;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.RecordView;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Applies a flow's stages to a replay, and delivers nothing. Records of other streams are left out. */
+public final class Through implements Replay.Transform, Chain.Sink {
+    private static final Logger LOG = LoggerFactory.getLogger(Through.class);
+
+    private final FlowConfig flow;
+    private final Chain chain;
+    private final FlowRecord record;
+    private final Map<String, Boolean> reads = new HashMap<>();
+    private Consumer<FlowRecord> out = unused -> {};
+
+    public Through(String id, FlowConfig flow, Limits limits, Instant now) {
+        this.flow = flow;
+        this.record = new FlowRecord(flow.route(id, 1, now));
+        this.chain = new Chain(flow, record.route(), limits, this);
+    }
+
+    @Override
+    public void apply(RecordView input, Consumer<FlowRecord> printer) {
+        if (reads.computeIfAbsent(
+                input.stream(), stream -> flow.reads(stream, record.route().flow()))) {
+            out = printer;
+            chain.run(record.load(input));
+        }
+    }
+
+    @Override
+    public void accept(FlowRecord result) {
+        out.accept(result);
+    }
+
+    @Override
+    public void reject(String part, Step stage, RecordFault fault) {
+        LOG.warn(
+                "Sequence {} fails at stage '{}': {} - {}",
+                record.seq(),
+                stage.name(),
+                fault.code(),
+                fault.getMessage());
+    }
+}

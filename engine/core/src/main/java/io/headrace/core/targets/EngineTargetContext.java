@@ -1,0 +1,22 @@
+package io.headrace.core.targets;
+
+import io.headrace.core.block.RecordBatch;
+import io.headrace.engine.flow.Progress;
+import io.headrace.engine.flow.TargetContext;
+import java.io.IOException;
+
+/** What the engine's own targets need besides, to write to the journal and to answer a listener's senders. */
+public interface EngineTargetContext extends TargetContext {
+    /** Stores records and the target's position in one commit. */
+    void commit(RecordBatch records, Progress through) throws IOException;
+
+    @Override
+    default void commit(Progress through) throws IOException {
+        commit(new RecordBatch(), through);
+    }
+
+    /** Whether the target's flow reads this stream. */
+    boolean reads(String stream);
+
+    Replies replies();
+}

@@ -1,0 +1,38 @@
+package io.headrace.kit;
+
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** Threads that do not keep the JVM alive, and waiting on them. */
+public final class Threads {
+    private Threads() {}
+
+    public static Thread daemon(String name, Runnable task) {
+        return daemon(name, 0, task);
+    }
+
+    /** A {@code stackBytes} of 0 stands for the JVM's default. */
+    public static Thread daemon(String name, long stackBytes, Runnable task) {
+        Thread thread = new Thread(null, task, "headrace-" + name, stackBytes);
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** Whoever makes {@code isOver} true must unpark the thread. */
+    public static void pause(long nanos, BooleanSupplier isOver) {
+        for (long end = System.nanoTime() + nanos; !isOver.getAsBoolean() && end - System.nanoTime() > 0; ) {
+            LockSupport.parkNanos(end - System.nanoTime());
+        }
+    }
+
+    /** Returns whether the thread ended in time. */
+    public static boolean join(Thread thread, Duration patience) {
+        try {
+            thread.join(Math.max(1, patience.toMillis()));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return !thread.isAlive();
+    }
+}

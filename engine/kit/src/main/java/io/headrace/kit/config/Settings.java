@@ -1,0 +1,269 @@
+package io.headrace.kit.config;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.Names;
+import io.headrace.engine.config.ByteSize;
+import io.headrace.engine.config.Setting;
+import io.headrace.engine.config.Written;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
+
+/** Turns text into the values of config records. A mistake is an {@link IllegalArgumentException} for the operator. */
+public final class Settings {
+    private static final Map<Class<?>, Function<String, Object>> PARSERS = Map.ofEntries(
+            parser(String.class, text -> text),
+            parser(int.class, Settings::parseInt),
+            parser(boolean.class, Settings::parseBoolean),
+            parser(Duration.class, Durations::parse),
+            parser(ByteSize.class, ByteSize::parse),
+            parser(Integer.class, Settings::parseInt),
+            parser(Boolean.class, Settings::parseBoolean),
+            parser(Charset.class, Settings::parseCharset),
+            parser(ZoneId.class, Settings::parseZone),
+            parser(Pattern.class, Settings::parseRegex),
+            parser(Path.class, Settings::parsePath),
+            parser(Address.class, Address::parse));
+
+    private Settings() {}
+
+    /** Whether a value of this type is written as one piece of text rather than as a section. */
+    public static boolean isPlain(Class<?> type) {
+        return type.isEnum() || Written.class.isAssignableFrom(type) || PARSERS.containsKey(type);
+    }
+
+    public static Setting describe(RecordComponent part) {
+        return requireNonNull(part.getAnnotation(Setting.class), part.getName());
+    }
+
+    /** Parses a plain value and checks it against the part's bounds. */
+    public static Object parse(RecordComponent part, String text) {
+        Object value = parse(part.getType(), text);
+        Setting setting = describe(part);
+        if (!setting.min().isEmpty() && compare(value, parse(part.getType(), setting.min())) < 0) {
+            throw new IllegalArgumentException(text + " is too small. Use " + setting.min() + " or more.");
+        }
+        if (!setting.max().isEmpty() && compare(value, parse(part.getType(), setting.max())) > 0) {
+            throw new IllegalArgumentException(text + " is too large. Use " + setting.max() + " or less.");
+        }
+        return value;
+    }
+
+    /** The words that stand for an enum's constants. */
+    public static List<String> choices(Class<?> type) {
+        return Arrays.stream(type.getEnumConstants())
+                .map(constant -> ((Enum<?>) constant).name().toLowerCase(Locale.ROOT))
+                .toList();
+    }
+
+    /** The record with every key left out. */
+    public static <R> R defaults(Class<R> type) {
+        return of(type, Map.of());
+    }
+
+    /** The record with these plain values, and every other key left out. */
+    public static <R> R of(Class<R> type, Map<String, String> values) {
+        List<@Nullable Object> parts = new ArrayList<>();
+        for (RecordComponent part : type.getRecordComponents()) {
+            String text = values.get(part.getName());
+            try {
+                parts.add(
+                        Inlined.class.isAssignableFrom(part.getType())
+                                ? of(part.getType(), values)
+                                : part.getType() == Map.class && !values.isEmpty()
+                                        ? entries(part, values)
+                                        : text == null
+                                                ? fallback(part)
+                                                : part.getType() == List.class
+                                                        ? List.of(text.split(",", -1))
+                                                        : parse(part, text));
+            } catch (IllegalArgumentException e) {
+                throw Inlined.class.isAssignableFrom(part.getType())
+                        ? e
+                        : new IllegalArgumentException(part.getName() + ": " + e.getMessage(), e);
+            }
+        }
+        return construct(type, parts);
+    }
+
+    private static Map<Object, Object> entries(RecordComponent map, Map<String, String> values) {
+        if (values.containsKey(map.getName())) {
+            throw new IllegalArgumentException("write each entry as " + map.getName() + ".NAME=VALUE.");
+        }
+        Type[] types = ((ParameterizedType) map.getGenericType()).getActualTypeArguments();
+        Map<Object, Object> entries = new LinkedHashMap<>();
+        new TreeMap<>(values).forEach((name, text) -> {
+            if (name.startsWith(map.getName() + ".")) {
+                entries.put(
+                        parse((Class<?>) types[0], name.substring(map.getName().length() + 1)),
+                        parse((Class<?>) types[1], text));
+            }
+        });
+        return entries;
+    }
+
+    /** A copy of a config record with one part changed. */
+    @SuppressWarnings("unchecked") // An object's class is a class of its type.
+    public static <R> R with(R config, String name, Object value) {
+        List<@Nullable Object> parts = new ArrayList<>();
+        for (RecordComponent part : config.getClass().getRecordComponents()) {
+            try {
+                parts.add(
+                        part.getName().equals(name) ? value : part.getAccessor().invoke(config));
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+        return construct((Class<R>) config.getClass(), parts);
+    }
+
+    /** The value of a key that was left out. */
+    public static @Nullable Object fallback(RecordComponent part) {
+        Setting setting = describe(part);
+        if (setting.optional()) {
+            return null;
+        }
+        if (part.getType() == Map.class) {
+            return Map.of();
+        }
+        if (part.getType() == List.class) {
+            return List.of();
+        }
+        if (!isPlain(part.getType())) {
+            return defaults(part.getType());
+        }
+        if (setting.fallback().isEmpty()) {
+            throw new IllegalArgumentException("this key is required. Add it. " + setting.doc());
+        }
+        return parse(part, setting.fallback());
+    }
+
+    /** Calls the record's constructor, which checks how its parts fit together. */
+    public static <R> R construct(Class<R> type, List<@Nullable Object> parts) {
+        Class<?>[] types = Arrays.stream(type.getRecordComponents())
+                .map(RecordComponent::getType)
+                .toArray(Class<?>[]::new);
+        return reflect(() -> {
+            Constructor<R> constructor = type.getDeclaredConstructor(types);
+            constructor.trySetAccessible();
+            return constructor.newInstance(parts.toArray());
+        });
+    }
+
+    @FunctionalInterface
+    private interface Reflective<R> {
+        R call() throws ReflectiveOperationException;
+    }
+
+    private static <R> R reflect(Reflective<R> action) {
+        try {
+            return action.call();
+        } catch (InvocationTargetException e) {
+            if (e.getCause() instanceof IllegalArgumentException || e.getCause() instanceof HeadraceException) {
+                throw new IllegalArgumentException(e.getCause().getMessage(), e);
+            }
+            throw new IllegalStateException(e);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Parses a plain value that has no bounds. */
+    public static Object parse(Class<?> type, String text) {
+        if (Written.class.isAssignableFrom(type)) {
+            return reflect(() -> type.getMethod("parse", String.class).invoke(null, text));
+        }
+        if (!type.isEnum()) {
+            return requireNonNull(PARSERS.get(type)).apply(text);
+        }
+        List<String> choices = choices(type);
+        int index = choices.indexOf(text.toLowerCase(Locale.ROOT));
+        if (index < 0) {
+            throw new IllegalArgumentException(
+                    Names.quote(text) + " is not a choice. Use " + String.join(" or ", choices) + ".");
+        }
+        return type.getEnumConstants()[index];
+    }
+
+    @SuppressWarnings("unchecked") // Both come from one parser, and only comparable types have bounds.
+    private static int compare(Object value, Object bound) {
+        return ((Comparable<Object>) value).compareTo(bound);
+    }
+
+    private static Map.Entry<Class<?>, Function<String, Object>> parser(
+            Class<?> type, Function<String, Object> parser) {
+        return Map.entry(type, parser);
+    }
+
+    private static Object parseCharset(String text) {
+        try {
+            return Charset.forName(text);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    Names.quote(text) + " is not a charset. Write it like UTF-8, windows-1252 or Shift_JIS.", e);
+        }
+    }
+
+    private static Object parseZone(String text) {
+        try {
+            return ZoneId.of(text, ZoneId.SHORT_IDS);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException(
+                    Names.quote(text) + " is not a time zone. Write it like UTC, Europe/Oslo or +02:00.", e);
+        }
+    }
+
+    private static Object parseRegex(String text) {
+        try {
+            return Pattern.compile(text);
+        } catch (PatternSyntaxException e) {
+            throw new IllegalArgumentException(
+                    Names.quote(text) + " is not a regular expression: " + e.getDescription() + ".", e);
+        }
+    }
+
+    private static Object parsePath(String text) {
+        if (text.isEmpty()) {
+            throw new IllegalArgumentException("the path is empty. Write . for the config's own folder.");
+        }
+        return Path.of(
+                text.equals("~") || text.startsWith("~/") ? System.getProperty("user.home") + text.substring(1) : text);
+    }
+
+    private static Object parseInt(String text) {
+        try {
+            return Integer.parseInt(text.replace("_", ""));
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException(
+                    Names.quote(text) + " is not a whole number. Write digits only, up to 2147483647.", e);
+        }
+    }
+
+    private static Object parseBoolean(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true" -> true;
+            case "false" -> false;
+            default -> throw new IllegalArgumentException(Names.quote(text) + " is not a switch. Use true or false.");
+        };
+    }
+}

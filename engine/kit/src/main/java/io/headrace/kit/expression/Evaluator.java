@@ -1,0 +1,100 @@
+package io.headrace.kit.expression;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.Names;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.value.Value;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
+
+/** A compiled expression, for one thread. What it returns holds until it is evaluated again or the record changes. */
+public final class Evaluator {
+    private static final long MICROS_PER_SECOND = 1_000_000;
+
+    private final String text;
+    private final Node root;
+    private @Nullable FlowRecord record;
+    private ZoneId zone = ZoneOffset.UTC;
+    private boolean nowIsReceiveTime;
+    private long micros;
+    private long localSecond = Long.MIN_VALUE;
+    private LocalDateTime local = LocalDateTime.MIN;
+
+    Evaluator(String text, Node root) {
+        this.text = text;
+        this.root = root;
+    }
+
+    /** Makes it lay records out by time: in this zone, and with the receive time for {@code time:now()}. */
+    public Evaluator forLayout(ZoneId timeZone) {
+        zone = timeZone;
+        nowIsReceiveTime = true;
+        return this;
+    }
+
+    /** Evaluates it with {@code YYYY()} and its kin at the record's receive time, or throws a {@link RecordFault}. */
+    public Value evaluate(FlowRecord current) {
+        return evaluateAt(current, current.receivedAt().micros());
+    }
+
+    public Value evaluateAt(FlowRecord current, long timeMicros) {
+        record = current;
+        micros = timeMicros;
+        try {
+            return root.evaluate(this);
+        } catch (RuntimeException | StackOverflowError e) {
+            throw explained(e);
+        }
+    }
+
+    public boolean test(FlowRecord current) {
+        Value value = evaluate(current);
+        try {
+            return value.bool();
+        } catch (RecordFault fault) {
+            throw explained(fault);
+        }
+    }
+
+    FlowRecord record() {
+        return requireNonNull(record);
+    }
+
+    ZoneId zone() {
+        return zone;
+    }
+
+    Instant now() {
+        return nowIsReceiveTime ? record().receivedAt().instant() : Instant.now();
+    }
+
+    /** The time that {@code YYYY()} and its kin show, to the second. */
+    LocalDateTime localTime() {
+        long second = Math.floorDiv(micros, MICROS_PER_SECOND);
+        if (second != localSecond) {
+            local = LocalDateTime.ofInstant(Instant.ofEpochSecond(second), zone);
+            localSecond = second;
+        }
+        return local;
+    }
+
+    long millisOfSecond() {
+        return Math.floorMod(micros, MICROS_PER_SECOND) / 1000;
+    }
+
+    private RecordFault explained(Throwable failure) {
+        if (failure instanceof RecordFault limit && limit.code().equals(ErrorCode.RECORD_TOO_LARGE.name())) {
+            return limit;
+        }
+        boolean speaksForItself = failure.getMessage() != null && !(failure instanceof NullPointerException);
+        String cause =
+                speaksForItself ? failure.getMessage() : RecordFault.of(failure).getMessage();
+        return RecordFault.evaluation("In " + Names.quote(text) + ": " + cause);
+    }
+}

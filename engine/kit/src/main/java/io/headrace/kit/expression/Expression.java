@@ -1,0 +1,116 @@
+package io.headrace.kit.expression;
+
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.config.Written;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.Route;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Text with {@code ${...}} in it, known to be well formed. Safe for any thread; each compiles its own evaluator. */
+public final class Expression implements Written {
+    /** More than anyone's typing needs, and few enough that each try is cheap. */
+    private static final int MAX_REPAIRS = 12;
+
+    private final String text;
+    private final Scope scope;
+    private final Parser parsed;
+
+    private Expression(String text, Scope scope) {
+        this.text = text;
+        this.scope = scope;
+        this.parsed = new Parser(text, scope);
+        parsed.template();
+    }
+
+    public static Expression parse(String text) {
+        return parse(text, Scope.REMOTE);
+    }
+
+    /** Throws an {@link IllegalArgumentException} with the column of the first mistake and, if it can, the mended text. */
+    public static Expression parse(String text, Scope scope) {
+        try {
+            return new Expression(text, scope);
+        } catch (Mistake mistake) {
+            String mended = mend(mistake, scope);
+            throw new IllegalArgumentException(
+                    "column " + (mistake.offset() + 1) + ": " + mistake.getMessage()
+                            + (mended == null ? "" : " Try: " + mended),
+                    mistake);
+        }
+    }
+
+    /** The value of a setting, which has no record to read. */
+    public static String fill(String text, Scope scope) {
+        if (!text.contains("${")) {
+            return text;
+        }
+        Expression expression = parse(text, scope);
+        if (expression.parsed.needsRecord) {
+            throw new IllegalArgumentException(
+                    "this setting is read once, before any record, so it cannot use a record or its time. Use ${env:get('NAME')} or ${runtime:conf('NAME')}.");
+        }
+        try {
+            return expression.compile().evaluate(new FlowRecord(Route.NONE)).string();
+        } catch (RecordFault fault) {
+            throw new IllegalArgumentException(fault.getMessage(), fault);
+        }
+    }
+
+    public Evaluator compile() {
+        return new Evaluator(text, new Parser(text, scope).template());
+    }
+
+    /** Its plain texts and its lone expressions, in order. */
+    public List<Expression> pieces() {
+        List<Expression> pieces = new ArrayList<>();
+        int start = 0;
+        for (int end : parsed.pieceEnds) {
+            pieces.add(new Expression(text.substring(start, end), scope));
+            start = end;
+        }
+        return pieces;
+    }
+
+    @Override
+    public String identity() {
+        return text + parsed.localValues;
+    }
+
+    /** Whether its value depends on the record or its time. */
+    public boolean needsRecord() {
+        return parsed.needsRecord;
+    }
+
+    /** Whether it is one {@code ${...}} and nothing else, and so keeps its type. */
+    public boolean isLone() {
+        return parsed.lone;
+    }
+
+    /** The shortest stretch of time that its time parts tell apart, or null if it has none. */
+    public @Nullable TimeSlot timeSlot() {
+        return parsed.slot;
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+
+    private static @Nullable String mend(Mistake first, Scope scope) {
+        String candidate = first.repair();
+        for (int i = 0; i < MAX_REPAIRS && candidate != null; i++) {
+            try {
+                new Parser(candidate, scope).template();
+                return candidate;
+            } catch (Mistake next) {
+                if (next.repair() == null) {
+                    return next.isOfSyntax() ? null : candidate;
+                }
+                candidate = next.repair();
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,109 @@
+package io.headrace.kit.expression;
+
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Every function that an expression can call. */
+public final class Library {
+    /** Compiles one call, whose count of arguments is right. */
+    @FunctionalInterface
+    interface Maker {
+        Node make(Parser parser, List<Node> arguments);
+    }
+
+    /** A function, with the names of its parameters. */
+    record Definition(List<String> parameters, Maker maker) {
+        Node compile(Parser parser, List<Node> arguments) {
+            if (arguments.size() != parameters.size()) {
+                throw new IllegalArgumentException("it takes "
+                        + (parameters.isEmpty() ? "no arguments" : "(" + String.join(", ", parameters) + ")")
+                        + ", but was given " + arguments.size() + ".");
+            }
+            return maker.make(parser, arguments);
+        }
+    }
+
+    private static final Library ALL = new Library();
+
+    private final Map<String, Definition> definitions = new TreeMap<>();
+
+    private Library() {
+        RecordFunctions.addTo(this);
+        StringFunctions.addTo(this);
+        EncodingFunctions.addTo(this);
+        MathFunctions.addTo(this);
+        TimeFunctions.addTo(this);
+        TimeParts.addTo(this);
+        CollectionFunctions.addTo(this);
+        FileFunctions.addTo(this);
+        RunFunctions.addTo(this);
+    }
+
+    public static Set<String> names() {
+        return Collections.unmodifiableSet(ALL.definitions.keySet());
+    }
+
+    /** Each function with its parameters, less those that an expression from the network cannot call. */
+    public static List<String> signatures() {
+        return ALL.definitions.entrySet().stream()
+                .filter(each -> !each.getKey().matches("(env|runtime):.*"))
+                .map(each ->
+                        each.getKey() + "(" + String.join(", ", each.getValue().parameters()) + ")")
+                .toList();
+    }
+
+    static @Nullable Definition find(String name) {
+        return ALL.definitions.get(name);
+    }
+
+    /** Adds a function that answers with a Java object. {@code signature} is like {@code str:matches(s, regex)}. */
+    void add(String signature, Function<Call, @Nullable Object> body) {
+        addInPlace(signature, call -> call.out.set(body.apply(call)));
+    }
+
+    /** Adds a function that answers in a reused value. Literal paths, patterns and charsets are checked when it is compiled. */
+    void addInPlace(String signature, Call.Body body) {
+        List<String> parameters = parameters(signature);
+        boolean needsRecord = signature.matches("(record|pipeline|job):.*");
+        addSpecial(signature, (parser, arguments) -> {
+            Call call = new Call(arguments, body);
+            parser.needsRecord |= needsRecord;
+            for (int i = 0; i < arguments.size(); i++) {
+                if (arguments.get(i) instanceof Node.Constant) {
+                    checkLiteral(call, i, parameters.get(i));
+                }
+            }
+            return call;
+        });
+    }
+
+    void addSpecial(String signature, Maker maker) {
+        definitions.put(signature.substring(0, signature.indexOf('(')), new Definition(parameters(signature), maker));
+    }
+
+    private static void checkLiteral(Call call, int i, String parameter) {
+        switch (parameter) {
+            case "path" -> call.path(i);
+            case "regex" -> call.regex(i);
+            case "charset" -> call.charset(i);
+            case "pattern" -> call.dateFormat(i, ZoneOffset.UTC);
+            default -> {}
+        }
+    }
+
+    private static List<String> parameters(String signature) {
+        return Pattern.compile("\\w+")
+                .matcher(signature.substring(signature.indexOf('(')))
+                .results()
+                .map(MatchResult::group)
+                .toList();
+    }
+}

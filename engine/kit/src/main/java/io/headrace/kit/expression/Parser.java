@@ -1,0 +1,252 @@
+package io.headrace.kit.expression;
+
+import io.headrace.engine.RecordFault;
+import io.headrace.kit.Suggestions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles an expression's text to nodes, by recursive descent. It is used once. */
+final class Parser {
+    /** Keeps parsing and evaluating well within a thread's stack. */
+    private static final int MAX_DEPTH = 100;
+
+    private static final int MAX_TERMS = 1000;
+
+    /** The binary operators, loosest first. A symbol comes before any that it starts with. */
+    private static final List<List<String>> LEVELS = List.of(
+            List.of("||", "or"),
+            List.of("&&", "and"),
+            List.of("==", "!=", "eq", "ne"),
+            List.of("<=", ">=", "<", ">", "le", "ge", "lt", "gt"),
+            List.of("+", "-"),
+            List.of("*", "/", "%", "div", "mod"));
+
+    boolean lone;
+    boolean needsRecord;
+
+    @Nullable
+    TimeSlot slot;
+
+    final Scope scope;
+
+    /** Where each stretch of plain text and each <code>${...}</code> ends. */
+    final List<Integer> pieceEnds = new ArrayList<>();
+
+    /** What its functions have read of this machine. */
+    final List<Object> localValues = new ArrayList<>();
+
+    private final String text;
+    private final Lexer lexer;
+    private int depth;
+    private int terms;
+
+    /** Where the first operand of the open expression ended, which is where a forgotten brace most likely belongs. */
+    private int firstOperandEnd;
+
+    Parser(String text, Scope scope) {
+        this.text = text;
+        this.scope = scope;
+        this.lexer = new Lexer(text);
+    }
+
+    Node template() {
+        List<Node> parts = new ArrayList<>();
+        for (int at = 0; at < text.length(); ) {
+            int opener = text.indexOf("${", at);
+            if (opener == at) {
+                parts.add(braced(opener));
+                at = lexer.end();
+            } else {
+                parts.add(Node.Constant.of(text.substring(at, opener < 0 ? text.length() : opener)));
+                at = opener < 0 ? text.length() : opener;
+            }
+            pieceEnds.add(at);
+        }
+        lone = parts.size() == 1 && text.startsWith("${");
+        return parts.size() == 1 ? parts.get(0) : Operators.join(parts);
+    }
+
+    private Node braced(int opener) {
+        lexer.moveTo(opener + 2);
+        firstOperandEnd = 0;
+        try {
+            Node node = conditional();
+            if (lexer.take("}")) {
+                return node;
+            }
+            if (lexer.take("=")) {
+                throw lexer.mistake(
+                        lexer.end() - 1, "= is not an operator. Compare with ==.", lexer.end(), lexer.end(), "=");
+            }
+            throw lexer.expected("an operator or }");
+        } catch (Mistake mistake) {
+            if (firstOperandEnd == 0 || !mistake.isOfSyntax() || isClosed(opener)) {
+                throw mistake;
+            }
+            int brace = mistake.offset() >= text.length() && lexer.end() > firstOperandEnd
+                    ? text.length()
+                    : firstOperandEnd;
+            throw lexer.mistake(
+                    brace, "the ${ at column " + (opener + 1) + " is not closed. Add } here.", brace, brace, "}");
+        }
+    }
+
+    /** Whether a closing brace comes before the next opener, leaving strings aside. */
+    private boolean isClosed(int opener) {
+        String rest = text.substring(opener + 2).replaceAll("'[^']*'|\"[^\"]*\"", "");
+        int close = rest.indexOf('}');
+        return close >= 0 && !rest.substring(0, close).contains("${");
+    }
+
+    private Node conditional() {
+        Node test = binary(0);
+        if (!lexer.take("?")) {
+            return test;
+        }
+        Node whenTrue = nested(this::conditional);
+        require(":");
+        Node whenFalse = nested(this::conditional);
+        return context -> (test.evaluate(context).bool() ? whenTrue : whenFalse).evaluate(context);
+    }
+
+    private Node binary(int level) {
+        if (level == LEVELS.size()) {
+            return unary();
+        }
+        Node left = binary(level + 1);
+        for (String operator = operator(level); operator != null; operator = operator(level)) {
+            left = Operators.binary(operator, left, binary(level + 1));
+        }
+        return left;
+    }
+
+    private @Nullable String operator(int level) {
+        return LEVELS.get(level).stream().filter(lexer::take).findFirst().orElse(null);
+    }
+
+    private Node unary() {
+        countTerm();
+        for (String operator : List.of("-", "!", "not", "empty")) {
+            if (lexer.take(operator)) {
+                return Operators.unary(operator, nested(this::unary));
+            }
+        }
+        Node node = primary();
+        for (; ; countTerm()) {
+            if (lexer.take("[")) {
+                node = Operators.member(node, nested(this::conditional));
+                require("]");
+            } else if (lexer.take(".")) {
+                String name = lexer.takeName();
+                if (name == null) {
+                    throw lexer.expected("a key after the dot");
+                }
+                node = Operators.member(node, Node.Constant.of(name));
+            } else {
+                firstOperandEnd = firstOperandEnd == 0 && depth == 0 ? lexer.end() : firstOperandEnd;
+                return node;
+            }
+        }
+    }
+
+    private Node primary() {
+        int start = lexer.next();
+        if (lexer.take("(")) {
+            Node inner = nested(this::conditional);
+            require(")");
+            return inner;
+        }
+        String string = lexer.takeString();
+        if (string != null) {
+            return Node.Constant.of(string);
+        }
+        String number = lexer.takeNumber();
+        if (number != null) {
+            return number(number, start);
+        }
+        String function = lexer.takeCallName();
+        if (function != null && !isValueBeforeColon(function)) {
+            return call(function, start);
+        }
+        lexer.moveTo(start);
+        String name = lexer.takeName();
+        if (name == null) {
+            throw lexer.expected(text.startsWith("${", start) ? "a value, since ${ does not nest," : "a value");
+        }
+        return Constants.named(name, scope).orElseThrow(() -> lexer.mistake(start, Constants.explainUnknown(name)));
+    }
+
+    /** As in {@code a ? null:str:trim(b)}, where the colon is the conditional's. */
+    private boolean isValueBeforeColon(String function) {
+        return function.contains(":")
+                && Constants.named(function.substring(0, function.indexOf(':')), scope)
+                        .isPresent()
+                && Library.find(function) == null;
+    }
+
+    private Node number(String digits, int start) {
+        if (!digits.matches("\\d+")) {
+            return Node.Constant.of(Double.valueOf(digits));
+        }
+        try {
+            return Node.Constant.of(Long.valueOf(digits));
+        } catch (NumberFormatException e) {
+            throw lexer.mistake(start, "this number does not fit 64 bits. Add .0 to make it a double, or quote it.");
+        }
+    }
+
+    private Node call(String name, int start) {
+        Library.Definition definition = Library.find(name);
+        if (definition == null) {
+            String nearest = Suggestions.nearest(name.replace('.', ':'), Library.names());
+            String message = "there is no function " + name + ". Did you mean " + nearest + "?";
+            throw Suggestions.isNear(name, nearest)
+                    ? lexer.mistake(start, message, start, lexer.end(), nearest)
+                    : lexer.mistake(start, message);
+        }
+        require("(");
+        List<Node> arguments = new ArrayList<>();
+        while (!lexer.take(")")) {
+            if (!arguments.isEmpty() && !lexer.take(",")) {
+                throw lexer.expected("',' or ')'");
+            }
+            arguments.add(nested(this::conditional));
+        }
+        try {
+            return definition.compile(this, arguments);
+        } catch (IllegalArgumentException | RecordFault e) {
+            throw new Mistake(start, name + ": " + e.getMessage(), null, false);
+        }
+    }
+
+    private Node nested(Supplier<Node> inner) {
+        if (++depth > MAX_DEPTH) {
+            throw new Mistake(
+                    lexer.next(),
+                    "this is nested over " + MAX_DEPTH + " deep. Compute part of it in an earlier field.",
+                    null,
+                    false);
+        }
+        Node node = inner.get();
+        depth--;
+        return node;
+    }
+
+    private void countTerm() {
+        if (++terms > MAX_TERMS) {
+            throw new Mistake(
+                    lexer.next(),
+                    "this has over " + MAX_TERMS + " terms. Compute part of it in an earlier field.",
+                    null,
+                    false);
+        }
+    }
+
+    private void require(String token) {
+        if (!lexer.take(token)) {
+            throw lexer.expected("'" + token + "'");
+        }
+    }
+}

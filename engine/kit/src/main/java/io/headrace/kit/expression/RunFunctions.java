@@ -1,0 +1,104 @@
+package io.headrace.kit.expression;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.engine.Names;
+import io.headrace.engine.record.Route;
+import io.headrace.engine.value.Value;
+import io.headrace.kit.IoErrors;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+
+/**
+ * {@code pipeline:}, {@code job:}, {@code runtime:} and {@code env:}. The last two read this machine, so they are
+ * refused over the network, and a record can choose neither a variable nor a file.
+ */
+final class RunFunctions {
+    private RunFunctions() {}
+
+    static void addTo(Library library) {
+        for (String name : List.of("pipeline:id", "pipeline:name", "pipeline:title", "job:name")) {
+            library.add(name + "()", call -> call.record().route().flow());
+        }
+        library.add(
+                "pipeline:version()",
+                call -> Integer.toString(call.record().route().generation()));
+        library.add("job:id()", call -> call.record().route().jobId());
+        for (String prefix : List.of("pipeline", "job")) {
+            library.add(prefix + ":startTime()", call -> call.record().route().startedAt());
+            library.add(
+                    prefix + ":user()",
+                    call -> call.record().route().generation() == 0
+                            ? Route.NONE.flow()
+                            : System.getProperty("user.name"));
+        }
+        addLocal(
+                library,
+                "env:get(name)",
+                (scope, values) -> lookUp(
+                        scope.environment(), values.get(0), "is not set in the environment. Set it before starting."));
+        addLocal(
+                library,
+                "runtime:conf(name)",
+                (scope, values) ->
+                        lookUp(scope.runtime(), values.get(0), "is not under runtime in the config. Add it there."));
+        addLocal(
+                library,
+                "runtime:availableProcessors()",
+                (scope, values) -> Runtime.getRuntime().availableProcessors());
+        addLocal(library, "runtime:resourcesDirPath()", (scope, values) -> String.valueOf(scope.folder()));
+        addLocal(
+                library,
+                "runtime:loadResource(file, restricted)",
+                (scope, values) -> resource(scope, values).trim());
+        addLocal(library, "runtime:loadResourceRaw(file, restricted)", RunFunctions::resource);
+    }
+
+    /** Adds a function that is answered when it is compiled. */
+    private static void addLocal(Library library, String signature, BiFunction<Scope, List<Value>, Object> body) {
+        library.addSpecial(signature, (parser, arguments) -> {
+            if (parser.scope.folder() == null) {
+                throw new IllegalArgumentException(
+                        "it works only in a config or on the command line. Write the value itself.");
+            }
+            if (!arguments.stream().allMatch(Node.Constant.class::isInstance)) {
+                throw new IllegalArgumentException("it is read once, before any record. Give it literal arguments.");
+            }
+            Object value = body.apply(
+                    parser.scope,
+                    arguments.stream()
+                            .map(argument -> ((Node.Constant) argument).value())
+                            .toList());
+            parser.localValues.add(value);
+            return Node.Constant.of(value);
+        });
+    }
+
+    private static String lookUp(Map<String, String> values, Value name, String missing) {
+        String value = values.get(name.string());
+        if (value == null) {
+            throw new IllegalArgumentException(Names.quote(name.string()) + " " + missing);
+        }
+        return value;
+    }
+
+    private static String resource(Scope scope, List<Value> arguments) {
+        Path file = requireNonNull(scope.folder()).resolve(arguments.get(0).string());
+        try {
+            if (arguments.get(1).bool()
+                    && !PosixFilePermissions.toString(Files.getPosixFilePermissions(file))
+                            .endsWith("------")) {
+                throw new IllegalArgumentException(file + " is open to other users. Run chmod 600 on it.");
+            }
+            String text = Files.readString(file);
+            return text.startsWith("\uFEFF") ? text.substring(1) : text;
+        } catch (IOException e) {
+            throw new IllegalArgumentException(IoErrors.describe(e), e);
+        }
+    }
+}

@@ -1,4 +1,0 @@
-package io.headrace.engine.config;
-
-/** A config record whose keys are written beside those of the record that holds it. */
-public interface Inlined {}

@@ -1,8 +1,0 @@
-package io.headrace.engine.config;
-
-import java.nio.file.Path;
-
-/** A setting's type that may hold a path, which starts at the config's folder, and may hold a secret too. */
-public interface Relative extends Written {
-    Relative from(Path folder);
-}

@@ -1,4 +1,0 @@
-package io.headrace.engine.config;
-
-/** A setting's type that has its own meaning for <code>${...}</code>, so that its text reaches it unfilled. */
-public interface Verbatim extends Written {}

@@ -1,8 +1,0 @@
-package io.headrace.engine.flow;
-
-/** What becomes of a record that a stage or target cannot handle. */
-public enum OnError {
-    KEEP,
-    DISCARD,
-    STOP
-}

@@ -1,5 +1,0 @@
-/** What the plugins that reach outside systems share: addresses, trusted certificates, and words for failures. */
-@NullMarked
-package io.headrace.engine.remote;
-
-import org.jspecify.annotations.NullMarked;

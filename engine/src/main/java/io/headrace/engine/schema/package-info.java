@@ -1,5 +1,0 @@
-/** What writers of typed formats share: a cursor over a record's values, exact conversions, and inferred shapes. */
-@NullMarked
-package io.headrace.engine.schema;
-
-import org.jspecify.annotations.NullMarked;

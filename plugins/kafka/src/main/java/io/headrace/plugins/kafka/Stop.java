@@ -1,8 +1,0 @@
-package io.headrace.plugins.kafka;
-
-/** A reason for a cluster flow to stop that trying again would not remove. */
-final class Stop extends RuntimeException {
-    Stop(String causeAndFix) {
-        super(causeAndFix, null, false, false);
-    }
-}

@@ -1,0 +1,174 @@
+package io.headrace.plugins.stages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.io.NumberOutput;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.config.Setting;
+import io.headrace.engine.flow.Stage;
+import io.headrace.engine.record.Route;
+import io.headrace.engine.value.FieldPath;
+import io.headrace.engine.value.FieldType;
+import io.headrace.engine.value.Fields;
+import io.headrace.engine.value.Value;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Changes the types of fields. */
+public final class Convert extends BuiltIn<Convert.Config> {
+    /** The config of a {@code convert} stage. */
+    public record Config(
+            @Setting(
+                    doc =
+                            "New types by path or pattern: boolean, char, byte, short, integer, long, float, double, decimal, string, byte_array, date, time, datetime or zoned_datetime.")
+            Map<FieldPath, FieldType> fields,
+
+            @Setting(
+                    doc =
+                            "How dates and times are written as text, such as dd.MM.yyyy HH:mm. Left out, they are ISO 8601.",
+                    optional = true)
+            @Nullable
+            String dateFormat,
+
+            @Setting(doc = "The zone of times that name none.", fallback = "UTC")
+            ZoneId timeZone,
+
+            @Setting(
+                    doc = "Digits after the point in a decimal. A value with more is an error.",
+                    optional = true,
+                    min = "0",
+                    max = "1000")
+            @Nullable
+            Integer scale) {
+        public Config {
+            requireFields(fields.keySet());
+            fields.forEach((path, type) -> {
+                if (type == FieldType.MAP || type == FieldType.LIST || type == FieldType.LIST_MAP) {
+                    throw new IllegalArgumentException(
+                            path + " cannot be converted to a map or a list. Build one with an expression.");
+                }
+            });
+            var unused = new Times(dateFormat, timeZone);
+        }
+    }
+
+    /** Types that their JSON does not show, and that no value has by itself. */
+    private static final Set<FieldType> UNSHOWN =
+            EnumSet.of(FieldType.CHAR, FieldType.BYTE, FieldType.SHORT, FieldType.LONG, FieldType.FLOAT);
+
+    public Convert() {
+        super(
+                "convert",
+                Config.class,
+                "Changes the types of fields. A whole number or decimal that would lose digits is an error, never rounded.");
+    }
+
+    @Override
+    public Stage create(Config config, Route route) {
+        Value value = new Value();
+        Times times = new Times(config.dateFormat(), config.timeZone());
+        List<Consumer<Fields>> steps = new ArrayList<>();
+        config.fields()
+                .forEach((pattern, type) -> steps.add(editing(pattern, (fields, path, place) -> {
+                    fields.get(path, value);
+                    try {
+                        fields.set(path, value.set(value.isNull() ? null : convert(value, type, config, times)));
+                    } catch (Times.Gap gap) {
+                        throw new RecordFault("CONVERSION_FAILED", path + ": " + gap.getMessage());
+                    } catch (RecordFault | ArithmeticException | IllegalArgumentException | DateTimeException e) {
+                        throw new RecordFault(
+                                "CONVERSION_FAILED",
+                                place.get() + ": "
+                                        + value.isNot(expected(type, config)).getMessage()
+                                        + " Change the stage, or clean the field in an earlier one.");
+                    }
+                    if (UNSHOWN.contains(type) || (value.isNull() && type != FieldType.STRING)) {
+                        fields.setType(path, type);
+                    }
+                })));
+        return (record, out) -> {
+            times.receivedAt(record.receivedAt().micros());
+            steps.forEach(step -> step.accept(record.fields()));
+            out.emit(record);
+        };
+    }
+
+    private static @Nullable Object convert(Value value, FieldType type, Config config, Times times) {
+        if (type == FieldType.STRING) {
+            return !value.isContainer() && value.object() instanceof Temporal
+                    ? times.format(value)
+                    : value.stringAsWritten();
+        }
+        String text = value.stringAsWritten().strip();
+        if (value.isContainer() || text.isEmpty()) {
+            return value.isContainer() ? value.decimal() : null; // The first throws. An empty cell is null.
+        }
+        Value number = new Value()
+                .set(
+                        value.object() instanceof Temporal
+                                ? (Object) requireNonNull(value.instant()).toEpochMilli()
+                                : value.kind() == Value.Kind.BOOLEAN ? (Object) (value.bool() ? 1 : 0) : text);
+        Integer scale = config.scale();
+        return switch (type) {
+            case BOOLEAN -> bool(text);
+            case CHAR -> Optional.of(text).filter(one -> one.length() == 1).orElseThrow(IllegalArgumentException::new);
+            case BYTE -> Integer.valueOf(number.decimal().byteValueExact());
+            case SHORT -> Integer.valueOf(number.decimal().shortValueExact());
+            case FLOAT -> Double.valueOf(NumberOutput.toString((float) number.fraction(), true));
+            case INTEGER -> Integer.valueOf(number.decimal().intValueExact());
+            case LONG -> Long.valueOf(number.decimal().longValueExact());
+            case DOUBLE -> Double.valueOf(number.fraction());
+            case DECIMAL ->
+                scale == null ? number.decimal() : number.decimal().setScale(scale, RoundingMode.UNNECESSARY);
+            case BYTE_ARRAY ->
+                value.object() instanceof byte[] bytes ? bytes : value.string().getBytes(UTF_8);
+            case DATE -> times.read(value).toLocalDate();
+            case TIME -> times.read(value).toLocalTime();
+            case DATETIME -> times.read(value).toInstant();
+            default -> times.read(value);
+        };
+    }
+
+    private static String expected(FieldType type, Config config) {
+        return switch (type) {
+            case BOOLEAN -> "true, false, yes, no, 1 or 0";
+            case CHAR -> "one character";
+            case FLOAT -> "a number";
+            case BYTE, SHORT, INTEGER, LONG ->
+                "a whole number that fits "
+                        + (type == FieldType.BYTE
+                                ? 8
+                                : type == FieldType.SHORT ? 16 : type == FieldType.INTEGER ? 32 : 64)
+                        + " bits";
+            case DOUBLE, DECIMAL ->
+                type == FieldType.DOUBLE || config.scale() == null
+                        ? "a number"
+                        : "a number with at most " + config.scale() + " digits after the point";
+            case DATE, TIME, DATETIME, ZONED_DATETIME ->
+                config.dateFormat() != null
+                        ? "a time like " + config.dateFormat()
+                        : "ISO 8601 or milliseconds since 1970, and there is no dateFormat";
+            default -> "a single value";
+        };
+    }
+
+    private static Boolean bool(String text) {
+        return switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "1" -> true;
+            case "false", "no", "0" -> false;
+            default -> throw new IllegalArgumentException(text);
+        };
+    }
+}

@@ -1,0 +1,114 @@
+package io.headrace.plugins.stages;
+
+import io.headrace.engine.HeapShare;
+import io.headrace.engine.value.Document;
+import io.headrace.engine.value.FieldPath;
+import io.headrace.engine.value.Fields;
+import io.headrace.engine.value.JsonText;
+import io.headrace.engine.value.Members;
+import io.headrace.engine.value.TextBuffer;
+import io.headrace.engine.value.Trees;
+import io.headrace.engine.value.Value;
+import io.headrace.kit.record.TableAttributes;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Replaces values by their masked text, as one {@code mask} stage's config says. For one thread. */
+final class Masker {
+    private static final int FIXED_LENGTH = 10;
+
+    private final Mask.Config config;
+    private final Value value = new Value();
+    private final TextBuffer masked = new TextBuffer();
+
+    /** How much longer than the originals the masked values of the current record are. */
+    private long growth;
+
+    Masker(Mask.Config config) {
+        this.config = config;
+    }
+
+    /** Masks the fields that a path or pattern matches. */
+    Consumer<Fields> at(FieldPath pattern) {
+        return editing(pattern, false);
+    }
+
+    /** The same for a change record. A column that masking changes gets a mark, which tells a target not to use it as a key. */
+    Consumer<Fields> inChange(FieldPath pattern) {
+        return editing(pattern, pattern.depth() <= 1);
+    }
+
+    private Consumer<Fields> editing(FieldPath pattern, boolean marks) {
+        Consumer<Fields> edit = BuiltIn.editing(pattern, (fields, path, place) -> {
+            if (mask(fields, path) && marks) {
+                fields.setAttribute(path, TableAttributes.MASKED, "true");
+            }
+        });
+        return fields -> {
+            growth = 0;
+            edit.accept(fields);
+        };
+    }
+
+    /** Returns whether that may have changed the field. */
+    private boolean mask(Fields fields, FieldPath path) {
+        Document document = fields.document();
+        document.find(path);
+        value.setJson(fields.json().array(), document.start(), document.end());
+        if (value.isNull()) {
+            fields.set(path, value); // This drops earlier duplicates of the key, which may have values.
+            return false;
+        }
+        if (!value.isContainer()) {
+            String clear = value.stringAsWritten();
+            String hidden = mask(clear);
+            fields.set(path, value.set(hidden));
+            return !hidden.equals(clear);
+        }
+        try {
+            writeMembers(fields.json().array(), document.start());
+            fields.setJson(path, masked);
+            fields.dropType(path);
+            return true;
+        } finally {
+            masked.clear();
+        }
+    }
+
+    private String mask(String text) {
+        Pattern regex = config.regex();
+        return regex == null
+                ? hide(text)
+                : regex.matcher(text).replaceAll(found -> Matcher.quoteReplacement(hide(found.group())));
+    }
+
+    /** Writes the container straight to JSON, since Java's maps and lists would take many times its size. */
+    private void writeMembers(byte[] json, int start) {
+        Members member = new Members().wrap(json, start);
+        int empty = masked.append(member.isObject() ? '{' : '[').length();
+        while (member.next()) {
+            Trees.separate(masked, empty).append(json, member.start(), member.valueStart());
+            if (member.isContainer()) {
+                writeMembers(json, member.valueStart());
+            } else if (member.isNull()) {
+                masked.append("null");
+            } else {
+                JsonText.quote(
+                        mask(value.setJson(json, member.valueStart(), member.valueEnd())
+                                .stringAsWritten()),
+                        masked);
+            }
+        }
+        masked.append(member.isObject() ? '}' : ']');
+    }
+
+    private String hide(String text) {
+        int length = text.codePointCount(0, text.length());
+        int hidden = length > config.keepLast() ? length - config.keepLast() : length;
+        int count = config.keepLength() ? hidden : FIXED_LENGTH;
+        growth += (long) count * config.character().length() - hidden + "\"\"".length();
+        HeapShare.require(growth, "The characters that masking adds");
+        return config.character().repeat(count) + text.substring(text.offsetByCodePoints(0, hidden));
+    }
+}

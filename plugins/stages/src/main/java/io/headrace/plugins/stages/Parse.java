@@ -1,0 +1,205 @@
+package io.headrace.plugins.stages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.Limits;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.config.Setting;
+import io.headrace.engine.flow.Stage;
+import io.headrace.engine.format.Content;
+import io.headrace.engine.format.Item;
+import io.headrace.engine.record.AttributeName;
+import io.headrace.engine.record.ChangeHeader;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.HeaderMap;
+import io.headrace.engine.record.Route;
+import io.headrace.engine.value.FieldPath;
+import io.headrace.engine.value.Fields;
+import io.headrace.engine.value.TextBuffer;
+import io.headrace.engine.value.Trees;
+import io.headrace.engine.value.Value;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/** Reads a field that holds data in some format. */
+public final class Parse extends BuiltIn<Parse.Config> {
+    /** What becomes of a field that holds several records. */
+    public enum Multiple {
+        RECORDS,
+        LIST
+    }
+
+    /** The config of a {@code parse} stage. */
+    public record Config(
+            @Setting(doc = "The string or byte array to read.", fallback = "/text")
+            FieldPath field,
+
+            @Setting(doc = "What it holds.") Format format,
+
+            @Setting(doc = "Where the result goes. / replaces the whole value.", fallback = "/")
+            FieldPath into,
+
+            @Setting(doc = "Whether each result makes a record, or all go into one list.", fallback = "records")
+            Multiple multiple,
+
+            @Setting(doc = "") ReadOptions reading) {
+        public Config {
+            field.requireSingle();
+            into.requireSingle();
+        }
+    }
+
+    /** One field may not grow past the default limits, since all that it makes is held at once. */
+    private static final Limits LIMITS = Settings.defaults(Limits.class);
+
+    private static final AttributeName AVRO_SCHEMA = new AttributeName(Format.AVRO.schemaAttribute());
+
+    private record Result(TextBuffer json, Map<String, Map<String, String>> notes, Map<String, String> attributes) {}
+
+    public Parse() {
+        super(
+                "parse",
+                Config.class,
+                "Reads a field that holds data in any format, with the attributes that the format gives.");
+    }
+
+    @Override
+    public Stage create(Config config, Route route) {
+        FlowRecord child = new FlowRecord(route);
+        return (record, out) -> {
+            List<Result> results = read(config, record);
+            if (config.multiple() == Multiple.LIST) {
+                out.emit(put(asList(results), config.into(), record));
+            } else if (results.size() == 1) {
+                out.emit(put(results.get(0), config.into(), record));
+            } else {
+                Fields around = around(record.fields(), config.into());
+                for (int i = 0; i < results.size(); i++) {
+                    Fields fields = child.derive(record, i);
+                    fields.rebuild().append(around.json());
+                    fields.notes().putAll(around.notesBelow(FieldPath.ROOT, FieldPath.ROOT));
+                    out.emitDerived(put(results.get(i), config.into(), child));
+                }
+            }
+        };
+    }
+
+    /** What every record that is made from this one shares: the record without the old value of {@code into}. */
+    private static Fields around(Fields parent, FieldPath into) {
+        Fields around = new Fields();
+        around.load().append(parent.json());
+        around.notes().putAll(parent.notesOutside(into));
+        if (around.document().find(into)) {
+            around.setJson(into, new TextBuffer().append("null"));
+        }
+        return around;
+    }
+
+    private static Result asList(List<Result> elements) {
+        Result list = new Result(new TextBuffer().append('['), new LinkedHashMap<>(), new LinkedHashMap<>());
+        for (int i = 0; i < elements.size(); i++) {
+            Result element = elements.get(i);
+            String step = "[" + i + "]";
+            Trees.separate(list.json(), 1).append(element.json());
+            element.notes().forEach((below, notes) -> list.notes().put(step + (below.equals("/") ? "" : below), notes));
+            list.attributes().putAll(element.attributes());
+        }
+        list.json().append(']');
+        return list;
+    }
+
+    private static FlowRecord put(Result result, FieldPath path, FlowRecord record) {
+        Fields fields = record.fields();
+        fields.setJson(path, result.json());
+        fields.notes().remove(path.toString());
+        result.notes()
+                .forEach((below, notes) ->
+                        fields.notes().put(path.depth() == 0 ? below : path + (below.equals("/") ? "" : below), notes));
+        result.attributes().forEach(record.attributes()::put);
+        return record;
+    }
+
+    private static List<Result> read(Config config, FlowRecord record) {
+        Value value = new Value();
+        record.fields().get(config.field(), value);
+        byte[] bytes = value.kind() == Value.Kind.TEXT
+                ? value.string().getBytes(UTF_8)
+                : value.isContainer() || !(value.object() instanceof byte[] raw) ? null : raw;
+        if (bytes == null) {
+            throw new RecordFault(
+                    "PARSE_FAILED",
+                    config.field() + " is missing, or is neither a string nor bytes. Guard the stage with 'when'.");
+        }
+        boolean isText = value.kind() == Value.Kind.TEXT;
+        if (isText && config.format().hasSchema()) {
+            bytes = decodeBase64(bytes, config);
+        }
+        ReadOptions options = isText ? Settings.with(config.reading(), "charset", UTF_8) : config.reading();
+        if (options.schema() == null && !record.attribute(AVRO_SCHEMA, value).isNull()) {
+            options = Settings.with(options, "schema", value.string());
+        }
+        try (Records records =
+                new Records(config.format(), Content.of(new UnsafeBuffer(bytes), 0, bytes.length), options, LIMITS)) {
+            return collect(records, config);
+        } catch (HeadraceException e) {
+            throw new RecordFault("PARSE_FAILED", config.field() + ": " + e.getMessage());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static List<Result> collect(Records records, Config config) throws IOException {
+        List<Result> results = new ArrayList<>();
+        FlowRecord view = new FlowRecord(Route.NONE);
+        long bytes = 0;
+        for (Item item = records.nextGood(); item != null; item = records.nextGood()) {
+            if (item.role != Item.Role.RECORD) {
+                continue;
+            }
+            Fields fields = item.load(view, "", "", new HeaderMap()).fields();
+            Map<String, String> attributes = new LinkedHashMap<>(item.shared);
+            attributes.putAll(item.own().toMap());
+            attributes
+                    .keySet()
+                    .removeIf(name ->
+                            name.startsWith(HeaderMap.INTERNAL_PREFIX) && !name.startsWith(ChangeHeader.PREFIX));
+            results.add(new Result(
+                    new TextBuffer().append(fields.json()), new LinkedHashMap<>(fields.notes()), attributes));
+            bytes += fields.json().length() + 4L * item.own().length() + 256;
+            if (bytes > LIMITS.maxRequestBytes()) {
+                throw Records.tooLarge("What it holds", LIMITS);
+            }
+        }
+        if (results.isEmpty()
+                && config.multiple() == Multiple.RECORDS
+                && !config.reading().changes().isOn()) {
+            throw new HeadraceException(
+                    ErrorCode.BAD_PARAMETER, "it holds no record. For CSV without a header row, set columns.");
+        }
+        return results;
+    }
+
+    /** JSON carries bytes as Base64. */
+    private static byte[] decodeBase64(byte[] text, Config config) {
+        try {
+            return Base64.getDecoder().decode(text);
+        } catch (IllegalArgumentException e) {
+            throw new RecordFault(
+                    "PARSE_FAILED",
+                    config.field() + " is a string that is not Base64, so it cannot hold "
+                            + config.format().word() + ". Name another field.");
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package io.headrace.plugins.stages;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.headrace.engine.value.Value;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+import java.time.zone.ZoneOffsetTransition;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes times for one {@code convert} stage. Unlike the {@code time:} functions, it is strict. */
+final class Times {
+    /** A local time that its zone's clocks skip. The message ends a sentence about the field. */
+    static final class Gap extends DateTimeException {
+        Gap(String message) {
+            super(message);
+        }
+    }
+
+    private static final DateTimeFormatter ISO = new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .appendOptional(DateTimeFormatter.ISO_LOCAL_DATE)
+            .appendPattern("['T'][' ']")
+            .appendOptional(DateTimeFormatter.ISO_LOCAL_TIME)
+            .optionalStart()
+            .parseLenient()
+            .appendOffset("+HH", "Z")
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
+
+    /** Other lengths are more likely a date such as 20261225, or seconds, than a moment in 1970. */
+    private static final String MILLIS = "0|-?\\d{11,13}";
+
+    private final @Nullable TimePattern format;
+    private final ZoneId zone;
+    private long receivedMicros;
+
+    /** Throws an {@link IllegalArgumentException} for a bad pattern. */
+    Times(@Nullable String pattern, ZoneId zone) {
+        this.zone = zone;
+        this.format = pattern == null ? null : new TimePattern(pattern, zone);
+    }
+
+    /** Tells it when the record in hand was received, for dates that have no year. */
+    void receivedAt(long micros) {
+        receivedMicros = micros;
+    }
+
+    /** A number is milliseconds since 1970, unless there is a pattern for it to match. */
+    OffsetDateTime read(Value value) {
+        Object time = value.object();
+        if (time instanceof OffsetDateTime zoned) {
+            return zoned;
+        }
+        if (time instanceof Instant instant) {
+            return inZone(instant);
+        }
+        String text = value.string().strip();
+        if (format == null || time instanceof Temporal) {
+            return text.matches(MILLIS) ? inZone(Instant.ofEpochMilli(Long.parseLong(text))) : iso(text);
+        }
+        return format.read(text, Instant.EPOCH.plus(receivedMicros, ChronoUnit.MICROS));
+    }
+
+    String format(Value time) {
+        return format == null ? time.string() : format.format(read(time).toInstant());
+    }
+
+    /** Throws a {@link Gap} where java.time would move the time forward. */
+    static ZonedDateTime inZone(LocalDateTime local, ZoneId zone) {
+        ZoneOffsetTransition change = zone.getRules().getTransition(local);
+        if (change != null && change.isGap()) {
+            throw new Gap(
+                    "%s is in a daylight-saving gap of %s, whose clocks go from %s to %s. Set timeZone to the zone that the time was written in."
+                            .formatted(local, zone, change.getDateTimeBefore(), change.getDateTimeAfter()));
+        }
+        return local.atZone(zone);
+    }
+
+    private OffsetDateTime iso(String text) {
+        TemporalAccessor parsed = ISO.parse(text);
+        LocalDate date = parsed.query(TemporalQueries.localDate());
+        LocalTime time = parsed.query(TemporalQueries.localTime());
+        if (date == null && time == null) {
+            throw new DateTimeException(text);
+        }
+        LocalDateTime local =
+                requireNonNullElse(date, LocalDate.EPOCH).atTime(requireNonNullElse(time, LocalTime.MIDNIGHT));
+        ZoneId own = requireNonNullElse(parsed.query(TemporalQueries.zone()), zone);
+        return (date == null || time == null ? local.atZone(own) : inZone(local, own)).toOffsetDateTime();
+    }
+
+    private OffsetDateTime inZone(Instant instant) {
+        return instant.atZone(zone).toOffsetDateTime();
+    }
+}

@@ -1,0 +1,67 @@
+package io.headrace.plugins.stages.columns;
+
+import org.jspecify.annotations.Nullable;
+
+/** The operators that give null when either side is null. */
+final class Arithmetic {
+    private Arithmetic() {}
+
+    static @Nullable Object apply(String operator, Object left, Object right) {
+        return switch (operator) {
+            case "||" -> Sql.text(left) + Sql.text(right);
+            case "&" -> Sql.whole(left) & Sql.whole(right);
+            case "|" -> Sql.whole(left) | Sql.whole(right);
+            case "<<", ">>" -> shift(Sql.whole(left), Sql.whole(right), operator.equals("<<"));
+            case "<" -> Sql.of(Sql.compare(left, right) < 0);
+            case "<=" -> Sql.of(Sql.compare(left, right) <= 0);
+            case ">" -> Sql.of(Sql.compare(left, right) > 0);
+            case ">=" -> Sql.of(Sql.compare(left, right) >= 0);
+            case "=", "==" -> Sql.of(Sql.compare(left, right) == 0);
+            case "!=", "<>" -> Sql.of(Sql.compare(left, right) != 0);
+            case "%" -> remainder(left, right);
+            default -> calculate(operator.charAt(0), Sql.number(left), Sql.number(right));
+        };
+    }
+
+    private static @Nullable Object calculate(char operator, Number left, Number right) {
+        if (operator == '/' && right.doubleValue() == 0) {
+            return null;
+        }
+        if (left instanceof Long first && right instanceof Long second) {
+            try {
+                return switch (operator) {
+                    case '+' -> Math.addExact(first, second);
+                    case '-' -> Math.subtractExact(first, second);
+                    case '*' -> Math.multiplyExact(first, second);
+                    default -> second == -1 ? Math.negateExact(first) : first / second;
+                };
+            } catch (ArithmeticException overflow) {
+                return calculate(operator, left.doubleValue(), right.doubleValue());
+            }
+        }
+        double first = left.doubleValue();
+        double second = right.doubleValue();
+        return Sql.of(
+                operator == '+'
+                        ? first + second
+                        : operator == '-' ? first - second : operator == '*' ? first * second : first / second);
+    }
+
+    private static @Nullable Object remainder(Object left, Object right) {
+        if (Sql.whole(right) == 0) {
+            return null;
+        }
+        long rest = Sql.whole(left) % Sql.whole(right);
+        return Sql.number(left) instanceof Long && Sql.number(right) instanceof Long
+                ? (Object) rest
+                : (Object) (double) rest;
+    }
+
+    private static long shift(long bits, long by, boolean toTheLeft) {
+        int distance = by <= -Long.SIZE || by >= Long.SIZE ? Long.SIZE : (int) Math.abs(by);
+        if (toTheLeft == (by >= 0)) {
+            return distance == Long.SIZE ? 0 : bits << distance;
+        }
+        return bits >> Math.min(distance, Long.SIZE - 1);
+    }
+}

@@ -1,0 +1,19 @@
+package io.headrace.plugins.stages.columns;
+
+import io.headrace.engine.value.FieldPath;
+import org.jspecify.annotations.Nullable;
+
+/** A compiled part of an expression. Safe for any thread. */
+@FunctionalInterface
+interface Term {
+    @Nullable
+    Object of(Row row);
+
+    /** A column by itself. */
+    record Column(String name, FieldPath path) implements Term {
+        @Override
+        public @Nullable Object of(Row row) {
+            return row.column(this);
+        }
+    }
+}

@@ -1,0 +1,220 @@
+package io.headrace.server;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.core.block.RecordBatch;
+import io.headrace.core.config.Component;
+import io.headrace.core.flow.FlowJournal;
+import io.headrace.core.flow.Flows;
+import io.headrace.core.flow.History;
+import io.headrace.core.flow.Services;
+import io.headrace.core.journal.JournalReader;
+import io.headrace.core.journal.SteadyClock;
+import io.headrace.core.memory.BufferPool;
+import io.headrace.core.metrics.Metrics;
+import io.headrace.core.sequencer.IngestRing;
+import io.headrace.core.sequencer.Ledger;
+import io.headrace.core.sequencer.Sequencer;
+import io.headrace.core.sequencer.SequencerThread;
+import io.headrace.core.source.Poller;
+import io.headrace.core.targets.Replies;
+import io.headrace.engine.io.Disk;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.source.PollingType;
+import io.headrace.kit.config.Durations;
+import io.headrace.server.config.ServerConfig;
+import io.headrace.storage.ChronicleJournal;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The part of a server that has no listener: the journal, the sequencer and the flows. It never exits the JVM. */
+public final class Engine implements AutoCloseable {
+    /** How long flows get to finish their files at a stop. The next start finishes what they do not. */
+    private static final Duration FINISH = Duration.ofSeconds(20);
+
+    private static final Duration LAST_SYNC = Duration.ofSeconds(3);
+    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+
+    /** More stage threads than this would wait on the one that delivers. */
+    private static final int MAX_WORKERS = 4;
+
+    final Metrics metrics = new Metrics();
+    final IngestRing ring = new IngestRing();
+    final Replies replies = new Replies();
+    final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+    final Map<String, Poller> pollers = new ConcurrentSkipListMap<>();
+    final Ledger ledger;
+    final BufferPool pool;
+    final ChronicleJournal journal;
+    final SteadyClock clock;
+    final SequencerThread sequencer;
+
+    private final FlowJournal flowJournal;
+    private final Services services;
+    private final Map<String, Poller> ended = new HashMap<>();
+    private final List<String> sourceOrder;
+    private final History history;
+
+    private @Nullable Flows flows;
+    private @Nullable Sweeper sweeper;
+
+    private Engine(ServerConfig config, Disk disk, InstantSource wall) throws IOException {
+        clock = new SteadyClock(wall, System::nanoTime);
+        ledger = new Ledger(config.limits());
+        journal = ChronicleJournal.open(config.data(), config.journal(), disk, ledger, clock);
+        clock.resume(journal.storedMicros());
+        pool = new BufferPool(DirectMemory.forBodies(config.limits()));
+        flowJournal = new FlowJournal(ring, pool, ledger, failure);
+        history = new History(journal.reader(), journal.reader().id());
+        Sequencer steps =
+                new Sequencer(ring, pool, journal, ledger, config.journal().durability(), clock, metrics);
+        steps.whenDurable(history::onDurable);
+        sequencer = new SequencerThread(steps, failure::complete);
+        services = new Services(
+                flowJournal,
+                history,
+                config.limits(),
+                metrics,
+                disk,
+                config.data(),
+                clock,
+                System::nanoTime,
+                Math.min(MAX_WORKERS, Runtime.getRuntime().availableProcessors()),
+                replies);
+        sourceOrder = List.copyOf(config.sources().keySet());
+    }
+
+    /** Recovers the journal and matches the flows to it. None of them runs yet. */
+    public static Engine open(ServerConfig config, Disk disk, InstantSource clock) throws IOException {
+        Engine engine = new Engine(config, disk, clock);
+        try {
+
+            engine.flows = new Flows(config.flows(), engine.services);
+            config.sources().forEach((id, source) -> {
+                if (source.type() instanceof PollingType) {
+                    engine.pollers.put(id, new Poller(id, source, engine.services));
+                }
+            });
+            if (config.journal().retain().isOn()) {
+                engine.sweeper = new Sweeper(engine.journal.retention(), engine.flows, engine.clock, engine.metrics);
+            }
+            return engine;
+        } catch (IOException | RuntimeException e) {
+            engine.close();
+            throw e;
+        }
+    }
+
+    public Flows flows() {
+        return requireNonNull(flows);
+    }
+
+    /** Runs the flows, the sources that do not listen, and retention until it is closed. */
+    public void serve() {
+        flows().serve();
+        pollers.values().forEach(Poller::start);
+        Optional.ofNullable(sweeper).ifPresent(Sweeper::start);
+    }
+
+    /** Reads the sources that do not listen to their present end, drains every flow, and then removes what retention allows. Returns whether all got to the end. */
+    public boolean drain() {
+        boolean all = true;
+        for (String id : sourceOrder) {
+            all &= Optional.ofNullable(pollers.get(id)).map(Poller::drain).orElse(true);
+        }
+        all &= flows().drain();
+        Optional.ofNullable(sweeper).ifPresent(Sweeper::sweep);
+        return all;
+    }
+
+    /** Ends the sources with these ids that do not listen, and starts those of them that the config has. */
+    void reloadSources(ServerConfig config, Set<String> changed) {
+        for (String id : changed) {
+            Optional.ofNullable(pollers.remove(id)).ifPresent(old -> ended.put(id, old));
+            Poller earlier = ended.get(id);
+            Component<?> source = config.sources().get(id);
+            if (source == null) {
+                requireNonNull(earlier).stop(LAST_SYNC);
+                metrics.forget("source", id);
+            } else {
+                Poller next = new Poller(id, source, services);
+                pollers.put(id, next);
+                if (earlier == null) {
+                    next.start();
+                } else {
+                    next.takeOverFrom(earlier);
+                }
+            }
+        }
+    }
+
+    /** Stores records, and returns the first one's sequence once they are on disk. */
+    public long append(RecordBatch records) throws IOException {
+        return flowJournal.append(records);
+    }
+
+    public JournalReader reader() {
+        return journal.reader();
+    }
+
+    /** What an operator should know about the journal, by subject. */
+    Map<String, Object> warnings() {
+        List<String> stalled = pollers.entrySet().stream()
+                .filter(source -> source.getValue().status().containsKey("reason"))
+                .map(Map.Entry::getKey)
+                .toList();
+        Map<String, Object> warnings = Documents.object(
+                "disk",
+                journal.isFull()
+                        ? "It is full, so senders are refused. Free some space; writing then resumes by itself."
+                        : "",
+                "retention",
+                sweeper == null ? "" : sweeper.warning(),
+                "errors",
+                sweeper == null ? "" : sweeper.errorsWarning(),
+                "clock",
+                clock.warning(),
+                "flows",
+                flows().warning(),
+                "sources",
+                stalled.isEmpty()
+                        ? ""
+                        : "Not reading: " + String.join(", ", stalled) + ". The reasons are under sources.");
+        warnings.values().removeIf(""::equals);
+        return warnings;
+    }
+
+    /** Stops those sources and has the flows finish their output, for a bounded time. */
+    public void stopFlows() {
+        pollers.values().forEach(source -> source.stop(LAST_SYNC));
+        if (flows != null && !flows.shutDown(FINISH)) {
+            LOG.warn(
+                    "A flow was still finishing its output after {}. The next start finishes it.",
+                    Durations.format(FINISH));
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        Optional.ofNullable(sweeper).ifPresent(Sweeper::close);
+        journal.stopWaiting();
+        stopFlows();
+        boolean stopped = sequencer.stop(LAST_SYNC);
+        flowJournal.close();
+        if (stopped) { // Otherwise the disk is stuck, and the sequencer is still inside these.
+            journal.close();
+            pool.close();
+        }
+    }
+}

@@ -1,0 +1,188 @@
+package io.headrace.server;
+
+import io.headrace.core.config.Component;
+import io.headrace.core.journal.Journal;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.config.Secret;
+import io.headrace.engine.io.Disk;
+import io.headrace.engine.source.SourceType;
+import io.headrace.ingest.Intake;
+import io.headrace.ingest.ListenerType;
+import io.headrace.ingest.Listeners;
+import io.headrace.ingest.access.TlsSettings;
+import io.headrace.kit.config.Address;
+import io.headrace.server.admin.AdminListener;
+import io.headrace.server.admin.PageGuard;
+import io.headrace.server.admin.Routes;
+import io.headrace.server.admin.Served;
+import io.headrace.server.config.ServerConfig;
+import io.headrace.storage.FolderReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.security.SecureRandom;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** A running server: an engine and its listeners. It never exits the JVM. */
+public final class Server implements AutoCloseable {
+    /** How long open requests get at a stop. */
+    private static final Duration DRAIN = Duration.ofSeconds(5);
+
+    private static final int OWN_TOKEN_BYTES = 24;
+
+    private final ServerConfig config;
+    private final Reloader reloader;
+    private final Map<String, Address> addresses = new LinkedHashMap<>();
+    private final Engine engine;
+    private final Listeners listeners;
+    private final AdminListener admin;
+
+    /** For commands on this machine, which read it from the data folder. */
+    private final Secret ownToken;
+
+    private volatile boolean listening;
+    private boolean closed;
+
+    private Server(ServerConfig config, Engine engine) {
+        this.config = config;
+        this.engine = engine;
+        FolderReader reader = engine.journal.reader();
+        ownToken = Secret.parse(
+                config.tokens().isEmpty() ? "-" : HexFormat.of().formatHex(SecureRandom.getSeed(OWN_TOKEN_BYTES)));
+        reloader = new Reloader(config, engine, ownToken);
+        listeners = new Listeners(new Intake(
+                engine.ring,
+                engine.pool,
+                config.limits(),
+                engine.metrics,
+                reader.id(),
+                reloader.obeyed,
+                reloader.senderTokens,
+                engine.journal::isFull,
+                engine.sequencer::tryCommitHere,
+                engine.replies));
+        Routes.Door door = new Routes.Door(
+                new PageGuard(config.admin().listen(), config.admin().hosts()),
+                reloader.adminTokens,
+                DirectMemory.mostReplays());
+        Status status = new Status(config, engine, reloader::warning);
+        admin = new AdminListener(
+                new Routes(
+                        door,
+                        new Served(
+                                this::whyUnready,
+                                engine.metrics,
+                                () -> status.document(whyUnready().isEmpty(), addresses),
+                                reloader::current,
+                                reloader::reload,
+                                reader,
+                                engine.flows(),
+                                engine.clock)),
+                config.limits());
+    }
+
+    /** Recovers the journal and binds every listener. Flows wait for {@link #startFlows}. */
+    public static Server start(ServerConfig config, Disk disk, InstantSource clock) throws IOException {
+        Server server = new Server(config, Engine.open(config, disk, clock));
+        try {
+            server.listen();
+            return server;
+        } catch (IOException | RuntimeException e) {
+            server.close();
+            throw e;
+        }
+    }
+
+    public void startFlows() {
+        engine.serve();
+        reloader.open();
+    }
+
+    /** Lets it be reloaded, with what this gives each time. */
+    public void reloadWith(Supplier<ServerConfig> loader) {
+        reloader.loadWith(loader);
+    }
+
+    /** Says what has changed, or throws a {@link HeadraceException} having changed nothing. */
+    public Map<String, Object> reload() throws IOException {
+        return reloader.reload();
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    /** Each listener's bound address, by id. */
+    public Map<String, Address> addresses() {
+        return Collections.unmodifiableMap(addresses);
+    }
+
+    /** Completes if the journal fails. Nothing is acknowledged from then on, and the server must be closed. */
+    public CompletableFuture<Throwable> failure() {
+        return engine.failure;
+    }
+
+    /** Answers the requests that are under way and finishes the flows' files, each for a bounded time. */
+    @Override
+    public synchronized void close() throws IOException {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        listening = false;
+        reloader.close();
+        if (!failure().isDone()) {
+            listeners.drain(DRAIN);
+        }
+        listeners.disconnect();
+        admin.close();
+        try (engine) {
+            AdminFile.delete(config.data());
+        } finally {
+            listeners.close();
+        }
+    }
+
+    private Optional<HeadraceException> whyUnready() {
+        if (!listening || failure().isDone()) {
+            return Optional.of(
+                    new HeadraceException(ErrorCode.SHUTTING_DOWN, "The server is not taking writes. Retry shortly."));
+        }
+        return engine.journal.isFull() ? Optional.of(Journal.full()) : Optional.empty();
+    }
+
+    private void listen() throws IOException {
+        for (Map.Entry<String, Component<SourceType<?>>> source :
+                config.sources().entrySet()) {
+            if (source.getValue().type() instanceof ListenerType<?> type) {
+                addresses.put(source.getKey(), listeners.open(source.getKey(), type, (ListenerType.Config)
+                        source.getValue().config()));
+            }
+        }
+        addresses.put(
+                ServerConfig.ADMIN_ID, config.admin().listen()); // Only its value changes once admin can read the map.
+        TlsSettings tls = config.admin().tls();
+        Address bound = admin.open(ServerConfig.ADMIN_ID, config.admin().listen(), tls, engine.metrics);
+        addresses.put(ServerConfig.ADMIN_ID, bound);
+        announce(bound, admin.followCertificate(renewed -> announce(bound, List.of(renewed))));
+        listening = true;
+    }
+
+    private void announce(Address bound, List<X509Certificate> certificates) {
+        try {
+            new AdminFile(bound, ownToken, certificates).write(config.data());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

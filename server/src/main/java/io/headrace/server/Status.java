@@ -1,0 +1,117 @@
+package io.headrace.server;
+
+import io.headrace.core.metrics.Metrics;
+import io.headrace.engine.io.Documents;
+import io.headrace.ingest.Transport;
+import io.headrace.kit.config.Address;
+import io.headrace.server.config.ServerConfig;
+import io.headrace.storage.FolderReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** What {@code /v1/status} says, and the gauges that show the same things. */
+final class Status {
+    private final ServerConfig config;
+    private final FolderReader journal;
+    private final Engine engine;
+    private final Supplier<String> reloadWarning;
+    private final Instant startedAt;
+
+    Status(ServerConfig config, Engine engine, Supplier<String> reloadWarning) {
+        this.reloadWarning = reloadWarning;
+        Metrics metrics = engine.metrics;
+        this.config = config;
+        this.engine = engine;
+        this.journal = engine.journal.reader();
+        this.startedAt = engine.clock.instant().truncatedTo(ChronoUnit.SECONDS);
+        metrics.gauge("headrace_journal_durable_seq", "The last sequence on disk.", journal::durableSeq);
+        metrics.gauge("headrace_journal_bytes", "Bytes in the journal's segments.", () -> extent().bytes());
+        metrics.gauge("headrace_in_flight_bytes", "Memory lent to bodies in flight.", engine.pool::lentBytes);
+        metrics.gauge(
+                "headrace_journal_disk_full",
+                "1 while senders are refused for lack of room.",
+                () -> engine.journal.isFull() ? 1 : 0);
+        metrics.gauge("headrace_journal_disk_free_bytes", "Free space on the journal's file system.", this::freeBytes);
+        metrics.gauge(
+                "process_start_time_seconds",
+                "When the server started, in seconds since 1970.",
+                startedAt::getEpochSecond);
+        metrics.gauge(
+                "headrace_build_info",
+                "Always 1, with the version as its label.",
+                () -> 1,
+                "version",
+                Version.number());
+        JvmMetrics.register(metrics);
+    }
+
+    Map<String, Object> document(boolean ready, Map<String, Address> listeners) {
+        FolderReader.Extent extent = extent();
+        Map<String, Object> warnings = engine.warnings();
+        Optional.of(reloadWarning.get())
+                .filter(text -> !text.isEmpty())
+                .ifPresent(text -> warnings.put("config", text));
+        return Documents.object(
+                "version",
+                Version.number(),
+                "ready",
+                ready,
+                "startedAt",
+                startedAt,
+                "transport",
+                Transport.name(),
+                "listeners",
+                listeners,
+                "journal",
+                Documents.object(
+                        "id",
+                        journal.id(),
+                        "folder",
+                        config.data().toAbsolutePath(),
+                        "durability",
+                        config.journal().durability().name().toLowerCase(Locale.ROOT),
+                        "firstSeq",
+                        extent.firstSeq(),
+                        "durableSeq",
+                        journal.durableSeq(),
+                        "segments",
+                        extent.segments(),
+                        "bytes",
+                        extent.bytes(),
+                        "freeBytes",
+                        freeBytes()),
+                "warnings",
+                warnings,
+                "sources",
+                sources(),
+                "streams",
+                engine.ledger.streamTotals(),
+                "flows",
+                engine.flows().status());
+    }
+
+    private Map<String, Object> sources() {
+        Map<String, Object> sources = new LinkedHashMap<>();
+        engine.pollers.forEach((id, source) -> sources.put(id, source.status()));
+        return sources;
+    }
+
+    private long freeBytes() {
+        return config.data().toFile().getUsableSpace();
+    }
+
+    private FolderReader.Extent extent() {
+        try {
+            return journal.extent();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

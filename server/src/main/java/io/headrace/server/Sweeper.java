@@ -1,0 +1,90 @@
+package io.headrace.server;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.headrace.core.journal.Holds;
+import io.headrace.core.journal.SteadyClock;
+import io.headrace.core.metrics.Metrics;
+import io.headrace.kit.IoErrors;
+import io.headrace.storage.Retention;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs retention on a thread of its own, so that deleting files never delays an acknowledgement. */
+final class Sweeper implements AutoCloseable {
+    /** At full speed a few hundred megabytes arrive in a second, so the journal overshoots by little. */
+    private static final long INTERVAL_MILLIS = 200;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
+
+    private final ScheduledExecutorService thread =
+            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("headrace-retention", true));
+    private final Retention retention;
+    private final Holds holds;
+    private final SteadyClock clock;
+    private volatile String trouble = "";
+
+    Sweeper(Retention retention, Holds holds, SteadyClock clock, Metrics metrics) {
+        this.retention = retention;
+        this.holds = holds;
+        this.clock = clock;
+        metrics.total(
+                "headrace_journal_removed_bytes_total", "Bytes that retention has removed.", retention::removedBytes);
+        metrics.gauge(
+                "headrace_journal_retention_held",
+                "1 while a flow keeps the journal over its limits.",
+                () -> retention.heldBy().isEmpty() ? 0 : 1);
+        metrics.gauge(
+                "headrace_journal_errors_expiring",
+                "Flows whose open error records retention is about to remove.",
+                () -> retention.warnings().size());
+    }
+
+    void start() {
+        var unused = thread.scheduleWithFixedDelay(this::sweep, 0, INTERVAL_MILLIS, MILLISECONDS);
+    }
+
+    synchronized void sweep() {
+        try {
+            retention.sweep(holds, clock);
+            trouble = "";
+        } catch (IOException | RuntimeException | Error e) {
+            String next = "Retention cannot remove a segment: " + IoErrors.describe(e);
+            if (!next.equals(trouble)) {
+                LOG.error("{}", next);
+            }
+            trouble = next;
+        }
+    }
+
+    /** Why the journal is over its limits, or nothing. */
+    String warning() {
+        List<String> flows = retention.heldBy();
+        return flows.isEmpty() || !trouble.isEmpty()
+                ? trouble
+                : "Retention is waiting for flow " + String.join(", ", flows)
+                        + ". If that lasts, mend or resume the flow, set its maxLag, or remove and forget it.";
+    }
+
+    /** Which flows are about to lose open error records, or nothing. */
+    String errorsWarning() {
+        return String.join(" ", retention.warnings());
+    }
+
+    /** Waits for a sweep that is under way, since the folder is about to be let go. */
+    @Override
+    public void close() {
+        thread.shutdown();
+        try {
+            thread.awaitTermination(10, SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,195 @@
+package io.headrace.server.admin;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.Step;
+import io.headrace.core.config.TargetConfig;
+import io.headrace.core.journal.Bound;
+import io.headrace.core.replay.RecordPrinter;
+import io.headrace.core.stage.Failure;
+import io.headrace.core.stage.Preview;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.Names;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.flow.Outage;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.RecordView;
+import io.headrace.engine.record.Route;
+import io.headrace.engine.value.FieldType;
+import io.headrace.engine.value.TextBuffer;
+import io.headrace.engine.value.Value;
+import io.headrace.ingest.access.Grant;
+import io.headrace.ingest.access.Token;
+import io.headrace.kit.expression.Expression;
+import io.headrace.kit.expression.Library;
+import io.headrace.kit.expression.Scope;
+import io.headrace.kit.json.JsonOutput;
+import io.headrace.server.config.ServerConfig;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What the console's pages ask for. These routes are theirs alone, and may change in any release. */
+record Console(Served server) {
+    static final String PREFIX = "/console/api/";
+
+    /** A split can make more records than a page should show. */
+    private static final int MOST_TRACED_BYTES = 2 << 20;
+
+    void answer(Call call, Grant grant, String path, Map<String, String> options) throws IOException {
+        grant.requireAllStreams();
+        switch (path.substring(PREFIX.length())) {
+            case "overview" -> call.answer(overview());
+            case "records" -> call.answer(new Browser(server).records(options));
+            case "errors" -> call.answer(new Browser(server).errors(options));
+            case "functions" -> call.answer(Documents.object("signatures", Library.signatures()));
+            case "record" -> answerWith(call, options, Console::print);
+            case "eval" ->
+                answerWith(
+                        call, options, (record, out) -> evaluate(options.getOrDefault("expression", ""), record, out));
+            case "trace" -> {
+                grant.require(Token.Right.ADMIN); // It runs the flow's scripts and requests, with the config's secrets.
+                answerWith(call, options, (record, out) -> trace(options.getOrDefault("flow", ""), record, out));
+            }
+            default ->
+                throw new HeadraceException(
+                        ErrorCode.NOT_FOUND, Names.quote(path) + " is not a route here. Load the console again.");
+        }
+    }
+
+    private Map<String, Object> overview() {
+        ServerConfig config = server.config().get();
+        Map<String, Object> status = server.status().get();
+        List<String> streams = ((Map<?, ?>) requireNonNull(status.get("streams")))
+                .keySet().stream().map(String::valueOf).toList();
+        Map<String, Object> flows = new LinkedHashMap<>();
+        config.flows()
+                .forEach((id, flow) -> flows.put(
+                        id,
+                        Documents.object(
+                                "from",
+                                        flow.from().cluster() != null
+                                                ? flow.from().cluster().type().name()
+                                                : flow.from().streams().stream()
+                                                        .map(String::valueOf)
+                                                        .collect(Collectors.joining(", ")),
+                                "reads",
+                                        streams.stream()
+                                                .filter(stream -> flow.reads(stream, id))
+                                                .toList(),
+                                "stages",
+                                        flow.stages().stream()
+                                                .map(Console::describe)
+                                                .toList(),
+                                "targets",
+                                        flow.targets().stream()
+                                                .map(Console::describe)
+                                                .toList())));
+        return Documents.object(
+                "millis",
+                System.nanoTime() / 1_000_000,
+                "status",
+                status,
+                "sources",
+                config.sources().entrySet().stream()
+                        .map(source -> Documents.object(
+                                "id",
+                                source.getKey(),
+                                "type",
+                                source.getValue().type().name()))
+                        .toList(),
+                "flows",
+                flows,
+                "metrics",
+                server.metrics().exposition().replaceAll("(?m)^#.*\n", ""));
+    }
+
+    private static Map<String, Object> describe(Step step) {
+        return Documents.object(
+                "id",
+                step.name(),
+                "type",
+                step.component().type().name(),
+                "stream",
+                step instanceof TargetConfig target ? requireNonNullElse(target.effects().stream(), "") : "");
+    }
+
+    /** Writes JSON lines about one record. */
+    @FunctionalInterface
+    private interface Inspection {
+        void write(RecordView record, TextBuffer out) throws IOException;
+    }
+
+    private void answerWith(Call call, Map<String, String> options, Inspection inspection) throws IOException {
+        long seq = Browser.sequence(options, "seq", 0);
+        TextBuffer out = new TextBuffer();
+        new Browser(server).scan(Bound.atSeq(seq), seq, record -> {
+            inspection.write(record, out);
+            return false;
+        });
+        if (out.length() == 0) {
+            throw new HeadraceException(ErrorCode.NOT_FOUND, "The journal has no record " + seq + ".");
+        }
+        call.answer(HttpResponseStatus.OK, "application/x-ndjson", out.toString());
+    }
+
+    private static void print(RecordView record, TextBuffer out) throws IOException {
+        JsonOutput json = new JsonOutput(out);
+        new RecordPrinter(json).printRecord("", record);
+        json.flush();
+    }
+
+    private static void evaluate(String expression, RecordView record, TextBuffer out) {
+        try {
+            Value value = Expression.parse(expression, Scope.REMOTE)
+                    .compile()
+                    .evaluate(new FlowRecord(Route.NONE).load(record));
+            value.writeJson(out.append(
+                            "{\"type\":\"" + (value.isNull() ? "null" : FieldType.of(value)) + "\",\"value\":"))
+                    .append('}');
+        } catch (IllegalArgumentException | RecordFault e) {
+            out.clear().append(Documents.write(Documents.object("error", String.valueOf(e.getMessage()))));
+        }
+    }
+
+    /** One of the flow's own error records is traced as the record that failed. */
+    private void trace(String id, RecordView record, TextBuffer out) throws IOException {
+        ServerConfig config = server.config().get();
+        FlowConfig flow = config.flow(id);
+        Route route = flow.route(id, 1, server.clock().instant());
+        FlowRecord input = new FlowRecord(route).load(record);
+        Failure failure = record.stream().equals(Names.errorStream(id)) ? Failure.of(record) : null;
+        OutputStream capped = new OutputStream() {
+            @Override
+            public void write(int b) {
+                write(new byte[] {(byte) b}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                out.write(bytes, offset, Math.min(length, MOST_TRACED_BYTES - out.length()));
+            }
+        };
+        try (Preview preview = new Preview(flow, route, config.limits(), capped)) {
+            preview.show(failure == null ? input : failure.restore(input));
+        } catch (Outage outage) {
+            throw new HeadraceException(ErrorCode.FLOW_CONFLICT, "A stage cannot run now: " + outage.getMessage());
+        }
+        if (out.length() == MOST_TRACED_BYTES) {
+            String whole = out.toString().substring(0, out.toString().lastIndexOf('\n') + 1);
+            if (whole.isEmpty()) {
+                throw new HeadraceException(
+                        ErrorCode.RECORD_TOO_LARGE, "The record is too large to trace here. Use 'headrace preview'.");
+            }
+            out.clear().append(whole + "{\"more\":true}\n");
+        }
+    }
+}

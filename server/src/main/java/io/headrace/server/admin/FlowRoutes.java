@@ -1,0 +1,68 @@
+package io.headrace.server.admin;
+
+import io.headrace.core.config.Start;
+import io.headrace.core.flow.Flows;
+import io.headrace.core.flow.Rewinding;
+import io.headrace.core.replay.ReplayQuery;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.Names;
+import io.headrace.engine.io.Documents;
+import io.headrace.kit.Suggestions;
+import io.netty.handler.codec.http.HttpMethod;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** {@code POST /v1/flows/{flow}/{action}}. */
+final class FlowRoutes {
+    static final String PREFIX = "/v1/flows/";
+
+    private static final List<String> REWIND_OPTIONS = List.of("to", "replace", "skip", "dryRun");
+
+    private FlowRoutes() {}
+
+    /** {@code path} is what follows the prefix. */
+    static Map<String, Object> act(Flows flows, Call call, String path, Map<String, String> options)
+            throws IOException {
+        if (!call.method().equals(HttpMethod.POST)) {
+            throw new HeadraceException(
+                    ErrorCode.METHOD_NOT_ALLOWED, "This path controls a flow. Use POST, or read /v1/status.");
+        }
+
+        String id = path.substring(0, Math.max(0, path.indexOf('/')));
+        String action = path.substring(path.indexOf('/') + 1);
+        for (String name : options.keySet()) { // A mistyped dryRun must not rewind.
+            if (!action.equals("rewind") || !REWIND_OPTIONS.contains(name)) {
+                throw new HeadraceException(
+                        ErrorCode.BAD_PARAMETER,
+                        Names.quote(name) + " is not a parameter. "
+                                + Suggestions.advice(name, action.equals("rewind") ? REWIND_OPTIONS : List.of()));
+            }
+        }
+        switch (action) {
+            case "pause" -> flows.named(id).pause();
+            case "resume" -> flows.named(id).resume();
+            case "forget" -> flows.forget(id);
+            case "redrive" -> {
+                return Documents.object("flow", id, "redriven", flows.named(id).redrive());
+            }
+            case "rewind" -> {
+                return flows.named(id).rewind(rewind(options));
+            }
+            default ->
+                throw new HeadraceException(
+                        ErrorCode.NOT_FOUND,
+                        Names.quote(action) + " is not an action. Use pause, resume, forget, rewind or redrive.");
+        }
+        return Documents.object("flow", id, "done", action);
+    }
+
+    private static Rewinding.Request rewind(Map<String, String> options) {
+        return new Rewinding.Request(
+                Start.parse(options.getOrDefault("to", "")),
+                ReplayQuery.isOn(options, "", "replace"),
+                ReplayQuery.isOn(options, "", "skip"),
+                ReplayQuery.isOn(options, "", "dryRun"));
+    }
+}

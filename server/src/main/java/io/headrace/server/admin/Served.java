@@ -1,0 +1,29 @@
+package io.headrace.server.admin;
+
+import io.headrace.core.flow.Flows;
+import io.headrace.core.journal.JournalReader;
+import io.headrace.core.metrics.Metrics;
+import io.headrace.engine.HeadraceException;
+import io.headrace.server.config.ServerConfig;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** What admin sees of its server, and can do to it. */
+public record Served(
+        Supplier<Optional<HeadraceException>> unready,
+        Metrics metrics,
+        Supplier<Map<String, Object>> status,
+        Supplier<ServerConfig> config,
+        Reload reload,
+        JournalReader journal,
+        Flows flows,
+        InstantSource clock) {
+    /** Reads the config again, and says what has changed. */
+    @FunctionalInterface
+    public interface Reload {
+        Map<String, Object> run() throws IOException;
+    }
+}
