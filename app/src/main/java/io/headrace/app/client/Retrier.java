@@ -1,8 +1,8 @@
 package io.headrace.app.client;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.headrace.kit.Backoff;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.config.Durations;
 import java.io.IOException;
@@ -18,8 +18,7 @@ import org.slf4j.LoggerFactory;
 public final class Retrier {
     private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
     private static final Set<Integer> PASSING = Set.of(408, 429, 500, 502, 503, 504, 507);
-    private static final long FIRST_PAUSE_MILLIS = 50;
-    private static final long LONGEST_PAUSE_MILLIS = 1000;
+    private static final Backoff BACKOFF = Backoff.ofMillis(50, 1000);
 
     /** One attempt. */
     @FunctionalInterface
@@ -46,7 +45,7 @@ public final class Retrier {
 
     Endpoint.Answer send(Endpoint server, Request request) throws IOException {
         long started = System.nanoTime();
-        for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+        for (long retries = 0; ; retries++) {
             String trouble;
             boolean refused = false;
             try {
@@ -75,10 +74,10 @@ public final class Retrier {
                                                 ? ""
                                                 : " Start the server with 'headrace run', or name its http listener with --url. For mutual TLS, give --cert."));
             }
-            if (pause == FIRST_PAUSE_MILLIS) {
+            if (retries == 0) {
                 LOG.warn("{}: {}. Retrying for up to {}.", server, trouble, Durations.format(patience));
             }
-            LockSupport.parkNanos(MILLISECONDS.toNanos(pause));
+            LockSupport.parkNanos(BACKOFF.pause(retries).toNanos());
         }
     }
 }

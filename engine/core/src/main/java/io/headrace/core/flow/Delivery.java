@@ -249,8 +249,8 @@ final class Delivery {
             String wayOut = followsTransactions
                     ? "Mend the cause and run 'headrace flow resume %s', or set onError: keep to go on without it."
                             .formatted(plan.state().id())
-                    : "Mend the config and reload, or pass the record with 'headrace flow rewind %s --to %d --skip'."
-                            .formatted(plan.state().id(), rejection.position() + 1);
+                    : "Mend the config and reload, or pass the record with %s."
+                            .formatted(Halt.skipCommand(plan.state().id(), rejection.position()));
             throw new Halt(
                     "sequence %d fails at '%s': %s - %s %s"
                             .formatted(

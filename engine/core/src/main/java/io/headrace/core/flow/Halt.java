@@ -19,9 +19,14 @@ final class Halt extends RuntimeException {
         LoggerFactory.getLogger(Halt.class).error("This is a fault in Headrace or in a plugin", error);
         String flow = plan.state().id();
         return new Halt(
-                "sequence %d fails at '%s': %s. Mend the cause and run 'headrace flow resume %s', or pass the record with 'headrace flow rewind %s --to %d --skip'."
-                        .formatted(position, step, error, flow, flow, position + 1),
+                "sequence %d fails at '%s': %s. Mend the cause and run 'headrace flow resume %s', or pass the record with %s."
+                        .formatted(position, step, error, flow, skipCommand(flow, position)),
                 position);
+    }
+
+    /** The command, in quotes, that has a flow go on after this sequence. */
+    static String skipCommand(String flow, long throughSeq) {
+        return "'headrace flow rewind %s --to %d --skip'".formatted(flow, throughSeq + 1);
     }
 
     @Override

@@ -22,13 +22,12 @@ final class Skips {
         }
         if (plan.config().maxLag() == null) {
             throw new Halt(
-                    "target '%s' has yet to get sequences %d to %d, which the journal no longer has. Restore it, or pass them with 'headrace flow rewind %s --to %d --skip'."
+                    "target '%s' has yet to get sequences %d to %d, which the journal no longer has. Restore it, or pass them with %s."
                             .formatted(
                                     target,
                                     progress.seq() + 1,
                                     lastRemoved,
-                                    plan.state().id(),
-                                    lastRemoved + 1),
+                                    Halt.skipCommand(plan.state().id(), lastRemoved)),
                     0);
         }
         report(plan, target, progress, lastRemoved);

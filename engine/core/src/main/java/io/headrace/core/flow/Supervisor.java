@@ -1,11 +1,9 @@
 package io.headrace.core.flow;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.headrace.core.block.DamageException;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.flow.Outage;
+import io.headrace.kit.Backoff;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.Threads;
 import java.io.IOException;
@@ -23,8 +21,7 @@ final class Supervisor {
     static final long NO_END = Long.MAX_VALUE;
 
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
-    private static final long FIRST_PAUSE_NANOS = MILLISECONDS.toNanos(100);
-    private static final long LONGEST_PAUSE_NANOS = SECONDS.toNanos(10);
+    private static final Backoff BACKOFF = Backoff.ofMillis(100, 10_000);
 
     /** A run that is to end gives up after this many attempts, about three seconds, rather than wait out an outage. */
     private static final int ATTEMPTS_OF_A_FINITE_RUN = 6;
@@ -35,7 +32,7 @@ final class Supervisor {
     private final AtomicBoolean stopping;
     private volatile boolean reachedEnd;
 
-    /** It delivers through {@code lastSeq}. */
+    /** The flow ends once it has delivered {@code lastSeq}. */
     Supervisor(Plan plan, long lastSeq) {
         this.plan = plan;
         this.stopping = plan.stopping();
@@ -47,7 +44,7 @@ final class Supervisor {
         thread.start();
     }
 
-    /** Asks it to finish its output and end. A pause between attempts ends at once. */
+    /** Asks the flow to finish its output and end. A pause between attempts ends at once. */
     void stop() {
         stopping.set(true);
         LockSupport.unpark(thread);
@@ -57,13 +54,13 @@ final class Supervisor {
         return Threads.join(thread, patience);
     }
 
-    /** Whether it has delivered every record through its last sequence. */
+    /** Whether the flow has delivered every record through its last sequence. */
     boolean reachedEnd() {
         return reachedEnd;
     }
 
     private void run() {
-        long pause = FIRST_PAUSE_NANOS;
+        long retries = 0;
         for (int attempt = 1; !stopping.get(); attempt++) {
             try {
                 attemptUnlessHeld();
@@ -74,16 +71,14 @@ final class Supervisor {
                 plan.report().enter(Report.Phase.STOPPED, halt.getMessage());
                 return;
             } catch (IOException | RuntimeException | Error e) {
-                pause = plan.report().phase() == Report.Phase.RETRYING
-                        ? Math.min(2 * pause, LONGEST_PAUSE_NANOS)
-                        : FIRST_PAUSE_NANOS;
+                retries = plan.report().phase() == Report.Phase.RETRYING ? retries + 1 : 0;
                 boolean givesUp = lastSeq != NO_END && attempt == ATTEMPTS_OF_A_FINITE_RUN;
                 plan.report().enterUnlessStopped(givesUp ? Report.Phase.STOPPED : Report.Phase.RETRYING, explain(e));
                 if (givesUp) {
                     return;
                 }
             }
-            Threads.pause(pause, stopping::get);
+            Threads.pause(BACKOFF.pause(retries).toNanos(), stopping::get);
         }
     }
 
@@ -98,12 +93,11 @@ final class Supervisor {
         attempt(first - 1);
         throw new Halt(
                 ("the process has ended twice while this flow was working on sequence %s. Give the server more heap or mend the flow,"
-                                + " and run 'headrace flow resume %s'. Or pass the record with 'headrace flow rewind %s --to %d --skip'.")
+                                + " and run 'headrace flow resume %s'. Or pass the record with %s.")
                         .formatted(
                                 held.stream().map(String::valueOf).collect(Collectors.joining(" and ")),
                                 plan.state().id(),
-                                plan.state().id(),
-                                first + 1),
+                                Halt.skipCommand(plan.state().id(), first)),
                 0);
     }
 

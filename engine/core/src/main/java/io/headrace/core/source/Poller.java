@@ -8,6 +8,7 @@ import io.headrace.engine.HeadraceException;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.Backoff;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.RetryLater;
 import io.headrace.kit.Threads;
@@ -22,7 +23,12 @@ import org.slf4j.LoggerFactory;
 /** Runs one source that fetches its own records, and starts it afresh after any failure. Safe for any thread. */
 public final class Poller {
 
-    private static final long RETRY_NANOS = SECONDS.toNanos(1);
+    /** The longest pause is also how late a source may notice that its server is back. */
+    private static final Backoff BACKOFF = Backoff.ofMillis(100, 2000);
+
+    /** Some sources fail only after a poll or two, so the pauses start afresh only once a source has worked this long. */
+    private static final long RECOVERED_NANOS = SECONDS.toNanos(1);
+
     private static final Logger LOG = LoggerFactory.getLogger(Poller.class);
 
     private final String id;
@@ -30,7 +36,8 @@ public final class Poller {
     private final Services services;
     private final Thread thread;
     private @Nullable Poller predecessor;
-    private long retryNanos;
+    private long retries;
+    private Duration retryPause = Duration.ZERO;
     private volatile boolean stopping;
     private volatile String reason = "";
     private volatile String warning = "";
@@ -54,7 +61,7 @@ public final class Poller {
         thread.start();
     }
 
-    /** Stops another of the same id, and starts once that has ended, however long it takes. */
+    /** Stops the earlier poller of the same source, and starts once that one has ended, however long it takes. */
     public void takeOverFrom(Poller earlier) {
         predecessor = earlier;
         earlier.stop(Duration.ZERO);
@@ -85,13 +92,14 @@ public final class Poller {
         }
         predecessor = null;
         while (!attempt(false) && !stopping) {
-            Threads.pause(retryNanos, () -> stopping);
+            Threads.pause(retryPause.toNanos(), () -> stopping);
         }
     }
 
     private boolean attempt(boolean isFinite) {
         try (JournalInlet inlet = new JournalInlet(id, services, () -> stopping, this::warn);
                 PollingType.Source running = create((PollingType<?>) source.type(), inlet)) {
+            long startedNanos = System.nanoTime();
             while (!stopping && (running.poll() || !isFinite)) {
                 String obstacle = running.obstacle();
                 if (!obstacle.isEmpty() && isFinite) {
@@ -105,11 +113,14 @@ public final class Poller {
                     LOG.info("Source '{}' is running", id);
                     reason = "";
                 }
+                if (reason.isEmpty() && System.nanoTime() - startedNanos > RECOVERED_NANOS) {
+                    retries = 0;
+                }
                 LockSupport.parkNanos(running.pause().toNanos());
             }
             return true;
         } catch (IOException | RuntimeException | Error e) {
-            retryNanos = e instanceof RetryLater later ? later.pause().toNanos() : RETRY_NANOS;
+            retryPause = e instanceof RetryLater later ? later.pause() : BACKOFF.pause(retries++);
             String why = IoErrors.describe(e);
             if (!why.equals(reason)) {
                 LOG.error(

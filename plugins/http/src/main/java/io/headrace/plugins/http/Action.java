@@ -1,9 +1,6 @@
 package io.headrace.plugins.http;
 
 import io.headrace.engine.Names;
-import java.time.Duration;
-import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -19,8 +16,6 @@ public enum Action {
     RETRY,
     /** The flow waits, and tries again for as long as it takes. */
     STALL;
-
-    private static final Duration LONGEST_BACK_OFF = Duration.ofSeconds(10);
 
     /** Checks the keys of an {@code onStatus}. */
     static void checkStatuses(Map<String, Action> onStatus) {
@@ -39,11 +34,5 @@ public enum Action {
 
     static boolean isTemporary(int status) {
         return status == 408 || status == 429 || status >= 500;
-    }
-
-    /** The pause after this many retries: it doubles each time, unless the server asks for more. */
-    static Duration backOff(Duration first, int retries, Duration asked) {
-        Duration doubled = first.multipliedBy(1L << Math.min(retries, 20));
-        return Collections.max(List.of(asked, first, Collections.min(List.of(doubled, LONGEST_BACK_OFF))));
     }
 }

@@ -14,6 +14,7 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.Utf8;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.Backoff;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.config.Settings;
 import java.io.IOException;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class ClientStage implements Stage {
     static final String ERROR = "httpClientError";
 
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
     private static final Limits LIMITS = Settings.defaults(Limits.class);
     private static final Set<Endpoint.Method> WITH_BODY =
             Set.of(Endpoint.Method.POST, Endpoint.Method.PUT, Endpoint.Method.PATCH);
@@ -60,7 +62,7 @@ final class ClientStage implements Stage {
         int retries = 0;
         Miss miss = attempt(record, request, body);
         for (; miss != null && miss.action() == Action.RETRY && retries < config.retries(); retries++) {
-            pause(Action.backOff(config.backOff(), retries, miss.asked()));
+            pause(new Backoff(config.backOff(), LONGEST_PAUSE).pause(retries, miss.asked()));
             miss = attempt(record, request, body);
         }
         if (miss != null) {

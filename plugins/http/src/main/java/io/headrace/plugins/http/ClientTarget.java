@@ -11,6 +11,7 @@ import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.FlowRecord;
+import io.headrace.kit.Backoff;
 import io.headrace.kit.config.Settings;
 import java.io.IOException;
 import java.time.Duration;
@@ -32,7 +33,7 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
     /** After these the flow starts afresh, which would also repeat the requests that went before in the same flush. */
     private static final int RETRIES_IN_PLACE = 3;
 
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
+    private static final Backoff BACKOFF = Backoff.ofMillis(100, 10_000);
     private static final Set<Integer> BLAMES_RECORD = Set.of(400, 409, 413, 422);
     private static final Limits LIMITS = Settings.defaults(Limits.class);
 
@@ -173,7 +174,7 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
                 if (action == Action.ACCEPT || action == Action.ERROR) {
                     return action == Action.ACCEPT ? null : answer.fault(said);
                 }
-                context.waitToRetry(Action.backOff(FIRST_PAUSE, retries, answer.retryAfter()), answer.describe());
+                context.waitToRetry(BACKOFF.pause(retries, answer.retryAfter()), answer.describe());
                 if (retries == RETRIES_IN_PLACE) {
                     throw new IOException(answer.describe());
                 }

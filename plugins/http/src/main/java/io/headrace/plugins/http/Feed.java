@@ -11,6 +11,7 @@ import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.source.Inlet;
+import io.headrace.kit.Backoff;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.RetryLater;
 import io.headrace.kit.config.Settings;
@@ -19,21 +20,19 @@ import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
 import java.io.IOException;
 import java.nio.charset.Charset;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** What polling and streaming share: the request, the answer's format, and the stored position. */
 final class Feed {
     private static final String POSITION = "position";
 
-    /** A failed request is repeated after the source's interval, but within these. */
-    private static final List<Duration> RETRY_BOUNDS = List.of(Duration.ofSeconds(1), Duration.ofSeconds(10));
+    /** A failed request is repeated after the source's interval, but within these bounds. */
+    private static final Backoff BACKOFF = Backoff.ofMillis(1000, 10_000);
 
     final ClientSourceType.Config config;
     final Inlet inlet;
@@ -71,7 +70,9 @@ final class Feed {
                             new BodyTemplate(config.body()).evaluate(none, ""));
             if (answer.status() / 100 != 2 && !(mayBeMissing && answer.status() == 404)) {
                 answer.close();
-                throw new RetryLater(answer.describe(), Collections.max(List.of(answer.retryAfter(), retryPause())));
+                throw new RetryLater(
+                        answer.describe(),
+                        Collections.max(List.of(answer.retryAfter(), BACKOFF.within(config.interval()))));
             }
             if (answer.status() != 404
                     && config.format() == null
@@ -92,7 +93,7 @@ final class Feed {
                 ? known
                 : new RetryLater(
                         cause instanceof RecordFault fault ? fault.getMessage() : IoErrors.describe(cause),
-                        retryPause());
+                        BACKOFF.within(config.interval()));
     }
 
     Format formatOf(Answer answer) {
@@ -140,12 +141,5 @@ final class Feed {
         Map<String, Object> position = Documents.object(namesAndValues);
         position.put("owner", owner);
         inlet.commit(POSITION, position);
-    }
-
-    private Duration retryPause() {
-        return Stream.concat(RETRY_BOUNDS.stream(), Stream.of(config.interval()))
-                .sorted()
-                .toList()
-                .get(1);
     }
 }

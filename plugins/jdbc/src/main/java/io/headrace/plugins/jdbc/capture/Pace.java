@@ -1,14 +1,15 @@
 package io.headrace.plugins.jdbc.capture;
 
+import io.headrace.kit.Backoff;
 import java.time.Duration;
 
 /** How soon to look at a database's log again: at once behind a backlog, and ever less often while it is quiet. */
 public final class Pace {
-    /** Long enough to gather a busy database's changes into one sync. */
-    private static final Duration SHORTEST = Duration.ofMillis(2);
-
-    /** The most that the first change after a quiet spell waits. */
-    private static final Duration LONGEST = Duration.ofMillis(64);
+    /**
+     * The first pause is long enough to gather a busy database's changes into one sync. The longest is the most that the
+     * first change after a quiet spell waits.
+     */
+    private static final Backoff BACKOFF = Backoff.ofMillis(2, 64);
 
     private Duration pause = Duration.ZERO;
 
@@ -17,7 +18,7 @@ public final class Pace {
     }
 
     public void onDrained(boolean hadAny) {
-        pause = hadAny || pause.isZero() ? SHORTEST : pause.compareTo(LONGEST) < 0 ? pause.multipliedBy(2) : LONGEST;
+        pause = BACKOFF.within(hadAny ? Duration.ZERO : pause.multipliedBy(2));
     }
 
     public Duration pause() {
