@@ -2,7 +2,9 @@ package io.headrace.plugins.jdbc.mysql;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import com.github.shyiko.mysql.binlog.event.EventType;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
@@ -30,34 +32,10 @@ final class Binlog {
     private static final int MAX_TABLE_MAPS = 4096;
     private static final long MICROS_PER_SECOND = 1_000_000;
 
-    /** The log's codes for events. */
-    private static final class Code {
-        static final int QUERY = 2;
-        static final int ROTATE = 4;
-        static final int FORMAT = 15;
-        static final int XID = 16;
-        static final int TABLE_MAP = 19;
-        static final int WRITE = 23;
-        static final int UPDATE = 24;
-        static final int DELETE = 25;
-        static final int INCIDENT = 26;
-        static final int HEARTBEAT = 27;
-        static final int WRITE_V2 = 30;
-        static final int UPDATE_V2 = 31;
-        static final int DELETE_V2 = 32;
-        static final int GTID = 33;
-        static final int ANONYMOUS_GTID = 34;
-        static final int XA_PREPARE = 38;
-        static final int PARTIAL_UPDATE = 39;
-        static final int COMPRESSED = 40;
-        static final int HEARTBEAT_V2 = 41;
-        static final int TAGGED_GTID = 42;
-        static final int MARIADB_GTID = 162;
-        static final int FIRST_MARIADB_COMPRESSED = 165;
-        static final int LAST_MARIADB_COMPRESSED = 171;
+    /** The codes of MariaDB's compressed events, which the connector does not name. */
+    private static final int FIRST_MARIADB_COMPRESSED = 165;
 
-        private Code() {}
-    }
+    private static final int LAST_MARIADB_COMPRESSED = 171;
 
     private final Map<ByteBuffer, TableMap> described = new HashMap<>();
     private final Map<Long, TableMap> inTransaction = new HashMap<>();
@@ -127,29 +105,41 @@ final class Binlog {
         int serverId = event.getInt();
         eventEnd = Wire.little(event.position(event.position() + Integer.BYTES), 4);
         event.position(BinlogFeed.HEADER_BYTES).limit(bytes.length - (hasChecksums ? CHECKSUM_BYTES : 0));
-        switch (code) {
-            case Code.HEARTBEAT, Code.HEARTBEAT_V2 -> eventEnd = 0;
-            case Code.ROTATE -> rotate(event.getLong(), new String(Wire.bytes(event, event.remaining()), UTF_8));
-            case Code.FORMAT -> openFile(bytes[bytes.length - CHECKSUM_BYTES - 1] != 0);
-            case Code.MARIADB_GTID -> {
+        EventType type = requireNonNullElse(EventType.byEventNumber(code), EventType.UNKNOWN);
+        switch (type) {
+            case HEARTBEAT, HEARTBEAT_V2 -> eventEnd = 0;
+            case ROTATE -> rotate(event.getLong(), new String(Wire.bytes(event, event.remaining()), UTF_8));
+            case FORMAT_DESCRIPTION -> openFile(bytes[bytes.length - CHECKSUM_BYTES - 1] != 0);
+            case MARIADB_GTID -> {
                 long sequence = event.getLong();
                 begin((long) event.getInt() << Integer.SIZE | Integer.toUnsignedLong(serverId), sequence, eventMicros);
                 awaitsCommit = (event.get() & 1) == 0;
             }
-            case Code.GTID ->
+            case GTID ->
                 begin(
                         Long.reverseBytes(event.getLong(event.position() + 1)),
                         event.getLong(event.position() + 17),
                         commitMicros(event));
-            case Code.ANONYMOUS_GTID -> begin(0, place.order(), commitMicros(event));
-            case Code.TAGGED_GTID -> begin(0, place.order(), eventMicros);
-            case Code.QUERY -> query(event);
-            case Code.XID, Code.XA_PREPARE -> end();
-            case Code.TABLE_MAP -> map(event);
-            case Code.WRITE, Code.WRITE_V2 -> rows(Operation.INSERT, event, code == Code.WRITE_V2);
-            case Code.UPDATE, Code.UPDATE_V2 -> rows(Operation.UPDATE, event, code == Code.UPDATE_V2);
-            case Code.DELETE, Code.DELETE_V2 -> rows(Operation.DELETE, event, code == Code.DELETE_V2);
-            default -> requireHarmless(code, event);
+            case ANONYMOUS_GTID -> begin(0, place.order(), commitMicros(event));
+            case GTID_TAGGED -> begin(0, place.order(), eventMicros);
+            case QUERY -> query(event);
+            case XID, XA_PREPARE -> end();
+            case TABLE_MAP -> map(event);
+            case WRITE_ROWS, EXT_WRITE_ROWS -> rows(Operation.INSERT, event, type == EventType.EXT_WRITE_ROWS);
+            case UPDATE_ROWS, EXT_UPDATE_ROWS -> rows(Operation.UPDATE, event, type == EventType.EXT_UPDATE_ROWS);
+            case DELETE_ROWS, EXT_DELETE_ROWS -> rows(Operation.DELETE, event, type == EventType.EXT_DELETE_ROWS);
+            case INCIDENT -> throw gap("the server says that it lost some changes");
+            case PARTIAL_UPDATE_ROWS_EVENT -> {
+                if (inTransaction.containsKey(Wire.little(event, TABLE_ID_BYTES))) {
+                    throw gap("a client logged part of a JSON value. Keep binlog_row_value_options empty");
+                }
+            }
+            default -> {
+                if (type == EventType.TRANSACTION_PAYLOAD
+                        || (code >= FIRST_MARIADB_COMPRESSED && code <= LAST_MARIADB_COMPRESSED)) {
+                    throw gap("an event is compressed. Keep the binary log's compression off");
+                }
+            }
         }
         if (!isOpen && eventEnd > place.offset()) {
             place = new Place(place.file(), eventEnd);
@@ -295,19 +285,8 @@ final class Binlog {
                 && place.order() >= loads.since(name);
     }
 
-    private void requireHarmless(int code, ByteBuffer event) throws IOException {
-        String problem = code == Code.INCIDENT
-                ? "the server says that it lost some changes"
-                : code == Code.PARTIAL_UPDATE && inTransaction.containsKey(Wire.little(event, TABLE_ID_BYTES))
-                        ? "a client logged part of a JSON value. Keep binlog_row_value_options empty"
-                        : code == Code.COMPRESSED
-                                        || (code >= Code.FIRST_MARIADB_COMPRESSED
-                                                && code <= Code.LAST_MARIADB_COMPRESSED)
-                                ? "an event is compressed. Keep the binary log's compression off"
-                                : "";
-        if (!problem.isEmpty()) {
-            throw new IOException("at " + place + " " + problem + "." + Capture.WAY_OUT);
-        }
+    private IOException gap(String causeAndFix) {
+        return new IOException("at " + place + " " + causeAndFix + "." + Capture.WAY_OUT);
     }
 
     private static String name(ByteBuffer event, int length) {

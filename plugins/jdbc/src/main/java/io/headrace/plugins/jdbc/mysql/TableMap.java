@@ -1,6 +1,9 @@
 package io.headrace.plugins.jdbc.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.github.shyiko.mysql.binlog.event.deserialization.AbstractRowsEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.ColumnType;
 import com.github.shyiko.mysql.binlog.event.deserialization.json.JsonBinary;
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.Column;
@@ -27,40 +30,16 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A table as the binary log describes it ahead of its rows, and how to read those. */
+/**
+ * A table as the binary log describes it ahead of its rows, and how to read those rows. The connector's own decoding would change
+ * values: it wraps a negative or long time into one day, makes a zero date null and the year 0 1900, and reads names and
+ * labels in the JVM's charset.
+ */
 final class TableMap {
     static final String ENUM_AS = "varchar(255)";
     static final String SET_AS = "text";
     private static final List<String> BLOB_SIZES = List.of("tiny", "", "medium", "long");
     private static final int[] DECIMAL_BYTES = {0, 1, 1, 2, 2, 3, 3, 4, 4};
-
-    /** The log's codes for column types. */
-    private static final class Code {
-        static final int TINY = 1;
-        static final int SHORT = 2;
-        static final int INT = 3;
-        static final int FLOAT = 4;
-        static final int DOUBLE = 5;
-        static final int BIG = 8;
-        static final int MEDIUM = 9;
-        static final int DATE = 10;
-        static final int YEAR = 13;
-        static final int VARCHAR = 15;
-        static final int BIT = 16;
-        static final int TIMESTAMP = 17;
-        static final int DATETIME = 18;
-        static final int TIME = 19;
-        static final int VECTOR = 242;
-        static final int JSON = 245;
-        static final int DECIMAL = 246;
-        static final int ENUM = 247;
-        static final int SET = 248;
-        static final int BLOB = 252;
-        static final int STRING = 254;
-        static final int GEOMETRY = 255;
-
-        private Code() {}
-    }
 
     @FunctionalInterface
     private interface Reader {
@@ -111,29 +90,30 @@ final class TableMap {
     }
 
     private Field field(int code, ByteBuffer details, TableName name) throws SQLException {
-        return switch (code) {
-            case Code.TINY -> integer("tinyint", 1);
-            case Code.SHORT -> integer("smallint", 2);
-            case Code.MEDIUM -> integer("mediumint", 3);
-            case Code.INT -> integer("int", 4);
-            case Code.BIG -> integer("bigint", 8);
-            case Code.FLOAT, Code.DOUBLE -> {
+        ColumnType type = requireNonNullElse(ColumnType.byCode(code), ColumnType.NULL);
+        return switch (type) {
+            case TINY -> integer("tinyint", 1);
+            case SHORT -> integer("smallint", 2);
+            case INT24 -> integer("mediumint", 3);
+            case LONG -> integer("int", 4);
+            case LONGLONG -> integer("bigint", 8);
+            case FLOAT, DOUBLE -> {
                 details.get();
                 metadata.nextIsUnsigned();
-                yield code == Code.FLOAT
+                yield type == ColumnType.FLOAT
                         ? new Field("float", ByteBuffer::getFloat)
                         : new Field("double", ByteBuffer::getDouble);
             }
-            case Code.DECIMAL -> decimal(details.get(), details.get());
-            case Code.YEAR -> year();
-            case Code.BIT -> bit(details.get() + details.get() * Byte.SIZE);
-            case Code.DATE -> new Field("date", Temporal::date);
-            case Code.TIME -> time("time", details.get(), Temporal::time);
-            case Code.DATETIME -> time("datetime", details.get(), Temporal::dateTime);
-            case Code.TIMESTAMP -> time("timestamp", details.get(), Temporal::timestamp);
-            case Code.VARCHAR -> string("var", (int) Wire.little(details, 2));
-            case Code.STRING -> fixed(details.get() & 0xFF, details.get() & 0xFF);
-            case Code.BLOB, Code.GEOMETRY, Code.VECTOR, Code.JSON -> blob(code, details.get());
+            case NEWDECIMAL -> decimal(details.get(), details.get());
+            case YEAR -> year();
+            case BIT -> bit(details.get() + details.get() * Byte.SIZE);
+            case DATE -> new Field("date", Temporal::date);
+            case TIME_V2 -> time("time", details.get(), Temporal::time);
+            case DATETIME_V2 -> time("datetime", details.get(), Temporal::dateTime);
+            case TIMESTAMP_V2 -> time("timestamp", details.get(), Temporal::timestamp);
+            case VARCHAR -> string("var", (int) Wire.little(details, 2));
+            case STRING -> fixed(details.get() & 0xFF, details.get() & 0xFF);
+            case BLOB, GEOMETRY, VECTOR, JSON -> blob(type, details.get());
             default ->
                 throw new SQLException(
                         "%s has a column of the type %d, which is compressed or from an old version. Rebuild the table without it.%s"
@@ -181,14 +161,14 @@ final class TableMap {
 
     /** The first byte is the real type, with the top bits of a string's length folded into it. */
     private Field fixed(int first, int second) throws SQLException {
-        if (first != Code.ENUM && first != Code.SET) {
+        if (first != ColumnType.ENUM.getCode() && first != ColumnType.SET.getCode()) {
             return string("", second | (((first & 0x30) ^ 0x30) << 4));
         }
         String charset = server.charset(metadata.nextLabelCollation()).get(0);
-        List<String> labels = metadata.nextLabels(first == Code.SET).stream()
+        List<String> labels = metadata.nextLabels(first == ColumnType.SET.getCode()).stream()
                 .map(Charsets.decoder(charset.equals("binary") ? "utf8" : charset))
                 .toList();
-        return first == Code.SET
+        return first == ColumnType.SET.getCode()
                 ? new Field(
                         SET_AS,
                         row -> BitSet.valueOf(Wire.bytes(row, second)).stream()
@@ -217,19 +197,19 @@ final class TableMap {
                 row -> decoder.apply(counted(row, lengthBytes)));
     }
 
-    private Field blob(int code, int lengthBytes) throws SQLException {
-        if (code == Code.JSON) {
+    private Field blob(ColumnType type, int lengthBytes) throws SQLException {
+        if (type == ColumnType.JSON) {
             return new Field("json", row -> {
                 byte[] binary = counted(row, lengthBytes);
                 return binary.length == 0 ? "null" : JsonBinary.parseAsString(binary);
             });
         }
-        String charset = code == Code.GEOMETRY && !server.isMariaDb()
+        String charset = type == ColumnType.GEOMETRY && !server.isMariaDb()
                 ? "binary"
                 : server.charset(metadata.nextCollation()).get(0);
         if (charset.equals("binary")) {
             return new Field(
-                    code == Code.GEOMETRY ? "geometry" : BLOB_SIZES.get(lengthBytes - 1) + "blob",
+                    type == ColumnType.GEOMETRY ? "geometry" : BLOB_SIZES.get(lengthBytes - 1) + "blob",
                     row -> counted(row, lengthBytes));
         }
         Function<byte[], String> decoder = Charsets.decoder(charset);
