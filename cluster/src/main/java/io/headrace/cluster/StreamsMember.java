@@ -85,12 +85,7 @@ final class StreamsMember implements ClusterType.Member {
 
     @Override
     public boolean awaitEnd(Duration patience) {
-        try {
-            thread.join(Math.max(1, patience.toMillis()));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-        return !thread.isAlive();
+        return Threads.join(thread, patience);
     }
 
     private void run() {

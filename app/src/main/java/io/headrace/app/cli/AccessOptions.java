@@ -1,6 +1,5 @@
 package io.headrace.app.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.app.client.Credentials;
@@ -11,7 +10,6 @@ import io.headrace.ingest.access.Pem;
 import io.headrace.kit.format.Utf8Input;
 import io.headrace.server.AdminFile;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
@@ -64,18 +62,15 @@ final class AccessOptions {
     }
 
     private @Nullable Secret token() throws IOException {
-        String text = requireNonNullElse(System.getenv(VARIABLE), "");
         if (tokenFile != null
                 && !Files.exists(tokenFile)) { // Its name is not repeated, since it may be the token itself.
             throw new HeadraceException(
                     ErrorCode.BAD_PARAMETER, "--token-file names no file. Give the path of one that holds the token.");
         }
-        if (tokenFile != null) {
-            try (InputStream in = Utf8Input.of(Files.newInputStream(tokenFile), UTF_8)) {
-                text = new String(in.readAllBytes(), UTF_8);
-            }
-        }
-        text = text.replace("\uFEFF", "").strip();
+        String text = (tokenFile == null
+                        ? requireNonNullElse(System.getenv(VARIABLE), "").replace("\uFEFF", "")
+                        : Utf8Input.readString(tokenFile))
+                .strip();
         if (!text.matches(tokenFile == null ? "[!-~]*" : "[!-~]+")) {
             throw new HeadraceException(
                     ErrorCode.BAD_PARAMETER,

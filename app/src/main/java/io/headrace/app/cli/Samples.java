@@ -5,6 +5,7 @@ import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.JournalTime;
 import io.headrace.engine.record.Route;
 import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.json.JsonSpan;
 import java.time.Instant;
 import java.util.Map;
 
@@ -23,7 +24,7 @@ final class Samples {
                         JournalTime.micros(Instant.now()),
                         stream,
                         "http",
-                        new JsonScanner(MAX_DEPTH).requireOne(json));
+                        JsonSpan.parse(json, new JsonScanner(MAX_DEPTH)).copy());
         return withAttributes(record, attributes);
     }
 

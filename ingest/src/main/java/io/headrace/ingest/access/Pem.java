@@ -1,18 +1,14 @@
 package io.headrace.ingest.access;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.config.Secret;
 import io.headrace.kit.IoErrors;
-import io.headrace.kit.format.Utf8Input;
+import io.headrace.kit.remote.Authorities;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -25,7 +21,6 @@ import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
@@ -154,14 +149,8 @@ public final class Pem {
 
     private static List<Object> objects(Path file) {
         String text;
-        try (InputStream in = Utf8Input.of(Files.newInputStream(file), UTF_8)) {
-            // Editors add marks and indents, and pasting adds no-break spaces.
-            text = new String(in.readAllBytes(), UTF_8)
-                    .replace("\uFEFF", "")
-                    .replace('\u00A0', ' ')
-                    .lines()
-                    .map(String::strip)
-                    .collect(Collectors.joining("\n", "", "\n"));
+        try {
+            text = Authorities.pemText(file);
         } catch (IOException | HeadraceException e) {
             throw new IllegalArgumentException(
                     e instanceof FileSystemException

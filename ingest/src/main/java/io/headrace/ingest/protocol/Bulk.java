@@ -14,6 +14,7 @@ import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.kit.json.JsonScanner;
 import io.headrace.kit.json.JsonSequence;
+import io.headrace.kit.json.JsonSpan;
 import io.headrace.kit.json.Lines;
 import io.headrace.kit.json.SyntaxFault;
 import io.headrace.kit.record.HeaderMapWriter;
@@ -125,7 +126,7 @@ final class Bulk implements Protocol {
                 throw JsonScanner.expected("the end of the line after one document", body, end, lineEnd);
             }
             return usual.action.kind().equals("update")
-                    ? update(call, usual, new Span(copy(body, start, end), 0, end - start))
+                    ? update(call, usual, new JsonSpan(copy(body, start, end), 0, end - start))
                     : add(call, usual, attributes, body, start, end - start);
         } catch (SyntaxFault fault) {
             call.source.countRefusal(ErrorCode.JSON_SYNTAX);
@@ -137,7 +138,7 @@ final class Bulk implements Protocol {
         }
     }
 
-    private Outcome update(Call call, Outcome usual, Span request) {
+    private Outcome update(Call call, Outcome usual, JsonSpan request) {
         if (!request.get("doc").isMap()) {
             return failed(usual.action, 400, "illegal_argument_exception", BulkAction.NEEDS_DOC);
         }
@@ -145,7 +146,8 @@ final class Bulk implements Protocol {
         return add(
                 call,
                 usual,
-                usual.action.attributes(own, request.get("doc_as_upsert").text().equals("true")),
+                usual.action.attributes(
+                        own, request.get("doc_as_upsert").compactText().equals("true")),
                 fields.view(),
                 0,
                 fields.length());

@@ -6,6 +6,7 @@ import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.json.JsonSpan;
 import io.headrace.kit.record.HeaderMapWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,15 +26,15 @@ record BulkAction(String kind, String index, String id) {
     static BulkAction parse(byte[] line, JsonScanner scanner, String defaultIndex, long number) {
         List<BulkAction> actions = new ArrayList<>(1);
         try {
-            Span.parse(line, scanner).forEachMember((kind, about) -> {
+            JsonSpan.parse(line, scanner).forEachMember((kind, about) -> {
                 if (!actions.isEmpty() && !KINDS.contains(kind)) {
                     return; // A sender's own note after the action, such as winston-elasticsearch's count of attempts.
                 }
-                Span index = about.get("_index");
+                JsonSpan index = about.get("_index");
                 actions.add(new BulkAction(
                         about.isMap() ? kind : "",
-                        index.isNull() ? defaultIndex : index.text(),
-                        about.get("_id").text()));
+                        index.isNull() ? defaultIndex : index.compactText(),
+                        about.get("_id").compactText()));
             });
         } catch (HeadraceException notJson) {
             throw malformed(number, "it is not one JSON object. With curl, use --data-binary, since -d drops newlines");

@@ -17,6 +17,7 @@ import io.headrace.engine.record.Route;
 import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.access.Grant;
 import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.json.JsonSpan;
 import io.headrace.kit.record.HeaderMapWriter;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
@@ -90,8 +91,8 @@ public final class Call {
     }
 
     /** The body as one JSON value. */
-    Span json() {
-        return Span.parse(copyOfBody(), scanner);
+    JsonSpan json() {
+        return JsonSpan.parse(copyOfBody(), scanner);
     }
 
     /** The query's parameters, less the values of credentials. Repeats are joined with commas. */

@@ -8,6 +8,7 @@ import io.headrace.engine.Names;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.value.Utf8;
+import io.headrace.kit.json.JsonSpan;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
@@ -61,7 +62,7 @@ record CloudEvents(String stream) implements Protocol {
         }
         String type = Protocol.mediaType(call.head);
         if (type.startsWith(STRUCTURED + "-batch")) {
-            Span batch = call.json();
+            JsonSpan batch = call.json();
             if (!batch.isList()) {
                 throw invalid(call, "a batch is a JSON array");
             }
@@ -74,19 +75,19 @@ record CloudEvents(String stream) implements Protocol {
         return null;
     }
 
-    private Map<String, String> addStructured(Span event, Call call) {
+    private Map<String, String> addStructured(JsonSpan event, Call call) {
         Map<String, String> context = new LinkedHashMap<>();
         event.forEachMember((name, value) -> {
             if (!name.equals("data") && !name.equals("data_base64") && !value.isNull()) {
-                context.put(name, value.text());
+                context.put(name, value.compactText());
             }
         });
         Item item = new Item();
-        Span data = event.get("data");
+        JsonSpan data = event.get("data");
         if (!event.get("data_base64").isNull()) {
             try {
                 putData(
-                        Base64.getDecoder().decode(event.get("data_base64").text()),
+                        Base64.getDecoder().decode(event.get("data_base64").compactText()),
                         context.getOrDefault("datacontenttype", ""),
                         item,
                         call);
@@ -95,7 +96,7 @@ record CloudEvents(String stream) implements Protocol {
             }
         } else if (data.isText() && !isJson(context.getOrDefault("datacontenttype", "application/json"))) {
             item.kind = PayloadKind.TEXT;
-            item.value.append(data.text());
+            item.value.append(data.compactText());
         } else {
             data.write(item.value);
         }
@@ -135,7 +136,7 @@ record CloudEvents(String stream) implements Protocol {
         if (data.length == 0) {
             item.value.append("null");
         } else if (isJson(type)) {
-            Span.parse(data, call.scanner).write(item.value);
+            JsonSpan.parse(data, call.scanner).write(item.value);
         } else {
             boolean isText =
                     type.matches("(?is)text/.*|[^;]*xml(;.*)?") && Utf8.isValid(new UnsafeBuffer(data), 0, data.length);

@@ -9,6 +9,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.json.JsonSpan;
 import io.netty.handler.codec.http.HttpRequest;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +39,7 @@ record Otlp(String stream, String mediaType) implements Protocol {
 
     @Override
     public Reply read(Call call) {
-        Span request = mediaType.equals(PROTOBUF) ? OtlpProtobuf.toJson(call) : call.json();
+        JsonSpan request = mediaType.equals(PROTOBUF) ? OtlpProtobuf.toJson(call) : call.json();
         Item item = new Item();
         each(request, "resourceLogs", ofResource -> {
             TextBuffer resource =
@@ -90,7 +91,7 @@ record Otlp(String stream, String mediaType) implements Protocol {
     }
 
     /** Leaves the object open, after a comma. */
-    private static TextBuffer logRecord(Span record, TextBuffer out) {
+    private static TextBuffer logRecord(JsonSpan record, TextBuffer out) {
         out.append('{');
         for (String name :
                 List.of("timeUnixNano", "observedTimeUnixNano", "severityNumber", "flags", "droppedAttributesCount")) {
@@ -99,7 +100,7 @@ record Otlp(String stream, String mediaType) implements Protocol {
             }
         }
         for (String name : List.of("severityText", "eventName", "traceId", "spanId")) {
-            String text = record.get(name).text();
+            String text = record.get(name).compactText();
             if (!text.isEmpty()) {
                 JsonText.quote(
                                 name.endsWith("Id") ? text.toLowerCase(Locale.ROOT) : text,
@@ -111,37 +112,38 @@ record Otlp(String stream, String mediaType) implements Protocol {
         return pairs(record, "attributes", out.append(",\"attributes\":")).append(',');
     }
 
-    private static TextBuffer scope(Span ofScope, TextBuffer out) {
-        Span scope = ofScope.get("scope");
-        JsonText.quote(scope.get("name").text(), out.append(",\"scope\":{\"name\":"));
-        JsonText.quote(scope.get("version").text(), out.append(",\"version\":"));
+    private static TextBuffer scope(JsonSpan ofScope, TextBuffer out) {
+        JsonSpan scope = ofScope.get("scope");
+        JsonText.quote(scope.get("name").compactText(), out.append(",\"scope\":{\"name\":"));
+        JsonText.quote(scope.get("version").compactText(), out.append(",\"version\":"));
         return pairs(scope, "attributes", out.append(",\"attributes\":")).append('}');
     }
 
-    private static TextBuffer pairs(Span holder, String name, TextBuffer out) {
+    private static TextBuffer pairs(JsonSpan holder, String name, TextBuffer out) {
         int empty = out.append('{').length();
         each(
                 holder,
                 name,
                 pair -> value(
                         pair.get("value"),
-                        JsonText.quote(pair.get("key").text(), Trees.separate(out, empty))
+                        JsonText.quote(pair.get("key").compactText(), Trees.separate(out, empty))
                                 .append(':')));
         return out.append('}');
     }
 
-    private static void value(Span any, TextBuffer out) {
+    private static void value(JsonSpan any, TextBuffer out) {
         int empty = out.length();
         requireMap(any, "a value").forEachMember((kind, value) -> {
             switch (out.length() > empty || value.isNull() ? "" : kind) {
-                case "stringValue", "bytesValue" -> JsonText.quote(value.text(), out);
-                case "boolValue" -> out.append(Boolean.toString(value.text().equals("true")));
+                case "stringValue", "bytesValue" -> JsonText.quote(value.compactText(), out);
+                case "boolValue" ->
+                    out.append(Boolean.toString(value.compactText().equals("true")));
                 case "intValue" -> out.append(whole(value, kind));
                 case "doubleValue" ->
                     out.append(
-                            NUMBER.matcher(value.text()).matches()
-                                    ? new TextBuffer().append(value.text())
-                                    : JsonText.quote(value.text(), new TextBuffer()));
+                            NUMBER.matcher(value.compactText()).matches()
+                                    ? new TextBuffer().append(value.compactText())
+                                    : JsonText.quote(value.compactText(), new TextBuffer()));
                 case "kvlistValue" -> pairs(value, "values", out);
                 case "arrayValue" -> {
                     int opened = out.append('[').length();
@@ -154,25 +156,25 @@ record Otlp(String stream, String mediaType) implements Protocol {
         out.append(out.length() == empty ? "null" : "");
     }
 
-    private static void each(Span holder, String name, Consumer<Span> action) {
-        Span list = requireMap(holder, "what holds " + name).get(name);
+    private static void each(JsonSpan holder, String name, Consumer<JsonSpan> action) {
+        JsonSpan list = requireMap(holder, "what holds " + name).get(name);
         if (!list.isNull() && !list.isList()) {
             throw invalid(name + " is not a list");
         }
         list.forEachElement(action);
     }
 
-    private static Span requireMap(Span value, String what) {
+    private static JsonSpan requireMap(JsonSpan value, String what) {
         if (!value.isNull() && !value.isMap()) {
             throw invalid(what + " is not an object");
         }
         return value;
     }
 
-    private static String whole(Span value, String name) {
-        if (!WHOLE.matcher(value.text()).matches()) {
-            throw invalid(name + " is " + Names.quote(value.text()) + ", not a whole number");
+    private static String whole(JsonSpan value, String name) {
+        if (!WHOLE.matcher(value.compactText()).matches()) {
+            throw invalid(name + " is " + Names.quote(value.compactText()) + ", not a whole number");
         }
-        return value.text();
+        return value.compactText();
     }
 }

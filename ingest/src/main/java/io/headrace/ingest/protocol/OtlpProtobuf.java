@@ -7,13 +7,17 @@ import com.google.protobuf.WireFormat;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.json.JsonSpan;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Rewrites a logs request from protobuf into OTLP's JSON, without building objects for it. Unknown fields are passed over. */
+/**
+ * Rewrites a logs request from protobuf into OTLP's JSON. Unknown fields are passed over. OpenTelemetry's generated classes would
+ * refuse a whole request for one log line that is not UTF-8, and can take thirty times the request's size in heap.
+ */
 final class OtlpProtobuf {
     /** As deep as protobuf's own parsers go. */
     private static final int MAX_DEPTH = 100;
@@ -60,7 +64,7 @@ final class OtlpProtobuf {
         this.call = call;
     }
 
-    static Span toJson(Call call) {
+    static JsonSpan toJson(Call call) {
         OtlpProtobuf reader = new OtlpProtobuf(call);
         try {
             reader.message("Request", 0, reader.bytes.length, 0);
@@ -68,7 +72,7 @@ final class OtlpProtobuf {
             throw Otlp.invalid("it is not sound protobuf ("
                     + String.valueOf(e.getMessage()).replaceFirst("\\.( .*|$)", "") + ")");
         }
-        return new Span(reader.out.array(), 0, reader.out.length());
+        return new JsonSpan(reader.out.array(), 0, reader.out.length());
     }
 
     /** It goes through the message once for each field, since a repeated field's elements need not be neighbours. */

@@ -1,7 +1,5 @@
 package io.headrace.ingest.protocol;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
@@ -9,6 +7,7 @@ import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.json.JsonSpan;
 import io.headrace.kit.record.HeaderMapWriter;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
@@ -20,7 +19,7 @@ import io.netty.handler.codec.http.HttpRequest;
  * @param id empty if the path names none
  */
 record SingleDocument(String stream, String index, String endpoint, String id) implements Protocol {
-    private static final Span NO_FIELDS = new Span("{}".getBytes(UTF_8), 0, 2);
+    private static final JsonSpan NO_FIELDS = JsonSpan.of("{}");
 
     @Override
     public void checkHead(HttpRequest head) {
@@ -41,13 +40,13 @@ record SingleDocument(String stream, String index, String endpoint, String id) i
     @Override
     public Reply read(Call call) {
         BulkAction action = new BulkAction(kind(call), index, id);
-        Span request = action.hasDocument() ? call.json() : NO_FIELDS;
+        JsonSpan request = action.hasDocument() ? call.json() : NO_FIELDS;
         boolean updates = action.kind().equals("update");
-        Span document = updates ? request.get("doc") : request;
+        JsonSpan document = updates ? request.get("doc") : request;
         if (!document.isMap()) {
             throw invalid(updates ? BulkAction.NEEDS_DOC : "The body is not a document. Send one JSON object.");
         }
-        boolean upserts = updates && request.get("doc_as_upsert").text().equals("true");
+        boolean upserts = updates && request.get("doc_as_upsert").compactText().equals("true");
         TextBuffer fields = document.write(new TextBuffer());
         call.add(
                 stream,

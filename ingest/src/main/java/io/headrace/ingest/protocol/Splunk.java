@@ -7,6 +7,7 @@ import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.value.Utf8;
 import io.headrace.ingest.access.Tokens;
 import io.headrace.kit.json.JsonSequence;
+import io.headrace.kit.json.JsonSpan;
 import io.headrace.kit.json.Lines;
 import io.headrace.kit.json.SyntaxFault;
 import io.netty.handler.codec.http.HttpRequest;
@@ -99,9 +100,9 @@ final class Splunk implements Protocol {
     }
 
     /** An id is its request's first sequence, and is given out only once that is on disk. */
-    private static Reply acknowledgements(Span asked) {
+    private static Reply acknowledgements(JsonSpan asked) {
         List<String> ids = new ArrayList<>();
-        asked.forEachElement(id -> ids.add(id.text()));
+        asked.forEachElement(id -> ids.add(id.compactText()));
         if (!asked.isList() || !ids.stream().allMatch(id -> id.matches("\\d{1,18}"))) {
             throw new HeadraceException(ErrorCode.PROTOCOL_INVALID, "Write the ids like {\"acks\":[1,2]}.");
         }
@@ -136,7 +137,7 @@ final class Splunk implements Protocol {
         try {
             for (int at = JsonSequence.skipBlank(bytes, 0, json.length); at < json.length && failure == null; ) {
                 int end = call.scanner.scan(bytes, at, json.length);
-                Span next = new Span(json, at, end);
+                JsonSpan next = new JsonSpan(json, at, end);
                 if (next.isList()) {
                     next.forEachElement(event -> add(event, call));
                 } else {
@@ -149,8 +150,8 @@ final class Splunk implements Protocol {
         }
     }
 
-    private void add(Span message, Call call) {
-        Span event = message.get("event");
+    private void add(JsonSpan message, Call call) {
+        JsonSpan event = message.get("event");
         if (failure != null) {
             return;
         }
@@ -158,21 +159,22 @@ final class Splunk implements Protocol {
             fail("Invalid data format", 6, call);
         } else if (event.isNull()) {
             fail("Event field is required", 12, call);
-        } else if (event.isText() && event.text().isEmpty()) {
+        } else if (event.isText() && event.compactText().isEmpty()) {
             fail("Event field cannot be blank", 13, call);
         } else {
             item.clear().kind = event.isText() ? PayloadKind.TEXT : PayloadKind.JSON;
             if (event.isText()) {
-                item.value.append(event.text());
+                item.value.append(event.compactText());
             } else {
                 event.write(item.value);
             }
             METADATA.stream()
                     .filter(name -> !message.get(name).isNull())
                     .forEach(name ->
-                            item.attribute(PREFIX + name, message.get(name).text()));
+                            item.attribute(PREFIX + name, message.get(name).compactText()));
             Map<String, String> fields = new LinkedHashMap<>();
-            message.get("fields").forEachMember((name, value) -> fields.put(PREFIX + "fields." + name, value.text()));
+            message.get("fields")
+                    .forEachMember((name, value) -> fields.put(PREFIX + "fields." + name, value.compactText()));
             fields.forEach(item::attribute);
             call.add(stream, item);
         }

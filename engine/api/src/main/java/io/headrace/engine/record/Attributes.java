@@ -103,14 +103,9 @@ public final class Attributes {
 
     /** Adds an entry that the record does not have. Unlike {@link #put(String, String)}, it does not search the map. */
     void add(String name, String value) {
-        byte[] nameBytes = name.getBytes(UTF_8);
-        byte[] valueBytes = value.getBytes(UTF_8);
+        byte[] bytes = value.getBytes(UTF_8);
         startEditing();
-        edited.appendVarint(nameBytes.length)
-                .append(nameBytes, 0, nameBytes.length)
-                .appendVarint(valueBytes.length)
-                .append(valueBytes, 0, valueBytes.length);
-        showEdited();
+        append(new UnsafeBuffer(name.getBytes(UTF_8)), bytes, 0, bytes.length);
     }
 
     /** Whether they take more than this. A change's old row does not count. */
@@ -150,6 +145,10 @@ public final class Attributes {
 
     private void put(UnsafeBuffer name, byte[] value, int start, int end) {
         removeOwn(name);
+        append(name, value, start, end);
+    }
+
+    private void append(UnsafeBuffer name, byte[] value, int start, int end) {
         edited.appendVarint(name.capacity())
                 .append(name, 0, name.capacity())
                 .appendVarint(end - start)

@@ -2,9 +2,8 @@ package io.headrace.core.block;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headrace.kit.Digests;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
 import org.agrona.DirectBuffer;
@@ -22,7 +21,7 @@ public record IdempotencyKey(long high, long low, long fingerprint) {
     private static final int PIECE_BYTES = 1024;
 
     public static IdempotencyKey of(String stream, String key, DirectBuffer body, int start, int end) {
-        ByteBuffer hash = ByteBuffer.wrap(sha256().digest((stream + "/" + key).getBytes(UTF_8)));
+        ByteBuffer hash = ByteBuffer.wrap(Digests.sha256().digest((stream + "/" + key).getBytes(UTF_8)));
         CRC32C castagnoli = new CRC32C();
         CRC32 ieee = new CRC32();
         byte[] piece = new byte[Math.min(end - start, PIECE_BYTES)];
@@ -33,13 +32,5 @@ public record IdempotencyKey(long high, long low, long fingerprint) {
             ieee.update(piece, 0, length);
         }
         return new IdempotencyKey(hash.getLong(), hash.getLong(), (castagnoli.getValue() << 32) | ieee.getValue());
-    }
-
-    private static MessageDigest sha256() {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JDK has SHA-256", e);
-        }
     }
 }

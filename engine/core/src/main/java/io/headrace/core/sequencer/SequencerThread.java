@@ -44,12 +44,7 @@ public final class SequencerThread {
     public boolean stop(Duration patience) {
         running = false;
         LockSupport.unpark(thread);
-        try {
-            thread.join(Math.max(1, patience.toMillis()));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-        return !thread.isAlive();
+        return Threads.join(thread, patience);
     }
 
     private void run() {

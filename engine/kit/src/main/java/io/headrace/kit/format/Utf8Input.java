@@ -13,6 +13,8 @@ import java.nio.CharBuffer;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** Reads text in another charset as UTF-8, failing with a line number at bytes that the charset does not have. */
 public final class Utf8Input extends InputStream {
@@ -44,6 +46,13 @@ public final class Utf8Input extends InputStream {
         peekable.unread(opening);
         Charset charset = opening.length == 2 && isUtf16Mark(opening[0], opening[1]) ? UTF_16 : declared;
         return charset.equals(UTF_8) ? peekable : new Utf8Input(peekable, charset);
+    }
+
+    /** The text of a small file, without the byte-order marks that editors add. */
+    public static String readString(Path file) throws IOException {
+        try (InputStream in = of(Files.newInputStream(file), UTF_8)) {
+            return new String(in.readAllBytes(), UTF_8).replace("\uFEFF", "");
+        }
     }
 
     @Override

@@ -4,7 +4,6 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 
 import io.headrace.engine.ErrorCode;
 import java.nio.ByteOrder;
-import java.util.Arrays;
 import java.util.HexFormat;
 import org.agrona.UnsafeApi;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -107,22 +106,6 @@ public final class JsonScanner {
                 at++;
                 open = close(open, at - start);
             }
-        }
-    }
-
-    /** The offset of the first byte from {@code start} that is not JSON white space. */
-    /** The one value that a text holds, without the space around it. Anything else is a {@link HeadraceException}. */
-    public byte[] requireOne(byte[] text) {
-        UnsafeBuffer bytes = new UnsafeBuffer(text);
-        int start = skipSpace(bytes, Lines.withoutBom(bytes, 0, text.length), text.length);
-        try {
-            int end = scan(bytes, start, text.length);
-            if (skipSpace(bytes, end, text.length) < text.length) {
-                throw expected("nothing after the value", bytes, skipSpace(bytes, end, text.length), text.length);
-            }
-            return Arrays.copyOfRange(text, start, end);
-        } catch (SyntaxFault fault) {
-            throw fault.located(bytes, 0, 1);
         }
     }
 

@@ -7,8 +7,6 @@ import io.headrace.kit.IoErrors;
 import io.headrace.kit.format.Utf8Input;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -28,8 +26,8 @@ public record Authorities(List<Certificate> certificates) {
         if (file == null) {
             return new Authorities(List.of());
         }
-        try (InputStream in = Utf8Input.of(Files.newInputStream(file), UTF_8)) {
-            String text = new String(in.readAllBytes(), UTF_8).replaceAll("(?m)^[\\h\uFEFF]+|\\h+$", "");
+        try {
+            String text = pemText(file);
             List<Certificate> found = List.copyOf(CertificateFactory.getInstance("X.509")
                     .generateCertificates(new ByteArrayInputStream(text.getBytes(UTF_8))));
             if (found.isEmpty()) {
@@ -43,6 +41,11 @@ public record Authorities(List<Certificate> certificates) {
                     "ca: " + file + " holds no sound certificate. Name a PEM file that has a BEGIN CERTIFICATE line.",
                     e);
         }
+    }
+
+    /** Editors indent PEM and pasting adds no-break spaces. The JDK refuses such text, and Bouncy Castle finds nothing in it. */
+    public static String pemText(Path file) throws IOException {
+        return Utf8Input.readString(file).replaceAll("\\h", " ").replaceAll("(?m)^ +| +$", "");
     }
 
     public javax.net.ssl.TrustManager[] managers() {

@@ -12,12 +12,13 @@ import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.Members;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.json.JsonSpan;
 import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor at one value of a record. A container shows its members through one child, which is reused. For one thread. */
-public final class Cell {
+public final class Cell extends JsonSpan {
     /** Writers recurse for each level, and this many fit a thread's stack. A record that nests deeper is refused. */
     public static final int MAX_DEPTH = 1024;
 
@@ -30,6 +31,7 @@ public final class Cell {
     private static final int INTS_PER_FIELD = 4;
 
     private static final String TYPE = "";
+    private static final byte[] NO_JSON = {};
 
     private final @Nullable Cell parent;
     private final int levelsLeft;
@@ -37,9 +39,6 @@ public final class Cell {
     private final Value value = new Value();
     private Map<String, Map<String, String>> notes = Map.of();
     private @Nullable Cell child;
-    private byte[] json = {};
-    private int start;
-    private int end;
 
     /** Its key's span, or its index as both. */
     private int keyStart;
@@ -64,11 +63,18 @@ public final class Cell {
     }
 
     private Cell(@Nullable Cell parent, int levelsLeft) {
+        super(NO_JSON, 0, 0);
         if (levelsLeft < 0) {
             throw tooDeep();
         }
         this.parent = parent;
         this.levelsLeft = levelsLeft;
+    }
+
+    /** Moves to valid JSON that has no space around it, and no notes. */
+    public Cell wrap(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return wrap(bytes, 0, bytes.length, Map.of());
     }
 
     public Cell wrap(Fields fields) {
@@ -95,56 +101,16 @@ public final class Cell {
         return this;
     }
 
-    /** Gives it the ends of its containers as a scanner noted them, where walking it would scan each level again. */
+    /** Takes the ends of containers as a scanner noted them, so that a walk need not scan each level again. */
     public Cell knowing(int[] containerEnds) {
         ends = end <= containerEnds.length ? containerEnds : null;
         return this;
     }
 
-    public byte[] json() {
-        return json;
-    }
-
-    public int start() {
-        return start;
-    }
-
-    public int end() {
-        return end;
-    }
-
-    public boolean isNull() {
-        return json[start] == 'n';
-    }
-
-    public boolean isMap() {
-        return json[start] == '{';
-    }
-
-    public boolean isList() {
-        return json[start] == '[';
-    }
-
-    public boolean isText() {
-        return json[start] == '"';
-    }
-
-    public boolean isBoolean() {
-        return json[start] == 't' || json[start] == 'f';
-    }
-
-    public boolean isNumber() {
-        return json[start] == '-' || (json[start] >= '0' && json[start] <= '9');
-    }
-
     /** The value as its JSON reads, valid until the cell moves. */
+    @Override
     public Value value() {
         return value.setJson(json, start, end);
-    }
-
-    /** Its JSON as text. */
-    public String source() {
-        return new String(json, start, end - start, UTF_8);
     }
 
     /** Moves to before the first member of this container. */

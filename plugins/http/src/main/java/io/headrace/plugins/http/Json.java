@@ -2,10 +2,10 @@ package io.headrace.plugins.http;
 
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
-import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.format.Utf8Input;
 import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.json.JsonSpan;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -16,11 +16,7 @@ final class Json {
 
     /** Returns it on one line, or throws a {@link HeadraceException}. */
     static TextBuffer whole(byte[] body, Charset charset, Limits limits) throws IOException {
-        byte[] value = new JsonScanner(limits.nesting())
-                .requireOne(
-                        Utf8Input.of(new ByteArrayInputStream(body), charset).readAllBytes());
-        TextBuffer json = new TextBuffer();
-        JsonText.compact(value, 0, value.length, json);
-        return json;
+        byte[] text = Utf8Input.of(new ByteArrayInputStream(body), charset).readAllBytes();
+        return JsonSpan.parse(text, new JsonScanner(limits.nesting())).write(new TextBuffer());
     }
 }

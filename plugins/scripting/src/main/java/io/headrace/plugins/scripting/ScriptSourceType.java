@@ -1,6 +1,7 @@
 package io.headrace.plugins.scripting;
 
 import io.headrace.engine.Names;
+import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
@@ -9,7 +10,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The sources {@code groovy}, {@code javascript} and {@code jython}. */
-public abstract class ScriptSourceType implements PollingType<ScriptSourceType.Config> {
+public abstract class ScriptSourceType extends Described<ScriptSourceType.Config>
+        implements PollingType<ScriptSourceType.Config> {
     /** The config of a script source. */
     public record Config(
             @Setting(doc = "") Program program,
@@ -58,22 +60,11 @@ public abstract class ScriptSourceType implements PollingType<ScriptSourceType.C
     private final Language language;
 
     private ScriptSourceType(Language language) {
+        super(
+                language.word(),
+                Config.class,
+                "Runs a " + language.title + " script that makes records, and stores its offsets with them.");
         this.language = language;
-    }
-
-    @Override
-    public final String name() {
-        return language.word();
-    }
-
-    @Override
-    public final String doc() {
-        return "Runs a " + language.title + " script that makes records, and stores its offsets with them.";
-    }
-
-    @Override
-    public final Class<Config> configType() {
-        return Config.class;
     }
 
     @Override

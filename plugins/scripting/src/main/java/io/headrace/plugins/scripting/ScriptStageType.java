@@ -1,5 +1,6 @@
 package io.headrace.plugins.scripting;
 
+import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.flow.StageType;
@@ -8,7 +9,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The stages {@code groovy}, {@code javascript} and {@code jython}. */
-public abstract class ScriptStageType implements StageType<ScriptStageType.Config> {
+public abstract class ScriptStageType extends Described<ScriptStageType.Config>
+        implements StageType<ScriptStageType.Config> {
     /** StreamSets' processing mode. */
     public enum Mode {
         BATCH,
@@ -58,22 +60,11 @@ public abstract class ScriptStageType implements StageType<ScriptStageType.Confi
     private final Language language;
 
     private ScriptStageType(Language language) {
+        super(
+                language.word(),
+                Config.class,
+                "Runs a " + language.title + " script on each record, with StreamSets' sdc object.");
         this.language = language;
-    }
-
-    @Override
-    public final String name() {
-        return language.word();
-    }
-
-    @Override
-    public final String doc() {
-        return "Runs a " + language.title + " script on each record, with StreamSets' sdc object.";
-    }
-
-    @Override
-    public final Class<Config> configType() {
-        return Config.class;
     }
 
     @Override

@@ -35,15 +35,20 @@ public final class Rename extends BuiltIn<Rename.Config> {
         List<Map.Entry<FieldPath, FieldPath>> moves =
                 List.copyOf(config.fields().entrySet());
         return (record, out) -> {
+            boolean isChange = record.attributes().isChange();
             for (int i = 0; i < moves.size(); i++) {
-                rename(record, moves.get(i).getKey(), moves.get(i).getValue(), config.overwrite());
+                FieldPath from = moves.get(i).getKey();
+                FieldPath to = moves.get(i).getValue();
+                if (isChange) {
+                    record.noteRenaming(from, to); // Even if the field is missing, the old row may have it.
+                }
+                rename(record, from, to, config.overwrite());
             }
             out.emit(record);
         };
     }
 
     private static void rename(FlowRecord record, FieldPath from, FieldPath to, boolean overwrite) {
-        record.noteRenaming(from, to); // Even if the field is missing, the old row may have it.
         Document document = record.fields().document();
         if (!document.find(from)) {
             return;

@@ -12,6 +12,7 @@ import io.headrace.engine.value.Members;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.json.JsonSpan;
 import io.headrace.kit.schema.Cell;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,16 +27,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One value of a message, with its digits and types as they came. A member that is not there is {@link #MISSING}. */
-final class Node {
+final class Node extends JsonSpan {
     private static final NavigableMap<String, Map<String, String>> NO_NOTES = Collections.emptyNavigableMap();
 
     static final Node MISSING = parse("null");
     static final Node NULL = parse("null");
     private static final String TYPE = "";
 
-    private final byte[] json;
-    private final int start;
-    private final int end;
     private final NavigableMap<String, Map<String, String>> notes;
     private final Budget budget;
     private final String path;
@@ -48,10 +46,8 @@ final class Node {
             NavigableMap<String, Map<String, String>> notes,
             String path,
             Budget budget) {
+        super(json, start, end);
         this.budget = budget;
-        this.json = json;
-        this.start = start;
-        this.end = end;
         this.notes = notes;
         this.path = path;
     }
@@ -100,36 +96,12 @@ final class Node {
         return this != MISSING;
     }
 
-    boolean isNull() {
-        return json[start] == 'n';
-    }
-
-    boolean isMap() {
-        return json[start] == '{';
-    }
-
-    boolean isList() {
-        return json[start] == '[';
-    }
-
-    boolean isText() {
-        return json[start] == '"';
-    }
-
     boolean isWhole() {
         return !isText() && value().kind() == Value.Kind.WHOLE;
     }
 
-    /** A string's text, the JSON of anything else, and nothing for null. */
-    String text() {
-        return value().stringAsWritten();
-    }
-
-    Value value() {
-        return new Value().setJson(json, start, end);
-    }
-
-    Node get(String key) {
+    @Override
+    public Node get(String key) {
         return members().getOrDefault(key, MISSING);
     }
 

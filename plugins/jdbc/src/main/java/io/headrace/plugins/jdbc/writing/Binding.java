@@ -1,6 +1,5 @@
 package io.headrace.plugins.jdbc.writing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,7 +17,6 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.util.Base64;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -83,7 +81,8 @@ final class Binding {
             case ZONED -> !datum.isNumber() && places(text) <= type.size();
             case ARRAY ->
                 !datum.isContainer()
-                        || elementsFit(cell(text), SqlType.parse(type.text().replace("[]", ""), type.vendor()));
+                        || elementsFit(
+                                new Cell().wrap(text), SqlType.parse(type.text().replace("[]", ""), type.vendor()));
             case JSON, OTHER -> true;
         };
     }
@@ -91,7 +90,7 @@ final class Binding {
     private static boolean elementsFit(Cell cell, SqlType type) {
         if (!cell.isList()) {
             return cell.isNull()
-                    || fits(new Datum(cell.type(), cell.value().stringAsWritten(), null), type)
+                    || fits(new Datum(cell.type(), cell.text(), null), type)
                     || type.kind() == SqlType.Kind.BYTES;
         }
         for (Cell element = cell.open().next(); element != null; element = cell.next()) {
@@ -133,7 +132,7 @@ final class Binding {
             case DATE -> isMySql ? inUtc(text) : text;
             case ARRAY ->
                 datum.isContainer()
-                        ? array(cell(text), new TextBuffer().limitTo(RecordBounds.WRITTEN))
+                        ? array(new Cell().wrap(text), new TextBuffer().limitTo(RecordBounds.WRITTEN))
                                 .toString()
                         : text;
             case BOOLEAN, DOUBLE, TEXT, TIME, JSON, OTHER -> text;
@@ -170,22 +169,12 @@ final class Binding {
         }
     }
 
-    private static Cell cell(String json) {
-        byte[] bytes = json.getBytes(UTF_8);
-        return new Cell().wrap(bytes, 0, bytes.length, Map.of());
-    }
-
     private static TextBuffer array(Cell cell, TextBuffer out) {
         if (!cell.isList()) {
             return out.append(
                     cell.isNull()
                             ? "NULL"
-                            : '"'
-                                    + cell.value()
-                                            .stringAsWritten()
-                                            .replace("\\", "\\\\")
-                                            .replace("\"", "\\\"")
-                                    + '"');
+                            : '"' + cell.text().replace("\\", "\\\\").replace("\"", "\\\"") + '"');
         }
         int empty = out.append('{').length();
         for (Cell element = cell.open().next(); element != null; element = cell.next()) {

@@ -1,6 +1,5 @@
 package io.headrace.plugins.jdbc.writing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.RecordFault;
@@ -50,9 +49,7 @@ record Datum(
                     field.key(),
                     new Datum(
                             type,
-                            field.isNull()
-                                    ? null
-                                    : field.isText() ? field.value().string() : field.source(),
+                            field.isNull() ? null : field.isText() ? field.text() : field.source(),
                             type == FieldType.DECIMAL ? hint(field.notes()) : null));
         }
         return row;
@@ -122,8 +119,7 @@ record Datum(
                 || (requireNonNull(text).length() <= safeChars && number.scale() >= 0 && number.scale() <= safeChars)) {
             return number != null;
         }
-        byte[] json = (isNumber() ? text : number.toString()).getBytes(UTF_8);
-        return isExact.test(new Cell().wrap(json, 0, json.length, Map.of()));
+        return isExact.test(new Cell().wrap(isNumber() ? text : number.toString()));
     }
 
     private static @Nullable SqlType hint(Map<String, String> notes) {

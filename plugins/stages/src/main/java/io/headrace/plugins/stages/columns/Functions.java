@@ -3,10 +3,9 @@ package io.headrace.plugins.stages.columns;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.headrace.engine.RecordFault;
+import io.headrace.kit.Digests;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +26,7 @@ final class Functions {
         Object apply(List<Object> arguments);
     }
 
-    record Entry(int least, int most, Body body) {}
-
-    static final Map<String, Entry> ALL = new TreeMap<>();
+    static final Map<String, Calls.Definition> ALL = new TreeMap<>();
 
     static {
         add("CONCAT", 2, 2, given -> text(given, 0) + text(given, 1));
@@ -89,7 +86,7 @@ final class Functions {
             return bytes;
         });
         add("ZERO_BLOB", 1, 1, given -> blob(given, 0));
-        add("SHA256", 1, 1, given -> sha256(Sql.bytes(given.get(0))));
+        add("SHA256", 1, 1, given -> HexFormat.of().formatHex(Digests.sha256().digest(Sql.bytes(given.get(0)))));
         add("DATE", 1, 1, given -> Dates.format("%Y-%m-%d", given.get(0)));
         add("TIME", 1, 1, given -> Dates.format("%H:%M:%S", given.get(0)));
         add("DATETIME", 1, 1, given -> Dates.format("%Y-%m-%d %H:%M:%S", given.get(0)));
@@ -102,7 +99,7 @@ final class Functions {
     private Functions() {}
 
     private static void add(String name, int least, int most, Body body) {
-        ALL.put(name, new Entry(least, most, body));
+        ALL.put(name, new Calls.Definition(least, most, terms -> Calls.strict(body, terms)));
     }
 
     private static String text(List<Object> given, int index) {
@@ -200,13 +197,5 @@ final class Functions {
                 text(given, 0),
                 text(given, 1),
                 given.size() > 2 ? text(given, 2).codePointAt(0) : Wildcards.NO_ESCAPE));
-    }
-
-    private static String sha256(byte[] bytes) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
     }
 }
