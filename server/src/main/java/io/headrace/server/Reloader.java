@@ -1,5 +1,6 @@
 package io.headrace.server;
 
+import io.headrace.core.Engine;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.config.Secret;
@@ -121,7 +122,7 @@ final class Reloader {
                 after.flows(),
                 id -> next.flow(id).from().cluster() != null);
         engine.flows().reload(next.flows(), flows);
-        engine.reloadSources(next, sources);
+        engine.reloadSources(next.sources(), sources);
         guard(next);
         Map<String, Object> changes = Documents.object(
                 "flows", describe(flows, prints.flows(), after.flows()),

@@ -1,5 +1,6 @@
 package io.headrace.server;
 
+import io.headrace.core.Engine;
 import io.headrace.core.config.Component;
 import io.headrace.core.journal.Journal;
 import io.headrace.engine.ErrorCode;
@@ -17,7 +18,7 @@ import io.headrace.server.admin.PageGuard;
 import io.headrace.server.admin.Routes;
 import io.headrace.server.admin.Served;
 import io.headrace.server.config.ServerConfig;
-import io.headrace.storage.FolderReader;
+import io.headrace.storage.ChronicleJournal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
@@ -56,7 +57,7 @@ public final class Server implements AutoCloseable {
     private Server(ServerConfig config, Engine engine) {
         this.config = config;
         this.engine = engine;
-        FolderReader reader = engine.journal.reader();
+
         ownToken = Secret.parse(
                 config.tokens().isEmpty() ? "-" : HexFormat.of().formatHex(SecureRandom.getSeed(OWN_TOKEN_BYTES)));
         reloader = new Reloader(config, engine, ownToken);
@@ -65,7 +66,7 @@ public final class Server implements AutoCloseable {
                 engine.pool,
                 config.limits(),
                 engine.metrics,
-                reader.id(),
+                engine.journal.id(),
                 reloader.obeyed,
                 reloader.senderTokens,
                 engine.journal::isFull,
@@ -85,7 +86,7 @@ public final class Server implements AutoCloseable {
                                 () -> status.document(whyUnready().isEmpty(), addresses),
                                 reloader::current,
                                 reloader::reload,
-                                reader,
+                                engine.reader(),
                                 engine.flows(),
                                 engine.clock)),
                 config.limits());
@@ -93,7 +94,7 @@ public final class Server implements AutoCloseable {
 
     /** Recovers the journal and binds every listener. Flows wait for {@link #startFlows}. */
     public static Server start(ServerConfig config, Disk disk, InstantSource clock) throws IOException {
-        Server server = new Server(config, Engine.open(config, disk, clock));
+        Server server = new Server(config, openEngine(config, disk, clock));
         try {
             server.listen();
             return server;
@@ -101,6 +102,22 @@ public final class Server implements AutoCloseable {
             server.close();
             throw e;
         }
+    }
+
+    /** An engine for this config, with no listener. */
+    public static Engine openEngine(ServerConfig config, Disk disk, InstantSource clock) throws IOException {
+        Engine.Setup setup = new Engine.Setup(
+                config.data(),
+                config.limits(),
+                DirectMemory.forBodies(config.limits()),
+                config.journal().durability(),
+                config.sources(),
+                config.flows());
+        return Engine.open(
+                setup,
+                (state, steady) -> ChronicleJournal.open(config.data(), config.journal(), disk, state, steady),
+                disk,
+                clock);
     }
 
     public void startFlows() {

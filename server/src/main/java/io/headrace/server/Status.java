@@ -1,11 +1,12 @@
 package io.headrace.server;
 
+import io.headrace.core.Engine;
+import io.headrace.core.journal.JournalStore;
 import io.headrace.core.metrics.Metrics;
 import io.headrace.engine.io.Documents;
 import io.headrace.ingest.Transport;
 import io.headrace.kit.config.Address;
 import io.headrace.server.config.ServerConfig;
-import io.headrace.storage.FolderReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -19,7 +20,7 @@ import java.util.function.Supplier;
 /** What {@code /v1/status} says, and the gauges that show the same things. */
 final class Status {
     private final ServerConfig config;
-    private final FolderReader journal;
+    private final JournalStore journal;
     private final Engine engine;
     private final Supplier<String> reloadWarning;
     private final Instant startedAt;
@@ -29,9 +30,9 @@ final class Status {
         Metrics metrics = engine.metrics;
         this.config = config;
         this.engine = engine;
-        this.journal = engine.journal.reader();
+        this.journal = engine.journal;
         this.startedAt = engine.clock.instant().truncatedTo(ChronoUnit.SECONDS);
-        metrics.gauge("headrace_journal_durable_seq", "The last sequence on disk.", journal::durableSeq);
+        metrics.gauge("headrace_journal_durable_seq", "The last sequence on disk.", engine.reader()::durableSeq);
         metrics.gauge("headrace_journal_bytes", "Bytes in the journal's segments.", () -> extent().bytes());
         metrics.gauge("headrace_in_flight_bytes", "Memory lent to bodies in flight.", engine.pool::lentBytes);
         metrics.gauge(
@@ -53,7 +54,7 @@ final class Status {
     }
 
     Map<String, Object> document(boolean ready, Map<String, Address> listeners) {
-        FolderReader.Extent extent = extent();
+        JournalStore.Extent extent = extent();
         Map<String, Object> warnings = engine.warnings();
         Optional.of(reloadWarning.get())
                 .filter(text -> !text.isEmpty())
@@ -80,7 +81,7 @@ final class Status {
                         "firstSeq",
                         extent.firstSeq(),
                         "durableSeq",
-                        journal.durableSeq(),
+                        engine.reader().durableSeq(),
                         "segments",
                         extent.segments(),
                         "bytes",
@@ -107,7 +108,7 @@ final class Status {
         return config.data().toFile().getUsableSpace();
     }
 
-    private FolderReader.Extent extent() {
+    private JournalStore.Extent extent() {
         try {
             return journal.extent();
         } catch (IOException e) {

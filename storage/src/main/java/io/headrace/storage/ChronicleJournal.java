@@ -2,15 +2,14 @@ package io.headrace.storage;
 
 import io.headrace.core.block.Block;
 import io.headrace.core.config.Start;
-import io.headrace.core.journal.Journal;
 import io.headrace.core.journal.JournalState;
+import io.headrace.core.journal.JournalStore;
 import io.headrace.core.journal.Urgency;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.io.Disk;
 import io.headrace.engine.record.JournalTime;
 import io.headrace.kit.IoErrors;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +18,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The journal of a running server. It owns the data folder until it is closed. */
-public final class ChronicleJournal implements Journal, Closeable {
+public final class ChronicleJournal implements JournalStore {
     private final DataFolder data;
     private final JournalSettings settings;
     private final Disk disk;
@@ -92,6 +91,22 @@ public final class ChronicleJournal implements Journal, Closeable {
         }
     }
 
+    @Override
+    public String id() {
+        return reader.id();
+    }
+
+    @Override
+    public Extent extent() throws IOException {
+        return reader.extent();
+    }
+
+    @Override
+    public @Nullable Pruner pruner() {
+        return settings.retain().isOn() ? retention() : null;
+    }
+
+    @Override
     public FolderReader reader() {
         return reader;
     }
@@ -101,17 +116,17 @@ public final class ChronicleJournal implements Journal, Closeable {
         return new Retention(data, settings.retain(), disk, marks::read);
     }
 
-    /** The latest time that earlier runs stored. */
+    @Override
     public long storedMicros() {
         return storedMicros;
     }
 
-    /** Whether senders are being refused for lack of room. Safe for any thread. */
+    @Override
     public boolean isFull() {
         return space.isFull();
     }
 
-    /** Makes a write that is waiting for room fail, so that its thread can end. Safe for any thread. */
+    @Override
     public void stopWaiting() {
         space.giveUp();
     }

@@ -3,6 +3,7 @@ package io.headrace.storage;
 import io.headrace.core.block.BlockCursor;
 import io.headrace.core.journal.Bound;
 import io.headrace.core.journal.JournalReader;
+import io.headrace.core.journal.JournalStore.Extent;
 import io.headrace.core.journal.RemovedException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -17,13 +18,6 @@ import java.util.stream.Stream;
 
 /** Reads a data folder, whether or not a server is writing it. It opens nothing for writing. */
 public final class FolderReader implements JournalReader {
-    /**
-     * The journal's extent on disk.
-     *
-     * @param firstSeq the oldest sequence kept
-     * @param bytes the bytes in its segments
-     */
-    public record Extent(long firstSeq, int segments, long bytes) {}
 
     private record Stopped(DurableMark mark, long tailBytes) {}
 

@@ -3,6 +3,7 @@ package io.headrace.storage;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.journal.Holds;
+import io.headrace.core.journal.JournalStore;
 import io.headrace.core.journal.SteadyClock;
 import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.io.Disk;
@@ -26,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * <p>A segment goes only when a sound checkpoint stands for it. It leaves by a rename that is synced before the next
  * one, so a crash at any point leaves a journal without gaps.
  */
-public final class Retention {
+public final class Retention implements JournalStore.Pruner {
     private static final String LEAVING = "removed-";
     private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
 
@@ -55,20 +56,24 @@ public final class Retention {
     }
 
     /** The flows that keep the journal over its limits. */
+    @Override
     public List<String> heldBy() {
         return heldBy;
     }
 
     /** What an operator should know about the records that are to go next. */
+    @Override
     public List<String> warnings() {
         return warnings;
     }
 
+    @Override
     public long removedBytes() {
         return removedBytes;
     }
 
     /** Removes what is due. */
+    @Override
     public void sweep(Holds holds, SteadyClock clock) throws IOException {
         DurableMark mark = marks.get();
         Segment newest = survey(Segment.numberOf(mark.place()));

@@ -1,9 +1,9 @@
 package io.headrace.app.cli;
 
+import io.headrace.core.Engine;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.io.Disk;
 import io.headrace.kit.IoErrors;
-import io.headrace.server.Engine;
 import io.headrace.server.Server;
 import io.headrace.server.config.ServerConfig;
 import java.io.IOException;
@@ -52,7 +52,7 @@ final class Foreground {
 
     /** Drains every flow. A signal has them finish their files where they are. */
     static int drain(ServerConfig config, Disk disk) throws IOException {
-        try (Engine engine = Engine.open(config, disk, InstantSource.system())) {
+        try (Engine engine = Server.openEngine(config, disk, InstantSource.system())) {
             Runtime.getRuntime().addShutdownHook(new Thread(engine::stopFlows, "headrace-stop"));
             return engine.drain() ? 0 : Commands.FAILURE;
         }

@@ -2,6 +2,7 @@ package io.headrace.app.embed;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headrace.core.Engine;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.journal.Bound;
 import io.headrace.core.replay.Replay;
@@ -16,7 +17,7 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import io.headrace.kit.config.Settings;
 import io.headrace.kit.json.JsonScanner;
-import io.headrace.server.Engine;
+import io.headrace.kit.json.JsonSpan;
 import io.headrace.server.Server;
 import io.headrace.server.config.ConfigException;
 import io.headrace.server.config.ConfigLoader;
@@ -60,7 +61,7 @@ public final class Headrace implements Closeable {
         requireFlags();
         ServerConfig config = Settings.defaults(ServerConfig.class).withData(data);
         try {
-            Engine engine = Engine.open(config, new Disk(), InstantSource.system());
+            Engine engine = Server.openEngine(config, new Disk(), InstantSource.system());
             return new Headrace(engine, engine::close, config.limits());
         } catch (HeadraceException e) {
             throw new IOException(e.getMessage(), e);
@@ -143,7 +144,12 @@ public final class Headrace implements Closeable {
         try {
             Names.requireWritableStream(stream);
             for (String value : values) {
-                record.loadJson(0, 0, stream, SOURCE, scanner.requireOne(value.getBytes(UTF_8)));
+                record.loadJson(
+                        0,
+                        0,
+                        stream,
+                        SOURCE,
+                        JsonSpan.parse(value.getBytes(UTF_8), scanner).copy());
                 attributes.forEach(record.attributes()::put);
                 batch.add(record);
                 if (batch.length() > limits.maxRequestBytes()

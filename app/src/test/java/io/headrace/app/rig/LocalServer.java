@@ -1,7 +1,7 @@
 package io.headrace.app.rig;
 
+import io.headrace.core.Engine;
 import io.headrace.kit.config.Address;
-import io.headrace.server.Engine;
 import io.headrace.server.Server;
 import io.headrace.server.config.ConfigLoader;
 import io.headrace.server.config.ServerConfig;
@@ -48,7 +48,8 @@ public final class LocalServer extends Client implements BeforeEachCallback, Aft
     /** Stops the server and does what {@code run --once} does. Returns whether every flow got to the end. */
     public boolean drain() throws IOException {
         stop();
-        try (Engine engine = Engine.open(ConfigLoader.load(config(), Map.of(), null), disk, InstantSource.system())) {
+        try (Engine engine =
+                Server.openEngine(ConfigLoader.load(config(), Map.of(), null), disk, InstantSource.system())) {
             return engine.drain();
         }
     }

@@ -1,14 +1,17 @@
-package io.headrace.server;
+package io.headrace.core;
 
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.config.Component;
+import io.headrace.core.config.FlowConfig;
 import io.headrace.core.flow.FlowJournal;
 import io.headrace.core.flow.Flows;
 import io.headrace.core.flow.History;
 import io.headrace.core.flow.Services;
+import io.headrace.core.journal.Durability;
 import io.headrace.core.journal.JournalReader;
+import io.headrace.core.journal.JournalStore;
 import io.headrace.core.journal.SteadyClock;
 import io.headrace.core.memory.BufferPool;
 import io.headrace.core.metrics.Metrics;
@@ -18,13 +21,14 @@ import io.headrace.core.sequencer.Sequencer;
 import io.headrace.core.sequencer.SequencerThread;
 import io.headrace.core.source.Poller;
 import io.headrace.core.targets.Replies;
+import io.headrace.engine.Limits;
 import io.headrace.engine.io.Disk;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.PollingType;
+import io.headrace.engine.source.SourceType;
 import io.headrace.kit.config.Durations;
-import io.headrace.server.config.ServerConfig;
-import io.headrace.storage.ChronicleJournal;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
@@ -49,16 +53,31 @@ public final class Engine implements AutoCloseable {
     /** More stage threads than this would wait on the one that delivers. */
     private static final int MAX_WORKERS = 4;
 
-    final Metrics metrics = new Metrics();
-    final IngestRing ring = new IngestRing();
-    final Replies replies = new Replies();
-    final CompletableFuture<Throwable> failure = new CompletableFuture<>();
-    final Map<String, Poller> pollers = new ConcurrentSkipListMap<>();
-    final Ledger ledger;
-    final BufferPool pool;
-    final ChronicleJournal journal;
-    final SteadyClock clock;
-    final SequencerThread sequencer;
+    /**
+     * What an engine runs.
+     *
+     * @param data the folder for the flows' own files
+     * @param bodyBytes the most off-heap memory to lend to records in flight
+     * @param sources all sources by id, of which the engine runs those that do not listen
+     */
+    public record Setup(
+            Path data,
+            Limits limits,
+            long bodyBytes,
+            Durability durability,
+            Map<String, Component<SourceType<?>>> sources,
+            Map<String, FlowConfig> flows) {}
+
+    public final Metrics metrics = new Metrics();
+    public final IngestRing ring = new IngestRing();
+    public final Replies replies = new Replies();
+    public final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+    public final Map<String, Poller> pollers = new ConcurrentSkipListMap<>();
+    public final Ledger ledger;
+    public final BufferPool pool;
+    public final JournalStore journal;
+    public final SteadyClock clock;
+    public final SequencerThread sequencer;
 
     private final FlowJournal flowJournal;
     private final Services services;
@@ -69,45 +88,46 @@ public final class Engine implements AutoCloseable {
     private @Nullable Flows flows;
     private @Nullable Sweeper sweeper;
 
-    private Engine(ServerConfig config, Disk disk, InstantSource wall) throws IOException {
+    private Engine(Setup setup, JournalStore.Opener opener, Disk disk, InstantSource wall) throws IOException {
         clock = new SteadyClock(wall, System::nanoTime);
-        ledger = new Ledger(config.limits());
-        journal = ChronicleJournal.open(config.data(), config.journal(), disk, ledger, clock);
+        ledger = new Ledger(setup.limits());
+        journal = opener.open(ledger, clock);
         clock.resume(journal.storedMicros());
-        pool = new BufferPool(DirectMemory.forBodies(config.limits()));
+        pool = new BufferPool(setup.bodyBytes());
         flowJournal = new FlowJournal(ring, pool, ledger, failure);
-        history = new History(journal.reader(), journal.reader().id());
-        Sequencer steps =
-                new Sequencer(ring, pool, journal, ledger, config.journal().durability(), clock, metrics);
+        history = new History(journal.reader(), journal.id());
+        Sequencer steps = new Sequencer(ring, pool, journal, ledger, setup.durability(), clock, metrics);
         steps.whenDurable(history::onDurable);
         sequencer = new SequencerThread(steps, failure::complete);
         services = new Services(
                 flowJournal,
                 history,
-                config.limits(),
+                setup.limits(),
                 metrics,
                 disk,
-                config.data(),
+                setup.data(),
                 clock,
                 System::nanoTime,
                 Math.min(MAX_WORKERS, Runtime.getRuntime().availableProcessors()),
                 replies);
-        sourceOrder = List.copyOf(config.sources().keySet());
+        sourceOrder = List.copyOf(setup.sources().keySet());
     }
 
     /** Recovers the journal and matches the flows to it. None of them runs yet. */
-    public static Engine open(ServerConfig config, Disk disk, InstantSource clock) throws IOException {
-        Engine engine = new Engine(config, disk, clock);
+    public static Engine open(Setup setup, JournalStore.Opener opener, Disk disk, InstantSource clock)
+            throws IOException {
+        Engine engine = new Engine(setup, opener, disk, clock);
         try {
 
-            engine.flows = new Flows(config.flows(), engine.services);
-            config.sources().forEach((id, source) -> {
+            engine.flows = new Flows(setup.flows(), engine.services);
+            setup.sources().forEach((id, source) -> {
                 if (source.type() instanceof PollingType) {
                     engine.pollers.put(id, new Poller(id, source, engine.services));
                 }
             });
-            if (config.journal().retain().isOn()) {
-                engine.sweeper = new Sweeper(engine.journal.retention(), engine.flows, engine.clock, engine.metrics);
+            JournalStore.Pruner pruner = engine.journal.pruner();
+            if (pruner != null) {
+                engine.sweeper = new Sweeper(pruner, engine.flows, engine.clock, engine.metrics);
             }
             return engine;
         } catch (IOException | RuntimeException e) {
@@ -138,12 +158,12 @@ public final class Engine implements AutoCloseable {
         return all;
     }
 
-    /** Ends the sources with these ids that do not listen, and starts those of them that the config has. */
-    void reloadSources(ServerConfig config, Set<String> changed) {
+    /** Ends the polling sources whose ids are {@code changed}, and starts again those that {@code sources} still has. */
+    public void reloadSources(Map<String, Component<SourceType<?>>> sources, Set<String> changed) {
         for (String id : changed) {
             Optional.ofNullable(pollers.remove(id)).ifPresent(old -> ended.put(id, old));
             Poller earlier = ended.get(id);
-            Component<?> source = config.sources().get(id);
+            Component<?> source = sources.get(id);
             if (source == null) {
                 requireNonNull(earlier).stop(LAST_SYNC);
                 metrics.forget("source", id);
@@ -169,7 +189,7 @@ public final class Engine implements AutoCloseable {
     }
 
     /** What an operator should know about the journal, by subject. */
-    Map<String, Object> warnings() {
+    public Map<String, Object> warnings() {
         List<String> stalled = pollers.entrySet().stream()
                 .filter(source -> source.getValue().status().containsKey("reason"))
                 .map(Map.Entry::getKey)
@@ -195,7 +215,7 @@ public final class Engine implements AutoCloseable {
         return warnings;
     }
 
-    /** Stops those sources and has the flows finish their output, for a bounded time. */
+    /** Stops the polling sources and has the flows finish their output, for a bounded time. */
     public void stopFlows() {
         pollers.values().forEach(source -> source.stop(LAST_SYNC));
         if (flows != null && !flows.shutDown(FINISH)) {

@@ -1,14 +1,14 @@
-package io.headrace.server;
+package io.headrace.core;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.core.journal.Holds;
+import io.headrace.core.journal.JournalStore;
 import io.headrace.core.journal.SteadyClock;
 import io.headrace.core.metrics.Metrics;
 import io.headrace.kit.IoErrors;
-import io.headrace.storage.Retention;
-import io.netty.util.concurrent.DefaultThreadFactory;
+import io.headrace.kit.Threads;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -24,13 +24,13 @@ final class Sweeper implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
 
     private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("headrace-retention", true));
-    private final Retention retention;
+            Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("retention", task));
+    private final JournalStore.Pruner retention;
     private final Holds holds;
     private final SteadyClock clock;
     private volatile String trouble = "";
 
-    Sweeper(Retention retention, Holds holds, SteadyClock clock, Metrics metrics) {
+    Sweeper(JournalStore.Pruner retention, Holds holds, SteadyClock clock, Metrics metrics) {
         this.retention = retention;
         this.holds = holds;
         this.clock = clock;

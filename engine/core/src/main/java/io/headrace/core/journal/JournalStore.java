@@ -1,0 +1,52 @@
+package io.headrace.core.journal;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A journal with all that a running engine needs beside writing. It owns its storage until it is closed. */
+public interface JournalStore extends Journal, Closeable {
+    /** Recovers a journal into {@code state}, and readies it for writing. */
+    @FunctionalInterface
+    interface Opener {
+        JournalStore open(JournalState state, InstantSource clock) throws IOException;
+    }
+
+    /** Removes old records. One thread sweeps, and any may ask. */
+    interface Pruner {
+        void sweep(Holds holds, SteadyClock clock) throws IOException;
+
+        /** The flows that keep the journal over its limits. */
+        List<String> heldBy();
+
+        /** Warnings about the records that are the next to go. */
+        List<String> warnings();
+
+        long removedBytes();
+    }
+
+    /** How much the journal holds. {@code firstSeq} is the oldest sequence that is kept. */
+    record Extent(long firstSeq, int segments, long bytes) {}
+
+    /** The id that tells this journal from every other. */
+    String id();
+
+    JournalReader reader();
+
+    Extent extent() throws IOException;
+
+    /** The one way to remove old records, or null if all are to be kept. Call it once. */
+    @Nullable
+    Pruner pruner();
+
+    /** The latest time that earlier runs stored. */
+    long storedMicros();
+
+    /** Whether senders are being refused for lack of room. Safe for any thread. */
+    boolean isFull();
+
+    /** Makes a write that is waiting for room fail, so that its thread can end. Safe for any thread. */
+    void stopWaiting();
+}
