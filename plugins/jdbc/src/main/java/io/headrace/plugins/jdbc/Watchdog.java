@@ -2,10 +2,8 @@ package io.headrace.plugins.jdbc;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.source.PollingType;
 import io.headrace.kit.Threads;
 import io.headrace.kit.remote.Remote;
-import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
@@ -29,12 +27,6 @@ public final class Watchdog implements AutoCloseable {
     private static final int LOOK_SECONDS = 5;
 
     private static final int MAX_CAUSES = 20;
-
-    /** A source's {@link PollingType.Source#poll}. */
-    @FunctionalInterface
-    public interface Poll {
-        boolean run() throws SQLException, IOException;
-    }
 
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("jdbc-watchdog", task));
@@ -97,17 +89,6 @@ public final class Watchdog implements AutoCloseable {
         }
         sessions.put(session, socket != null ? socket : () -> session.connection.abort(Runnable::run));
         return session;
-    }
-
-    public boolean watch(Poll poll) throws SQLException, IOException {
-        enter();
-        try {
-            return poll.run();
-        } catch (SQLException e) {
-            throw explain(e);
-        } finally {
-            leave();
-        }
     }
 
     /** Starts a call that may wait for the server. {@link #leave} must follow. */

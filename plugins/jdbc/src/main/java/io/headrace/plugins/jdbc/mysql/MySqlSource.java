@@ -5,12 +5,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
-import io.headrace.engine.source.PollingType;
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
-import io.headrace.plugins.jdbc.Watchdog;
 import io.headrace.plugins.jdbc.capture.Capture;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
 import io.headrace.plugins.jdbc.capture.Loads;
@@ -20,11 +19,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Loads the tables that the config newly names, and then follows the binary log. A table made later starts empty there. */
-final class MySqlSource implements PollingType.Source {
+final class MySqlSource extends SqlSource {
     /** How often a place that has moved past no records is stored, so that it stays ahead of the log's expiry. */
     private static final long STORE_NANOS = SECONDS.toNanos(5);
 
@@ -32,12 +30,11 @@ final class MySqlSource implements PollingType.Source {
     private static final long PING_NANOS = SECONDS.toNanos(30);
 
     private final MySqlType.Config config;
-    private final Inlet inlet;
-    private final Watchdog watchdog;
+
     private final ChangeLog log;
     private final Loads loads;
     private final Pace pace = new Pace();
-    private @Nullable Session session;
+
     private @Nullable Server server;
     private @Nullable Following following;
     private long present;
@@ -48,23 +45,18 @@ final class MySqlSource implements PollingType.Source {
     private record Following(BinlogFeed feed, Binlog binlog) {}
 
     MySqlSource(MySqlType.Config config, Inlet inlet) {
+        super(config.database(), inlet);
         this.config = config;
-        this.inlet = inlet;
-        this.watchdog = new Watchdog(config.database());
         this.log = new ChangeLog(inlet, config.capture(), "");
         this.loads = new Loads(inlet, config.capture(), log);
     }
 
     @Override
-    public boolean poll() throws IOException {
-        try {
-            return watchdog.watch(this::fetch);
-        } catch (SQLException e) {
-            throw new IOException(
-                    String.valueOf(config.database().failure(e).getMessage()).replaceFirst("(?<![.;])\\z", ".")
-                            + advice(e),
-                    e);
-        }
+    protected IOException failure(SQLException cause) {
+        return new IOException(
+                String.valueOf(config.database().failure(cause).getMessage()).replaceFirst("(?<![.;])\\z", ".")
+                        + advice(cause),
+                cause);
     }
 
     @Override
@@ -74,17 +66,18 @@ final class MySqlSource implements PollingType.Source {
 
     @Override
     public void close() {
-        watchdog.close();
         disconnect();
+        super.close();
     }
 
     private void disconnect() {
         Optional.ofNullable(following).ifPresent(now -> now.feed.close());
         following = null;
-        CloseHelper.quietClose(session);
+        closeSession();
     }
 
-    private boolean fetch() throws SQLException, IOException {
+    @Override
+    protected boolean fetch() throws SQLException, IOException {
         Following now = following != null ? following : follow();
         read(now);
         if (loads.hasNewPatterns() && now.binlog.isBetweenTransactions()) { // They had to wait for a transaction's end.
@@ -93,15 +86,14 @@ final class MySqlSource implements PollingType.Source {
             return true;
         }
         if (System.nanoTime() - pingedNanos > PING_NANOS) {
-            requireNonNull(session).one("SELECT 1");
+            session().one("SELECT 1");
             pingedNanos = System.nanoTime();
         }
         return log.hasNews() || now.binlog.place().order() < present;
     }
 
     private Following follow() throws SQLException, IOException {
-        session = watchdog.open();
-        Server checked = new Server(session);
+        Server checked = new Server(session());
         server = checked;
         checked.check();
         if (!loads.isFresh()) {

@@ -6,11 +6,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
-import io.headrace.engine.source.PollingType;
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Watchdog;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
 import io.headrace.plugins.jdbc.capture.Loads;
 import io.headrace.plugins.jdbc.capture.Pace;
@@ -22,14 +21,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.replication.LogSequenceNumber;
 import org.postgresql.replication.PGReplicationStream;
 
 /** Loads the tables that are new to the journal, and then follows the slot. Nothing is confirmed before it is on disk. */
-final class PostgresSource implements PollingType.Source {
+final class PostgresSource extends SqlSource {
     private static final Map<String, String> REPLICATION =
             Map.of("replication", "database", "assumeMinServerVersion", "13", "preferQueryMode", "simple");
 
@@ -44,12 +42,11 @@ final class PostgresSource implements PollingType.Source {
     private static final String SLOT_IN_USE = "55006";
 
     private final PostgresType.Config config;
-    private final Inlet inlet;
-    private final Watchdog watchdog;
+
     private final ChangeLog log;
     private final Loads loads;
     private final Pace pace = new Pace();
-    private @Nullable Session session;
+
     private @Nullable Setup setup;
     private @Nullable Following following;
     private long presentLsn;
@@ -61,20 +58,10 @@ final class PostgresSource implements PollingType.Source {
     private record Following(Session session, PGReplicationStream stream, PgOutput output) {}
 
     PostgresSource(PostgresType.Config config, Inlet inlet) {
+        super(config.database(), inlet);
         this.config = config;
-        this.inlet = inlet;
-        this.watchdog = new Watchdog(config.database());
         this.log = new ChangeLog(inlet, config.capture(), "postgres.cdc.operation");
         this.loads = new Loads(inlet, config.capture(), log);
-    }
-
-    @Override
-    public boolean poll() throws IOException {
-        try {
-            return watchdog.watch(this::fetch);
-        } catch (SQLException e) {
-            throw config.database().failure(e);
-        }
     }
 
     @Override
@@ -84,12 +71,12 @@ final class PostgresSource implements PollingType.Source {
 
     @Override
     public void close() {
-        watchdog.close();
         stopFollowing();
-        CloseHelper.quietClose(session);
+        super.close();
     }
 
-    private boolean fetch() throws SQLException, IOException {
+    @Override
+    protected boolean fetch() throws SQLException, IOException {
         if (setup == null) {
             start();
         }
@@ -101,7 +88,7 @@ final class PostgresSource implements PollingType.Source {
             discover(requireNonNull(setup).tables(false));
         } else if (!isAtRest && System.nanoTime() - pingedNanos > DISCOVER_NANOS) {
             // Reading never waits, so a server that froze within a transaction would go unnoticed.
-            requireNonNull(session).one("SELECT 1");
+            session().one("SELECT 1");
             pingedNanos = System.nanoTime();
         }
         boolean isBehind = !isAtRest || now.output.lsn() < presentLsn;
@@ -112,8 +99,7 @@ final class PostgresSource implements PollingType.Source {
     }
 
     private void start() throws SQLException, IOException {
-        session = watchdog.open();
-        Setup server = new Setup(session, config, inlet.id());
+        Setup server = new Setup(session(), config, inlet.id());
         setup = server;
         server.checkServer();
         List<Setup.Table> tables = server.tables(loads.hasNewPatterns());
@@ -190,7 +176,7 @@ final class PostgresSource implements PollingType.Source {
 
     private Following follow() throws SQLException {
         Setup server = requireNonNull(setup);
-        PgOutput output = new PgOutput(position(), new Relations(requireNonNull(session)), loads, log, inlet);
+        PgOutput output = new PgOutput(position(), new Relations(session()), loads, log, inlet);
         storedLsn = output.lsn();
         for (long started = System.nanoTime(); ; LockSupport.parkNanos(MILLISECONDS.toNanos(100))) {
             Session replication = watchdog.open(REPLICATION);

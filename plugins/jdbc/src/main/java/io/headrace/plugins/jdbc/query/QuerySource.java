@@ -1,15 +1,15 @@
 package io.headrace.plugins.jdbc.query;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
-import io.headrace.engine.source.PollingType;
 import io.headrace.engine.value.FieldType;
 import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.Vendor;
-import io.headrace.plugins.jdbc.Watchdog;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -17,38 +17,23 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the query at each poll. A run that finds nothing stores nothing, unless it is the first after some that did. */
-final class QuerySource implements PollingType.Source {
+final class QuerySource extends SqlSource {
     private static final String POSITION = "query";
     private static final String FAILURE = "failure";
 
     private final QueryType.Config config;
-    private final Inlet inlet;
-    private final Watchdog watchdog;
-    private @Nullable Session session;
+
+    /** The latest run, whose progress a failure reports. */
+    private @Nullable Scan latest;
+
     private boolean isFirst = true;
 
     QuerySource(QueryType.Config config, Inlet inlet) {
+        super(config.database(), inlet);
         this.config = config;
-        this.inlet = inlet;
-        this.watchdog = new Watchdog(config.database());
-    }
-
-    @Override
-    public boolean poll() throws IOException {
-        Scan scan = new Scan(
-                inlet,
-                config.stream(),
-                POSITION,
-                Stream.ofNullable(config.offsetColumn()).toList());
-        try {
-            return watchdog.watch(() -> fetch(scan));
-        } catch (SQLException e) {
-            throw reported(config.database().failure(e), scan);
-        }
     }
 
     @Override
@@ -57,14 +42,14 @@ final class QuerySource implements PollingType.Source {
     }
 
     @Override
-    public void close() {
-        watchdog.close();
-        CloseHelper.quietClose(session);
-    }
-
-    private boolean fetch(Scan scan) throws SQLException, IOException {
-        Session open = session != null ? session : watchdog.open();
-        session = open;
+    protected boolean fetch() throws SQLException, IOException {
+        Scan scan = new Scan(
+                inlet,
+                config.stream(),
+                POSITION,
+                Stream.ofNullable(config.offsetColumn()).toList());
+        latest = scan;
+        Session open = session();
         if (scan.run(
                         open,
                         config.query().sql(),
@@ -83,11 +68,13 @@ final class QuerySource implements PollingType.Source {
     }
 
     /** A failure that goes on is one event. The rows that were not yet stored are read again. */
-    private IOException reported(IOException failure, Scan scan) throws IOException {
+    @Override
+    protected IOException failure(SQLException cause) throws IOException {
+        IOException failure = super.failure(cause);
         StoredDocument known = inlet.position(FAILURE);
         String error = String.valueOf(failure.getMessage());
         if (known == null || !known.text("error").equals(error)) {
-            Map<String, Object> fields = fields(scan);
+            Map<String, Object> fields = fields(requireNonNull(latest));
             fields.put("error", error);
             inlet.discard();
             inlet.addEvent("jdbc-query-failure", 1, fields);

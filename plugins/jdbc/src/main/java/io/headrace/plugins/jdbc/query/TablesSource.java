@@ -6,14 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
-import io.headrace.engine.source.PollingType;
 import io.headrace.kit.record.TableAttributes;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
 import io.headrace.plugins.jdbc.Vendor;
-import io.headrace.plugins.jdbc.Watchdog;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -31,33 +30,19 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.agrona.CloseHelper;
-import org.jspecify.annotations.Nullable;
 
 /** Reads what each table has gained at each poll. A table with neither key nor offset column is read once. */
-final class TablesSource implements PollingType.Source {
+final class TablesSource extends SqlSource {
     private static final Set<String> SYSTEM_SCHEMAS =
             Set.of("information_schema", "pg_catalog", "performance_schema", "mysql", "sys");
 
     private final TablesType.Config config;
-    private final Inlet inlet;
-    private final Watchdog watchdog;
+
     private final Set<TableName> announced = new HashSet<>();
-    private @Nullable Session session;
 
     TablesSource(TablesType.Config config, Inlet inlet) {
+        super(config.database(), inlet);
         this.config = config;
-        this.inlet = inlet;
-        this.watchdog = new Watchdog(config.database());
-    }
-
-    @Override
-    public boolean poll() throws IOException {
-        try {
-            return watchdog.watch(this::fetch);
-        } catch (SQLException e) {
-            throw config.database().failure(e);
-        }
     }
 
     @Override
@@ -66,14 +51,8 @@ final class TablesSource implements PollingType.Source {
     }
 
     @Override
-    public void close() {
-        watchdog.close();
-        CloseHelper.quietClose(session);
-    }
-
-    private boolean fetch() throws SQLException, IOException {
-        Session open = session != null ? session : watchdog.open();
-        session = open;
+    protected boolean fetch() throws SQLException, IOException {
+        Session open = session();
         Map<String, List<String>> finished = new LinkedHashMap<>();
         for (TableName table : tables(open)) {
             if (!inlet.isStopping() && read(open, table)) {
