@@ -2,6 +2,7 @@ package io.headrace.storage;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.kit.Io;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -55,23 +56,17 @@ final class FolderLock implements Closeable {
                 "Another Headrace server is using " + path + ". Stop it, or choose another folder with --data.");
     }
 
-    /** What a reader does while no server can start. */
-    @FunctionalInterface
-    interface Look<T> {
-        T take() throws IOException;
-    }
-
     /** Takes a look at the folder unless a server has it. Waits for one that is recovering. */
-    static synchronized <T> Optional<T> unlessServed(DataFolder data, Look<T> look) throws IOException {
+    static synchronized <T> Optional<T> unlessServed(DataFolder data, Io.Supplier<T> look) throws IOException {
         if (HELD_HERE.contains(data.root().toRealPath())) {
             return Optional.empty();
         }
         if (!Files.exists(data.lock())) {
-            return Optional.of(look.take());
+            return Optional.of(look.get());
         }
         try (FileChannel file = FileChannel.open(data.lock(), StandardOpenOption.READ)) {
             file.lock(RECOVERY, 1, true);
-            return file.tryLock(SERVING, 1, true) == null ? Optional.empty() : Optional.of(look.take());
+            return file.tryLock(SERVING, 1, true) == null ? Optional.empty() : Optional.of(look.get());
         }
     }
 

@@ -7,6 +7,7 @@ import io.headrace.core.journal.Urgency;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.io.Disk;
+import io.headrace.kit.Io;
 import io.headrace.kit.IoErrors;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,12 +37,6 @@ final class Space {
     private static final long UNCHECKED_BYTES = 1 << 20;
 
     private static final Logger LOG = LoggerFactory.getLogger(Space.class);
-
-    /** Something that writes, and that can be done again from its start. */
-    @FunctionalInterface
-    interface Attempt {
-        void run() throws IOException;
-    }
 
     private final Path root;
     private final Disk disk;
@@ -132,7 +127,7 @@ final class Space {
     }
 
     /** Runs a write of about this size. Unlike a failed sync, one that found no room can safely be repeated. */
-    void insist(long bytes, Attempt attempt) throws IOException {
+    void insist(long bytes, Io.Task attempt) throws IOException {
         while (true) {
             try {
                 attempt.run();

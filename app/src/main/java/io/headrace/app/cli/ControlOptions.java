@@ -6,6 +6,7 @@ import io.headrace.app.client.Endpoint;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.io.Disk;
+import io.headrace.kit.Io;
 import io.headrace.server.Server;
 import io.headrace.server.config.ServerConfig;
 import io.headrace.storage.FolderReader;
@@ -22,11 +23,6 @@ import picocli.CommandLine.Option;
 
 /** How a command reaches the flows: through their running server or, given a config, by opening the journal itself. */
 final class ControlOptions {
-    /** Something to ask of an admin listener. */
-    @FunctionalInterface
-    interface Request {
-        Endpoint.Answer send(Endpoint admin) throws IOException;
-    }
 
     @Mixin
     private AdminOption admin;
@@ -46,7 +42,7 @@ final class ControlOptions {
                 .document();
     }
 
-    Endpoint.Answer ask(Request request) throws IOException {
+    Endpoint.Answer ask(Io.Function<Endpoint, Endpoint.Answer> request) throws IOException {
         return require(send(request));
     }
 
@@ -64,14 +60,14 @@ final class ControlOptions {
         return answer;
     }
 
-    private Endpoint.Answer send(Request request) throws IOException {
+    private Endpoint.Answer send(Io.Function<Endpoint, Endpoint.Answer> request) throws IOException {
         ServerConfig config = ConfigOptions.load(admin.isGiven() ? null : file, data);
         if (!admin.isGiven() && (file != null || data != null) && !FolderReader.isServed(config.data())) {
             return withoutServer(config, request);
         }
         Endpoint server = admin.find(() -> config);
         try {
-            return request.send(server);
+            return request.apply(server);
         } catch (ConnectException e) {
             throw new IOException(
                     "No server answers at " + server
@@ -81,13 +77,14 @@ final class ControlOptions {
     }
 
     /** Takes the command on a server of its own, which has no sources and runs no flow. */
-    private Endpoint.Answer withoutServer(ServerConfig config, Request request) throws IOException {
+    private Endpoint.Answer withoutServer(ServerConfig config, Io.Function<Endpoint, Endpoint.Answer> request)
+            throws IOException {
         if (file == null) {
             throw new IOException("No server has " + config.data() + ". Start it, or name its config with --config.");
         }
         FolderReader.open(config.data()); // Refuses a folder with no journal, rather than making one.
         try (Server server = Server.start(config.forOneCommand(), new Disk(), InstantSource.system())) {
-            return request.send(admin.find(() -> config));
+            return request.apply(admin.find(() -> config));
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
+import io.headrace.kit.Io;
 import io.headrace.kit.config.Address;
 import io.headrace.server.Version;
 import java.io.EOFException;
@@ -139,14 +140,9 @@ public record Endpoint(String base, Credentials credentials) {
         return base;
     }
 
-    @FunctionalInterface
-    private interface Exchange {
-        Answer on(HttpURLConnection connection) throws IOException;
-    }
-
-    private Answer exchange(String path, Exchange exchange) throws IOException {
+    private Answer exchange(String path, Io.Function<HttpURLConnection, Answer> exchange) throws IOException {
         try {
-            return exchange.on(open(path));
+            return exchange.apply(open(path));
         } catch (SSLException e) {
             boolean isLasting = String.valueOf(e.getMessage())
                     .matches("(?is).*(certificate|PKIX|no name|subject alternative|unrecognized SSL).*");

@@ -3,6 +3,7 @@ package io.headrace.app.client;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.headrace.kit.Backoff;
+import io.headrace.kit.Io;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.config.Durations;
 import java.io.IOException;
@@ -19,12 +20,6 @@ public final class Retrier {
     private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
     private static final Set<Integer> PASSING = Set.of(408, 429, 500, 502, 503, 504, 507);
     private static final Backoff BACKOFF = Backoff.ofMillis(50, 1000);
-
-    /** One attempt. */
-    @FunctionalInterface
-    interface Request {
-        Endpoint.Answer send() throws IOException;
-    }
 
     /** Patience ran out. Unlike after a refusal, the same send may succeed later. */
     public static final class GaveUp extends IOException {
@@ -43,13 +38,13 @@ public final class Retrier {
         this.afterwards = afterwards;
     }
 
-    Endpoint.Answer send(Endpoint server, Request request) throws IOException {
+    Endpoint.Answer send(Endpoint server, Io.Supplier<Endpoint.Answer> request) throws IOException {
         long started = System.nanoTime();
         for (long retries = 0; ; retries++) {
             String trouble;
             boolean refused = false;
             try {
-                Endpoint.Answer answer = request.send();
+                Endpoint.Answer answer = request.get();
                 contacted = true;
                 if (!PASSING.contains(answer.status())) {
                     return answer;

@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.core.block.Commit;
-import io.headrace.core.block.CommitCursor;
-import io.headrace.core.block.CommitRecords;
 import io.headrace.core.journal.Bound;
 import io.headrace.core.journal.Position;
 import io.headrace.core.journal.RemovedException;
@@ -45,12 +42,6 @@ record Browser(Served server) {
     private static final int MOST_ROWS = 200;
     private static final int SHOWN_CHARACTERS = 240;
 
-    /** Looks at one record, and returns whether to go on. */
-    @FunctionalInterface
-    interface Visitor {
-        boolean visit(RecordView record) throws IOException;
-    }
-
     static long sequence(Map<String, String> options, String name, long otherwise) {
         String text = options.get(name);
         if (text != null && !text.matches("\\d{1,18}")) {
@@ -76,7 +67,7 @@ record Browser(Served server) {
                 ? locate(options.getOrDefault("from", ""), oldest, newest)
                 : Math.max(Math.max(oldest, last - stretch + 1), sequence(options, "after", 0) + 1);
         last = Math.min(last, first + stretch - 1);
-        scan(Bound.atSeq(first), last, record -> {
+        server.journal().scan(Bound.atSeq(first), last, (record, epoch) -> {
             if (choice.takes(record) && chosen.add(record.seq()) && chosen.size() > limit) {
                 chosen.remove();
             }
@@ -110,7 +101,7 @@ record Browser(Served server) {
         Predicate<RecordView> isOpen = server.flows().errors(null, false);
         Map<List<String>, Map<String, Object>> causes = new LinkedHashMap<>();
         LongAdder seen = new LongAdder();
-        scan(Bound.atSeq(first), last, record -> {
+        server.journal().scan(Bound.atSeq(first), last, (record, epoch) -> {
             seen.add(record.stream().startsWith(prefix) ? 1 : 0);
             if (isOpen.test(record)) {
                 List<String> key = List.of(
@@ -140,32 +131,22 @@ record Browser(Served server) {
         return Documents.object("causes", causes.values(), "seen", seen.sum(), "first", first, "oldest", oldest);
     }
 
-    void scan(Bound from, long lastSeq, Visitor visitor) throws IOException {
-        CommitRecords record = new CommitRecords();
-        try (CommitCursor commits = new CommitCursor(server.journal().openAt(from))) {
-            for (Commit commit = commits.next(); commit != null; commit = commits.next()) {
-                for (record.wrap(commit, commits.firstSeq()); record.next(); ) {
-                    boolean isInRange = record.seq() <= lastSeq && from.isReachedBy(record.seq(), commit.micros());
-                    if ((isInRange && !visitor.visit(record)) || record.seq() >= lastSeq) {
-                        return;
-                    }
-                }
-            }
-        }
-    }
-
     /** The first sequence at or after a position. One that has been removed stands for the oldest. */
     private long locate(String position, long oldest, long newest) throws IOException {
         long[] found = {newest + 1};
         try {
-            scan(
-                    Position.parse("The position", position, server.clock().instant())
-                            .from(),
-                    newest,
-                    record -> {
-                        found[0] = record.seq();
-                        return false;
-                    });
+            server.journal()
+                    .scan(
+                            Position.parse(
+                                            "The position",
+                                            position,
+                                            server.clock().instant())
+                                    .from(),
+                            newest,
+                            (record, epoch) -> {
+                                found[0] = record.seq();
+                                return false;
+                            });
             return found[0];
         } catch (RemovedException removed) {
             return oldest;
@@ -176,7 +157,7 @@ record Browser(Served server) {
     private List<Map<String, Object>> rows(ArrayDeque<Long> chosen) throws IOException {
         List<Map<String, Object>> rows = new ArrayList<>();
         if (!chosen.isEmpty()) {
-            scan(Bound.atSeq(chosen.getFirst()), chosen.getLast(), record -> {
+            server.journal().scan(Bound.atSeq(chosen.getFirst()), chosen.getLast(), (record, epoch) -> {
                 if (record.seq() == chosen.getFirst()) {
                     chosen.remove();
                     rows.add(row(record));

@@ -131,7 +131,7 @@ record Console(Served server) {
     private void answerWith(Call call, Map<String, String> options, Inspection inspection) throws IOException {
         long seq = Browser.sequence(options, "seq", 0);
         TextBuffer out = new TextBuffer();
-        new Browser(server).scan(Bound.atSeq(seq), seq, record -> {
+        server.journal().scan(Bound.atSeq(seq), seq, (record, epoch) -> {
             inspection.write(record, out);
             return false;
         });

@@ -14,6 +14,7 @@ import io.headrace.ingest.access.Token;
 import io.headrace.ingest.access.Tokens;
 import io.headrace.ingest.http.Parameters;
 import io.headrace.ingest.http.Problems;
+import io.headrace.kit.Io;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.expression.Scope;
 import io.netty.handler.codec.http.HttpMethod;
@@ -156,7 +157,7 @@ public final class Routes {
         if (!call.method().equals(HttpMethod.POST)) {
             throw new HeadraceException(ErrorCode.METHOD_NOT_ALLOWED, "This path reloads the config. Use POST.");
         }
-        return server.reload().run();
+        return server.reload().get();
     }
 
     private void answerReadiness(Call call) throws IOException {
@@ -237,12 +238,7 @@ public final class Routes {
         asReplay(() -> new RecordsAnswer(call, query).send(server.journal(), transform));
     }
 
-    @FunctionalInterface
-    private interface Reading {
-        void run() throws IOException;
-    }
-
-    private void asReplay(Reading reading) throws IOException {
+    private void asReplay(Io.Task reading) throws IOException {
         if (!replays.tryAcquire()) {
             throw new HeadraceException(
                     ErrorCode.OVERLOADED, mostReplays + " replays are running, the most there can be. Retry shortly.");

@@ -4,8 +4,8 @@ import io.headrace.core.flow.Flows;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.metrics.Metrics;
 import io.headrace.engine.HeadraceException;
+import io.headrace.kit.Io;
 import io.headrace.server.config.ServerConfig;
-import java.io.IOException;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
@@ -17,13 +17,7 @@ public record Served(
         Metrics metrics,
         Supplier<Map<String, Object>> status,
         Supplier<ServerConfig> config,
-        Reload reload,
+        Io.Supplier<Map<String, Object>> reload,
         JournalReader journal,
         Flows flows,
-        InstantSource clock) {
-    /** Reads the config again, and says what has changed. */
-    @FunctionalInterface
-    public interface Reload {
-        Map<String, Object> run() throws IOException;
-    }
-}
+        InstantSource clock) {}

@@ -13,6 +13,7 @@ import io.headrace.engine.flow.Target;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.Io;
 import io.headrace.kit.LargeRecordTurn;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -90,7 +91,7 @@ final class Delivery {
     }
 
     private long run(long lastSeq, BooleanSupplier stopping) throws IOException {
-        Pipeline.Consumer taker = this::deliverInTurn;
+        Io.Consumer<Slot> taker = this::deliverInTurn;
         long firstAfter = seq;
         long[] slotStarts =
                 Stream.of(lanes).mapToLong(TargetLane::unsettledFrom).toArray();

@@ -47,6 +47,7 @@ final class ErrorLog implements AutoCloseable {
             afterSeq = stored.whole("afterSeq");
             lastPosition = stored.whole("lastPosition");
             plan.history()
+                    .reader()
                     .scan(
                             Bound.afterSeq(Math.max(afterSeq, committedSeq)),
                             plan.journal().lastSeq(name),

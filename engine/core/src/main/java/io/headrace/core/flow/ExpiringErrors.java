@@ -118,6 +118,7 @@ final class ExpiringErrors {
         while (after < last) {
             try {
                 services.history()
+                        .reader()
                         .scan(
                                 Bound.afterSeq(after),
                                 last,

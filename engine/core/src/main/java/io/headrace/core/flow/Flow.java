@@ -8,6 +8,7 @@ import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.flow.Progress;
 import io.headrace.engine.flow.Target;
+import io.headrace.kit.Io;
 import io.headrace.kit.IoErrors;
 import java.io.IOException;
 import java.time.Duration;
@@ -160,12 +161,7 @@ public final class Flow {
         return running == null || running.awaitEnd(patience);
     }
 
-    @FunctionalInterface
-    private interface Change {
-        void make() throws IOException;
-    }
-
-    private void whileStopped(Change change) throws IOException {
+    private void whileStopped(Io.Task change) throws IOException {
         if (retired) {
             throw new HeadraceException(
                     ErrorCode.FLOW_CONFLICT,
@@ -185,7 +181,7 @@ public final class Flow {
                             + "' is still finishing its output, so the command was not carried out. The flow stops once it has finished. Repeat the command, or resume the flow.");
         }
         try {
-            change.make();
+            change.run();
         } finally {
             if (serving) {
                 start(Supervisor.NO_END);

@@ -1,15 +1,11 @@
 package io.headrace.core.flow;
 
-import io.headrace.core.block.Commit;
-import io.headrace.core.block.CommitCursor;
-import io.headrace.core.block.CommitRecords;
 import io.headrace.core.block.DamageException;
 import io.headrace.core.journal.Bound;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.journal.RemovedException;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.flow.Progress;
-import io.headrace.engine.record.RecordView;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -30,12 +26,6 @@ public final class History {
 
     /** The last sequence that retention has asked for. */
     private volatile long wantedSeq;
-
-    /** Looks at one record. Returns false to stop. */
-    @FunctionalInterface
-    interface Visitor {
-        boolean visit(RecordView record, long epoch) throws IOException;
-    }
 
     public History(JournalReader reader, String id) throws IOException {
         this.firstSeq = reader.firstSeq();
@@ -101,26 +91,11 @@ public final class History {
         waiting.remove(Thread.currentThread());
     }
 
-    /** Visits the records from a bound through a sequence. */
-    void scan(Bound from, long lastSeq, Visitor visitor) throws IOException {
-        CommitRecords record = new CommitRecords();
-        try (CommitCursor commits = new CommitCursor(reader.openAt(from))) {
-            for (Commit commit = commits.next(); commit != null; commit = commits.next()) {
-                for (record.wrap(commit, commits.firstSeq()); record.next(); ) {
-                    boolean inRange = record.seq() <= lastSeq && from.isReachedBy(record.seq(), commit.micros());
-                    if ((inRange && !visitor.visit(record, commits.epoch())) || record.seq() >= lastSeq) {
-                        return;
-                    }
-                }
-            }
-        }
-    }
-
     /** The sequence before the first record that reaches a bound, or the last one if none does yet. */
     long seqBefore(Bound bound) throws IOException {
         long[] before = {durableSeq()};
         try {
-            scan(bound, before[0], (record, epoch) -> {
+            reader.scan(bound, before[0], (record, epoch) -> {
                 before[0] = record.seq() - 1;
                 return false;
             });
@@ -134,7 +109,7 @@ public final class History {
     Progress progress(int generation, long seq) throws IOException {
         long[] found = {Progress.UNKNOWN_EPOCH};
         try {
-            scan(Bound.atSeq(seq), seq, (record, epoch) -> {
+            reader.scan(Bound.atSeq(seq), seq, (record, epoch) -> {
                 found[0] = epoch;
                 return false;
             });

@@ -6,6 +6,7 @@ import com.lmax.disruptor.BusySpinWaitStrategy;
 import com.lmax.disruptor.EventPoller;
 import com.lmax.disruptor.RingBuffer;
 import com.lmax.disruptor.Sequence;
+import io.headrace.kit.Io;
 import io.headrace.kit.Threads;
 import java.io.IOException;
 import java.time.Duration;
@@ -66,17 +67,11 @@ final class Pipeline implements AutoCloseable {
         feeder.start();
     }
 
-    /** What consumes a slot. */
-    @FunctionalInterface
-    interface Consumer {
-        void take(Slot slot) throws IOException;
-    }
-
     /** Hands over the next finished slot, and returns whether there was one. */
-    boolean poll(Consumer taker) throws IOException {
+    boolean poll(Io.Consumer<Slot> taker) throws IOException {
         try {
             EventPoller.PollState state = results.poll((slot, sequence, endOfBatch) -> {
-                taker.take(slot);
+                taker.accept(slot);
                 return false;
             });
             if (state == EventPoller.PollState.PROCESSING) {

@@ -57,7 +57,7 @@ final class Redrive {
         LongAdder count = new LongAdder();
         try (RecordBatch batch = new RecordBatch()) {
             Bound from = doneSeq < services.history().firstSeq() ? Bound.START : Bound.afterSeq(doneSeq);
-            services.history().scan(from, lastSeq, (error, epoch) -> {
+            services.history().reader().scan(from, lastSeq, (error, epoch) -> {
                 if (concerns(error.stream()) && isOpen(error)) {
                     batch.add(Failure.markCopy(copy.load(error), error.seq())
                             .identify(error.seq(), 0, Names.redriveStream(state.key()), state.id()));
