@@ -83,17 +83,6 @@
             </exclusion>
           </exclusions>
         </dependency>
-        <dependency>
-          <groupId>io.headrace</groupId>
-          <artifactId>headrace-files</artifactId>
-          <scope>provided</scope>
-          <exclusions>
-            <exclusion>
-              <groupId>*</groupId>
-              <artifactId>*</artifactId>
-            </exclusion>
-          </exclusions>
-        </dependency>
       </dependencies>
     </profile>
     <!-- One plugin alone, against the jars of the installation that is to load it. -->
@@ -116,12 +105,6 @@
           <artifactId>headrace-kit</artifactId>
           <scope>system</scope>
           <systemPath>${headrace.lib}/headrace-kit-${project.version}.jar</systemPath>
-        </dependency>
-        <dependency>
-          <groupId>io.headrace</groupId>
-          <artifactId>headrace-files</artifactId>
-          <scope>system</scope>
-          <systemPath>${headrace.lib}/headrace-files-${project.version}.jar</systemPath>
         </dependency>
       </dependencies>
     </profile>

@@ -37,7 +37,6 @@
                   <includes>
                     <include>io.headrace:headrace-api</include>
                     <include>io.headrace:headrace-kit</include>
-                    <include>io.headrace:headrace-files</include>
                     <include>io.headrace:*:*:*:test</include>
                   </includes>
                 </bannedDependencies>

@@ -46,16 +46,10 @@
       <outputDirectory>src</outputDirectory>
       <includes>
         <include>pom.xml</include>
-        <include>plugins/parent.xml</include>
-        <include>plugins/optional.xml</include>
-        <include>plugins/aws/**</include>
-        <include>plugins/azure/**</include>
-        <include>plugins/ftp/**</include>
-        <include>plugins/jms/**</include>
-        <include>plugins/mqtt/**</include>
-        <include>plugins/pubsub/**</include>
-        <include>plugins/pulsar/**</include>
-        <include>plugins/rabbitmq/**</include>
+        <include>plugins/*.xml</include>
+        <include>plugins/*/pom.xml</include>
+        <include>plugins/*/plugin.properties</include>
+        <include>plugins/*/src/main/**</include>
       </includes>
       <excludes>
         <exclude>**/target/**</exclude>

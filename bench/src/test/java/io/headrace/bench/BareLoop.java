@@ -64,11 +64,11 @@ abstract class BareLoop {
     abstract void write(OutputStream out) throws Exception;
 
     static BareLoop of(Format format, List<Map<String, Object>> rows, String schema, byte[] file) throws IOException {
-        return switch (format) {
-            case CSV -> new FastCsv(rows, file);
-            case XML -> new Stax(rows, file);
-            case AVRO -> new Avro(rows, file, new Schema.Parser().parse(schema));
-            case PARQUET -> new Parquet(rows, file, MessageTypeParser.parseMessageType(schema));
+        return switch (format.word()) {
+            case "csv" -> new FastCsv(rows, file);
+            case "xml" -> new Stax(rows, file);
+            case "avro" -> new Avro(rows, file, new Schema.Parser().parse(schema));
+            case "parquet" -> new Parquet(rows, file, MessageTypeParser.parseMessageType(schema));
             default -> new Jackson(rows, file);
         };
     }

@@ -16,7 +16,8 @@ import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
-import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.SchemaFormat;
+import io.headrace.kit.format.SpoolFile;
 import io.headrace.kit.format.WriteOptions;
 import io.headrace.kit.schema.Cell;
 import io.headrace.kit.schema.SchemaOptions;
@@ -67,18 +68,18 @@ public class FormatBenchmark extends Suite {
 
     @Setup
     public void prepare() throws Exception {
-        format = Format.named(name);
+        format = Format.parse(name);
         List<Map<String, Object>> rows =
                 IntStream.range(0, RECORDS).mapToObj(FormatBenchmark::row).toList();
         rows.forEach(row -> values.add(new UnsafeBuffer(Documents.write(row).getBytes(UTF_8))));
         Map<String, String> options = new HashMap<>(Map.of("compression", "none"));
-        inferring = format.plugin().encoder(Settings.of(WriteOptions.class, options));
+        inferring = Settings.of(WriteOptions.class, options).encoder(format);
         Shape shape = new Shape();
         shape.widen(new Cell().wrap(load(values.get(0)).fields()));
-        if (format.hasSchema()) {
-            options.put("schema", format.plugin().schemaOf(shape, SchemaOptions.INFERRED));
+        if (format.isBinary()) {
+            options.put("schema", ((SchemaFormat) format.type()).schemaOf(shape, SchemaOptions.INFERRED));
         }
-        encoder = format.plugin().encoder(Settings.of(WriteOptions.class, options));
+        encoder = Settings.of(WriteOptions.class, options).encoder(format);
         write();
         file = out.toByteArray();
         bare = BareLoop.of(format, rows, options.get("schema"), file);
@@ -129,12 +130,12 @@ public class FormatBenchmark extends Suite {
         for (UnsafeBuffer value : values) {
             Encoder.Layout layout = chosen.encode(load(value), entry.clear());
             if (spool.length() == 0) {
-                Spool.putLayout(layout, spool);
+                SpoolFile.putLayout(layout, spool);
             }
-            Spool.putRecord(entry, spool);
+            SpoolFile.putRecord(entry, spool);
         }
         out.reset();
-        format.plugin().finish(new Spool(Content.of(spool)), out);
+        format.writer().finish(new SpoolFile(Content.of(spool)), out);
         return out.size();
     }
 

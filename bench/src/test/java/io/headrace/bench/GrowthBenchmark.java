@@ -20,7 +20,7 @@ import io.headrace.kit.expression.Expression;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
-import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.SpoolFile;
 import io.headrace.kit.format.WriteOptions;
 import io.headrace.plugins.stages.Columns;
 import io.headrace.plugins.stages.Convert;
@@ -115,7 +115,7 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
     @Benchmark
     public long run() throws IOException {
         if (stage == null) {
-            return writeAndRead(Format.named(job));
+            return writeAndRead(Format.parse(job));
         }
         output.clear();
         stage.onRecord(input.load(view), this);
@@ -143,13 +143,14 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
     }
 
     private long writeAndRead(Format format) throws IOException {
-        Encoder encoder = format.plugin().encoder(Settings.of(WriteOptions.class, Map.of("compression", "none")));
+        Encoder encoder =
+                Settings.of(WriteOptions.class, Map.of("compression", "none")).encoder(format);
         TextBuffer entry = new TextBuffer();
         TextBuffer spool = new TextBuffer();
-        Spool.putLayout(encoder.encode(input.load(view), entry), spool);
-        Spool.putRecord(entry, spool);
+        SpoolFile.putLayout(encoder.encode(input.load(view), entry), spool);
+        SpoolFile.putRecord(entry, spool);
         TextBuffer file = new TextBuffer();
-        format.plugin().finish(new Spool(Content.of(spool)), file);
+        format.writer().finish(new SpoolFile(Content.of(spool)), file);
         ReadOptions reading = ReadOptions.of(Map.of("recordElement", "record"));
         try (Records records = new Records(format, Content.of(file), reading, Records.widestLimits())) {
             Item item = records.nextGood();

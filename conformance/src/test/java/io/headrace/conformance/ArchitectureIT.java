@@ -30,7 +30,7 @@ class ArchitectureIT {
     /** The optional plugins are not on the class path. */
     private static Set<Location> locations() {
         Set<Location> all = new HashSet<>(Locations.ofPackage("io.headrace"));
-        for (Plugin plugin : Plugin.values()) {
+        for (Plugin plugin : Plugin.all()) {
             all.add(Location.of(
                     Project.ROOT.resolve("plugins/" + plugin.folder().name() + "/target/classes")));
         }
@@ -51,9 +51,9 @@ class ArchitectureIT {
         "plugins.kafka, org.apache.kafka..",
         "plugins.http, javax.net..",
         "plugins.scripting, javax.script..",
-        "plugins.aws, io.headrace.plugins.files.. javax.net.. software.amazon.. com.google.protobuf..",
-        "plugins.azure, io.headrace.plugins.files.. com.azure.. reactor.core..",
-        "plugins.ftp, io.headrace.plugins.files.. javax.net.. com.jcraft.. org.apache.commons.net..",
+        "plugins.aws, javax.net.. software.amazon.. com.google.protobuf..",
+        "plugins.azure, com.azure.. reactor.core..",
+        "plugins.ftp, javax.net.. com.jcraft.. org.apache.commons.net..",
         "plugins.jms, jakarta.jms.. javax.naming..",
         "plugins.mqtt, javax.net.. com.hivemq.client.mqtt.. io.netty.. io.reactivex..",
         "plugins.pubsub, com.google.. io.grpc..",

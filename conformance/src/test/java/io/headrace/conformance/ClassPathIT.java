@@ -30,7 +30,6 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -138,7 +137,7 @@ class ClassPathIT {
         await().until(() -> web.targets().contains("/landed") && server.out().contains("\"card\":\"xx\""));
 
         server.settle("formats");
-        for (Format format : Format.values()) {
+        for (Format format : Format.all()) {
             byte[] landed = Files.readAllBytes(
                     Output.files(shell.path("out-" + format.word())).get(0));
             String stream = "back-" + format.word();
@@ -170,7 +169,7 @@ class ClassPathIT {
     }
 
     private static String filesTargets() {
-        return Stream.of(Format.values())
+        return Format.all().stream()
                 .map(format -> "{id: %1$s, type: files, root: out-%1$s, format: %1$s}".formatted(format.word()))
                 .collect(Collectors.joining(", ", "[", "]"));
     }

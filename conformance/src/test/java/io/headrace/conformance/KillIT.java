@@ -83,7 +83,7 @@ class KillIT {
     }
 
     private static void addPlugins() throws IOException {
-        for (Plugin plugin : Plugin.values()) {
+        for (Plugin plugin : Plugin.all()) {
             Files.createSymbolicLink(
                     Files.createDirectories(Release.HOME.resolve("plugins"))
                             .resolve(plugin.folder().name()),

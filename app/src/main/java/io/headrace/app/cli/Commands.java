@@ -91,7 +91,7 @@ public final class Commands {
                 .registerConverter(Duration.class, converter(Durations::parse))
                 .registerConverter(ByteSize.class, converter(ByteSize::parse))
                 .registerConverter(Start.class, converter(Start::parse))
-                .registerConverter(Format.class, converter(Format::named))
+                .registerConverter(Format.class, converter(Format::parse))
                 .setParameterExceptionHandler((failure, unused) -> badUsage(failure))
                 .setExecutionExceptionHandler((failure, command, unused) -> failed(failure))
                 .execute(args);

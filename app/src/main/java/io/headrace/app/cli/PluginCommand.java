@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 final class PluginCommand {
     @Command(description = "Prints each plugin, whether it is added, and its types of source and target.")
     void list() throws IOException {
-        for (Plugin plugin : Plugin.values()) {
+        for (Plugin plugin : Plugin.all()) {
             System.out.printf(
                     "%-9s %-10s %s%n",
                     plugin.folder().name(),
@@ -43,7 +43,7 @@ final class PluginCommand {
 
     private static Plugin named(String name) {
         Map<String, Plugin> known = new TreeMap<>();
-        for (Plugin plugin : Plugin.values()) {
+        for (Plugin plugin : Plugin.all()) {
             known.put(plugin.folder().name(), plugin);
             typesOf(plugin).forEach(type -> known.put(type, plugin));
         }

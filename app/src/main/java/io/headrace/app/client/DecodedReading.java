@@ -37,8 +37,9 @@ final class DecodedReading implements Reading {
         this.records = new Records(format, content, options, Records.widestLimits());
         this.wire = format == Format.TEXT
                 ? format
-                : format.hasSchema() || format == Format.SDC || options.xpaths() ? Format.SDC : Format.NDJSON;
-        this.encoder = wire == Format.SDC ? wire.plugin().encoder(Settings.defaults(WriteOptions.class)) : null;
+                : format.isBuiltIn() || options.givePlainJson(format.type()) ? Format.NDJSON : Format.parse("sdc");
+        this.encoder =
+                wire.isBuiltIn() ? null : Settings.defaults(WriteOptions.class).encoder(wire);
     }
 
     @Override

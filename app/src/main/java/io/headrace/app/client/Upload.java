@@ -3,8 +3,6 @@ package io.headrace.app.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.ErrorCode;
-import io.headrace.kit.config.Settings;
-import io.headrace.kit.format.EnvelopeOptions;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
@@ -38,7 +36,7 @@ public final class Upload {
     private long lastSeq;
 
     public Upload(Input input, Format format, ReadOptions options, Destination destination, String key) {
-        this.options = Settings.with(options, "changes", EnvelopeOptions.NONE); // The server unwraps what is sent.
+        this.options = options.withoutChanges(); // The server unwraps what is sent.
         this.whole = options;
         this.input = input;
         this.format = format;
@@ -140,8 +138,8 @@ public final class Upload {
 
     private String query() {
         Map<String, String> parameters = whole.changes().parameters();
-        if (wire == Format.SDC) {
-            parameters.put("format", "sdc");
+        if (!wire.isBuiltIn()) {
+            parameters.put("format", wire.word());
         }
 
         StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");

@@ -212,11 +212,11 @@ class EnvelopeTest {
                 String mangled = message.substring(0, spot.start())
                         + values.get(random.nextInt(values.size()))
                         + message.substring(spot.end());
-                for (Envelope envelope : Envelope.values()) {
+                for (String envelope : Envelope.choices()) {
                     try (Records records = new Records(
                             Format.NDJSON,
                             Content.of(new TextBuffer().append(mangled)),
-                            ReadOptions.of(Map.of("envelope", envelope.name(), "keys", "id")),
+                            ReadOptions.of(Map.of("envelope", envelope, "keys", "id")),
                             Settings.defaults(Limits.class))) {
                         for (Item item = records.next(); item != null; item = records.next()) {
                             assertThat(item.fault != null

@@ -53,7 +53,7 @@ class ConfigTest {
                         "007",
                         null,
                         false,
-                        EnvelopeOptions.NONE));
+                        new EnvelopeOptions(Map.of())));
     }
 
     @Test

@@ -17,7 +17,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -128,7 +127,7 @@ class PublicFilesTest {
         List<Path> files = Project.filesBelow(Project.sharedCase("public")).stream()
                 .filter(file -> !file.toString().endsWith(".md"))
                 .toList();
-        server.start(Stream.of(Format.values())
+        server.start(Format.all().stream()
                 .map(format ->
                         "%1$s: {from: s, targets: [{type: files, root: %1$s, format: %1$s}]}".formatted(format.word()))
                 .collect(Collectors.joining(", ", "flows: {", "}")));
@@ -146,7 +145,7 @@ class PublicFilesTest {
         List<JsonNode> values = server.values("s").stream().map(Json::parse).toList();
         assertThat(values).hasSizeGreaterThan(3000);
         String documented = Files.readString(Project.ROOT.resolve("docs/files.md"));
-        for (Format format : Format.values()) {
+        for (Format format : Format.all()) {
             server.settle(format.word());
             List<String> codes = server.errorCodes(format.word());
             long held = values.stream().filter(value -> holds(format, value)).count();
@@ -162,11 +161,12 @@ class PublicFilesTest {
     }
 
     private static boolean holds(Format format, JsonNode value) {
-        return switch (format) {
-            case JSON, NDJSON, SDC -> true;
-            case TEXT -> value.hasNonNull("text");
-            case CSV, TSV, AVRO, PARQUET -> value.isObject();
-            case XML -> isXmlText(value);
+        return switch (format.word()) {
+            case "json", "ndjson", "sdc" -> true;
+            case "text" -> value.hasNonNull("text");
+            case "csv", "tsv", "avro", "parquet" -> value.isObject();
+            case "xml" -> isXmlText(value);
+            default -> throw new AssertionError("Say here what " + format + " can hold.");
         };
     }
 

@@ -102,7 +102,7 @@ class GeneratedRecordsIT {
     void eachIsDeliveredWithEqualValuesOrFailsAtADocumentedLimit() throws Exception {
         List<String> flows = new ArrayList<>();
         TRIALS.forEach(trial -> flows.add(flow(trial.id(), trial.stages(), "ndjson")));
-        Stream.of(Format.values()).forEach(format -> flows.add(flow(format.word(), typing(), format.word())));
+        Format.all().stream().forEach(format -> flows.add(flow(format.word(), typing(), format.word())));
         shell.write("c.yaml", "flows:\n" + String.join("\n", flows));
         Child server = shell.sh("JAVA_OPTS=-Xmx256m exec headrace run c.yaml --http 0 --admin 0")
                 .awaitReady();
@@ -126,7 +126,7 @@ class GeneratedRecordsIT {
                             ? input.equals(landed) || isEqual(parse(input), parse(landed))
                             : isEqual(trial.model().apply((ObjectNode) parse(input)), parse(landed)));
         }
-        for (Format format : Format.values()) {
+        for (Format format : Format.all()) {
             List<String> landed = landed(format);
             check(format.word(), landed, errors, (input, back) -> input.equals(back) || isHeldBy(format, input, back));
         }
@@ -135,7 +135,7 @@ class GeneratedRecordsIT {
 
     private List<String> landed(Format format) throws Exception {
         Path root = shell.path(format.word());
-        if (format != Format.XML) {
+        if (!format.is("xml")) {
             return Formats.landed(root);
         }
         List<String> all = new ArrayList<>();
@@ -148,11 +148,11 @@ class GeneratedRecordsIT {
     private static boolean isHeldBy(Format format, String input, String back) {
         JsonNode expected = parse(input);
         JsonNode actual = parse(back);
-        return switch (format) {
-            case TEXT -> expected.get("text").equals(actual.get("text"));
-            case XML -> Models.texts(expected).equals(Models.texts(actual));
-            case CSV, TSV -> Models.isEqualInATable(expected, actual, true);
-            case AVRO, PARQUET ->
+        return switch (format.word()) {
+            case "text" -> expected.get("text").equals(actual.get("text"));
+            case "xml" -> Models.texts(expected).equals(Models.texts(actual));
+            case "csv", "tsv" -> Models.isEqualInATable(expected, actual, true);
+            case "avro", "parquet" ->
                 Models.isEqualInATable(expected, actual.has("json") ? actual.get("json") : actual, false);
             default -> isEqual(expected, actual);
         };

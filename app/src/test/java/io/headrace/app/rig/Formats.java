@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headrace.engine.Limits;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Encoder;
+import io.headrace.engine.format.FormatType;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.FlowRecord;
@@ -13,10 +14,9 @@ import io.headrace.engine.record.Route;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.Format;
-import io.headrace.kit.format.FormatPlugin;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
-import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.SpoolFile;
 import io.headrace.kit.format.WriteOptions;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -56,7 +56,7 @@ public final class Formats {
             throws IOException {
         List<FlowRecord> found = new ArrayList<>();
         try (Records records = new Records(
-                Format.named(format),
+                Format.parse(format),
                 Content.of(new UnsafeBuffer(bytes), 0, bytes.length),
                 ReadOptions.of(pairs(options)),
                 limits)) {
@@ -79,16 +79,16 @@ public final class Formats {
     }
 
     public static byte[] write(String format, List<FlowRecord> records, String... options) throws IOException {
-        FormatPlugin plugin = Format.named(format).plugin();
-        Encoder encoder = plugin.encoder(Settings.of(WriteOptions.class, pairs(options)));
+        FormatType.Writable<?> plugin = Format.parse(format).writer();
+        Encoder encoder = Settings.of(WriteOptions.class, pairs(options)).encoder(Format.parse(format));
         TextBuffer spool = new TextBuffer();
         for (FlowRecord record : records) {
             TextBuffer entry = new TextBuffer();
-            Spool.putLayout(encoder.encode(record, entry), spool);
-            Spool.putRecord(entry, spool);
+            SpoolFile.putLayout(encoder.encode(record, entry), spool);
+            SpoolFile.putRecord(entry, spool);
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        plugin.finish(new Spool(Content.of(spool)), out);
+        plugin.finish(new SpoolFile(Content.of(spool)), out);
         return out.toByteArray();
     }
 

@@ -204,7 +204,7 @@ final class BodyReader {
                 || !request.charset().equals(UTF_8)) {
             return request.compression();
         }
-        return request.reading().schema() != null
+        return request.reading().get("schema") != null
                 ? Compression.NONE // A bare Avro message may open with any bytes.
                 : Compression.recognize(body.getByte(start), body.getByte(start + 1));
     }

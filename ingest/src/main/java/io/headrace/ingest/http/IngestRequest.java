@@ -12,10 +12,10 @@ import io.headrace.ingest.access.Token;
 import io.headrace.ingest.access.Tokens;
 import io.headrace.ingest.protocol.Protocol;
 import io.headrace.ingest.protocol.Router;
-import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.Envelope;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.SchemaFormat;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -31,7 +31,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +58,6 @@ record IngestRequest(
     /** Netty drops the parameters past this number in silence. The length of the request line bounds them instead. */
     private static final int MAX_PARAMETERS = Integer.MAX_VALUE;
 
-    private static final Set<String> OPTIONS = Set.copyOf(ReadOptions.names());
     private static final String ROUTE = Router.NATIVE_ROUTE;
     private static final AsciiString IDEMPOTENCY_KEY = AsciiString.cached("idempotency-key");
 
@@ -176,42 +174,21 @@ record IngestRequest(
 
             List<String> named = parameters.get("format");
             if (named != null) {
-                return Format.named(Parameters.single("format", named));
+                return Format.parse(Parameters.single("format", named));
             }
         }
         int semicolon = contentType.indexOf(';');
         String type = (semicolon < 0 ? contentType : contentType.substring(0, semicolon))
                 .strip()
                 .toLowerCase(Locale.ROOT);
-        return switch (type) {
-            // curl -d calls everything a form, and other clients call everything a stream of octets.
-            case "", "application/json", "text/json", "application/x-www-form-urlencoded", "application/octet-stream" ->
-                Format.JSON;
-            case "application/x-ndjson",
-                    "application/ndjson",
-                    "application/jsonl",
-                    "application/x-jsonlines",
-                    "application/jsonlines" -> Format.NDJSON;
-            case "text/plain" -> Format.TEXT;
-            case "text/csv", "application/csv" -> Format.CSV;
-            case "text/tab-separated-values" -> Format.TSV;
-            case "application/xml", "text/xml" -> Format.XML;
-            case "application/avro", "avro/binary", "application/x-avro", "application/vnd.apache.avro+binary" ->
-                Format.AVRO;
-            case "application/vnd.apache.parquet", "application/x-parquet", "application/parquet" -> Format.PARQUET;
-            default -> {
-                if (type.endsWith("+xml")) {
-                    yield Format.XML;
-                }
-                if (!type.endsWith("+json")) {
-                    throw new HeadraceException(
-                            ErrorCode.UNKNOWN_FORMAT,
-                            "Content-Type " + Names.quote(type) + " is not a known format."
-                                    + " Use one such as application/json, text/plain or text/csv, or add ?format=.");
-                }
-                yield Format.JSON;
-            }
-        };
+        return type.isEmpty()
+                ? Format.JSON
+                : Format.ofMediaType(type)
+                        .orElseThrow(
+                                () -> new HeadraceException(
+                                        ErrorCode.UNKNOWN_FORMAT,
+                                        "Content-Type " + Names.quote(type) + " is not a known format."
+                                                + " Use one such as application/json, text/plain or text/csv, or add ?format=."));
     }
 
     /** A webhook's own parameters may be named like options, so these count only beside one that asks for changes. */
@@ -222,7 +199,7 @@ record IngestRequest(
                                 .noneMatch(name -> name.equals("envelope") || name.startsWith("changeHeaders")))) {
             return ReadOptions.DEFAULTS;
         }
-        return Settings.with(reading(uri, "", EmptyHttpHeaders.INSTANCE, defaults), "charset", UTF_8);
+        return reading(uri, "", EmptyHttpHeaders.INSTANCE, defaults).with("charset", UTF_8);
     }
 
     private static ReadOptions reading(
@@ -231,11 +208,10 @@ record IngestRequest(
         if (HttpUtil.getCharsetAsSequence(contentType) != null) {
             values.put("charset", charset(contentType).name());
         }
-        Optional.ofNullable(headers.get(Format.AVRO.schemaAttribute()))
-                .ifPresent(schema -> values.put("schema", schema));
+        Optional.ofNullable(headers.get(SchemaFormat.AVRO_SCHEMA)).ifPresent(schema -> values.put("schema", schema));
         parameters(uri).forEach((name, given) -> values.put(name, option(name, given)));
         try {
-            Settings.parse(Envelope.class, values.getOrDefault("envelope", Envelope.DEBEZIUM.name()));
+            Optional.ofNullable(values.get("envelope")).ifPresent(Envelope::parse);
         } catch (IllegalArgumentException e) {
             throw new HeadraceException(ErrorCode.UNKNOWN_FORMAT, "envelope: " + e.getMessage());
         }
@@ -244,7 +220,8 @@ record IngestRequest(
 
     /** A parameter that is no option is the sender's own. It is not read here, and stays whole in queryString. */
     private static String option(String name, List<String> given) {
-        boolean takesOne = (OPTIONS.contains(name) && !name.equals("keys")) || name.startsWith("changeHeaders.");
+        boolean takesOne =
+                (ReadOptions.names().contains(name) && !name.equals("keys")) || name.startsWith("changeHeaders.");
         return takesOne ? Parameters.single(name, given) : String.join(",", given);
     }
 

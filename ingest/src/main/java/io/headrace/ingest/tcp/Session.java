@@ -85,7 +85,7 @@ record Session(
             }
             switch (word.substring(0, word.indexOf('=') + 1)) {
                 case "stream=" -> chosenStream = Names.requireWritableStream(value);
-                case "format=" -> chosenFormat = Format.named(value);
+                case "format=" -> chosenFormat = Format.parse(value);
                 case "producer=" -> named = value;
                 case "token=" -> token = value;
                 case "envelope=", "keys=", "table=" -> options.put(word.substring(0, word.indexOf('=')), value);

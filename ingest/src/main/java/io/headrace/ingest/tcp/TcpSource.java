@@ -7,7 +7,6 @@ import io.headrace.ingest.ListenerType;
 import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.access.TlsSettings;
 import io.headrace.kit.config.Address;
-import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.EnvelopeOptions;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
@@ -62,7 +61,7 @@ public final class TcpSource extends Described<TcpSource.Config> implements List
         Session plain = Session.plain(
                 Objects.requireNonNullElse(config.stream(), source.id()),
                 config.format().format(),
-                Settings.with(ReadOptions.DEFAULTS, "changes", config.changes()));
+                new ReadOptions(config.changes().values()));
         return (channel, lane) -> channel.pipeline().addLast(new TcpConnection(channel, source, lane, plain));
     }
 }

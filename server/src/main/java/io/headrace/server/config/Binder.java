@@ -12,6 +12,7 @@ import io.headrace.engine.config.ComponentType;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.flow.StageType;
 import io.headrace.kit.Suggestions;
+import io.headrace.kit.config.Providers;
 import io.headrace.kit.config.Relative;
 import io.headrace.kit.config.Settings;
 import io.headrace.kit.config.Verbatim;
@@ -31,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
@@ -194,10 +194,10 @@ final class Binder {
         Class<?> service = Shapes.raw(Shapes.element(type));
         Map<String, ComponentType<?>> choices = Shapes.choices(service);
         if (service == StageType.class) {
-            addedStages.forEach(stage -> choices.put(stage.name(), stage));
+            addedStages.forEach(stage -> Providers.add(choices, stage));
         }
         Set<String> names = new TreeSet<>(choices.keySet());
-        Stream.of(Plugin.values()).forEach(plugin -> names.addAll(plugin.types(service)));
+        Plugin.all().forEach(plugin -> names.addAll(plugin.types(service)));
         NodeTuple named = entries.remove("type");
         if (named == null) {
             findings.add(join(key, "type"), "this key is required. Add one of " + String.join(", ", names) + ".");
@@ -207,10 +207,16 @@ final class Binder {
             return null;
         }
         try {
-            Stream.of(Plugin.values())
-                    .filter(plugin ->
-                            !choices.containsKey(name) && plugin.types(service).contains(name))
-                    .forEach(plugin -> choices.putAll(Shapes.byName(plugin.providers(service))));
+            for (Plugin plugin : Plugin.all()) {
+                if (plugin.types(service).contains(name)) {
+                    ComponentType<?> own = choices.get(name);
+                    if (own == null) {
+                        choices.putAll(plugin.providers(service));
+                    } else if (!Providers.isBuiltIn(own)) {
+                        Providers.noticeReplacement(own);
+                    }
+                }
+            }
         } catch (IllegalArgumentException e) {
             findings.add(join(key, "type"), e.getMessage());
             return null;
@@ -247,7 +253,7 @@ final class Binder {
             });
         }
         try {
-            return whole ? construct(type, values) : null;
+            return whole ? Settings.assemble(type, values) : null;
         } catch (IllegalArgumentException e) {
             if (!faulty.contains(List.class)
                     && !faulty.contains(Map.class)) { // Otherwise it only misses what was left out.
@@ -255,14 +261,6 @@ final class Binder {
             }
             return null;
         }
-    }
-
-    private static Object construct(Class<?> type, Map<String, @Nullable Object> values) {
-        List<@Nullable Object> parts = new ArrayList<>();
-        for (RecordComponent part : type.getRecordComponents()) {
-            parts.add(Shapes.isInlined(part) ? construct(part.getType(), values) : values.get(part.getName()));
-        }
-        return Settings.construct(type, parts);
     }
 
     /** Returns whether the part has a value. A faulty one takes its default if it has one, so that checks go on. */
@@ -281,7 +279,11 @@ final class Binder {
             faulty.add(part.getType());
         }
         try {
-            values.put(part.getName(), located(Settings.fallback(part)));
+            Object fallback = Settings.fallback(part);
+            if (fallback instanceof Path
+                    || fallback instanceof Relative) { // Any other is left to the record that declares it.
+                values.put(part.getName(), located(fallback));
+            }
             return true;
         } catch (IllegalArgumentException e) {
             findings.add(key, e.getMessage());

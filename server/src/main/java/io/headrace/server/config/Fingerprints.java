@@ -4,6 +4,7 @@ import io.headrace.core.config.Component;
 import io.headrace.engine.config.Written;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.config.OpenOptions;
 import java.lang.reflect.RecordComponent;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,6 +51,9 @@ public record Fingerprints(
     private static String text(@Nullable Object value, boolean withFiles) {
         if (value instanceof Written written) {
             return Documents.write(written.identity());
+        }
+        if (value instanceof OpenOptions options) {
+            return text(options.values(), withFiles);
         }
         if (value instanceof Component<?> component) {
             return component.type().name() + text(component.config(), withFiles);

@@ -61,7 +61,7 @@ public final class JsonSchema {
 
     /** Any setting may be text, since it may come from a variable. */
     private static Map<String, Object> plain(Class<?> type) {
-        if (type.isEnum()) {
+        if (!Settings.choices(type).isEmpty()) {
             return Documents.object(
                     "anyOf",
                     List.of(

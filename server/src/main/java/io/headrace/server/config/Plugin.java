@@ -1,25 +1,31 @@
 package io.headrace.server.config;
 
+import io.headrace.engine.config.ComponentType;
+import io.headrace.engine.flow.StageType;
 import io.headrace.engine.flow.TargetType;
 import io.headrace.engine.source.SourceType;
-import java.util.EnumMap;
+import io.headrace.kit.config.Providers;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Properties;
 import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
 
-/** The plugins that are left out of the default build, with the types of source and target that each adds. */
-public enum Plugin {
-    AWS("s3 sqs kinesis", "s3"),
-    AZURE("azure-blob", "azure-blob"),
-    FTP("ftp sftp", ""),
-    JMS("", "jms"),
-    MQTT("mqtt", ""),
-    PUBSUB("pubsub", "pubsub"),
-    PULSAR("pulsar", ""),
-    RABBITMQ("rabbitmq", "");
+/**
+ * A plugin that is left out of the default build and loaded when a config names one of its types. Its folder has a
+ * {@code plugin.properties}, which lists those types under {@code sources}, {@code stages} and {@code targets}.
+ */
+public final class Plugin {
+    private static final Map<Class<?>, String> KEYS =
+            Map.of(SourceType.class, "sources", StageType.class, "stages", TargetType.class, "targets");
 
-    private static final Map<Plugin, ClassLoader> LOADED = new EnumMap<>(Plugin.class);
+    private static final List<Plugin> ALL = find();
 
     /** Shows a plugin only what it is compiled against, so that its client gets the versions of libraries that it came with. */
     private static final class Shared extends ClassLoader {
@@ -38,28 +44,50 @@ public enum Plugin {
         }
     }
 
-    private final String sources;
-    private final String targets;
+    private final PluginFolder folder;
+    private final Properties types = new Properties();
+    private @Nullable ClassLoader loader;
 
-    Plugin(String sources, String targets) {
-        this.sources = sources;
-        this.targets = targets;
+    private Plugin(PluginFolder folder, Path descriptor) throws IOException {
+        this.folder = folder;
+        try (Reader in = Files.newBufferedReader(descriptor)) {
+            types.load(in);
+        }
+    }
+
+    /** The plugins of this installation, by name. */
+    public static List<Plugin> all() {
+        return ALL;
+    }
+
+    private static List<Plugin> find() {
+        try {
+            List<Plugin> found = new ArrayList<>();
+            for (PluginFolder folder : PluginFolder.all()) {
+                Path descriptor = folder.module().resolve("plugin.properties");
+                if (Files.exists(descriptor)) {
+                    found.add(new Plugin(folder, descriptor));
+                }
+            }
+            return List.copyOf(found);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public PluginFolder folder() {
-        return new PluginFolder(name().toLowerCase(Locale.ROOT));
+        return folder;
     }
 
     /** The words after {@code type:} that it adds to a service. */
     public List<String> types(Class<?> service) {
-        String words = service == SourceType.class ? sources : service == TargetType.class ? targets : "";
-        return words.isEmpty() ? List.of() : List.of(words.split(" ", -1));
+        String words = types.getProperty(KEYS.getOrDefault(service, ""), "").strip();
+        return words.isEmpty() ? List.of() : List.of(words.split(" +", -1));
     }
 
-    /** Loads it. One that cannot be had is an {@link IllegalArgumentException}. */
-    ServiceLoader<?> providers(Class<?> service) {
-        synchronized (LOADED) {
-            return ServiceLoader.load(service, LOADED.computeIfAbsent(this, unused -> folder().load(new Shared())));
-        }
+    /** Loads the plugin, or throws an {@link IllegalArgumentException} if it cannot be had. */
+    synchronized Map<String, ComponentType<?>> providers(Class<?> service) {
+        loader = loader != null ? loader : folder.load(new Shared());
+        return Providers.byName(ServiceLoader.load(service, loader), ComponentType.class);
     }
 }

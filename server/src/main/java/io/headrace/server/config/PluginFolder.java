@@ -1,6 +1,7 @@
 package io.headrace.server.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.Libraries;
@@ -39,6 +40,12 @@ public record PluginFolder(String name) {
         public ClassLoader load(String name, ClassLoader parent) {
             return new PluginFolder(name).load(parent);
         }
+    }
+
+    /** The folders of all the plugins whose sources this installation has, by name. */
+    static List<PluginFolder> all() {
+        String[] names = requireNonNullElse(SOURCES.resolve("plugins").toFile().list(), new String[0]);
+        return Stream.of(names).sorted().map(PluginFolder::new).toList();
     }
 
     public Path jars() {
@@ -85,7 +92,7 @@ public record PluginFolder(String name) {
         }
     }
 
-    private Path module() {
+    Path module() {
         return SOURCES.resolve("plugins").resolve(name);
     }
 

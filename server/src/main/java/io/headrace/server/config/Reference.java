@@ -35,7 +35,7 @@ public final class Reference {
         Shapes.keys(record).forEach(this::row);
         for (RecordComponent part : record.getRecordComponents()) {
             String name = (key.isEmpty() ? "" : key + ".") + part.getName();
-            if (!Shapes.isInlined(part)) {
+            if (!Settings.isInlined(part)) {
                 descend(part.getType() == Component.class ? key : name, part.getGenericType());
             }
         }
@@ -66,7 +66,7 @@ public final class Reference {
         String meaning = setting.doc()
                 .replaceAll("\\$\\{[^}]*}|\\S*[*<_]\\S*[\\w*>]", "`$0`")
                 .replace("|", "\\|");
-        if (part.getType().isEnum()) {
+        if (!Settings.choices(part.getType()).isEmpty()) {
             meaning += " One of `" + String.join("`, `", Settings.choices(part.getType())) + "`.";
         }
         if (!setting.max().isEmpty() && !setting.max().equals(setting.min())) {

@@ -3,7 +3,7 @@ package io.headrace.server.config;
 import io.headrace.core.config.Component;
 import io.headrace.engine.config.ComponentType;
 import io.headrace.engine.config.Setting;
-import io.headrace.kit.config.Inlined;
+import io.headrace.kit.config.Providers;
 import io.headrace.kit.config.Settings;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
@@ -13,8 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** Reads the shape of a setting out of its Java type. */
 final class Shapes {
@@ -32,22 +30,13 @@ final class Shapes {
 
     /** The providers of a service that are on the class path, by the word for each after {@code type:}. */
     static SortedMap<String, ComponentType<?>> choices(Class<?> service) {
-        return byName(ServiceLoader.load(service));
+        return Providers.byName(ServiceLoader.load(service), ComponentType.class);
     }
 
     /** The same with every plugin's, which are all loaded. */
     static SortedMap<String, ComponentType<?>> allChoices(Class<?> service) {
         SortedMap<String, ComponentType<?>> choices = choices(service);
-        Stream.of(Plugin.values()).forEach(plugin -> choices.putAll(byName(plugin.providers(service))));
-        return choices;
-    }
-
-    static SortedMap<String, ComponentType<?>> byName(ServiceLoader<?> providers) {
-        SortedMap<String, ComponentType<?>> choices = new TreeMap<>();
-        for (Object provider : providers) {
-            ComponentType<?> type = (ComponentType<?>) provider;
-            choices.put(type.name(), type);
-        }
+        Plugin.all().forEach(plugin -> plugin.providers(service).forEach(choices::putIfAbsent));
         return choices;
     }
 
@@ -60,14 +49,9 @@ final class Shapes {
 
     /** The parts of a record that are written under their own names. */
     static List<RecordComponent> keys(Class<?> record) {
-        return Arrays.stream(record.getRecordComponents())
+        return Settings.keys(List.of(record)).stream()
                 .filter(part -> part.getType() != Component.class)
-                .flatMap(part -> isInlined(part) ? keys(part.getType()).stream() : Stream.of(part))
                 .toList();
-    }
-
-    static boolean isInlined(RecordComponent part) {
-        return Inlined.class.isAssignableFrom(part.getType());
     }
 
     static boolean isRequired(RecordComponent part) {

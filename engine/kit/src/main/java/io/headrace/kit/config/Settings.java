@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +28,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns text into the values of config records. A mistake is an {@link IllegalArgumentException} for the operator. */
@@ -69,41 +71,80 @@ public final class Settings {
         return value;
     }
 
-    /** The words that stand for an enum's constants. */
+    /** The words that a setting of this type can be. It is empty for a type that is not a choice. */
     public static List<String> choices(Class<?> type) {
-        return Arrays.stream(type.getEnumConstants())
-                .map(constant -> ((Enum<?>) constant).name().toLowerCase(Locale.ROOT))
-                .toList();
+        return OpenChoice.class.isAssignableFrom(type)
+                ? listed(type, "choices", String.class)
+                : Stream.ofNullable(type.getEnumConstants())
+                        .flatMap(Arrays::stream)
+                        .map(constant -> ((Enum<?>) constant).name().toLowerCase(Locale.ROOT))
+                        .toList();
+    }
+
+    /** The keys that these types have together, with those of their inlined parts. Of two with one name, the first counts. */
+    public static List<RecordComponent> keys(List<? extends Class<?>> types) {
+        Map<String, RecordComponent> keys = new LinkedHashMap<>();
+        for (Class<?> type : types) {
+            for (RecordComponent part : OpenOptions.class.isAssignableFrom(type)
+                    ? listed(type, "keys", RecordComponent.class)
+                    : List.of(type.getRecordComponents())) {
+                (isInlined(part) ? keys(List.of(part.getType())) : List.of(part))
+                        .forEach(key -> keys.putIfAbsent(key.getName(), key));
+            }
+        }
+        return List.copyOf(keys.values());
+    }
+
+    public static boolean isInlined(RecordComponent part) {
+        return Inlined.class.isAssignableFrom(part.getType());
+    }
+
+    private static <T> List<T> listed(Class<?> type, String method, Class<T> element) {
+        List<?> list = (List<?>) reflect(() -> type.getMethod(method).invoke(null));
+        return list.stream().map(element::cast).toList();
+    }
+
+    /** The record with these plain values, and every other key left out. A list has commas between its items. */
+    public static <R> R of(Class<R> type, Map<String, String> texts) {
+        Map<String, @Nullable Object> values = new HashMap<>();
+        for (RecordComponent part : keys(List.of(type))) {
+            String text = texts.get(part.getName());
+            try {
+                if (part.getType() == Map.class) {
+                    values.put(part.getName(), entries(part, texts));
+                } else if (text != null) {
+                    values.put(part.getName(), part.getType() == List.class ? items(part, text) : parse(part, text));
+                }
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException(part.getName() + ": " + e.getMessage(), e);
+            }
+        }
+        return assemble(type, values);
+    }
+
+    /** The record with these parsed values, which are also those of its inlined parts, and every other key left out. */
+    public static <R> R assemble(Class<R> type, Map<String, ? extends @Nullable Object> values) {
+        if (OpenOptions.class.isAssignableFrom(type)) {
+            return reflect(() -> type.getConstructor(Map.class).newInstance(values));
+        }
+        List<@Nullable Object> parts = new ArrayList<>();
+        for (RecordComponent part : type.getRecordComponents()) {
+            parts.add(
+                    isInlined(part)
+                            ? assemble(part.getType(), values)
+                            : values.containsKey(part.getName()) ? values.get(part.getName()) : fallback(part));
+        }
+        return construct(type, parts);
+    }
+
+    private static List<Object> items(RecordComponent list, String text) {
+        Class<?> item = (Class<?>) ((ParameterizedType) list.getGenericType()).getActualTypeArguments()[0];
+        return Stream.of(text.split(",", -1)).map(each -> parse(item, each)).toList();
     }
 
     /** The record with every key left out. */
     public static <R> R defaults(Class<R> type) {
-        return of(type, Map.of());
-    }
-
-    /** The record with these plain values, and every other key left out. */
-    public static <R> R of(Class<R> type, Map<String, String> values) {
-        List<@Nullable Object> parts = new ArrayList<>();
-        for (RecordComponent part : type.getRecordComponents()) {
-            String text = values.get(part.getName());
-            try {
-                parts.add(
-                        Inlined.class.isAssignableFrom(part.getType())
-                                ? of(part.getType(), values)
-                                : part.getType() == Map.class && !values.isEmpty()
-                                        ? entries(part, values)
-                                        : text == null
-                                                ? fallback(part)
-                                                : part.getType() == List.class
-                                                        ? List.of(text.split(",", -1))
-                                                        : parse(part, text));
-            } catch (IllegalArgumentException e) {
-                throw Inlined.class.isAssignableFrom(part.getType())
-                        ? e
-                        : new IllegalArgumentException(part.getName() + ": " + e.getMessage(), e);
-            }
-        }
-        return construct(type, parts);
+        return assemble(type, Map.of());
     }
 
     private static Map<Object, Object> entries(RecordComponent map, Map<String, String> values) {
@@ -159,7 +200,7 @@ public final class Settings {
     }
 
     /** Calls the record's constructor, which checks how its parts fit together. */
-    public static <R> R construct(Class<R> type, List<@Nullable Object> parts) {
+    private static <R> R construct(Class<R> type, List<@Nullable Object> parts) {
         Class<?>[] types = Arrays.stream(type.getRecordComponents())
                 .map(RecordComponent::getType)
                 .toArray(Class<?>[]::new);

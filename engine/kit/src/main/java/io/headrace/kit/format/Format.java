@@ -1,66 +1,113 @@
 package io.headrace.kit.format;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
-import io.headrace.kit.config.Settings;
-import java.util.Arrays;
+import io.headrace.engine.format.FormatType;
+import io.headrace.kit.config.OpenChoice;
+import io.headrace.kit.config.Providers;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How bytes hold records. The first three are built in, and a {@link FormatPlugin} provides each of the others. */
-public enum Format {
-    /** One value, many values one after another, or one array of records. */
-    JSON("json"),
+/**
+ * A format as a setting names it. The journal holds JSON and text as they came, so the engine reads those itself. A
+ * {@link FormatType} provides each of the others. There is one instance for each format.
+ */
+public final class Format implements OpenChoice {
+    /** One value, many values one after another, or one array of records. Many clients call anything a form or octets. */
+    public static final Format JSON = builtIn(
+            "json",
+            "json",
+            "application/json text/json application/x-www-form-urlencoded application/octet-stream +json");
+
     /** One record per line of JSON, even an array. */
-    NDJSON("ndjson", "jsonl"),
+    public static final Format NDJSON = builtIn(
+            "ndjson",
+            "ndjson jsonl",
+            "application/x-ndjson application/ndjson application/jsonl application/x-jsonlines application/jsonlines");
+
     /** One record per line of text. */
-    TEXT("txt", "log"),
-    CSV("csv"),
-    TSV("tsv", "tab"),
-    XML("xml"),
-    AVRO("avro"),
-    PARQUET("parquet"),
-    /** StreamSets' SDC Record format, which holds attributes and types too. */
-    SDC("sdc");
+    public static final Format TEXT = builtIn("text", "txt log", "text/plain");
 
-    /** The byte that SDC Record data in JSON opens with. */
-    public static final int SDC_OPENING = 0xA1;
+    private static final List<Format> BUILT_IN = List.of(JSON, NDJSON, TEXT);
 
-    @SuppressWarnings("ImmutableEnumChecker") // It is a List.of.
-    private final List<String> extensions;
-
-    @SuppressWarnings("ImmutableEnumChecker") // Found once, on first use.
-    private volatile @Nullable FormatPlugin plugin;
-
-    Format(String... extensions) {
-        this.extensions = List.of(extensions);
+    /** Loaded on first use, so that a server which only takes JSON does not load them. */
+    private static final class Provided {
+        static final List<Format> ALL = Providers.<FormatType<?>>byName(
+                        ServiceLoader.load(FormatType.class, Format.class.getClassLoader()), FormatType.class)
+                .values()
+                .stream()
+                .map(type -> new Format(type.name(), type.extensions(), type.mediaTypes(), type))
+                .toList();
     }
 
-    public static Format named(String name) {
+    private final String word;
+    private final List<String> extensions;
+    private final List<String> mediaTypes;
+    private final @Nullable FormatType<?> type;
+
+    private Format(String word, List<String> extensions, List<String> mediaTypes, @Nullable FormatType<?> type) {
+        this.word = word;
+        this.extensions = extensions;
+        this.mediaTypes = mediaTypes;
+        this.type = type;
+    }
+
+    private static Format builtIn(String word, String extensions, String mediaTypes) {
+        return new Format(word, List.of(extensions.split(" ", -1)), List.of(mediaTypes.split(" ", -1)), null);
+    }
+
+    public static List<Format> all() {
+        return Stream.concat(BUILT_IN.stream(), Provided.ALL.stream()).toList();
+    }
+
+    public static List<String> choices() {
+        return all().stream().map(Format::word).toList();
+    }
+
+    public static Format parse(String name) {
         String wanted = name.equalsIgnoreCase("jsonl") ? "ndjson" : name;
-        return Arrays.stream(values())
-                .filter(format -> format.word().equalsIgnoreCase(wanted))
-                .findFirst()
+        return find(format -> format.word.equalsIgnoreCase(wanted))
                 .orElseThrow(() -> new HeadraceException(
                         ErrorCode.UNKNOWN_FORMAT,
-                        Names.quote(name) + " is not a known format. Use "
-                                + String.join(", ", Settings.choices(Format.class)) + "."));
+                        Names.quote(name) + " is not a known format. Use " + String.join(", ", choices()) + "."));
     }
 
     /** The format that a file's name says, with or without a compression's ending. */
     public static Optional<Format> ofFile(String name) {
         String plain = name.toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|zst)$", "");
-        return Arrays.stream(values())
-                .filter(format -> format.extensions.stream().anyMatch(extension -> plain.endsWith("." + extension)))
-                .findFirst();
+        return find(format -> format.extensions.stream().anyMatch(extension -> plain.endsWith("." + extension)));
+    }
+
+    /** The format of a content type, which is in lower case and has no parameters. */
+    public static Optional<Format> ofMediaType(String mediaType) {
+        String suffix = mediaType.substring(Math.max(0, mediaType.lastIndexOf('+')));
+        return find(format -> format.mediaTypes.contains(mediaType))
+                .or(() -> find(format -> format.mediaTypes.contains(suffix)));
+    }
+
+    private static Optional<Format> find(Predicate<Format> test) {
+        for (Format format : BUILT_IN) {
+            if (test.test(format)) {
+                return Optional.of(format);
+            }
+        }
+        return Provided.ALL.stream().filter(test).findFirst();
     }
 
     public String word() {
-        return name().toLowerCase(Locale.ROOT);
+        return word;
+    }
+
+    public boolean is(String name) {
+        return word.equals(name);
     }
 
     public String extension() {
@@ -68,32 +115,32 @@ public enum Format {
     }
 
     public boolean isBuiltIn() {
-        return this == JSON || this == NDJSON || this == TEXT;
+        return type == null;
     }
 
-    /** Whether it is binary, has a schema and compresses itself. */
-    public boolean hasSchema() {
-        return this == AVRO || this == PARQUET;
+    public boolean isBinary() {
+        return type != null && type.isBinary();
     }
 
-    /** The attribute that holds its schema. */
-    public String schemaAttribute() {
-        return word() + "Schema";
+    public boolean isLineBased() {
+        return type == null || type.isLineBased();
     }
 
-    public FormatPlugin plugin() {
-        FormatPlugin found = plugin;
-        if (found == null) {
-            // By its class's name, so that no other plugin's libraries are loaded.
-            found = ServiceLoader.load(FormatPlugin.class).stream()
-                    .filter(provider -> provider.type().getSimpleName().equalsIgnoreCase(word() + "Format"))
-                    .findFirst()
-                    .orElseThrow(() -> new HeadraceException(
-                            ErrorCode.UNKNOWN_FORMAT,
-                            "The plugin for " + word() + " is not in this installation's lib folder."))
-                    .get();
-            plugin = found;
+    /** The provider of a format that is not built in. */
+    public FormatType<?> type() {
+        return requireNonNull(type);
+    }
+
+    /** The provider's writing side, or an {@link IllegalArgumentException} if it has none. */
+    public FormatType.Writable<?> writer() {
+        if (type instanceof FormatType.Writable<?> writable) {
+            return writable;
         }
-        return found;
+        throw new IllegalArgumentException("the format " + word + " can only be read. Choose another.");
+    }
+
+    @Override
+    public String toString() {
+        return word;
     }
 }

@@ -54,7 +54,7 @@ public final class MessageReader {
 
     /** With a {@code framing}, that reads each message as one record. */
     public MessageReader(Format format, ReadOptions options, Limits limits, @Nullable Framing framing) {
-        this.format = format == Format.TEXT && options.changes().envelope() != null ? Format.JSON : format;
+        this.format = format == Format.TEXT && options.hasEnvelope() ? Format.JSON : format;
         this.options = options;
         this.limits = limits;
         this.framing = framing;

@@ -2,75 +2,69 @@ package io.headrace.kit.format;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.engine.Limits;
 import io.headrace.engine.config.Setting;
-import io.headrace.kit.config.Inlined;
+import io.headrace.engine.format.Content;
+import io.headrace.engine.format.Decoder;
+import io.headrace.engine.format.FormatType;
+import io.headrace.kit.config.OpenOptions;
 import io.headrace.kit.config.Settings;
+import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How input is read. The names are the same in a config and in a URL. */
-public record ReadOptions(
-        @Setting(
-                doc = "Text, CSV and XML: the character set. Left out, UTF-8, UTF-16 and Windows-1252 are told apart.",
-                optional = true)
-        @Nullable
-        Charset charset,
+/**
+ * How input is read: the options of all formats and envelopes together, since one source can read files of several
+ * formats. The names are the same in a config and in a URL.
+ */
+public final class ReadOptions extends OpenOptions {
+    public static final String CHARSET_DOC =
+            "Text, CSV and XML: the character set. Left out, UTF-8, UTF-16 and Windows-1252 are told apart.";
 
-        @Setting(
-                doc = "CSV: what parts the cells. Left out, it is found among comma, semicolon, tab and bar.",
-                optional = true)
-        @Nullable
-        Delimiter delimiter,
+    public static final ReadOptions DEFAULTS = new ReadOptions(Map.of());
 
-        @Setting(
-                doc = "CSV: whether the first row names the columns. Left out, it does unless columns is set.",
-                optional = true)
-        @Nullable
-        Boolean header,
+    private record Text(
+            @Setting(doc = CHARSET_DOC, optional = true) @Nullable
+            Charset charset) {}
 
-        @Setting(doc = "CSV: the columns' names.") List<String> columns,
+    /** Loaded on first use, so that a server which only takes JSON loads no other format. */
+    private static final class Keys {
+        static final List<RecordComponent> ALL = find();
 
-        @Setting(
-                doc = "CSV: how many lines stand above the header. Left out, a title is recognised.",
-                optional = true,
-                min = "0")
-        @Nullable
-        Integer skipLines,
+        private static List<RecordComponent> find() {
+            List<Class<?>> types = new ArrayList<>(List.of(Text.class));
+            Format.all().stream()
+                    .filter(format -> !format.isBuiltIn())
+                    .forEach(format -> types.add(format.type().configType()));
+            types.add(EnvelopeOptions.class);
+            return Settings.keys(types);
+        }
+    }
 
-        @Setting(
-                doc =
-                        "XML: the name or /path/of/names of the elements that are records. Left out, the document is one record.",
-                optional = true)
-        @Nullable
-        String recordElement,
+    private final EnvelopeOptions changes;
 
-        @Setting(
-                doc =
-                        "XML: whether to give fields an xpath attribute, and records an xmlns attribute for each namespace.",
-                fallback = "false")
-        boolean xpaths,
+    public ReadOptions(Map<String, ?> values) {
+        super(values, values.isEmpty() ? List.of() : keys());
+        changes = new EnvelopeOptions(values);
+    }
 
-        @Setting(doc = "Avro: the schema of messages that are not in a container file.", optional = true) @Nullable
-        String schema,
+    public static List<RecordComponent> keys() {
+        return Keys.ALL;
+    }
 
-        @Setting(
-                doc = "Avro and Parquet: whether to leave out the avro.union.typeIndex attributes.",
-                fallback = "false")
-        boolean skipUnionIndexes,
+    public static List<String> names() {
+        return keys().stream().map(RecordComponent::getName).toList();
+    }
 
-        @Setting(doc = "") EnvelopeOptions changes)
-        implements Inlined {
-
-    public static final ReadOptions DEFAULTS = Settings.defaults(ReadOptions.class);
-
-    /** Takes those of these values that are options. A list has commas between its items, and a map's entry is named map.key. */
-    public static ReadOptions of(Map<String, String> values) {
+    /** Takes those of these texts that are options. A list has commas between its items, and a map's entry is named map.key. */
+    public static ReadOptions of(Map<String, String> texts) {
         for (String name : names()) {
-            if (values.keySet().stream()
+            if (texts.keySet().stream()
                     .anyMatch(given ->
                             !given.equals(name) && given.replaceAll("[-_]", "").equalsIgnoreCase(name))) {
                 throw new HeadraceException(
@@ -78,21 +72,52 @@ public record ReadOptions(
             }
         }
         try {
-            return Settings.of(ReadOptions.class, values);
+            return Settings.of(ReadOptions.class, texts);
         } catch (IllegalArgumentException e) {
             throw new HeadraceException(ErrorCode.BAD_PARAMETER, String.valueOf(e.getMessage()));
         }
     }
 
-    public static List<String> names() {
-        return Stream.of(ReadOptions.class, EnvelopeOptions.class)
-                .flatMap(type -> Stream.of(type.getRecordComponents()))
-                .filter(part -> part.getType() != EnvelopeOptions.class)
-                .map(RecordComponent::getName)
-                .toList();
+    public @Nullable Charset charset() {
+        return (Charset) get("charset");
     }
 
-    public boolean hasHeader() {
-        return header == null ? columns.isEmpty() : header;
+    public EnvelopeOptions changes() {
+        return changes;
+    }
+
+    public boolean hasEnvelope() {
+        return get("envelope") != null;
+    }
+
+    /** A copy with one parsed value set. */
+    public ReadOptions with(String key, Object value) {
+        Map<String, Object> changed = new HashMap<>(values());
+        changed.put(key, value);
+        return new ReadOptions(changed);
+    }
+
+    /** A copy that reads messages as they are, and not as changes. */
+    public ReadOptions withoutChanges() {
+        Map<String, Object> rest = new HashMap<>(values());
+        rest.keySet().removeAll(changes.values().keySet());
+        return new ReadOptions(rest);
+    }
+
+    public <R> boolean givePlainJson(FormatType<R> type) {
+        return type.givesPlainJson(of(type));
+    }
+
+    <R> Decoder decoder(FormatType<R> type, Content content, Limits limits) throws IOException {
+        return type.decoder(content, of(type), limits);
+    }
+
+    private <R> R of(FormatType<R> type) {
+        try {
+            return as(type.configType());
+        } catch (IllegalArgumentException e) {
+            throw new HeadraceException(
+                    ErrorCode.BAD_PARAMETER, "The options do not suit " + type.name() + ": " + e.getMessage());
+        }
     }
 }

@@ -47,7 +47,7 @@ public final class RecordBounds {
     }
 
     /** An encoder that refuses a record over {@link #WRITTEN_BYTES}, before it has taken more memory than that. */
-    public static Encoder bounding(Encoder encoder) {
+    static Encoder bounding(Encoder encoder) {
         return (record, out) -> {
             if (isOver(record, WRITTEN_BYTES)) {
                 throw tooLargeToWrite();

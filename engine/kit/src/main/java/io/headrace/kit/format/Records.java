@@ -36,7 +36,7 @@ public final class Records implements Closeable {
 
     public Records(Format format, Content content, ReadOptions options, Limits limits) {
         // No envelope is plain text, so its lines are JSON whatever the file or content type is called.
-        this.format = format == Format.TEXT && options.changes().envelope() != null ? Format.NDJSON : format;
+        this.format = format == Format.TEXT && options.hasEnvelope() ? Format.NDJSON : format;
         this.options = options;
         this.limits = limits;
         this.content = new Content() {
@@ -110,15 +110,14 @@ public final class Records implements Closeable {
     }
 
     static Decoder decoder(Format format, Content content, ReadOptions options, Limits limits) throws IOException {
-        return switch (format) {
-            case JSON, NDJSON -> new JsonDecoder(format, content, options, limits);
-            case TEXT -> new TextDecoder(content, options, limits);
-            default -> {
-                Decoder decoder = format.plugin().decoder(content, options, limits);
-                TextBuffer.Bound bound = RecordBounds.read(limits);
-                yield item -> decoder.next(item.limitTo(bound));
-            }
-        };
+        if (format.isBuiltIn()) {
+            return format == Format.TEXT
+                    ? new TextDecoder(content, options, limits)
+                    : new JsonDecoder(format, content, options, limits);
+        }
+        Decoder decoder = options.decoder(format.type(), content, limits);
+        TextBuffer.Bound bound = RecordBounds.read(limits);
+        return item -> decoder.next(item.limitTo(bound));
     }
 
     public static HeadraceException tooLarge(String place, Limits limits) {

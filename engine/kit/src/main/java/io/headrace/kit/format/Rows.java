@@ -1,5 +1,6 @@
 package io.headrace.kit.format;
 
+import io.headrace.engine.format.Spool;
 import io.headrace.engine.record.FieldNotes;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;

@@ -34,9 +34,9 @@ public final class SchemaChooser<W> {
     private @Nullable Choice<W> last;
 
     /** {@code compiler} throws an {@link IllegalArgumentException} for a bad schema. */
-    public SchemaChooser(Format format, WriteOptions options, Function<String, W> compiler) {
-        this.attribute = new AttributeName(format.schemaAttribute());
-        this.compression = options.compressionOf(format);
+    public SchemaChooser(String attribute, SchemaFormat.Writing options, Function<String, W> compiler) {
+        this.attribute = new AttributeName(attribute);
+        this.compression = options.compression();
         this.compiler = compiler;
         this.inHeader = options.schemaInHeader();
         String schema = options.schema();

@@ -31,7 +31,7 @@ public final class MessageFeed {
         this.inlet = inlet;
         this.stream = requireNonNullElse(options.stream(), inlet.id());
         this.reader = new MessageReader(options.format(), options.reading(), inlet.limits(), null);
-        this.ofEmpty = options.reading().changes().envelope() != null
+        this.ofEmpty = options.reading().hasEnvelope()
                 ? null
                 : new MessageReader(Format.JSON, ReadOptions.DEFAULTS, inlet.limits(), null);
     }

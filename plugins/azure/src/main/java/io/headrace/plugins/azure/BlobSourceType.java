@@ -4,9 +4,9 @@ import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.files.FileTransfers;
+import io.headrace.kit.files.RemoteOptions;
 import io.headrace.kit.queue.MessageOptions;
-import io.headrace.plugins.files.source.RemoteOptions;
-import io.headrace.plugins.files.source.RemoteSource;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -49,12 +49,13 @@ public final class BlobSourceType extends Described<BlobSourceType.Config>
 
     @Override
     public Source create(Config config, Inlet inlet) throws IOException {
-        return new RemoteSource(
-                config.path(),
-                config.settle(),
-                config.options(),
-                inlet,
-                config.where().remote(),
-                () -> new BlobStore(config.where(), config.metadata(), config.trustHeaders()));
+        return FileTransfers.installed()
+                .source(
+                        config.path(),
+                        config.settle(),
+                        config.options(),
+                        inlet,
+                        config.where().remote(),
+                        () -> new BlobStore(config.where(), config.metadata(), config.trustHeaders()));
     }
 }

@@ -5,7 +5,7 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
-import io.headrace.plugins.files.StoreLanding;
+import io.headrace.kit.files.StoreLanding;
 
 /** The {@code azure-blob} target. */
 public final class BlobTargetType extends Described<BlobTargetType.Config>

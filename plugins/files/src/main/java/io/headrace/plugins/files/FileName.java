@@ -16,11 +16,13 @@ record FileName(String owner, int generation, long firstSeq, long lastSeq, int p
     static final String TEMPORARY = "_tmp_";
 
     private static final Pattern FORM = Pattern.compile(
-            "(\\p{Alnum}.*)-(\\d{6,9})-([0-8]\\d{18})-([0-8]\\d{18})(?:_(\\d{7,9}))?(\\.(?:json|txt|csv|tsv|xml|sdc|avro|parquet)(?:\\.gz|\\.zst)?)");
+            "(\\p{Alnum}.*)-(\\d{6,9})-([0-8]\\d{18})-([0-8]\\d{18})(?:_(\\d{7,9}))?(\\.\\w+(?:\\.gz|\\.zst)?)");
+
+    private static final Pattern LINES = Pattern.compile("\\.(json|txt)(\\..*)?");
 
     static Optional<FileName> parse(String name) {
         Matcher match = FORM.matcher(name);
-        if (!match.matches()) {
+        if (!match.matches() || Format.ofFile(match.group(6)).isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(new FileName(
@@ -52,7 +54,7 @@ record FileName(String owner, int generation, long firstSeq, long lastSeq, int p
 
     /** Whether its format can only be written whole, so that its records gather in a spool first. */
     boolean isSpooled() {
-        return !extension.startsWith(".json") && !extension.startsWith(".txt");
+        return !LINES.matcher(extension).matches();
     }
 
     @Override

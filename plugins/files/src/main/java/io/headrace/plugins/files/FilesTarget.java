@@ -9,6 +9,7 @@ import io.headrace.engine.format.Encoder;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.files.Landing;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,8 +47,7 @@ final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed
         this.layout = new Layout(config);
         this.files = new OpenFiles(config, root);
         this.store = new Store(root, context);
-        this.encoder =
-                config.format().isBuiltIn() ? null : config.format().plugin().encoder(config.writing());
+        this.encoder = config.format().isBuiltIn() ? null : config.writing().encoder(config.format());
         this.codec = encoder == null ? layout.codec() : Codec.NONE;
         this.model = new FileName(context.flowId() + "-" + context.id(), 0, 0, 0, 0, layout.extension());
     }

@@ -6,6 +6,7 @@ import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
 import io.headrace.kit.expression.Expression;
+import io.headrace.kit.files.Landing;
 import java.nio.file.Path;
 
 /** {@code type: files}. */

@@ -1,11 +1,11 @@
 package io.headrace.plugins.files;
 
 import io.headrace.engine.format.Content;
+import io.headrace.engine.format.FormatType;
 import io.headrace.engine.io.Disk;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.LargeRecordTurn;
-import io.headrace.kit.format.FormatPlugin;
-import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.SpoolFile;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -22,14 +22,14 @@ record Finisher(Path root, Disk disk) {
 
     @FunctionalInterface
     private interface Making {
-        void into(FormatPlugin format, OutputStream out) throws IOException;
+        void into(FormatType.Writable<?> format, OutputStream out) throws IOException;
     }
 
     /** Returns the length of the file that it made of this one's spool. */
     long finish(OutputFile file) throws IOException {
         return make(file, (format, out) -> {
             try (LargeRecordTurn turn = new LargeRecordTurn()) {
-                format.finish(new Spool(Content.of(file.temporary(root)), turn::takeFor), out);
+                format.finish(new SpoolFile(Content.of(file.temporary(root)), turn::takeFor), out);
             }
         });
     }
@@ -49,7 +49,7 @@ record Finisher(Path root, Disk disk) {
                 LinkOption.NOFOLLOW_LINKS)) {
             try (OutputStream out = new BufferedOutputStream(
                     Codec.of(file.name().extension()).open(disk.streamTo(channel)), BUFFER_BYTES)) {
-                making.into(file.name().format().plugin(), out);
+                making.into(file.name().format().writer(), out);
             }
             disk.sync(channel, path);
             return channel.size();

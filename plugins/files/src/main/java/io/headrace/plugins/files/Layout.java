@@ -9,6 +9,7 @@ import io.headrace.engine.value.Value;
 import io.headrace.kit.expression.Evaluator;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.expression.TimeSlot;
+import io.headrace.kit.files.Landing;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.json.Lines;
 import java.time.Instant;
@@ -38,9 +39,7 @@ final class Layout {
 
     /** What is done to a whole file. Avro and Parquet compress within theirs. */
     Codec codec() {
-        return config.format().hasSchema()
-                ? Codec.NONE
-                : Codec.valueOf(config.writing().compressionOf(config.format()).name());
+        return Codec.valueOf(config.writing().fileCompression(config.format()).name());
     }
 
     String extension() {

@@ -3,7 +3,7 @@ package io.headrace.plugins.files;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.format.FileColumns;
-import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.SpoolFile;
 import org.jspecify.annotations.Nullable;
 
 /** An unfinished file. It holds no descriptor: its lines gather here, and each flush opens it afresh. */
@@ -41,7 +41,7 @@ final class OpenFile {
         if (layout == null) {
             lines.append(line);
         } else {
-            Spool.putRecord(line, lines);
+            SpoolFile.putRecord(line, lines);
         }
         lastSeq = seq;
         bytes += line.length();
@@ -55,7 +55,7 @@ final class OpenFile {
 
     void use(Encoder.Layout next) {
         if (!next.equals(layout)) {
-            Spool.putLayout(next, lines);
+            SpoolFile.putLayout(next, lines);
             columns.add(next.columns());
         }
         layout = next;

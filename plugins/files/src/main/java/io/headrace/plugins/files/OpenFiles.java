@@ -1,6 +1,7 @@
 package io.headrace.plugins.files;
 
 import io.headrace.engine.value.Value;
+import io.headrace.kit.files.Landing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -4,14 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.flow.TargetContext;
+import io.headrace.kit.files.ObjectStore;
+import io.headrace.kit.files.RemoteFiles;
 import io.headrace.kit.remote.Remote;
-import io.headrace.plugins.files.remote.ObjectStore;
-import io.headrace.plugins.files.remote.RemoteFiles;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
@@ -54,7 +53,7 @@ final class StagedRoot implements Root {
     /** An absolute directory starts at the bucket. */
     @Override
     public String resolve(String directory) throws IOException {
-        String inside = inside(prefix, directory);
+        String inside = ObjectStore.inside(prefix, directory);
         if (inside == null) {
             throw LocalRoot.outside(directory, "/" + prefix);
         }
@@ -70,22 +69,6 @@ final class StagedRoot implements Root {
         return staging.resolve(inside);
     }
 
-    /** The directory relative to the prefix, or null if it is not below it. */
-    static @Nullable String inside(String prefix, String directory) {
-        ArrayDeque<String> names = new ArrayDeque<>();
-        for (String name : ((directory.startsWith("/") ? "" : prefix) + directory).split("/", -1)) {
-            if (name.equals("..")) {
-                if (names.pollLast() == null) {
-                    return null;
-                }
-            } else if (!name.isEmpty() && !name.equals(".")) {
-                names.add(name);
-            }
-        }
-        String path = RemoteFiles.folder(String.join("/", names));
-        return path.startsWith(prefix) ? path.substring(prefix.length()) : null;
-    }
-
     @Override
     public List<OutputFile> finishedFiles() throws IOException {
         List<OutputFile> found = staging.finishedFiles();
@@ -93,7 +76,7 @@ final class StagedRoot implements Root {
             if (FileName.parse(entry.name()).filter(staging::owns).isPresent()) {
                 String path = entry.path().substring(prefix.length());
                 // Anyone may have put it there, under a key that as a path would leave the folder.
-                if ((path + "/").equals(inside("", path))) {
+                if ((path + "/").equals(ObjectStore.inside("", path))) {
                     found.add(OutputFile.parse(path));
                 }
             }

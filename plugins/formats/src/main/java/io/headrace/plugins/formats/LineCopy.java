@@ -1,7 +1,7 @@
 package io.headrace.plugins.formats;
 
 import io.headrace.engine.format.Content;
-import io.headrace.kit.format.Spool;
+import io.headrace.engine.format.Spool;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;

@@ -38,7 +38,8 @@ class CsvGuessTest {
                 "part,n\nbolt,3\n\nsku,price,stock\na,1,2\nb,3,4\nc,5,6\n"
             })
     void aLineThatCouldBeDataIsNeverTakenForATitle(String csv) {
-        assertThatThrownBy(() -> InMemory.read(Format.CSV, csv, Map.of())).hasMessageContaining("Set skipLines");
+        assertThatThrownBy(() -> InMemory.read(Format.parse("csv"), csv, Map.of()))
+                .hasMessageContaining("Set skipLines");
     }
 
     @ParameterizedTest
@@ -51,7 +52,7 @@ class CsvGuessTest {
             })
     void linesThatAreTakenForATitleStayInTheFirstRecord(String title, String table) throws IOException {
         byte[] csv = (title + "/" + table).replace('/', '\n').getBytes(WINDOWS);
-        try (Records records = InMemory.open(Format.CSV, csv, Map.of())) {
+        try (Records records = InMemory.open(Format.parse("csv"), csv, Map.of())) {
             Item first = requireNonNull(records.nextGood());
 
             assertThat(first.own().get("guessedTitle")).isEqualTo(title.replace("/", ""));
@@ -62,7 +63,7 @@ class CsvGuessTest {
     @Test
     void eitherSettingThatTheRefusalNamesGivesEveryRow() throws IOException {
         for (Map<String, String> options : List.of(Map.of("skipLines", "0"), Map.of("delimiter", ","))) {
-            assertThat(InMemory.read(Format.CSV, NAMES, options))
+            assertThat(InMemory.read(Format.parse("csv"), NAMES, options))
                     .containsExactly(
                             "{\"full name\":\"Smith; John\"}",
                             "{\"full name\":\"Doe; Jane\"}",
@@ -72,16 +73,16 @@ class CsvGuessTest {
 
     @Test
     void csvThatIsCalledTsvIsNotReadAsOneColumn() throws IOException {
-        assertThatThrownBy(() -> InMemory.read(Format.TSV, "a;b\n1;2\n", Map.of()))
+        assertThatThrownBy(() -> InMemory.read(Format.parse("tsv"), "a;b\n1;2\n", Map.of()))
                 .hasMessageContaining("Set delimiter");
-        assertThat(InMemory.read(Format.TSV, "a;b\n1;2\n", Map.of("delimiter", "tab")))
+        assertThat(InMemory.read(Format.parse("tsv"), "a;b\n1;2\n", Map.of("delimiter", "tab")))
                 .containsExactly("{\"a;b\":\"1;2\"}");
-        assertThat(InMemory.read(Format.TSV, NAMES, Map.of())).hasSize(3);
+        assertThat(InMemory.read(Format.parse("tsv"), NAMES, Map.of())).hasSize(3);
     }
 
     @Test
     void onlyALoneEndOfFileByteIsNoRow() throws IOException {
-        assertThat(InMemory.read(Format.CSV, "a,b\n\032x,1\n\032", Map.of()))
+        assertThat(InMemory.read(Format.parse("csv"), "a,b\n\032x,1\n\032", Map.of()))
                 .containsExactly("{\"a\":\"\\u001ax\",\"b\":\"1\"}");
     }
 
@@ -98,7 +99,7 @@ class CsvGuessTest {
     void aLongCellIsReadInPiecesToTheSameText() throws IOException {
         String csv = "a,b\n1,\"" + "é\"\"x".repeat(50_000) + "\"\n";
         for (Charset charset : List.of(UTF_8, WINDOWS)) {
-            try (Records records = InMemory.open(Format.CSV, csv.getBytes(charset), Map.of())) {
+            try (Records records = InMemory.open(Format.parse("csv"), csv.getBytes(charset), Map.of())) {
                 assertThat(requireNonNull(records.nextGood()).value)
                         .hasToString("{\"a\":\"1\",\"b\":\"" + "é\\\"x".repeat(50_000) + "\"}");
             }
@@ -107,7 +108,7 @@ class CsvGuessTest {
 
     private static List<String> guesses(String csv, Map<String, String> options) throws IOException {
         List<String> found = new ArrayList<>();
-        try (Records records = InMemory.open(Format.CSV, csv.getBytes(WINDOWS), options)) {
+        try (Records records = InMemory.open(Format.parse("csv"), csv.getBytes(WINDOWS), options)) {
             for (Item item = records.nextGood(); item != null; item = records.nextGood()) {
                 found.add(item.own().toMap().getOrDefault("guessedCharset", ""));
             }

@@ -27,26 +27,26 @@ class FormatLimitsTest {
     @ParameterizedTest
     @ValueSource(strings = {"sdc", "xml"})
     void nestingIsWrittenUpToItsLimit(String format) throws IOException {
-        assertThat(InMemory.write(Format.named(format), nested(1024))).contains("core");
+        assertThat(InMemory.write(Format.parse(format), nested(1024))).contains("core");
         assertRefused(format, nested(1025), "JSON_TOO_DEEP");
     }
 
     @Test
     void aCsvRowHasAColumnLimitBothWays() throws IOException {
-        String csv = InMemory.write(Format.CSV, wide("k", 100_000), "{\"k7\":2,\"k1\":3}");
+        String csv = InMemory.write(Format.parse("csv"), wide("k", 100_000), "{\"k7\":2,\"k1\":3}");
         assertThat(csv).endsWith("\n,3,,,,,,2" + ",".repeat(99_992) + "\n");
-        assertThat(InMemory.read(Format.CSV, csv, Map.of()))
+        assertThat(InMemory.read(Format.parse("csv"), csv, Map.of()))
                 .hasSize(2)
                 .first()
                 .isEqualTo(wide("k", 100_000).replace(":1", ":\"1\""));
         assertRefused("csv", wide("k", 100_001), "TOO_MANY_COLUMNS");
-        assertThatThrownBy(() -> InMemory.read(Format.CSV, "a,b\n" + "1,".repeat(200_000) + "\n", Map.of()))
+        assertThatThrownBy(() -> InMemory.read(Format.parse("csv"), "a,b\n" + "1,".repeat(200_000) + "\n", Map.of()))
                 .hasMessageContaining("Line 2: a row may have 100000 cells");
     }
 
     @Test
     void anElementHasAnAttributeLimit() throws IOException {
-        assertThat(InMemory.write(Format.XML, wide("attr|k", 10_000))).contains(" k9999=\"1\">");
+        assertThat(InMemory.write(Format.parse("xml"), wide("attr|k", 10_000))).contains(" k9999=\"1\">");
         assertRefused("xml", wide("attr|k", 10_001), "RECORD_TOO_LARGE");
     }
 
@@ -59,7 +59,7 @@ class FormatLimitsTest {
     }
 
     private static void assertRefused(String format, String json, String code) {
-        assertThatThrownBy(() -> InMemory.write(Format.named(format), json))
+        assertThatThrownBy(() -> InMemory.write(Format.parse(format), json))
                 .isInstanceOfSatisfying(
                         RecordFault.class, fault -> assertThat(fault.code()).isEqualTo(code));
     }

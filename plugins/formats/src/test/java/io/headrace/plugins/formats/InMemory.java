@@ -13,7 +13,7 @@ import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
-import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.SpoolFile;
 import io.headrace.kit.format.WriteOptions;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -46,17 +46,17 @@ final class InMemory {
     }
 
     static String write(Format format, String... jsonRecords) throws IOException {
-        Encoder encoder = format.plugin().encoder(Settings.defaults(WriteOptions.class));
+        Encoder encoder = Settings.defaults(WriteOptions.class).encoder(format);
         TextBuffer spool = new TextBuffer();
         for (String json : jsonRecords) {
             TextBuffer entry = new TextBuffer();
-            Spool.putLayout(
+            SpoolFile.putLayout(
                     encoder.encode(new FlowRecord(Route.NONE).loadJson(1, 0, "s", "test", json.getBytes(UTF_8)), entry),
                     spool);
-            Spool.putRecord(entry, spool);
+            SpoolFile.putRecord(entry, spool);
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        format.plugin().finish(new Spool(Content.of(spool)), out);
+        format.writer().finish(new SpoolFile(Content.of(spool)), out);
         return out.toString(UTF_8);
     }
 }

@@ -81,10 +81,10 @@ class XmlOrderTest {
     }
 
     private static String read(String xml) throws IOException {
-        return InMemory.read(Format.XML, xml, Map.of()).get(0);
+        return InMemory.read(Format.parse("xml"), xml, Map.of()).get(0);
     }
 
     private static String written(String json) throws IOException {
-        return InMemory.write(Format.XML, json).replaceFirst("(?s).*<record>(.*)</record>.*", "$1");
+        return InMemory.write(Format.parse("xml"), json).replaceFirst("(?s).*<record>(.*)</record>.*", "$1");
     }
 }

@@ -2,9 +2,9 @@ package io.headrace.plugins.ftp;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.kit.files.RemoteFiles;
 import io.headrace.kit.remote.Remote;
 import io.headrace.kit.remote.ServerUrl;
-import io.headrace.plugins.files.remote.RemoteFiles;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import java.util.ArrayList;

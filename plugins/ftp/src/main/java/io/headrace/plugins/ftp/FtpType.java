@@ -5,11 +5,11 @@ import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.files.FileTransfers;
+import io.headrace.kit.files.RemoteOptions;
 import io.headrace.kit.remote.Authorities;
 import io.headrace.kit.remote.Remote;
 import io.headrace.kit.remote.ServerUrl;
-import io.headrace.plugins.files.source.RemoteOptions;
-import io.headrace.plugins.files.source.RemoteSource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -67,12 +67,13 @@ public final class FtpType extends Described<FtpType.Config> implements PollingT
 
     @Override
     public Source create(Config config, Inlet inlet) throws IOException {
-        return new RemoteSource(
-                config.path(),
-                config.settle(),
-                config.options(),
-                inlet,
-                new Remote("The server " + config.url(), failure -> null),
-                () -> new FtpServer(config));
+        return FileTransfers.installed()
+                .source(
+                        config.path(),
+                        config.settle(),
+                        config.options(),
+                        inlet,
+                        new Remote("The server " + config.url(), failure -> null),
+                        () -> new FtpServer(config));
     }
 }

@@ -5,10 +5,10 @@ import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.files.FileTransfers;
+import io.headrace.kit.files.RemoteOptions;
 import io.headrace.kit.remote.Remote;
 import io.headrace.kit.remote.ServerUrl;
-import io.headrace.plugins.files.source.RemoteOptions;
-import io.headrace.plugins.files.source.RemoteSource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -69,12 +69,13 @@ public final class SftpType extends Described<SftpType.Config> implements Pollin
 
     @Override
     public Source create(Config config, Inlet inlet) throws IOException {
-        return new RemoteSource(
-                config.path(),
-                config.settle(),
-                config.options(),
-                inlet,
-                new Remote("The server " + config.url(), SshLogin::explain),
-                () -> new SftpServer(config));
+        return FileTransfers.installed()
+                .source(
+                        config.path(),
+                        config.settle(),
+                        config.options(),
+                        inlet,
+                        new Remote("The server " + config.url(), SshLogin::explain),
+                        () -> new SftpServer(config));
     }
 }

@@ -13,7 +13,6 @@ import io.headrace.engine.record.Route;
 import io.headrace.engine.source.Inlet;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.RetryLater;
-import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
@@ -97,28 +96,20 @@ final class Feed {
 
     Format formatOf(Answer answer) {
         String type = answer.contentType().replaceFirst("\\s*;.*", "");
-        return config.format() != null
-                ? config.format()
-                : type.matches(".*(ndjson|jsonl|jsonlines)")
-                        ? Format.NDJSON
-                        : type.endsWith("csv")
-                                ? Format.CSV
-                                : type.endsWith("tab-separated-values")
-                                        ? Format.TSV
-                                        : type.endsWith("xml")
-                                                ? Format.XML
-                                                : type.contains("avro")
-                                                        ? Format.AVRO
-                                                        : type.contains("parquet")
-                                                                ? Format.PARQUET
-                                                                : Format.ofFile(answer.url()
-                                                                                .getPath())
-                                                                        .orElse(Format.JSON);
+        // Services name their types loosely, and many call anything JSON or text. Then the URL's ending may say more.
+        String usual = type.matches(".*(ndjson|jsonl|jsonlines)")
+                ? "application/ndjson"
+                : type.replaceFirst(".*(csv|tab-separated-values|xml)$", "text/$1")
+                        .replaceFirst(".*(avro|parquet).*", "application/$1");
+        return Optional.ofNullable(config.format())
+                .or(() -> Format.ofMediaType(usual).filter(format -> format != Format.JSON && format != Format.TEXT))
+                .or(() -> Format.ofFile(answer.url().getPath()))
+                .orElse(Format.JSON);
     }
 
     Records read(Format format, byte[] bytes, int start, int end, Optional<Charset> charset) {
         ReadOptions options = config.reading().charset() == null && charset.isPresent()
-                ? Settings.with(config.reading(), "charset", charset.get())
+                ? config.reading().with("charset", charset.get())
                 : config.reading();
         return new Records(format, Content.of(new UnsafeBuffer(bytes), start, end), options, inlet.limits());
     }

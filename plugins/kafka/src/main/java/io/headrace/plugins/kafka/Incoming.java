@@ -13,7 +13,6 @@ import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Utf8;
 import io.headrace.engine.value.Value;
-import io.headrace.kit.format.Envelope;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.MessageReader;
 import io.headrace.kit.record.SentHeaders;
@@ -140,7 +139,7 @@ public final class Incoming {
 
     /** Debezium's key is an object of the key columns, with or without a schema around it. */
     private List<String> keyColumns(@Nullable String key) {
-        if (key == null || config.reading().changes().envelope() != Envelope.DEBEZIUM) {
+        if (key == null || !config.reading().changes().envelope().equals("debezium")) {
             return List.of();
         }
         try {

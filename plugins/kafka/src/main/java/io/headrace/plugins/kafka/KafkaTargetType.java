@@ -75,7 +75,7 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
                         "schema and registry are for format: avro. Set that, or remove them.");
             }
             if (schema != null) {
-                avroOptions(schema).check(Format.AVRO);
+                avroOptions(schema).check(Format.parse("avro"));
             }
         }
 

@@ -12,6 +12,7 @@ import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.expression.Evaluator;
 import io.headrace.kit.format.Format;
+import io.headrace.kit.format.SchemaFormat;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Base64;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Outgoing {
     private static final AttributeName KEY = new AttributeName(Incoming.KEY);
     private static final AttributeName KEY_ENCODING = new AttributeName(Incoming.KEY_ENCODING);
-    private static final AttributeName SCHEMA = new AttributeName(Format.AVRO.schemaAttribute());
+    private static final AttributeName SCHEMA = new AttributeName(SchemaFormat.AVRO_SCHEMA);
     private static final FieldPath TEXT = FieldPath.parse("/text");
 
     private final TextBuffer body = new TextBuffer();
@@ -46,7 +47,7 @@ public final class Outgoing {
         this.topics = config.topic().compile();
         this.keys = config.key() == null ? null : config.key().compile();
         this.avro = config.body() == KafkaTargetType.Body.AVRO
-                ? Format.AVRO.plugin().encoder(KafkaTargetType.avroOptions(config.schema()))
+                ? KafkaTargetType.avroOptions(config.schema()).encoder(Format.parse("avro"))
                 : null;
         this.registry = config.registry() == null ? null : new RegistryClient(config.registry());
         Set<String> carriedOtherwise =

@@ -16,6 +16,7 @@ import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.MessageReader;
 import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.SchemaFormat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -63,8 +64,7 @@ final class RegistryClient {
                         "The registry has no schema " + id + ". Check that the sender uses the same registry.");
             }
             try {
-                reader = Format.AVRO
-                        .plugin()
+                reader = ((SchemaFormat.OfMessages) Format.parse("avro").type())
                         .bareReader(require(answer, "schema").toString(), options, limits);
             } catch (IllegalArgumentException e) {
                 throw new HeadraceException(

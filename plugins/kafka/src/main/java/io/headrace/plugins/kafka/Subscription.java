@@ -42,7 +42,7 @@ public record Subscription(
             throw new IllegalArgumentException("it needs either topics or pattern. Set one of them.");
         }
         topics.forEach(Subscription::requireTopic);
-        if (registry != null && format != null && format != Format.AVRO) {
+        if (registry != null && format != null && !format.is("avro")) {
             throw new IllegalArgumentException("a registry is for format: avro. Remove one of the two.");
         }
     }

@@ -11,8 +11,8 @@ import io.headrace.engine.Limits;
 import io.headrace.engine.Names;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Item;
-import io.headrace.kit.format.Format;
 import io.headrace.kit.format.Records;
+import io.headrace.kit.format.SchemaFormat;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -77,7 +77,7 @@ final class ParquetDecoder implements Decoder {
             this.schema = described.getSchema();
             this.metadata = described.getKeyValueMetaData();
             this.assembly = new Assembly(schema, metadata, unionIndexes, limits);
-            this.shared = Map.of(Format.PARQUET.schemaAttribute(), Schemas.text(schema));
+            this.shared = Map.of(SchemaFormat.PARQUET_SCHEMA, Schemas.text(schema));
         } catch (IOException | RuntimeException | StackOverflowError e) {
             throw damage(e);
         }

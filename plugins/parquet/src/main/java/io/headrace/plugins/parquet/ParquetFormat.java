@@ -1,24 +1,23 @@
 package io.headrace.plugins.parquet;
 
 import io.headrace.engine.Limits;
+import io.headrace.engine.config.Described;
+import io.headrace.engine.config.Setting;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
+import io.headrace.engine.format.FormatType;
 import io.headrace.engine.format.Item;
+import io.headrace.engine.format.Spool;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldType;
-import io.headrace.kit.format.Format;
-import io.headrace.kit.format.FormatPlugin;
-import io.headrace.kit.format.ReadOptions;
-import io.headrace.kit.format.RecordBounds;
 import io.headrace.kit.format.Records;
 import io.headrace.kit.format.Rows;
 import io.headrace.kit.format.SchemaChooser;
-import io.headrace.kit.format.Spool;
-import io.headrace.kit.format.WriteOptions;
+import io.headrace.kit.format.SchemaFormat;
 import io.headrace.kit.schema.Cell;
 import io.headrace.kit.schema.SchemaOptions;
 import io.headrace.kit.schema.Shape;
@@ -26,26 +25,47 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.SeekableByteChannel;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
 
 /** {@code format: parquet}. A spool's entries are {@link Rows}, which under a known schema have been checked against it. */
-public final class ParquetFormat implements FormatPlugin {
+public final class ParquetFormat extends Described<ParquetFormat.Reading>
+        implements FormatType<ParquetFormat.Reading>, SchemaFormat {
+
+    /** The options for reading Parquet. */
+    public record Reading(
+            @Setting(doc = UNION_INDEXES_DOC, fallback = "false")
+            boolean skipUnionIndexes) {}
+
+    public ParquetFormat() {
+        super("parquet", Reading.class, "Parquet files, each row a map.");
+    }
 
     @Override
-    public Decoder decoder(Content content, ReadOptions options, Limits limits) throws IOException {
+    public List<String> mediaTypes() {
+        return List.of("application/vnd.apache.parquet", "application/x-parquet", "application/parquet");
+    }
+
+    @Override
+    public boolean isBinary() {
+        return true;
+    }
+
+    @Override
+    public Decoder decoder(Content content, Reading options, Limits limits) throws IOException {
         return new ParquetDecoder(content.channel(), !options.skipUnionIndexes(), limits);
     }
 
     @Override
-    public Encoder encoder(WriteOptions options) {
+    public Encoder encoder(Writing options) {
         SchemaChooser<RowWriter> schemas =
-                new SchemaChooser<>(Format.PARQUET, options, text -> new RowWriter(Schemas.parse(text), false, false));
+                new SchemaChooser<>(PARQUET_SCHEMA, options, text -> new RowWriter(Schemas.parse(text), false, false));
         Encoder.Layout inferred = schemas.inferred();
         Cell cell = new Cell();
-        return RecordBounds.bounding((record, out) -> {
+        return (record, out) -> {
             SchemaChooser.Choice<RowWriter> choice = schemas.choose(record);
             Rows.put(record, out);
             if (choice == null) {
@@ -53,7 +73,7 @@ public final class ParquetFormat implements FormatPlugin {
             }
             choice.writer().check(cell.wrap(record.fields()));
             return choice.layout();
-        });
+        };
     }
 
     @Override

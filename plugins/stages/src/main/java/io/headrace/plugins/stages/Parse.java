@@ -24,6 +24,7 @@ import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
+import io.headrace.kit.format.SchemaFormat;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -64,7 +65,7 @@ public final class Parse extends BuiltIn<Parse.Config> {
     /** One field may not grow past the default limits, since all that it makes is held at once. */
     private static final Limits LIMITS = Settings.defaults(Limits.class);
 
-    private static final AttributeName AVRO_SCHEMA = new AttributeName(Format.AVRO.schemaAttribute());
+    private static final AttributeName AVRO_SCHEMA = new AttributeName(SchemaFormat.AVRO_SCHEMA);
 
     private record Result(TextBuffer json, Map<String, Map<String, String>> notes, Map<String, String> attributes) {}
 
@@ -143,12 +144,13 @@ public final class Parse extends BuiltIn<Parse.Config> {
                     config.field() + " is missing, or is neither a string nor bytes. Guard the stage with 'when'.");
         }
         boolean isText = value.kind() == Value.Kind.TEXT;
-        if (isText && config.format().hasSchema()) {
+        if (isText && config.format().isBinary()) {
             bytes = decodeBase64(bytes, config);
         }
-        ReadOptions options = isText ? Settings.with(config.reading(), "charset", UTF_8) : config.reading();
-        if (options.schema() == null && !record.attribute(AVRO_SCHEMA, value).isNull()) {
-            options = Settings.with(options, "schema", value.string());
+        ReadOptions options = isText ? config.reading().with("charset", UTF_8) : config.reading();
+        if (options.get("schema") == null
+                && !record.attribute(AVRO_SCHEMA, value).isNull()) {
+            options = options.with("schema", value.string());
         }
         try (Records records =
                 new Records(config.format(), Content.of(new UnsafeBuffer(bytes), 0, bytes.length), options, LIMITS)) {

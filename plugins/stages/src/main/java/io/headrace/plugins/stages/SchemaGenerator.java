@@ -12,6 +12,7 @@ import io.headrace.engine.value.Value;
 import io.headrace.kit.expression.Evaluator;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.format.Format;
+import io.headrace.kit.format.SchemaFormat;
 import io.headrace.kit.schema.Cell;
 import io.headrace.kit.schema.SchemaOptions;
 import io.headrace.kit.schema.Shape;
@@ -57,8 +58,9 @@ public final class SchemaGenerator extends BuiltIn<SchemaGenerator.Config> {
 
     @Override
     public Stage create(Config config, Route route) {
-        Format format = Format.valueOf(config.format().name());
-        AttributeName attribute = requireNonNullElse(config.attribute(), new AttributeName(format.schemaAttribute()));
+        Format format = Format.parse(config.format().name());
+        SchemaFormat schemas = (SchemaFormat) format.type();
+        AttributeName attribute = requireNonNullElse(config.attribute(), new AttributeName(format + "Schema"));
         Evaluator name = config.name().compile();
         Evaluator namespace =
                 requireNonNullElse(config.namespace(), Expression.parse("")).compile();
@@ -80,7 +82,7 @@ public final class SchemaGenerator extends BuiltIn<SchemaGenerator.Config> {
                         "SCHEMA_GEN_0003",
                         "The record has no fields, or too many, to make a schema of. Filter it out, or use a keep stage.");
             }
-            record.attributes().set(attribute, text.set(format.plugin().schemaOf(shape, options)));
+            record.attributes().set(attribute, text.set(schemas.schemaOf(shape, options)));
             out.emit(record);
         };
     }

@@ -4,9 +4,9 @@ import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.files.FileTransfers;
+import io.headrace.kit.files.RemoteOptions;
 import io.headrace.kit.queue.MessageOptions;
-import io.headrace.plugins.files.source.RemoteOptions;
-import io.headrace.plugins.files.source.RemoteSource;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -42,12 +42,13 @@ public final class S3SourceType extends Described<S3SourceType.Config> implement
 
     @Override
     public Source create(Config config, Inlet inlet) throws IOException {
-        return new RemoteSource(
-                config.path(),
-                Duration.ZERO,
-                config.options(),
-                inlet,
-                config.where().remote(),
-                () -> new S3Store(config.where(), config.metadata(), config.trustHeaders()));
+        return FileTransfers.installed()
+                .source(
+                        config.path(),
+                        Duration.ZERO,
+                        config.options(),
+                        inlet,
+                        config.where().remote(),
+                        () -> new S3Store(config.where(), config.metadata(), config.trustHeaders()));
     }
 }

@@ -1,8 +1,8 @@
 package io.headrace.plugins.aws.s3;
 
+import io.headrace.kit.files.ObjectStore;
 import io.headrace.kit.record.SentHeaders;
 import io.headrace.kit.remote.Remote;
-import io.headrace.plugins.files.remote.ObjectStore;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;

@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.files.After;
+import io.headrace.kit.files.FileOptions;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;

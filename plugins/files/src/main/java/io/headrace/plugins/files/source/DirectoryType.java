@@ -4,6 +4,8 @@ import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.files.After;
+import io.headrace.kit.files.FileOptions;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -3,6 +3,7 @@ package io.headrace.plugins.files.source;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.io.Disk;
+import io.headrace.kit.files.After;
 import java.io.IOException;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.Files;

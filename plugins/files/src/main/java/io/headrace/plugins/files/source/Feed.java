@@ -10,7 +10,6 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
-import io.headrace.kit.format.Envelope;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
 import java.util.Map;
@@ -39,7 +38,7 @@ final class Feed {
         this.stream = requireNonNullElse(stream, inlet.id());
         this.file = file;
         this.attributes = attributes;
-        this.mayHaveOffset = format == Format.SDC || reading.changes().envelope() == Envelope.HEADRACE;
+        this.mayHaveOffset = format.is("sdc") || reading.changes().envelope().equals("headrace");
         this.columns = !fileColumns
                 ? null
                 : JsonText.quote(file.lastName(), new TextBuffer().append("\"hdr__file_name\":"))

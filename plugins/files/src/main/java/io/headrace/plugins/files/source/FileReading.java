@@ -7,6 +7,7 @@ import io.headrace.engine.HeadraceException;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
+import io.headrace.kit.files.FileOptions;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.Records;
 import io.headrace.plugins.files.Codec;
@@ -66,7 +67,7 @@ final class FileReading {
         if (file.size() == before.size() && before.phase() == FileState.Phase.WHOLE) {
             return commit(now.at(now.taken(), now.errors(), FileState.Phase.WHOLE));
         }
-        boolean isOfLines = !format.hasSchema() && format != Format.XML && Codec.of(file.path()) == Codec.NONE;
+        boolean isOfLines = format.isLineBased() && Codec.of(file.path()) == Codec.NONE;
         if (before.phase() == FileState.Phase.WHOLE && isOfLines && before.taken() > 0 && before.wasCutInALine(file)) {
             feed.addFault(
                     ErrorCode.LINE_CUT_OFF,

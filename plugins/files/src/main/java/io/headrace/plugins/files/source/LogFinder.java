@@ -52,7 +52,7 @@ final class LogFinder {
         heads.keySet().retainAll(new HashSet<>(files));
         Map<Long, Found> byInode = new HashMap<>();
         files.forEach(file -> byInode.merge(
-                file.inode(), file, (one, link) -> config.pattern().matches(one) ? one : link));
+                file.inode(), file, (one, link) -> config.pattern().matches(one.lastName()) ? one : link));
         Map<Found, Cursor> placed = new HashMap<>();
         List<Cursor> homeless = new ArrayList<>();
         for (Cursor cursor : cursors) {
@@ -71,7 +71,8 @@ final class LogFinder {
                 .sorted(Found.OLDEST_FIRST)
                 .toList();
         for (Found file : others) {
-            if (config.pattern().matches(file) || homeless.stream().anyMatch(cursor -> mayHaveBecome(cursor, file))) {
+            if (config.pattern().matches(file.lastName())
+                    || homeless.stream().anyMatch(cursor -> mayHaveBecome(cursor, file))) {
                 consider(file, homeless, placed);
             }
         }
@@ -140,7 +141,7 @@ final class LogFinder {
         if (match != null) {
             homeless.remove(match);
             settle(match, file, placed);
-        } else if (config.pattern().matches(file)) {
+        } else if (config.pattern().matches(file.lastName())) {
             begin(file, placed);
         }
     }
@@ -223,7 +224,7 @@ final class LogFinder {
     /** A file outside the pattern would not be read as a new log, so its bytes alone decide. */
     private boolean continues(Cursor cursor, Found file) throws IOException {
         try {
-            return (cursor.mayBe(file) || !config.pattern().matches(file)) && Log.continues(cursor, file);
+            return (cursor.mayBe(file) || !config.pattern().matches(file.lastName())) && Log.continues(cursor, file);
         } catch (HeadraceException unsound) {
             return false;
         }

@@ -1,7 +1,6 @@
 package io.headrace.plugins.files.source;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.format.Content;
@@ -10,6 +9,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
 import io.headrace.kit.json.Lines;
 import java.io.IOException;
@@ -17,6 +17,7 @@ import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -43,7 +44,7 @@ final class LogReading {
         this.file = file;
         this.cursor = cursor;
         this.format = config.lines();
-        this.isTable = format == Format.CSV || format == Format.TSV;
+        this.isTable = format.is("csv") || format.is("tsv");
         Map<String, String> attributes = file.attributes();
         Optional.ofNullable(config.tag()).ifPresent(tag -> attributes.put("tag", tag));
         this.feed = new Feed(inlet, config.stream(), file, attributes, config.fileColumns(), format, config.reading());
@@ -143,7 +144,7 @@ final class LogReading {
         while (last > 0 && bytes[last - 1] != '\n') {
             last--;
         }
-        if (format != Format.CSV) {
+        if (!format.is("csv")) {
             return last;
         }
         int end = 0;
@@ -200,8 +201,11 @@ final class LogReading {
         try (InputStream in = Log.open(file)) {
             byte[] opening = readSome(in, PIECE_BYTES);
             int end = 0;
-            for (int left = requireNonNullElse(config.reading().skipLines(), 0)
-                            + (config.reading().hasHeader() ? 1 : 0);
+            ReadOptions options = config.reading();
+            boolean hasHeader = options.get("header") instanceof Boolean given
+                    ? given
+                    : !(options.get("columns") instanceof List<?> names) || names.isEmpty();
+            for (int left = (options.get("skipLines") instanceof Integer lines ? lines : 0) + (hasHeader ? 1 : 0);
                     left > 0;
                     left--) {
                 end = Lines.endOf(new UnsafeBuffer(opening), end, opening.length) + 1;

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
+import io.headrace.kit.files.After;
+import io.headrace.kit.files.FileOptions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -47,7 +49,7 @@ final class ReadFiles {
     List<Found> due(List<Found> found) throws IOException {
         forgetMissing(found);
         return found.stream()
-                .filter(options.pattern()::matches)
+                .filter(file -> options.pattern().matches(file.lastName()))
                 .filter(this::isDue)
                 .sorted(Found.OLDEST_FIRST)
                 .toList();

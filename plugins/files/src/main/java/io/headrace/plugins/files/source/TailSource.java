@@ -85,6 +85,6 @@ final class TailSource implements PollingType.Source {
         return all.stream()
                 .anyMatch(other -> !other.equals(file)
                         && file.name().startsWith(other.name())
-                        && config.pattern().matches(other));
+                        && config.pattern().matches(other.lastName()));
     }
 }

@@ -5,6 +5,7 @@ import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.files.Glob;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
 import java.nio.file.Path;
@@ -52,7 +53,7 @@ public final class TailType extends Described<TailType.Config> implements Pollin
         }
 
         Format lines() {
-            return format == LineFormat.JSON ? Format.NDJSON : Format.valueOf(format.name());
+            return format == LineFormat.JSON ? Format.NDJSON : Format.parse(format.name());
         }
     }
 

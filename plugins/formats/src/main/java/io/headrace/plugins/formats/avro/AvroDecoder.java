@@ -8,9 +8,8 @@ import io.headrace.engine.Limits;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Item;
-import io.headrace.kit.format.Format;
-import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
+import io.headrace.kit.format.SchemaFormat;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -31,7 +30,7 @@ final class AvroDecoder implements Decoder {
     private static final int SINGLE_OBJECT_BYTES = SINGLE_OBJECT.length + Long.BYTES;
 
     private final InputStream in;
-    private final ReadOptions options;
+    private final AvroFormat.Reading options;
     private final Limits limits;
     private Map<String, String> shared = Map.of();
     private @Nullable Container container;
@@ -39,7 +38,7 @@ final class AvroDecoder implements Decoder {
     private long leftInBlock;
     private long count;
 
-    AvroDecoder(Content content, ReadOptions options, Limits limits) throws IOException {
+    AvroDecoder(Content content, AvroFormat.Reading options, Limits limits) throws IOException {
         this.in = new BufferedInputStream(content.stream(), content.bufferBytes());
         this.options = options;
         this.limits = limits;
@@ -135,7 +134,7 @@ final class AvroDecoder implements Decoder {
     }
 
     private DatumReader compile(Schema schema) {
-        shared = Map.of(Format.AVRO.schemaAttribute(), schema.toString());
+        shared = Map.of(SchemaFormat.AVRO_SCHEMA, schema.toString());
         return new DatumReader(schema, !options.skipUnionIndexes(), limits);
     }
 

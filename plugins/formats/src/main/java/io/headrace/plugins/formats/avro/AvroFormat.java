@@ -5,20 +5,21 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
+import io.headrace.engine.config.Described;
+import io.headrace.engine.config.Setting;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
+import io.headrace.engine.format.FormatType;
+import io.headrace.engine.format.Spool;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.TextBuffer;
-import io.headrace.kit.format.Format;
-import io.headrace.kit.format.FormatPlugin;
 import io.headrace.kit.format.MessageReader;
 import io.headrace.kit.format.ReadOptions;
-import io.headrace.kit.format.RecordBounds;
 import io.headrace.kit.format.Rows;
 import io.headrace.kit.format.SchemaChooser;
-import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.SchemaFormat;
 import io.headrace.kit.format.WriteOptions;
 import io.headrace.kit.schema.Cell;
 import io.headrace.kit.schema.SchemaOptions;
@@ -28,6 +29,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
+import java.util.List;
 import java.util.Map;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
@@ -37,19 +39,43 @@ import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
+import org.jspecify.annotations.Nullable;
 
 /** {@code format: avro}. Under a known schema a spool's entries are encoded values, and otherwise {@link Rows}. */
-public final class AvroFormat implements FormatPlugin {
+public final class AvroFormat extends Described<AvroFormat.Reading>
+        implements FormatType<AvroFormat.Reading>, SchemaFormat.OfMessages {
+    /** The options for reading Avro. */
+    public record Reading(
+            @Setting(doc = "Avro: the schema of messages that are not in a container file.", optional = true) @Nullable
+            String schema,
+
+            @Setting(doc = UNION_INDEXES_DOC, fallback = "false")
+            boolean skipUnionIndexes) {}
+
+    public AvroFormat() {
+        super("avro", Reading.class, "Avro container files, and single messages of a known schema.");
+    }
+
     @Override
-    public Decoder decoder(Content content, ReadOptions options, Limits limits) throws IOException {
+    public List<String> mediaTypes() {
+        return List.of("application/avro", "avro/binary", "application/x-avro", "application/vnd.apache.avro+binary");
+    }
+
+    @Override
+    public boolean isBinary() {
+        return true;
+    }
+
+    @Override
+    public Decoder decoder(Content content, Reading options, Limits limits) throws IOException {
         return new AvroDecoder(content, options, limits);
     }
 
     @Override
     public MessageReader.Bare bareReader(String text, ReadOptions options, Limits limits) {
         Schema schema = Schemas.parse(text, false);
-        DatumReader values = new DatumReader(schema, !options.skipUnionIndexes(), limits);
-        Map<String, String> shared = Map.of(Format.AVRO.schemaAttribute(), schema.toString());
+        DatumReader values = new DatumReader(schema, !options.as(Reading.class).skipUnionIndexes(), limits);
+        Map<String, String> shared = Map.of(AVRO_SCHEMA, schema.toString());
         return (bytes, start, item) -> {
             try {
                 values.wrap(bytes, start, bytes.length);
@@ -73,12 +99,12 @@ public final class AvroFormat implements FormatPlugin {
     }
 
     @Override
-    public Encoder encoder(WriteOptions options) {
+    public Encoder encoder(Writing options) {
         SchemaChooser<DatumWriter> schemas =
-                new SchemaChooser<>(Format.AVRO, options, text -> new DatumWriter(Schemas.parse(text, true), false));
+                new SchemaChooser<>(AVRO_SCHEMA, options, text -> new DatumWriter(Schemas.parse(text, true), false));
         Encoder.Layout inferred = schemas.inferred();
         Cell cell = new Cell();
-        return RecordBounds.bounding((record, out) -> {
+        return (record, out) -> {
             SchemaChooser.Choice<DatumWriter> choice = schemas.choose(record);
             if (choice == null) {
                 Rows.put(record, out);
@@ -88,7 +114,7 @@ public final class AvroFormat implements FormatPlugin {
             out.append(datum);
             datum.clear();
             return choice.layout();
-        });
+        };
     }
 
     @Override

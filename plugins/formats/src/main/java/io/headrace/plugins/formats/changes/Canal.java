@@ -7,8 +7,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Canal's flat messages, each with any number of rows, whose values are strings. */
-final class Canal {
-    private Canal() {}
+public final class Canal extends BuiltInEnvelope {
+    public Canal() {
+        super("canal");
+    }
+
+    @Override
+    Dialect dialect() {
+        return Canal::read;
+    }
 
     static List<? extends Outcome> read(Node message) {
         String type = message.get("type").text();

@@ -12,11 +12,18 @@ import java.util.Map;
 import java.util.Set;
 
 /** Debezium's messages, with or without their schema, and also as its unwrap transform flattens them. */
-final class Debezium {
+public final class Debezium extends BuiltInEnvelope {
     private static final Set<String> SNAPSHOT =
             Set.of("true", "first", "first_in_data_collection", "last_in_data_collection", "last", "incremental");
 
-    private Debezium() {}
+    public Debezium() {
+        super("debezium");
+    }
+
+    @Override
+    Dialect dialect() {
+        return Debezium::read;
+    }
 
     static List<Outcome> read(Node whole) {
         boolean isWrapped = whole.get("payload").exists()

@@ -10,10 +10,17 @@ import java.util.Map;
 import java.util.Set;
 
 /** What AWS DMS writes to Kafka and Kinesis. */
-final class Dms {
+public final class Dms extends BuiltInEnvelope {
     private static final String BEFORE_PREFIX = "BI_";
 
-    private Dms() {}
+    public Dms() {
+        super("dms");
+    }
+
+    @Override
+    Dialect dialect() {
+        return Dms::read;
+    }
 
     static List<Outcome> read(Node message) {
         Node metadata = message.get("metadata");

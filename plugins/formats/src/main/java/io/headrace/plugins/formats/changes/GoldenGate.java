@@ -8,8 +8,15 @@ import io.headrace.engine.record.Operation;
 import java.util.List;
 
 /** The messages of GoldenGate's JSON formatter. */
-final class GoldenGate {
-    private GoldenGate() {}
+public final class GoldenGate extends BuiltInEnvelope {
+    public GoldenGate() {
+        super("goldengate");
+    }
+
+    @Override
+    Dialect dialect() {
+        return GoldenGate::read;
+    }
 
     static List<Outcome> read(Node message) {
         Operation operation = switch (message.get("op_type").text()) {

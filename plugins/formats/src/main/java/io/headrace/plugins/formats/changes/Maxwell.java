@@ -7,8 +7,15 @@ import io.headrace.engine.record.Operation;
 import java.util.List;
 
 /** Maxwell's messages, each one row. */
-final class Maxwell {
-    private Maxwell() {}
+public final class Maxwell extends BuiltInEnvelope {
+    public Maxwell() {
+        super("maxwell");
+    }
+
+    @Override
+    Dialect dialect() {
+        return Maxwell::read;
+    }
 
     static List<Outcome> read(Node message) {
         String type = message.get("type").text();

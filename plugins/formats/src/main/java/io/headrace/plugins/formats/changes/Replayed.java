@@ -12,8 +12,15 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Records as {@code replay} prints them, with their attributes, types, change headers and old rows. */
-final class Replayed {
-    private Replayed() {}
+public final class Replayed extends BuiltInEnvelope {
+    public Replayed() {
+        super("headrace");
+    }
+
+    @Override
+    Dialect dialect() {
+        return Replayed::read;
+    }
 
     static List<Outcome> read(Node line) {
         if (line.get("heartbeat").exists()) {

@@ -12,8 +12,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Qlik Replicate's JSON messages, with or without their wrapper. */
-final class Replicate {
-    private Replicate() {}
+public final class Replicate extends BuiltInEnvelope {
+    public Replicate() {
+        super("replicate");
+    }
+
+    @Override
+    Dialect dialect() {
+        return Replicate::read;
+    }
 
     static List<Outcome> read(Node whole) {
         Node message = whole.get("message").isMap() ? whole.get("message") : whole;

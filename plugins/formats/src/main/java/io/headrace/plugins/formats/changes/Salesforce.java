@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Salesforce's change events, each for any number of records. */
-final class Salesforce {
+public final class Salesforce extends BuiltInEnvelope {
     private static final String HEADER = "ChangeEventHeader";
     private static final String PREFIX = "salesforce.cdc.";
     private static final String UNSUPPORTED = "5";
@@ -27,7 +27,14 @@ final class Salesforce {
     /** Far more than an object has fields. Reading a longer number would take very long. */
     private static final int MAX_BITMAP_DIGITS = 4096;
 
-    private Salesforce() {}
+    public Salesforce() {
+        super("salesforce");
+    }
+
+    @Override
+    Dialect dialect() {
+        return Salesforce::read;
+    }
 
     static List<? extends Outcome> read(Node whole) {
         Node delivery = whole.get("data").get("payload").isMap() ? whole.get("data") : whole;

@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Gives out what each message holds. It reads ahead to the next change, to learn whether a transaction goes on. */
@@ -40,13 +41,13 @@ final class Unwrapper implements Decoder {
     private final Item message = new Item();
     private final FlowRecord view = new FlowRecord(Route.NONE);
     private final Decoder messages;
-    private final EnvelopeOptions options;
+    private final EnvelopeOptions.Common options;
     private final Dialect dialect;
     private @Nullable HeadraceException failure;
     private boolean ended;
     private long count;
 
-    Unwrapper(Decoder messages, EnvelopeOptions options, Dialect dialect) {
+    Unwrapper(Decoder messages, EnvelopeOptions.Common options, Dialect dialect) {
         this.messages = messages;
         this.options = options;
         this.dialect = dialect;
@@ -140,7 +141,7 @@ final class Unwrapper implements Decoder {
             return rejection(new HeadraceException(
                     overBudget.code(), "Message " + count + ": " + overBudget.getMessage(), count));
         } catch (IllegalArgumentException e) {
-            String kind = options.parameters().getOrDefault("envelope", "change");
+            String kind = Objects.toString(options.envelope(), "change");
             return rejection(new HeadraceException(
                     ErrorCode.ENVELOPE_INVALID,
                     "Message %d: this is no %s message, since %s. Check the envelope setting, and what the sender is set to write."

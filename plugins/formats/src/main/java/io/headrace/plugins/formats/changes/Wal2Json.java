@@ -13,9 +13,18 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The output of wal2json: a whole transaction in version 1, and a row or a mark in version 2. */
-final class Wal2Json implements Dialect {
+public final class Wal2Json extends BuiltInEnvelope implements Dialect {
     private Node begin = Node.MISSING;
     private long begun;
+
+    public Wal2Json() {
+        super("wal2json");
+    }
+
+    @Override
+    Dialect dialect() {
+        return new Wal2Json();
+    }
 
     @Override
     public List<Outcome> read(Node message) {

@@ -13,7 +13,6 @@ import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Utf8;
 import io.headrace.kit.format.InputWindow;
-import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
 import io.headrace.kit.format.TextInput;
 import java.io.IOException;
@@ -54,7 +53,7 @@ final class CsvDecoder implements Decoder {
     private long line = 1;
     private long oversizedBytes;
 
-    CsvDecoder(Content content, ReadOptions options, Limits limits, char usualDelimiter) throws IOException {
+    CsvDecoder(Content content, CsvReading options, Limits limits, char usualDelimiter) throws IOException {
         this.text = new TextInput(content, options.charset());
         this.window = text.window();
         this.limits = limits;

@@ -5,8 +5,6 @@ import io.headrace.engine.format.Encoder;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
-import io.headrace.kit.format.Delimiter;
-import io.headrace.kit.format.WriteOptions;
 import io.headrace.kit.schema.Cell;
 import io.headrace.kit.schema.Keys;
 import java.util.LinkedHashSet;
@@ -17,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 /** Spools each record as a row of its own fields, under a layout that names them. */
 final class CsvEncoder implements Encoder {
     private final Cell root = new Cell();
-    private final WriteOptions options;
+    private final CsvWriting options;
     private final CellWriter cells;
     private Keys keys;
     private Layout layout;
 
-    CsvEncoder(WriteOptions options, char usualDelimiter) {
+    CsvEncoder(CsvWriting options, char usualDelimiter) {
         Delimiter given = options.delimiter();
         this.options = options;
         this.cells = new CellWriter(given == null ? usualDelimiter : given.character(), options.escapeFormulas());

@@ -3,16 +3,14 @@ package io.headrace.plugins.formats.csv;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.Limits;
+import io.headrace.engine.config.Described;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
+import io.headrace.engine.format.FormatType;
+import io.headrace.engine.format.Spool;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.value.TextBuffer;
-import io.headrace.kit.format.FormatPlugin;
-import io.headrace.kit.format.ReadOptions;
-import io.headrace.kit.format.RecordBounds;
-import io.headrace.kit.format.Spool;
-import io.headrace.kit.format.WriteOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -25,7 +23,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** {@code format: csv}. */
-public class CsvFormat implements FormatPlugin {
+public class CsvFormat extends Described<CsvReading>
+        implements FormatType<CsvReading>, FormatType.Writable<CsvWriting> {
     /** The most columns of one record, read or written. Each takes about 200 bytes of heap, and spreadsheets stop at 16,384. */
     static final int MAX_COLUMNS = 100_000;
 
@@ -34,21 +33,48 @@ public class CsvFormat implements FormatPlugin {
 
     private static final int PIECE_BYTES = 64 << 10;
 
-    char usualDelimiter() {
-        return ',';
+    private final char usualDelimiter;
+
+    public CsvFormat() {
+        this("csv", ',');
+    }
+
+    CsvFormat(String name, char usualDelimiter) {
+        super(name, CsvReading.class, "Rows of cells, each row a map of strings.");
+        this.usualDelimiter = usualDelimiter;
     }
 
     @Override
-    public Decoder decoder(Content content, ReadOptions options, Limits limits) throws IOException {
-        return new CsvDecoder(content, options, limits, usualDelimiter());
+    public List<String> mediaTypes() {
+        return List.of("text/csv", "application/csv");
     }
 
     @Override
-    public Encoder encoder(WriteOptions options) {
+    public boolean isLineBased() {
+        return true;
+    }
+
+    @Override
+    public boolean givesPlainJson(CsvReading options) {
+        return true;
+    }
+
+    @Override
+    public Class<CsvWriting> writingType() {
+        return CsvWriting.class;
+    }
+
+    @Override
+    public Decoder decoder(Content content, CsvReading options, Limits limits) throws IOException {
+        return new CsvDecoder(content, options, limits, usualDelimiter);
+    }
+
+    @Override
+    public Encoder encoder(CsvWriting options) {
         if (Set.copyOf(options.columns()).size() < options.columns().size()) {
             throw new IllegalArgumentException("columns names one twice. Keep one.");
         }
-        return RecordBounds.bounding(new CsvEncoder(options, usualDelimiter()));
+        return new CsvEncoder(options, usualDelimiter);
     }
 
     /** The file's columns are all those of its rows, in the order in which they first came. */

@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
-import io.headrace.kit.format.Delimiter;
-import io.headrace.kit.format.ReadOptions;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -40,7 +38,7 @@ record Dialect(char delimiter, int titleRows, String warning) {
     private record Reading(char delimiter, List<Seen> rows, int width, long support) {}
 
     /** Throws a {@link HeadraceException} that names the setting if the sample allows two answers. */
-    static Dialect of(byte[] sample, int start, int end, boolean isAll, char usual, ReadOptions options) {
+    static Dialect of(byte[] sample, int start, int end, boolean isAll, char usual, CsvReading options) {
         Delimiter given = options.delimiter();
         String opening = new String(sample, start, Math.min(end - start, 8), ISO_8859_1);
         if (opening.matches("(?is)sep=[^\\w\\s\"][\r\n].*|sep=\t[\r\n].*")) { // Excel's way of saying it.
@@ -77,8 +75,15 @@ record Dialect(char delimiter, int titleRows, String warning) {
                 best.delimiter(),
                 titleRows,
                 passesText
-                        ? "Row %d was taken for the header, and the text above it for a title, which the first record keeps in its attribute guessedTitle. Set skipLines to %d to confirm that, or to 0 if row 1 is the header."
-                                .formatted(titleRows + 1, titleRows)
+                        ? "Row %d was taken for the header, and the text above it, from %s on, for a title. Set skipLines to %d to confirm that, or to 0 if row 1 is the header."
+                                .formatted(
+                                        titleRows + 1,
+                                        Names.quote(best.rows().stream()
+                                                .filter(row -> row.cells() > 0)
+                                                .findFirst()
+                                                .orElseThrow()
+                                                .first()),
+                                        titleRows)
                         : "");
     }
 

@@ -22,6 +22,7 @@ import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
+import io.headrace.kit.format.SchemaFormat;
 import io.headrace.kit.schema.Cell;
 import io.headrace.kit.schema.Exact;
 import io.headrace.kit.schema.Keys;
@@ -44,8 +45,7 @@ import java.util.stream.Stream;
 final class SdcDecoder implements Decoder {
     private static final int KRYO_OPENING = 0xA2;
     private static final Pattern FRACTION = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+([eE][-+]?\\d+)?|[eE][-+]?\\d+)");
-    private static final List<String> SCHEMAS =
-            List.of(Format.AVRO.schemaAttribute(), Format.PARQUET.schemaAttribute());
+    private static final List<String> SCHEMAS = List.of(SchemaFormat.AVRO_SCHEMA, SchemaFormat.PARQUET_SCHEMA);
     private static final Keys RECORD = Keys.of(List.of("header", "value"));
     private static final Keys FIELD = Keys.of(List.of("type", "value", "attributes", "sqpath", "dqpath"));
     private static final List<FieldType> TYPES = List.of(FieldType.values());
@@ -85,7 +85,7 @@ final class SdcDecoder implements Decoder {
             int first = in.read();
             if (first == '{') {
                 in.unread(first);
-            } else if (first != Format.SDC_OPENING && first >= 0) {
+            } else if (first != SdcFormat.OPENING && first >= 0) {
                 throw new HeadraceException(
                         ErrorCode.SDC_INVALID,
                         first == KRYO_OPENING

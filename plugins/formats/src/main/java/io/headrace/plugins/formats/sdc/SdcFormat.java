@@ -1,37 +1,55 @@
 package io.headrace.plugins.formats.sdc;
 
 import io.headrace.engine.Limits;
+import io.headrace.engine.config.Described;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Encoder;
-import io.headrace.kit.format.Format;
-import io.headrace.kit.format.FormatPlugin;
-import io.headrace.kit.format.ReadOptions;
-import io.headrace.kit.format.RecordBounds;
-import io.headrace.kit.format.Spool;
-import io.headrace.kit.format.WriteOptions;
+import io.headrace.engine.format.FormatType;
+import io.headrace.engine.format.Spool;
 import io.headrace.plugins.formats.LineCopy;
 import java.io.IOException;
 import java.io.OutputStream;
 
 /** {@code format: sdc}. */
-public final class SdcFormat implements FormatPlugin {
+public final class SdcFormat extends Described<SdcFormat.Options>
+        implements FormatType<SdcFormat.Options>, FormatType.Writable<SdcFormat.Options> {
     /** The field attribute with the part of a time that is finer than the format's milliseconds. */
     static final String NANOS = "nanoSeconds";
 
+    /** The byte that SDC Record data in JSON opens with. */
+    static final int OPENING = 0xA1;
+
+    /** The format has no options. */
+    public record Options() {}
+
+    public SdcFormat() {
+        super("sdc", Options.class, "StreamSets' SDC Record format, which holds attributes and types too.");
+    }
+
     @Override
-    public Decoder decoder(Content content, ReadOptions options, Limits limits) {
+    public boolean isLineBased() {
+        return true;
+    }
+
+    @Override
+    public Class<Options> writingType() {
+        return Options.class;
+    }
+
+    @Override
+    public Decoder decoder(Content content, Options options, Limits limits) {
         return new SdcDecoder(content, limits);
     }
 
     @Override
-    public Encoder encoder(WriteOptions options) {
-        return RecordBounds.bounding(new SdcEncoder());
+    public Encoder encoder(Options options) {
+        return new SdcEncoder();
     }
 
     @Override
     public void finish(Spool spool, OutputStream out) throws IOException {
-        out.write(Format.SDC_OPENING);
+        out.write(OPENING);
         LineCopy.records(spool, out);
     }
 

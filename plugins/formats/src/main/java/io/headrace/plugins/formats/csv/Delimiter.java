@@ -1,4 +1,4 @@
-package io.headrace.kit.format;
+package io.headrace.plugins.formats.csv;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Written;

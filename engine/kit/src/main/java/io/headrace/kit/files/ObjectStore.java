@@ -1,8 +1,10 @@
-package io.headrace.plugins.files.remote;
+package io.headrace.kit.files;
 
 import java.io.InputStream;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A store in which an object is uploaded unseen, and then shown by a step that works only once. Safe for any thread. */
 public interface ObjectStore extends RemoteFiles {
@@ -31,5 +33,21 @@ public interface ObjectStore extends RemoteFiles {
         if (prefix.contains("/./") || prefix.contains("/../")) {
             throw new IllegalArgumentException(key + " has a . or .. in it. Write it like lake/orders.");
         }
+    }
+
+    /** The directory relative to the prefix, or null if it is not below it. */
+    static @Nullable String inside(String prefix, String directory) {
+        ArrayDeque<String> names = new ArrayDeque<>();
+        for (String name : ((directory.startsWith("/") ? "" : prefix) + directory).split("/", -1)) {
+            if (name.equals("..")) {
+                if (names.pollLast() == null) {
+                    return null;
+                }
+            } else if (!name.isEmpty() && !name.equals(".")) {
+                names.add(name);
+            }
+        }
+        String path = RemoteFiles.folder(String.join("/", names));
+        return path.startsWith(prefix) ? path.substring(prefix.length()) : null;
     }
 }

@@ -1,4 +1,4 @@
-package io.headrace.plugins.files;
+package io.headrace.kit.files;
 
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
@@ -7,8 +7,6 @@ import io.headrace.engine.flow.TargetType;
 import io.headrace.kit.config.Inlined;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.remote.Remote;
-import io.headrace.plugins.files.remote.ObjectStore;
-import io.headrace.plugins.files.remote.RemoteFiles;
 import java.util.concurrent.Callable;
 
 /** What a target that writes files to an object store is told, beside how to reach it. */
@@ -24,7 +22,7 @@ public record StoreLanding(
         Expression directory = landing.directory();
         if (directory != null
                 && !directory.toString().contains("${")
-                && StagedRoot.inside(root, directory.toString()) == null) {
+                && ObjectStore.inside(root, directory.toString()) == null) {
             throw Landing.outsideRoot(directory, "/" + root);
         }
     }
@@ -35,6 +33,6 @@ public record StoreLanding(
 
     /** {@code identity} names the bucket. With another, the target has no position. */
     public Target create(String identity, Remote remote, Callable<ObjectStore> connect, TargetContext context) {
-        return new FilesTarget(landing, new StagedRoot(identity, root, remote, connect, context), context);
+        return FileTransfers.installed().target(identity, this, remote, connect, context);
     }
 }

@@ -1,4 +1,4 @@
-package io.headrace.plugins.files.source;
+package io.headrace.kit.files;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Setting;
@@ -39,7 +39,7 @@ public record FileOptions(
         Optional.ofNullable(stream).ifPresent(Names::requireWritableStream);
     }
 
-    static boolean isUnfinished(String name) {
+    public static boolean isUnfinished(String name) {
         return UNFINISHED.matcher(name).matches();
     }
 }

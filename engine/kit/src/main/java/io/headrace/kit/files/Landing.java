@@ -1,4 +1,4 @@
-package io.headrace.plugins.files;
+package io.headrace.kit.files;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.config.ByteSize;
@@ -92,12 +92,12 @@ public record Landing(
         }
     }
 
-    TargetType.Effects effects(@Nullable Path root) {
+    public TargetType.Effects effects(@Nullable Path root) {
         return new TargetType.Effects(
                 null, true, rollAttribute == null ? Set.of() : Set.of(rollAttribute.toString()), root);
     }
 
-    static IllegalArgumentException outsideRoot(Expression directory, Object root) {
+    public static IllegalArgumentException outsideRoot(Expression directory, Object root) {
         return new IllegalArgumentException("the directory " + Names.quote(directory.toString())
                 + " lies outside the root " + root + ". Make it relative, or widen the root.");
     }

@@ -1,4 +1,4 @@
-package io.headrace.plugins.files.remote;
+package io.headrace.kit.files;
 
 import java.io.OutputStream;
 import java.nio.file.AccessDeniedException;

@@ -1,9 +1,7 @@
-package io.headrace.plugins.files.source;
+package io.headrace.kit.files;
 
 import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Inlined;
-import io.headrace.plugins.files.remote.ObjectStore;
-import io.headrace.plugins.files.remote.RemoteFiles;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

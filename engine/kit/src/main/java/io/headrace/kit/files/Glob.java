@@ -1,4 +1,4 @@
-package io.headrace.plugins.files.source;
+package io.headrace.kit.files;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Written;
@@ -30,8 +30,8 @@ public final class Glob implements Written {
         }
     }
 
-    boolean matches(Found file) {
-        return matcher.matches(Path.of(file.lastName().replace('\0', '?')));
+    public boolean matches(String name) {
+        return matcher.matches(Path.of(name.replace('\0', '?')));
     }
 
     @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Encoder;
+import io.headrace.engine.format.Spool;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.value.TextBuffer;
 import java.io.DataInputStream;
@@ -24,26 +25,14 @@ import java.util.function.IntConsumer;
  *
  * @param beforeEntry told the length of each entry before the entry is read into memory
  */
-public record Spool(Content content, IntConsumer beforeEntry) {
+public record SpoolFile(Content content, IntConsumer beforeEntry) implements Spool {
     private static final int HEADER_BYTES = 5;
     private static final int BUFFER_BYTES = 256 << 10;
 
     /** Layouts that take turns are each prepared once, until those that are remembered take this much. */
     private static final int MAX_REMEMBERED_BYTES = 1 << 20;
 
-    /** What takes each record's entry. The bytes are valid only during the call. */
-    @FunctionalInterface
-    public interface Entries {
-        void take(byte[] bytes, int start, int end) throws IOException;
-    }
-
-    /** Told of each layout, and returns what takes the records that follow it. */
-    @FunctionalInterface
-    public interface Visitor {
-        Entries under(StoredDocument layout) throws IOException;
-    }
-
-    public Spool(Content content) {
+    public SpoolFile(Content content) {
         this(content, length -> {});
     }
 
@@ -55,7 +44,7 @@ public record Spool(Content content, IntConsumer beforeEntry) {
         put('R', entry, out);
     }
 
-    /** The layout that it opens with. */
+    @Override
     public StoredDocument layout() throws IOException {
         try (DataInputStream in = new DataInputStream(content.stream())) {
             in.readByte();
@@ -63,10 +52,7 @@ public record Spool(Content content, IntConsumer beforeEntry) {
         }
     }
 
-    public void readRecords(Entries entries) throws IOException {
-        read(layout -> entries);
-    }
-
+    @Override
     public void read(Visitor visitor) throws IOException {
         try (InputStream in = content.stream()) {
             InputWindow window = new InputWindow(in, BUFFER_BYTES);
