@@ -3,6 +3,7 @@ package io.headrace.plugins.files;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.io.Disk;
+import io.headrace.kit.Io;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -16,26 +17,16 @@ final class Parallel {
 
     private final Disk disk;
 
-    @FunctionalInterface
-    interface Task<T, R> {
-        R run(T item) throws IOException;
-    }
-
-    @FunctionalInterface
-    interface Action<T> {
-        void run(T item) throws IOException;
-    }
-
     Parallel(Disk disk) {
         this.disk = disk;
     }
 
-    <T> void forEach(List<T> items, Action<T> action) throws IOException {
+    <T> void forEach(List<T> items, Io.Consumer<T> action) throws IOException {
         map(items, asTask(action));
     }
 
     /** Returns the results in order. Even after a failure it waits for every task, so that none outlives the call. */
-    <T, R> List<R> map(List<T> items, Task<T, R> task) throws IOException {
+    <T, R> List<R> map(List<T> items, Io.Function<T, R> task) throws IOException {
         List<CompletableFuture<List<R>>> shares = new ArrayList<>();
         int size = Math.max(1, (items.size() + THREADS - 1) / THREADS);
         for (int from = 0; from < items.size(); from += size) {
@@ -46,7 +37,7 @@ final class Parallel {
         return shares.stream().flatMap(share -> share.join().stream()).toList();
     }
 
-    <T> CompletableFuture<?> start(T item, Action<T> action) {
+    <T> CompletableFuture<?> start(T item, Io.Consumer<T> action) {
         return CompletableFuture.supplyAsync(() -> runAll(List.of(item), asTask(action)), disk::inBackground);
     }
 
@@ -60,18 +51,18 @@ final class Parallel {
         }
     }
 
-    private static <T> Task<T, T> asTask(Action<T> action) {
+    private static <T> Io.Function<T, T> asTask(Io.Consumer<T> action) {
         return item -> {
-            action.run(item);
+            action.accept(item);
             return item;
         };
     }
 
-    private static <T, R> List<R> runAll(List<T> share, Task<T, R> task) {
+    private static <T, R> List<R> runAll(List<T> share, Io.Function<T, R> task) {
         List<R> results = new ArrayList<>();
         try {
             for (T item : share) {
-                results.add(task.run(item));
+                results.add(task.apply(item));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -76,18 +76,18 @@ final class SftpServer extends FileServer {
     }
 
     @Override
-    public Map<String, String> download(Entry file, OutputStream out) throws SftpException, IOException {
+    public Map<String, String> download(Entry file, OutputStream out) throws Exception {
         act(file.path(), "read", () -> channel.get(literal(file.path()), out));
         return attributesOf(file);
     }
 
     @Override
-    public void delete(Entry file) throws SftpException, IOException {
+    public void delete(Entry file) throws Exception {
         act(file.path(), "delete", () -> channel.rm(literal(file.path())));
     }
 
     @Override
-    void makeFolder(String path) throws SftpException, IOException {
+    void makeFolder(String path) throws Exception {
         try {
             channel.stat(literal(path));
         } catch (SftpException missing) {
@@ -96,7 +96,7 @@ final class SftpServer extends FileServer {
     }
 
     @Override
-    void rename(String from, String to) throws SftpException, IOException {
+    void rename(String from, String to) throws Exception {
         act(from, "move", () -> channel.rename(literal(from), literal(to)));
     }
 
@@ -105,11 +105,7 @@ final class SftpServer extends FileServer {
         session.disconnect();
     }
 
-    private interface Action {
-        void run() throws SftpException;
-    }
-
-    private void act(String path, String verb, Action action) throws SftpException, IOException {
+    private void act(String path, String verb, Remote.Work action) throws Exception {
         try {
             action.run();
         } catch (SftpException e) {

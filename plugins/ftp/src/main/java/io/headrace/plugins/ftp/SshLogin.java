@@ -11,15 +11,13 @@ import com.jcraft.jsch.KeyPair;
 import com.jcraft.jsch.Session;
 import com.jcraft.jsch.UserInfo;
 import io.headrace.engine.HeadraceException;
+import io.headrace.kit.Digests;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.format.Utf8Input;
 import io.headrace.kit.remote.Remote;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -51,9 +49,8 @@ final class SshLogin implements HostKeyRepository {
         if (config.key() == null) {
             return client;
         }
-        try (InputStream in = Utf8Input.of(Files.newInputStream(config.key()), UTF_8)) {
-            byte[] key = (new String(in.readAllBytes(), UTF_8)
-                                    .replace("\uFEFF", "")
+        try {
+            byte[] key = (Utf8Input.readString(config.key())
                                     .replaceAll("\\h*\\R\\s*?(?=\\R|\\S|$)", "\n")
                                     .strip()
                             + "\n")
@@ -81,12 +78,8 @@ final class SshLogin implements HostKeyRepository {
     static Session open(SftpType.Config config) throws JSchException, IOException {
         JSch client = client(config);
         if (config.hostKey() == null && Files.exists(config.knownHosts())) {
-            try (InputStream in = Utf8Input.of(Files.newInputStream(config.knownHosts()), UTF_8)) {
-                client.setKnownHosts(new ByteArrayInputStream(new String(in.readAllBytes(), UTF_8)
-                        .replace("\uFEFF", "")
-                        .replaceAll("\\R", "\n")
-                        .getBytes(UTF_8)));
-            }
+            String hosts = Utf8Input.readString(config.knownHosts()).replaceAll("\\R", "\n");
+            client.setKnownHosts(new ByteArrayInputStream(hosts.getBytes(UTF_8)));
         }
         SshLogin guard = new SshLogin(config.hostKey(), client.getHostKeyRepository());
         // A server shows one of its keys, and the fingerprint does not say of which kind the right one is.
@@ -173,13 +166,9 @@ final class SshLogin implements HostKeyRepository {
     }
 
     private static String fingerprint(byte[] key) {
-        try {
-            return "SHA256:"
-                    + Base64.getEncoder()
-                            .withoutPadding()
-                            .encodeToString(MessageDigest.getInstance("SHA-256").digest(key));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return "SHA256:"
+                + Base64.getEncoder()
+                        .withoutPadding()
+                        .encodeToString(Digests.sha256().digest(key));
     }
 }
