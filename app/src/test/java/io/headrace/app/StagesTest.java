@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.core.config.FlowConfig;
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.stage.Chain;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
@@ -78,7 +78,7 @@ class StagesTest {
             """)
     void turnsAnInputInto(String stages, String input, String expected) throws IOException {
         List<String> results = new ArrayList<>();
-        run(stages, input, new Chain.Sink() {
+        run(stages, input, new Chain.RecordSink() {
             @Override
             public void accept(FlowRecord record) {
                 TextBuffer json = new TextBuffer();
@@ -87,7 +87,7 @@ class StagesTest {
             }
 
             @Override
-            public void reject(String part, Step stage, RecordFault fault) {
+            public void reject(String part, StepConfig stage, RecordFault fault) {
                 results.add(fault.code());
             }
         });
@@ -100,9 +100,9 @@ class StagesTest {
         run(
                 "{id: fix, type: filter, keep: true}, {id: off, type: filter, keep: true, when: false}, {id: cut, type: split}, {id: end, type: filter, keep: true}",
                 "[1]",
-                new Chain.Sink() {
+                new Chain.RecordSink() {
                     @Override
-                    public void observe(Step stage, FlowRecord record) {
+                    public void observe(StepConfig stage, FlowRecord record) {
                         seen.add(Arrays.stream(InternalAttribute.values())
                                 .map(attribute -> attribute.of(record))
                                 .collect(Collectors.joining(" ")));
@@ -112,7 +112,7 @@ class StagesTest {
                     public void accept(FlowRecord record) {}
 
                     @Override
-                    public void reject(String part, Step stage, RecordFault fault) {
+                    public void reject(String part, StepConfig stage, RecordFault fault) {
                         throw fault;
                     }
                 });
@@ -123,7 +123,7 @@ class StagesTest {
                         "in in::42_0 in:fix:cut:end in::42_0::in:fix:cut:end in::42_0::in:fix:cut");
     }
 
-    private void run(String stages, String input, Chain.Sink sink) throws IOException {
+    private void run(String stages, String input, Chain.RecordSink sink) throws IOException {
         Path file = Files.writeString(folder.resolve("c.yaml"), "flows: {f: {from: s, stages: [" + stages + "]}}");
         FlowConfig flow = ConfigLoader.load(file, Map.of(), null).flow("f");
         Route route = flow.route("f", 1, Instant.EPOCH);

@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
         showDefaultValues = true,
         sortOptions = false)
 public final class BenchCommand implements Callable<Integer> {
-    private enum Protocol {
+    private enum BenchProtocol {
         HTTP,
         TCP,
         BULK
@@ -37,7 +37,7 @@ public final class BenchCommand implements Callable<Integer> {
             names = "--protocol",
             paramLabel = "P",
             description = "http, tcp with acknowledgements, or Elasticsearch's bulk.")
-    private Protocol protocol = Protocol.HTTP;
+    private BenchProtocol protocol = BenchProtocol.HTTP;
 
     @Option(names = "--connections", paramLabel = "N", description = "Connections.")
     private int connections = 8;
@@ -110,7 +110,7 @@ public final class BenchCommand implements Callable<Integer> {
             throw new ParameterException(
                     spec.commandLine(), "--flow needs the benchmark's own server. Leave out --target.");
         }
-        Benchmark.Plan plan = new Benchmark.Plan(
+        Benchmark.LoadPlan plan = new Benchmark.LoadPlan(
                 new Workload(connections, batch, recordBytes),
                 (double) rate,
                 duration,
@@ -120,7 +120,7 @@ public final class BenchCommand implements Callable<Integer> {
         EventLoopGroup loop = Transport.newLoops("bench", 1);
         try (Subject peer = redis == null ? null : new RedisSubject("redis", redis).requireSync();
                 HeadraceSubject headrace = headrace()) {
-            Report report = new Benchmark(loop.next(), plan, headrace, peer, flow ? headrace.flow() : null).run();
+            BenchReport report = new Benchmark(loop.next(), plan, headrace, peer, flow ? headrace.flow() : null).run();
             System.out.print(json ? report.json() : report.table());
             if (!report.isSound()) {
                 throw new IOException("What was read back is not what was acknowledged.");
@@ -132,7 +132,7 @@ public final class BenchCommand implements Callable<Integer> {
     }
 
     private HeadraceSubject headrace() throws IOException {
-        Wire wire = Wire.valueOf(protocol.name());
+        WireProtocol wire = WireProtocol.valueOf(protocol.name());
         if (target != null) {
             return new HeadraceSubject("headrace", wire, address(target), address(admin), null);
         }

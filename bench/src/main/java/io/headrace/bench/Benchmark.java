@@ -15,34 +15,35 @@ final class Benchmark {
     private static final Logger LOG = LoggerFactory.getLogger(Benchmark.class);
 
     /** How much load there is. {@code rate} is {@link Run#AT_PEAK} to find the peak and measure latency at half of it. */
-    record Plan(Workload work, double rate, Duration duration, long maxBytes, int warmUps, int rounds) {}
+    record LoadPlan(Workload work, double rate, Duration duration, long maxBytes, int warmUps, int rounds) {}
 
-    private final Map<Subject, Tally> tallies = new LinkedHashMap<>();
+    private final Map<Subject, SubjectTally> tallies = new LinkedHashMap<>();
     private final String stream = "bench-" + Long.toString(System.currentTimeMillis(), Character.MAX_RADIX);
     private final EventLoop loop;
-    private final Plan plan;
+    private final LoadPlan plan;
     private final HeadraceSubject headrace;
     private final @Nullable FlowTrial flow;
-    private final Tally flowTally = new Tally();
+    private final SubjectTally flowTally = new SubjectTally();
 
-    Benchmark(EventLoop loop, Plan plan, HeadraceSubject headrace, @Nullable Subject peer, @Nullable FlowTrial flow) {
+    Benchmark(
+            EventLoop loop, LoadPlan plan, HeadraceSubject headrace, @Nullable Subject peer, @Nullable FlowTrial flow) {
         this.headrace = headrace;
         this.flow = flow;
         this.loop = loop;
         this.plan = plan;
-        tallies.put(headrace, new Tally());
+        tallies.put(headrace, new SubjectTally());
         if (peer != null) {
-            tallies.put(peer, new Tally());
+            tallies.put(peer, new SubjectTally());
         }
     }
 
-    Report run() throws IOException, InterruptedException {
+    BenchReport run() throws IOException, InterruptedException {
         rounds("warm-up", plan.warmUps(), plan.rate(), (tally, run, allocated) -> {});
         double rate = plan.rate();
         if (rate == Run.AT_PEAK) {
-            rounds("peak", plan.rounds(), rate, Tally::addThroughput);
+            rounds("peak", plan.rounds(), rate, SubjectTally::addThroughput);
             rate = tallies.values().stream()
-                            .mapToDouble(Tally::medianRate)
+                            .mapToDouble(SubjectTally::medianRate)
                             .min()
                             .orElseThrow()
                     / 2;
@@ -55,22 +56,22 @@ final class Benchmark {
                 tally.addThroughput(run, allocated);
             }
         });
-        Map<String, Tally> named = new LinkedHashMap<>();
+        Map<String, SubjectTally> named = new LinkedHashMap<>();
         tallies.forEach((subject, tally) -> named.put(subject.name(), tally));
         if (flow != null) {
-            named.put(Report.FLOW, flowTally);
+            named.put(BenchReport.FLOW, flowTally);
         }
-        return new Report(headrace.wire(), plan.work(), Math.round(rate), named);
+        return new BenchReport(headrace.wire(), plan.work(), Math.round(rate), named);
     }
 
     @FunctionalInterface
     private interface Keeper {
-        void keep(Tally tally, Run.Result run, OptionalLong allocatedBytes);
+        void keep(SubjectTally tally, Run.RunResult run, OptionalLong allocatedBytes);
     }
 
-    private void deliver(FlowTrial trial, Subject subject, Run.Result ingested, Keeper keeper) throws IOException {
+    private void deliver(FlowTrial trial, Subject subject, Run.RunResult ingested, Keeper keeper) throws IOException {
         OptionalLong before = subject.allocatedBytes();
-        Run.Result delivered = trial.deliver(ingested);
+        Run.RunResult delivered = trial.deliver(ingested);
         keeper.keep(flowTally, delivered, allocatedSince(before, subject));
         LossCheck check = new LossCheck(plan.work(), delivered.acknowledged());
         trial.readBack(check);
@@ -85,11 +86,11 @@ final class Benchmark {
 
     private void rounds(String phase, int count, double rate, Keeper keeper) throws IOException, InterruptedException {
         for (int round = 1; round <= count; round++) {
-            for (Map.Entry<Subject, Tally> each : tallies.entrySet()) {
+            for (Map.Entry<Subject, SubjectTally> each : tallies.entrySet()) {
                 Subject subject = each.getKey();
                 subject.mark(stream);
                 OptionalLong before = subject.allocatedBytes();
-                Run.Result run =
+                Run.RunResult run =
                         new Run(loop, plan.work(), rate, plan.duration(), plan.maxBytes()).against(subject, stream);
 
                 keeper.keep(each.getValue(), run, allocatedSince(before, subject));

@@ -60,11 +60,11 @@ public final class FlowTrial {
     }
 
     /** Delivers a round's records after they have all gone in, so that it is compared with an ingest rate that it did not slow. */
-    Run.Result deliver(Run.Result ingested) throws IOException {
+    Run.RunResult deliver(Run.RunResult ingested) throws IOException {
         long started = System.nanoTime();
         resume();
         finish(ingested);
-        return new Run.Result(ingested.acknowledged(), (System.nanoTime() - started) / 1e9, new Histogram(3));
+        return new Run.RunResult(ingested.acknowledged(), (System.nanoTime() - started) / 1e9, new Histogram(3));
     }
 
     public void resume() throws IOException {
@@ -72,7 +72,7 @@ public final class FlowTrial {
     }
 
     /** Waits until a round's records are all in finished files. */
-    public void finish(Run.Result ingested) throws IOException {
+    public void finish(Run.RunResult ingested) throws IOException {
         long started = System.nanoTime();
         written += ingested.records();
         while (server.metric(WRITTEN) < written && System.nanoTime() - started < PATIENCE.toNanos()) {

@@ -26,18 +26,18 @@ public final class HeadraceSubject implements Subject {
     private static final Pattern DURABLE_SEQ = Pattern.compile("(?m)^headrace_journal_durable_seq (\\d+)");
 
     private final String name;
-    private final Wire wire;
+    private final WireProtocol wire;
     private final Address address;
     private final Address admin;
     private final @Nullable ChildServer child;
     private long markedSeq;
 
     /** A server of the benchmark's own, which it stops when it is closed. */
-    public HeadraceSubject(String name, Wire wire, ChildServer child) {
-        this(name, wire, child.listener(wire == Wire.TCP ? "tcp" : "http"), child.listener("admin"), child);
+    public HeadraceSubject(String name, WireProtocol wire, ChildServer child) {
+        this(name, wire, child.listener(wire == WireProtocol.TCP ? "tcp" : "http"), child.listener("admin"), child);
     }
 
-    HeadraceSubject(String name, Wire wire, Address address, Address admin, @Nullable ChildServer child) {
+    HeadraceSubject(String name, WireProtocol wire, Address address, Address admin, @Nullable ChildServer child) {
         this.name = name;
         this.wire = wire;
         this.address = address;
@@ -66,7 +66,7 @@ public final class HeadraceSubject implements Subject {
     }
 
     @Override
-    public void settle(Run.Result run) {
+    public void settle(Run.RunResult run) {
         // Under durability: os, readers trail the acknowledgements by a tenth of a second.
         LockSupport.parkNanos(MILLISECONDS.toNanos(250));
     }
@@ -152,7 +152,7 @@ public final class HeadraceSubject implements Subject {
         }
     }
 
-    Wire wire() {
+    WireProtocol wire() {
         return wire;
     }
 }

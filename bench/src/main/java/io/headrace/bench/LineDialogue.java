@@ -8,7 +8,7 @@ import java.io.IOException;
 
 /** A dialogue in one of the protocols that answer in lines. */
 final class LineDialogue implements Dialogue {
-    private final Wire wire;
+    private final WireProtocol wire;
     private final Workload work;
     private final String stream;
     private final byte[] request;
@@ -16,7 +16,7 @@ final class LineDialogue implements Dialogue {
     private final int stride;
     private long acknowledged;
 
-    LineDialogue(Wire wire, Workload work, String stream, int connection) {
+    LineDialogue(WireProtocol wire, Workload work, String stream, int connection) {
         this.wire = wire;
         this.work = work;
         this.stream = stream;
@@ -45,7 +45,7 @@ final class LineDialogue implements Dialogue {
     public long acknowledged(ByteBuf in) throws IOException {
         for (int end = nextLineEnd(in); end >= 0; end = nextLineEnd(in)) {
             acknowledged = wire.acknowledged(acknowledged, in, in.readerIndex(), end, work);
-            if (acknowledged == Wire.REFUSED) {
+            if (acknowledged == WireProtocol.REFUSED) {
                 throw new IOException(
                         "a request was refused: " + in.toString(in.readerIndex(), end - in.readerIndex(), UTF_8));
             }

@@ -56,7 +56,7 @@ public final class RedisSubject implements Subject {
 
     @Override
     public Dialogue dialogue(String stream, Workload work, int connection) {
-        return Wire.REDIS.dialogue(stream, work, connection);
+        return WireProtocol.REDIS.dialogue(stream, work, connection);
     }
 
     /** Each run's stream is deleted after it, so this reads it whole. */

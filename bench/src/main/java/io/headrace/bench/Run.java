@@ -40,7 +40,7 @@ public final class Run {
     private static final long BACKLOG_RETRY_NANOS = 100_000;
 
     /** What a run measured. {@code acknowledged} is per connection. */
-    public record Result(List<Long> acknowledged, double seconds, Histogram latencyMicros) {
+    public record RunResult(List<Long> acknowledged, double seconds, Histogram latencyMicros) {
         public long records() {
             return acknowledged.stream().mapToLong(Long::longValue).sum();
         }
@@ -50,9 +50,9 @@ public final class Run {
         }
     }
 
-    private final List<Sender> senders = new ArrayList<>();
+    private final List<LoadSender> senders = new ArrayList<>();
     private final Histogram latencyMicros = new Histogram(3);
-    private final CompletableFuture<Result> result = new CompletableFuture<>();
+    private final CompletableFuture<RunResult> result = new CompletableFuture<>();
     private final EventLoop loop;
     private final Workload work;
     private final Duration duration;
@@ -72,13 +72,13 @@ public final class Run {
         this.maxRequests = Math.max(1, Math.min(byTime, maxBytes / work.recordBytes() / work.batch()));
     }
 
-    public Result against(Subject subject, String stream) throws IOException, InterruptedException {
+    public RunResult against(Subject subject, String stream) throws IOException, InterruptedException {
         ChannelGroup channels = new DefaultChannelGroup(loop);
         try {
             for (int i = 0; i < work.connections(); i++) {
                 Channel channel = connect(subject.address());
                 channels.add(channel);
-                senders.add(new Sender(this, channel, subject.dialogue(stream, work, i), work.batch()));
+                senders.add(new LoadSender(this, channel, subject.dialogue(stream, work, i), work.batch()));
                 channel.pipeline().addLast(senders.get(i));
             }
             loop.execute(this::start);
@@ -95,7 +95,7 @@ public final class Run {
         }
     }
 
-    void onAnswer(Sender sender, long dueNanos) {
+    void onAnswer(LoadSender sender, long dueNanos) {
         long now = System.nanoTime();
         latencyMicros.recordValue((now - dueNanos) / 1000);
         answered++;
@@ -108,7 +108,7 @@ public final class Run {
         if (answered == maxRequests) {
             double seconds = Math.max((double) (now - startNanos), sent * intervalNanos) / 1e9;
             result.complete(
-                    new Result(senders.stream().map(Sender::acknowledged).toList(), seconds, latencyMicros));
+                    new RunResult(senders.stream().map(LoadSender::acknowledged).toList(), seconds, latencyMicros));
         }
     }
 
@@ -146,7 +146,7 @@ public final class Run {
         while (sent < maxRequests && !result.isDone()) {
             long due = startNanos + (long) (sent * intervalNanos);
             long early = due - System.nanoTime();
-            Sender sender = senders.get((int) (sent % senders.size()));
+            LoadSender sender = senders.get((int) (sent % senders.size()));
             if (early > 0 || !sender.hasRoom()) {
                 var unused = loop.schedule(this::sendDue, early > 0 ? early : BACKLOG_RETRY_NANOS, NANOSECONDS);
                 return;

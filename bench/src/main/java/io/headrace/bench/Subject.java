@@ -17,7 +17,7 @@ public interface Subject extends Closeable {
     default void mark(String stream) throws IOException {}
 
     /** Waits until a run's records can be read back. */
-    default void settle(Run.Result run) throws IOException {}
+    default void settle(Run.RunResult run) throws IOException {}
 
     /** Hands over each record of the stream since the mark, in stored order. */
     void readBack(String stream, LossCheck check) throws IOException;

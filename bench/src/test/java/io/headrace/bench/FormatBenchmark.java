@@ -19,7 +19,7 @@ import io.headrace.kit.format.Records;
 import io.headrace.kit.format.SchemaFormat;
 import io.headrace.kit.format.SpoolFile;
 import io.headrace.kit.format.WriteOptions;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.SchemaOptions;
 import io.headrace.kit.schema.Shape;
 import java.io.ByteArrayOutputStream;
@@ -75,7 +75,7 @@ public class FormatBenchmark extends Suite {
         Map<String, String> options = new HashMap<>(Map.of("compression", "none"));
         inferring = Settings.of(WriteOptions.class, options).encoder(format);
         Shape shape = new Shape();
-        shape.widen(new Cell().wrap(load(values.get(0)).fields()));
+        shape.widen(new JsonCursor().wrap(load(values.get(0)).fields()));
         if (format.isBinary()) {
             options.put("schema", ((SchemaFormat) format.type()).schemaOf(shape, SchemaOptions.INFERRED));
         }

@@ -1,7 +1,6 @@
 package io.headrace.bench;
 
 import io.headrace.core.block.Block;
-import io.headrace.core.config.Start;
 import io.headrace.core.journal.Durability;
 import io.headrace.core.journal.Journal;
 import io.headrace.core.journal.Urgency;
@@ -28,8 +27,8 @@ public class RingBenchmark extends Suite {
 
     private static final class NoJournal implements Journal {
         @Override
-        public Start start() {
-            return new Start(1, 0);
+        public ResumePoint start() {
+            return new ResumePoint(1, 0);
         }
 
         @Override

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.core.config.ClusterType;
 import io.headrace.core.config.OnError;
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.core.source.Markers;
 import io.headrace.core.stage.Chain;
-import io.headrace.core.stage.Failure;
 import io.headrace.core.stage.Gate;
+import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.format.Item;
@@ -46,12 +46,12 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
 
 /** Runs a flow's stages and targets on the messages of one task. What it forwards is in the transaction of their offsets. */
 final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], FlowProcessor.Sending>
-        implements Chain.Sink {
+        implements Chain.RecordSink {
     /** A message on its way out. Without a key it goes by its input's partition, which keeps the order. */
     @SuppressWarnings("ArrayRecordComponent") // It is only passed on, never compared.
     record Sending(String topic, int inputPartition, byte[] value) {}
 
-    private record Lane(TargetConfig config, Gate gate, Outgoing outgoing, LongAdder written) {}
+    private record ClusterLane(TargetConfig config, Gate gate, Outgoing outgoing, LongAdder written) {}
 
     private static final AttributeName ORIGIN = new AttributeName(Origin.HEADER);
 
@@ -65,7 +65,7 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
     private final Incoming incoming;
     private final TopicRules rules;
     private final Chain chain;
-    private final List<Lane> lanes;
+    private final List<ClusterLane> lanes;
     private ConsumerRecord<byte[], byte[]> message = new ConsumerRecord<>("", 0, 0, null, null);
     private Item item = new Item();
 
@@ -78,7 +78,7 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
         this.incoming = new Incoming(config.subscription(), job.limits());
         this.rules = new TopicRules(admin, config.subscription().brokers());
         this.lanes = job.flow().targets().stream()
-                .map(target -> new Lane(
+                .map(target -> new ClusterLane(
                         target,
                         new Gate(target),
                         new Outgoing((KafkaTargetType.Config) target.component().config(), rules, null),
@@ -123,7 +123,7 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
 
     @Override
     public void accept(FlowRecord result) {
-        for (Lane lane : lanes) {
+        for (ClusterLane lane : lanes) {
             try {
                 if (lane.gate().admits(result)) {
                     forward(lane.outgoing().write(result, topic -> message.partition()));
@@ -138,17 +138,17 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
     }
 
     @Override
-    public void reject(String part, Step stage, RecordFault fault) {
+    public void reject(String part, StepConfig stage, RecordFault fault) {
         fail(part, stage, fault, lanes);
     }
 
     @Override
-    public void event(Step stage, FlowRecord event) {
+    public void event(StepConfig stage, FlowRecord event) {
         report(config.eventTopic(job.id()), event, json(event));
     }
 
     @Override
-    public LongAdder counter(Step stage, String name, String help) {
+    public LongAdder counter(StepConfig stage, String name, String help) {
         return job.metrics().counter(name, help, "flow", job.id(), "stage", stage.name());
     }
 
@@ -188,13 +188,18 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
         item.load(into, message.topic(), job.id(), new HeaderMap());
         item.shared.forEach(into.attributes()::put);
         Origin origin = item.fault != null || into.attribute(ORIGIN, scratch).isNull()
-                ? new Origin(Origin.Kind.PLAIN, message.offset(), 1000 * message.timestamp(), message.topic(), job.id())
+                ? new Origin(
+                        Origin.OriginKind.PLAIN,
+                        message.offset(),
+                        1000 * message.timestamp(),
+                        message.topic(),
+                        job.id())
                 : Origin.parse(scratch.string());
         return into.identify(origin.seq(), origin.micros(), origin.stream(), origin.source())
                 .trace(origin.seq(), "", 0);
     }
 
-    private void fail(String part, Step step, RecordFault fault, List<Lane> deprived) {
+    private void fail(String part, StepConfig step, RecordFault fault, List<ClusterLane> deprived) {
         OnError outcome = requireNonNullElse(step.onError(), fault.stopsByDefault() ? OnError.STOP : OnError.KEEP);
         count(outcome);
         if (outcome == OnError.STOP) {
@@ -206,7 +211,7 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
             byte[] value = json(received);
             report(
                     config.errorTopic(job.id()),
-                    Failure.report(
+                    RecordFailure.report(
                             received,
                             part,
                             step,

@@ -8,9 +8,9 @@ import io.headrace.core.config.TargetConfig;
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
-import io.headrace.plugins.kafka.Clients;
+import io.headrace.plugins.kafka.KafkaClients;
+import io.headrace.plugins.kafka.KafkaSubscription;
 import io.headrace.plugins.kafka.KafkaTargetType;
-import io.headrace.plugins.kafka.Subscription;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaCluster extends Described<KafkaCluster.Config> implements ClusterType<KafkaCluster.Config> {
     /** The config of a flow's {@code from.kafka}. */
     public record Config(
-            @Setting(doc = "") Subscription subscription,
+            @Setting(doc = "") KafkaSubscription subscription,
 
             @Setting(
                     doc =
@@ -41,7 +41,7 @@ public final class KafkaCluster extends Described<KafkaCluster.Config> implement
             @Setting(doc = "How many threads each worker runs it on.", fallback = "1", min = "1", max = "256")
             int threads) {
         public Config {
-            Stream.of(group, errors, events).filter(Objects::nonNull).forEach(Subscription::requireTopic);
+            Stream.of(group, errors, events).filter(Objects::nonNull).forEach(KafkaSubscription::requireTopic);
         }
 
         String errorTopic(String flow) {
@@ -62,7 +62,7 @@ public final class KafkaCluster extends Described<KafkaCluster.Config> implement
 
     @Override
     public void verify(Config config) {
-        Clients.verify(
+        KafkaClients.verify(
                 config.subscription().brokers(), StreamsConfig.configDef().names());
     }
 
@@ -104,7 +104,7 @@ public final class KafkaCluster extends Described<KafkaCluster.Config> implement
         return new StreamsMember(config, job);
     }
 
-    private static @Nullable String problemOf(TargetConfig target, Subscription from) {
+    private static @Nullable String problemOf(TargetConfig target, KafkaSubscription from) {
         String localWay = " Write to a topic here, and deliver that with a kafka source and an ordinary flow.";
         if (!(target.component().config() instanceof KafkaTargetType.Config kafka)) {
             return "a " + target.component().type().name()

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.core.config.ClusterType;
 import io.headrace.engine.record.Route;
-import io.headrace.plugins.kafka.Clients;
-import io.headrace.plugins.kafka.Subscription;
+import io.headrace.plugins.kafka.KafkaClients;
+import io.headrace.plugins.kafka.KafkaSubscription;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -40,7 +40,7 @@ final class StreamsFlow {
 
     @SuppressWarnings("removal") // The partitioner's one abstract method is marked so.
     static KafkaStreams build(KafkaCluster.Config config, ClusterType.Job job, Admin admin, Runnable onProgress) {
-        Subscription from = config.subscription();
+        KafkaSubscription from = config.subscription();
         Route route = job.flow().route(job.id(), 1, Instant.now());
         AutoOffsetReset start =
                 job.flow().start().text().equals("latest") ? AutoOffsetReset.latest() : AutoOffsetReset.earliest();
@@ -83,7 +83,7 @@ final class StreamsFlow {
                         "buffered.records.per.partition",
                         POLLED_MESSAGES,
                         "batch.size",
-                        Clients.BATCH_BYTES,
+                        KafkaClients.BATCH_BYTES,
                         "metadata.max.age.ms",
                         SESSION_MILLIS);
         return new KafkaStreams(topology, new StreamsConfig(settings), new StrictClients());

@@ -5,7 +5,7 @@ import io.headrace.engine.flow.Outage;
 import io.headrace.engine.io.Documents;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.Threads;
-import io.headrace.plugins.kafka.Clients;
+import io.headrace.plugins.kafka.KafkaClients;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -103,11 +103,11 @@ final class StreamsMember implements ClusterType.Member {
     }
 
     private void attempt() throws InterruptedException {
-        Admin admin = Clients.admin(config.subscription().brokers());
+        Admin admin = KafkaClients.admin(config.subscription().brokers());
         try {
-            Clients.createUnlessPresent(admin, config.errorTopic(job.id()), Map.of());
-            Clients.createUnlessPresent(admin, config.eventTopic(job.id()), Map.of());
-            Set<String> present = Clients.await(admin.listTopics().names());
+            KafkaClients.createUnlessPresent(admin, config.errorTopic(job.id()), Map.of());
+            KafkaClients.createUnlessPresent(admin, config.eventTopic(job.id()), Map.of());
+            Set<String> present = KafkaClients.await(admin.listTopics().names());
             List<String> missing = config.subscription().topics().stream()
                     .filter(topic -> !present.contains(topic))
                     .toList();
@@ -136,7 +136,7 @@ final class StreamsMember implements ClusterType.Member {
                     && !stopping.await(LOOK.toNanos(), TimeUnit.NANOSECONDS)) {
                 try {
                     // Kafka Streams waits for its brokers without a word.
-                    Clients.await(admin.describeCluster().clusterId());
+                    KafkaClients.await(admin.describeCluster().clusterId());
                     if (streams.state() == KafkaStreams.State.RUNNING && !failed.get()) {
                         recovered();
                     }
@@ -147,7 +147,7 @@ final class StreamsMember implements ClusterType.Member {
         } finally {
             running = null;
             streams.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
-                    .withTimeout(Clients.PATIENCE));
+                    .withTimeout(KafkaClients.PATIENCE));
         }
     }
 
@@ -170,7 +170,7 @@ final class StreamsMember implements ClusterType.Member {
             }
         }
         if (!halted) {
-            enter(IoErrors.describe(Clients.failure(config.subscription().brokers(), failure)));
+            enter(IoErrors.describe(KafkaClients.failure(config.subscription().brokers(), failure)));
         }
     }
 

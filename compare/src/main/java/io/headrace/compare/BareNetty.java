@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.headrace.bench.Dialogue;
 import io.headrace.bench.LossCheck;
 import io.headrace.bench.Subject;
-import io.headrace.bench.Wire;
+import io.headrace.bench.WireProtocol;
 import io.headrace.bench.Workload;
 import io.headrace.ingest.Transport;
 import io.headrace.kit.config.Address;
@@ -30,11 +30,11 @@ import java.util.List;
 public final class BareNetty implements Subject {
     private static final byte[] ANSWER = "{\"count\":0}\n".getBytes(US_ASCII);
 
-    private final Address address = Program.freeAddress();
-    private final Program program;
+    private final Address address = ServerProcess.freeAddress();
+    private final ServerProcess program;
 
     BareNetty(Path folder) throws IOException {
-        program = Program.java(
+        program = ServerProcess.java(
                 folder, List.of("-XX:+UseSerialGC", "-Xmx128m"), BareNetty.class.getName(), address.toString());
         program.await("ready");
     }
@@ -66,7 +66,7 @@ public final class BareNetty implements Subject {
 
     @Override
     public Dialogue dialogue(String stream, Workload work, int connection) {
-        return Wire.HTTP.dialogue(stream, work, connection);
+        return WireProtocol.HTTP.dialogue(stream, work, connection);
     }
 
     @Override

@@ -76,7 +76,7 @@ record Charts(Results results) {
                 svg.text(left - 8, y, "end", Svg.INK, each.getKey());
                 svg.bar(left, y - 12, sample.median() * scale, 16, colour(each.getKey()));
                 svg.line(left + sample.least() * scale, y - 4, left + sample.most() * scale, y - 4, Svg.INK, 1);
-                svg.text(left + sample.most() * scale + 6, y, "start", Svg.INK, Tables.number(sample.median()));
+                svg.text(left + sample.most() * scale + 6, y, "start", Svg.INK, ResultTables.number(sample.median()));
             }
             y += 8;
         }
@@ -132,7 +132,7 @@ record Charts(Results results) {
         for (int decade = low; decade <= high; decade++) {
             double y = up.applyAsDouble(Math.pow(10, decade));
             svg.line(left, y, right, y, GRID, 1);
-            svg.text(left - 6, y + 4, "end", Svg.INK, Tables.number(Math.pow(10, decade - 3)) + " ms");
+            svg.text(left - 6, y + 4, "end", Svg.INK, ResultTables.number(Math.pow(10, decade - 3)) + " ms");
         }
         ticks.forEach((x, label) -> svg.text(across.applyAsDouble(x), bottom + 18, "middle", Svg.INK, label));
         svg.text((left + right) / 2.0, bottom + 38, "middle", Svg.INK, axis);

@@ -30,7 +30,7 @@ import picocli.CommandLine.Spec;
         showDefaultValues = true,
         sortOptions = false)
 public final class Compare implements Callable<Integer> {
-    private enum Part {
+    private enum TrialGroup {
         START,
         BATCHES,
         SINGLES,
@@ -56,7 +56,7 @@ public final class Compare implements Callable<Integer> {
             paramLabel = "PART",
             description = "Of start, batches, singles, load, one, flow, ship and console.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
-    private Set<Part> parts = EnumSet.allOf(Part.class);
+    private Set<TrialGroup> parts = EnumSet.allOf(TrialGroup.class);
 
     @Option(
             names = "--without",
@@ -113,8 +113,8 @@ public final class Compare implements Callable<Integer> {
                     spec.commandLine(), "Give at least 1 to --rounds, and at least 0 to --warm-ups.");
         }
         Files.createDirectories(out);
-        Results results = measure(new Plan(warmUps, rounds, duration, maxBytes.bytes()));
-        Tables tables = new Tables(results);
+        Results results = measure(new ComparisonPlan(warmUps, rounds, duration, maxBytes.bytes()));
+        ResultTables tables = new ResultTables(results);
         Map<String, String> files = new Charts(results).all();
         files.putAll(Map.of("results.md", tables.markdown(), "results.json", tables.json()));
         for (Map.Entry<String, String> file : files.entrySet()) {
@@ -127,7 +127,7 @@ public final class Compare implements Callable<Integer> {
         return 0;
     }
 
-    private Results measure(Plan plan) throws IOException, InterruptedException {
+    private Results measure(ComparisonPlan plan) throws IOException, InterruptedException {
         Results results = new Results();
         Path data = Files.createTempDirectory(folder.toAbsolutePath(), "headrace-compare");
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
@@ -144,28 +144,28 @@ public final class Compare implements Callable<Integer> {
                     plan,
                     results,
                     name -> name.equals(Contenders.REDIS) || without.stream().noneMatch(name::contains));
-            if (parts.contains(Part.START)) {
+            if (parts.contains(TrialGroup.START)) {
                 StartTrial.run(data, plan, results);
             }
-            if (parts.contains(Part.BATCHES)) {
+            if (parts.contains(TrialGroup.BATCHES)) {
                 trials.batches();
             }
-            if (parts.contains(Part.SINGLES) || parts.contains(Part.LOAD)) {
+            if (parts.contains(TrialGroup.SINGLES) || parts.contains(TrialGroup.LOAD)) {
                 trials.singles();
             }
-            if (parts.contains(Part.LOAD)) {
+            if (parts.contains(TrialGroup.LOAD)) {
                 trials.underLoad();
             }
-            if (parts.contains(Part.ONE)) {
+            if (parts.contains(TrialGroup.ONE)) {
                 trials.oneConnection();
             }
-            if (parts.contains(Part.CONSOLE)) {
+            if (parts.contains(TrialGroup.CONSOLE)) {
                 trials.console();
             }
-            if (parts.contains(Part.SHIP)) {
+            if (parts.contains(TrialGroup.SHIP)) {
                 trials.ship();
             }
-            if (parts.contains(Part.FLOW)) {
+            if (parts.contains(TrialGroup.FLOW)) {
                 trials.flow();
             }
         }

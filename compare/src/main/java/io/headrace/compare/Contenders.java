@@ -5,7 +5,7 @@ import io.headrace.bench.FlowTrial;
 import io.headrace.bench.HeadraceSubject;
 import io.headrace.bench.RedisSubject;
 import io.headrace.bench.Subject;
-import io.headrace.bench.Wire;
+import io.headrace.bench.WireProtocol;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -55,7 +55,7 @@ final class Contenders implements Closeable {
     /** The two that also transform, route and deliver. */
     List<Subject> pipelines() throws IOException {
         HeadraceSubject server =
-                keep(new HeadraceSubject(HEADRACE, Wire.HTTP, new ChildServer(folder, HEAP, FlowTrial.CONFIG)));
+                keep(new HeadraceSubject(HEADRACE, WireProtocol.HTTP, new ChildServer(folder, HEAP, FlowTrial.CONFIG)));
         return List.of(
                 new HeadracePipeline(server, server.flow()),
                 keep(new KafkaPipeline(KAFKA, broker(), folder.resolve("streams"))));
@@ -72,11 +72,14 @@ final class Contenders implements Closeable {
                 headrace = headrace != null ? headrace : new ChildServer(folder, HEAP, "");
                 yield new HeadraceSubject(
                         name,
-                        name.equals(HEADRACE) ? Wire.HTTP : name.equals(HEADRACE_TCP) ? Wire.TCP : Wire.BULK,
+                        name.equals(HEADRACE)
+                                ? WireProtocol.HTTP
+                                : name.equals(HEADRACE_TCP) ? WireProtocol.TCP : WireProtocol.BULK,
                         headrace);
             }
             case HEADRACE_OS ->
-                new HeadraceSubject(name, Wire.HTTP, new ChildServer(folder, HEAP, "journal: {durability: os}"));
+                new HeadraceSubject(
+                        name, WireProtocol.HTTP, new ChildServer(folder, HEAP, "journal: {durability: os}"));
             case REDIS ->
                 new RedisSubject(
                                 name,

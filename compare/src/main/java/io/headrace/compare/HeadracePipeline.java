@@ -33,7 +33,7 @@ record HeadracePipeline(HeadraceSubject server, FlowTrial flow) implements Subje
     }
 
     @Override
-    public void settle(Run.Result run) throws IOException {
+    public void settle(Run.RunResult run) throws IOException {
         flow.finish(run);
     }
 

@@ -63,8 +63,8 @@ final class KafkaBroker implements Closeable {
             log.segment.delete.delay.ms=0
             """;
 
-    final Address address = Program.freeAddress();
-    final Program program;
+    final Address address = ServerProcess.freeAddress();
+    final ServerProcess program;
     final double startSeconds;
     final Admin admin;
     private final Path folder;
@@ -73,8 +73,8 @@ final class KafkaBroker implements Closeable {
         this.folder = Files.createDirectories(folder);
         Files.writeString(
                 folder.resolve("server.properties"),
-                SETTINGS.formatted(address, Program.freeAddress(), sweepInterval.toMillis()));
-        try (Program format = Program.java(
+                SETTINGS.formatted(address, ServerProcess.freeAddress(), sweepInterval.toMillis()));
+        try (ServerProcess format = ServerProcess.java(
                 folder,
                 List.of("-XX:TieredStopAtLevel=1"),
                 "kafka.tools.StorageTool",
@@ -86,7 +86,7 @@ final class KafkaBroker implements Closeable {
         }
         List<String> flags = new ArrayList<>(JVM);
         flags.add("-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info");
-        program = Program.java(folder, flags, "kafka.Kafka", "server.properties");
+        program = ServerProcess.java(folder, flags, "kafka.Kafka", "server.properties");
         startSeconds = program.await("Kafka Server started");
         admin = Admin.create(Map.of("bootstrap.servers", address.toString()));
     }

@@ -21,7 +21,7 @@ final class KafkaPipeline extends KafkaSubject {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final List<TopicPartition> shards = new ArrayList<>();
-    private final Program streams;
+    private final ServerProcess streams;
     private Map<TopicPartition, Long> marked = Map.of();
 
     KafkaPipeline(String name, KafkaBroker broker, Path folder) throws IOException {
@@ -29,7 +29,7 @@ final class KafkaPipeline extends KafkaSubject {
         for (int i = 0; i < FlowTrial.SHARDS; i++) {
             shards.addAll(broker.create("shard-" + i, 1, true));
         }
-        streams = Program.java(
+        streams = ServerProcess.java(
                 folder, List.of("-Xms1g", "-XX:+UseParallelGC"), StreamsApp.class.getName(), broker.address.toString());
         streams.await("RUNNING");
     }
@@ -40,7 +40,7 @@ final class KafkaPipeline extends KafkaSubject {
     }
 
     @Override
-    public void settle(Run.Result run) throws IOException {
+    public void settle(Run.RunResult run) throws IOException {
         Map<TopicPartition, Long> ends = broker.ends(partitions);
         for (long started = System.nanoTime();
                 !hasCommitted(ends) && System.nanoTime() - started < PATIENCE.toNanos(); ) {

@@ -50,7 +50,7 @@ class KafkaSubject implements Subject {
     }
 
     @Override
-    public void settle(Run.Result run) throws IOException {
+    public void settle(Run.RunResult run) throws IOException {
         ends = broker.ends(partitions);
     }
 

@@ -30,25 +30,25 @@ enum Measure {
     IDLE_CPU("Idle, processor", "% of a core", under(null, 1));
 
     /** A bound on a subject's median over a peer's or, with no peer, on the median itself. */
-    record Target(String subject, @Nullable String peer, double bound, boolean isLeast) {}
+    record Goal(String subject, @Nullable String peer, double bound, boolean isLeast) {}
 
     final String title;
     final String unit;
 
     @SuppressWarnings("ImmutableEnumChecker") // The list and its records cannot change.
-    final List<Target> targets;
+    final List<Goal> targets;
 
-    Measure(String title, String unit, Target... targets) {
+    Measure(String title, String unit, Goal... targets) {
         this.title = title;
         this.unit = unit;
         this.targets = List.of(targets);
     }
 
-    private static Target over(String subject, String peer, double bound) {
-        return new Target(subject, peer, bound, true);
+    private static Goal over(String subject, String peer, double bound) {
+        return new Goal(subject, peer, bound, true);
     }
 
-    private static Target under(@Nullable String peer, double bound) {
-        return new Target(HEADRACE, peer, bound, false);
+    private static Goal under(@Nullable String peer, double bound) {
+        return new Goal(HEADRACE, peer, bound, false);
     }
 }

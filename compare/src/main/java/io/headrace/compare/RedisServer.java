@@ -8,10 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A Redis server of the comparison's own. */
-record RedisServer(Program program, Address address, double startSeconds) implements Closeable {
+record RedisServer(ServerProcess program, Address address, double startSeconds) implements Closeable {
     /** Snapshots and log rewrites are off when it syncs: they would only slow it down in mid-run. Otherwise it has its defaults. */
     static RedisServer start(Path folder, boolean syncs) throws IOException {
-        Address address = Program.freeAddress();
+        Address address = ServerProcess.freeAddress();
         List<String> command =
                 new ArrayList<>(List.of("redis-server", "--bind", address.host(), "--port", "" + address.port()));
         if (syncs) {
@@ -25,7 +25,7 @@ record RedisServer(Program program, Address address, double startSeconds) implem
                     "--auto-aof-rewrite-percentage",
                     "0"));
         }
-        Program program = new Program(folder, command);
+        ServerProcess program = new ServerProcess(folder, command);
         return new RedisServer(program, address, program.await("Ready to accept"));
     }
 

@@ -33,7 +33,7 @@ final class Results {
     record Losses(long checked, long lost, long unexpected) {}
 
     /** A target and the figure reached. */
-    record Verdict(Measure measure, Measure.Target target, double reached) {
+    record GoalVerdict(Measure measure, Measure.Goal target, double reached) {
         boolean isMet() {
             return target.isLeast() ? reached >= target.bound() : reached <= target.bound();
         }
@@ -71,13 +71,13 @@ final class Results {
     }
 
     /** Those whose contenders were both measured. */
-    List<Verdict> verdicts() {
-        List<Verdict> verdicts = new ArrayList<>();
+    List<GoalVerdict> verdicts() {
+        List<GoalVerdict> verdicts = new ArrayList<>();
         samples.forEach((measure, measured) -> {
-            for (Measure.Target target : measure.targets) {
+            for (Measure.Goal target : measure.targets) {
                 String peer = target.peer();
                 if (measured.containsKey(target.subject()) && (peer == null || measured.containsKey(peer))) {
-                    verdicts.add(new Verdict(
+                    verdicts.add(new GoalVerdict(
                             measure,
                             target,
                             median(measure, target.subject()) / (peer == null ? 1 : median(measure, peer))));

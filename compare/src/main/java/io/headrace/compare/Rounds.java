@@ -20,7 +20,7 @@ final class Rounds {
     private static final String STREAM = "bench-compare";
 
     /** One contender's round, and how long it then took to settle and to be read back. */
-    record Round(Run.Result run, double settleSeconds, double readSeconds) {}
+    record Round(Run.RunResult run, double settleSeconds, double readSeconds) {}
 
     /** Runs one round of a contender. */
     @FunctionalInterface
@@ -29,10 +29,10 @@ final class Rounds {
     }
 
     private final EventLoop loop;
-    private final Plan plan;
+    private final ComparisonPlan plan;
     private final Results results;
 
-    Rounds(EventLoop loop, Plan plan, Results results) {
+    Rounds(EventLoop loop, ComparisonPlan plan, Results results) {
         this.loop = loop;
         this.plan = plan;
         this.results = results;
@@ -65,7 +65,7 @@ final class Rounds {
     Round load(Subject subject, Workload work, double rate, long maxBytes) throws IOException, InterruptedException {
         System.gc(); // So that the generator does not pause within the round.
         subject.mark(STREAM);
-        Run.Result run = new Run(loop, work, rate, plan.duration(), maxBytes).against(subject, STREAM);
+        Run.RunResult run = new Run(loop, work, rate, plan.duration(), maxBytes).against(subject, STREAM);
         long answered = System.nanoTime();
         subject.settle(run);
         long settled = System.nanoTime();

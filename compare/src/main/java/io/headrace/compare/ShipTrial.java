@@ -7,7 +7,7 @@ import io.headrace.bench.HeadraceSubject;
 import io.headrace.bench.LossCheck;
 import io.headrace.bench.Run;
 import io.headrace.bench.Subject;
-import io.headrace.bench.Wire;
+import io.headrace.bench.WireProtocol;
 import io.headrace.bench.Workload;
 import io.headrace.kit.config.Address;
 import java.io.IOException;
@@ -43,9 +43,9 @@ final class ShipTrial implements Subject {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     @SuppressWarnings("ArrayRecordComponent") // It is only passed on, never compared.
-    private record Message(byte[] value, List<Header> headers) {}
+    private record ShippedMessage(byte[] value, List<Header> headers) {}
 
-    private final List<Message> messages = new ArrayList<>();
+    private final List<ShippedMessage> messages = new ArrayList<>();
     private final KafkaBroker broker;
     private final Results results;
     private final List<TopicPartition> partitions;
@@ -64,7 +64,7 @@ final class ShipTrial implements Subject {
         this.reader = new KafkaReader(broker);
         this.server = new HeadraceSubject(
                 Contenders.HEADRACE,
-                Wire.HTTP,
+                WireProtocol.HTTP,
                 new ChildServer(
                         folder,
                         "128m",
@@ -105,7 +105,7 @@ final class ShipTrial implements Subject {
     }
 
     private Rounds.Round timed(double seconds) {
-        return new Rounds.Round(new Run.Result(acknowledged, seconds, new Histogram(3)), 0, 0);
+        return new Rounds.Round(new Run.RunResult(acknowledged, seconds, new Histogram(3)), 0, 0);
     }
 
     @Override
@@ -131,7 +131,7 @@ final class ShipTrial implements Subject {
     }
 
     @Override
-    public void settle(Run.Result run) throws IOException {
+    public void settle(Run.RunResult run) throws IOException {
         long written = server.metric(WRITTEN);
         server.post("/v1/flows/ship/resume");
         long started = System.nanoTime();
@@ -152,7 +152,7 @@ final class ShipTrial implements Subject {
         Map<Header, Header> known = new HashMap<>();
         reader.readMessages(marked, broker.ends(partitions), message -> {
             check.accept(message.value(), 0, message.value().length);
-            messages.add(new Message(
+            messages.add(new ShippedMessage(
                     message.value(),
                     Stream.of(message.headers().toArray())
                             .map(header -> known.computeIfAbsent(header, same -> same))

@@ -16,14 +16,14 @@ import org.agrona.IoUtil;
 final class StartTrial {
     private StartTrial() {}
 
-    static void run(Path folder, Plan plan, Results results) throws IOException {
+    static void run(Path folder, ComparisonPlan plan, Results results) throws IOException {
         List<String> headrace =
                 List.of(System.getProperty("headrace.launcher"), "run", "--http", "0", "--tcp", "0", "--admin", "0");
         for (int i = 0; i < plan.rounds(); i++) {
             Path own = folder.resolve("start-" + i);
             Duration settle = plan.duration().multipliedBy(i + 1 < plan.rounds() ? 0 : 6);
             try (RedisServer redis = RedisServer.start(own.resolve("redis"), true);
-                    Program server = new Program(own.resolve("headrace"), headrace)) {
+                    ServerProcess server = new ServerProcess(own.resolve("headrace"), headrace)) {
                 results.add(Measure.START, HEADRACE, 1000 * server.await("ready http"));
                 results.add(Measure.START, REDIS, 1000 * redis.startSeconds());
                 try (KafkaBroker kafka = new KafkaBroker(own.resolve("kafka"), Duration.ofMinutes(5))) {
@@ -44,7 +44,7 @@ final class StartTrial {
     }
 
     /** Leaves them this long to settle, and measures over as long again. */
-    private static void watch(List<Map.Entry<String, Program>> programs, Duration time, Results results)
+    private static void watch(List<Map.Entry<String, ServerProcess>> programs, Duration time, Results results)
             throws IOException {
         LockSupport.parkNanos(time.toNanos());
         List<Duration> before =
@@ -52,7 +52,7 @@ final class StartTrial {
         long started = System.nanoTime();
         LockSupport.parkNanos(time.toNanos());
         for (int i = 0; i < programs.size(); i++) {
-            Program program = programs.get(i).getValue();
+            ServerProcess program = programs.get(i).getValue();
             results.add(
                     Measure.IDLE_CPU,
                     programs.get(i).getKey(),

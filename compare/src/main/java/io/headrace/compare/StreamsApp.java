@@ -30,7 +30,7 @@ public final class StreamsApp {
     public static void main(String[] args) {
         StreamsBuilder builder = new StreamsBuilder();
         builder.stream(INPUT, Consumed.with(Serdes.ByteArray(), Serdes.ByteArray()))
-                .processValues(Transform::new)
+                .processValues(ShardProcessor::new)
                 .to(
                         (key, value, context) -> new String(
                                 context.headers().lastHeader("targetDirectory").value(), UTF_8),
@@ -58,7 +58,7 @@ public final class StreamsApp {
         streams.start();
     }
 
-    private static final class Transform extends ContextualFixedKeyProcessor<byte[], byte[], byte[]> {
+    private static final class ShardProcessor extends ContextualFixedKeyProcessor<byte[], byte[], byte[]> {
         @Override
         public void process(FixedKeyRecord<byte[], byte[]> record) {
             try {

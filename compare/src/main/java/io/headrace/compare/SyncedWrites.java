@@ -21,7 +21,7 @@ final class SyncedWrites {
 
     private SyncedWrites() {}
 
-    static Run.Result run(Path folder, Workload work, Plan plan) throws IOException {
+    static Run.RunResult run(Path folder, Workload work, ComparisonPlan plan) throws IOException {
         ByteBuffer group = ByteBuffer.allocateDirect(work.connections() * work.batch() * work.recordBytes());
         while (group.hasRemaining()) {
             group.put(work.record(0));
@@ -45,7 +45,8 @@ final class SyncedWrites {
                 now = System.nanoTime();
                 micros.recordValue((now - before) / 1000);
             }
-            return new Run.Result(List.of(groups * work.connections() * work.batch()), (now - started) / 1e9, micros);
+            return new Run.RunResult(
+                    List.of(groups * work.connections() * work.batch()), (now - started) / 1e9, micros);
         } finally {
             Files.deleteIfExists(path);
         }

@@ -50,12 +50,12 @@ final class Trials {
     private static final List<Double> LOADS = List.of(0.05, 0.1, 0.25, 0.5, 0.75, 0.9);
 
     private final Contenders contenders;
-    private final Plan plan;
+    private final ComparisonPlan plan;
     private final Results results;
     private final Rounds rounds;
     private final Predicate<String> isWanted;
 
-    Trials(Contenders contenders, EventLoop loop, Plan plan, Results results, Predicate<String> isWanted) {
+    Trials(Contenders contenders, EventLoop loop, ComparisonPlan plan, Results results, Predicate<String> isWanted) {
         this.contenders = contenders;
         this.plan = plan;
         this.results = results;

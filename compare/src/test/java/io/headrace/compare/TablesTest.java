@@ -17,14 +17,14 @@ class TablesTest {
         results.add(Measure.SINGLES_TAIL, "Headrace", 12_345);
         results.add(Measure.SINGLES_TAIL, "Kafka", Double.POSITIVE_INFINITY);
 
-        assertThat(new Tables(results).markdown())
+        assertThat(new ResultTables(results).markdown())
                 .contains(
                         "| Redis | ≥ 2× | 1.9× | **missed** |",
                         "| Kafka | ≥ 1.2× | 1.27× | met |",
                         "| Kafka | ≤ 1× | 0× | met |")
                 .contains("| Headrace | 190 | 10 | 1,000 |", "| Headrace | 12,300 |", "| Kafka | ∞ |");
         assertThat(new ObjectMapper()
-                        .readTree(new Tables(results).json())
+                        .readTree(new ResultTables(results).json())
                         .at("/measures/singles_tail/contenders/Kafka/median")
                         .asText())
                 .isEqualTo("unbounded");

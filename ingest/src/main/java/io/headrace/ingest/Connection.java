@@ -35,7 +35,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
 
     /** A decoder ahead of the connection, which holds bytes back while enough messages are waiting. */
-    public interface Decoder {
+    public interface HoldingDecoder {
         boolean holdsInput();
 
         /** Decodes some more of what it holds. */
@@ -46,11 +46,11 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
 
     protected final SocketChannel channel;
     protected final SourceContext source;
-    protected final Lane lane;
+    protected final LoopTools lane;
     protected final Deadline deadline;
 
     private final ArrayDeque<Object> backlog = new ArrayDeque<>();
-    private @Nullable Decoder stalled;
+    private @Nullable HoldingDecoder stalled;
     private boolean resuming;
     private boolean opened;
     private boolean pumping;
@@ -58,7 +58,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     private boolean finishing;
     private boolean failed;
 
-    protected Connection(SocketChannel channel, SourceContext source, Lane lane) {
+    protected Connection(SocketChannel channel, SourceContext source, LoopTools lane) {
         this.channel = channel;
         this.source = source;
         this.lane = lane;
@@ -89,7 +89,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
 
     /** Reads nothing more until this decoder has been resumed and holds no input. */
-    public final void pauseFor(Decoder decoder) {
+    public final void pauseFor(HoldingDecoder decoder) {
         stalled = decoder;
         channel.config().setAutoRead(false);
     }
@@ -254,7 +254,7 @@ public abstract class Connection extends ChannelInboundHandlerAdapter {
     }
 
     private void resumeDecoder() {
-        Decoder decoder = requireNonNull(stalled);
+        HoldingDecoder decoder = requireNonNull(stalled);
         decoder.resume();
         stalled = decoder.holdsInput() ? decoder : null;
         resuming = false;

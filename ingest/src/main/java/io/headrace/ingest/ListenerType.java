@@ -28,7 +28,7 @@ public interface ListenerType<C extends ListenerType.Config> extends SourceType<
     /** Sets up the pipeline of each new connection. */
     @FunctionalInterface
     interface Acceptor {
-        void accept(SocketChannel channel, Lane lane);
+        void accept(SocketChannel channel, LoopTools lane);
     }
 
     Acceptor create(SourceContext source, C config);

@@ -41,7 +41,7 @@ public final class Listeners {
     final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
 
     private final ChannelGroup sockets = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
-    private final Map<EventExecutor, Lane> lanes = new HashMap<>();
+    private final Map<EventExecutor, LoopTools> lanes = new HashMap<>();
     private final List<Tls> secured = new ArrayList<>();
     private final EventLoopGroup loops;
 
@@ -54,7 +54,7 @@ public final class Listeners {
         for (EventExecutor loop : loops) {
             lanes.put(
                     loop,
-                    new Lane(
+                    new LoopTools(
                             // With so few cores, waking the sequencer's thread costs more than its sync would overlap.
                             new Publisher(
                                     intake.ring(), intake.pool(), loop, threads == 1 ? intake.commitHere() : null),

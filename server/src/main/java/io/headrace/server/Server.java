@@ -106,7 +106,7 @@ public final class Server implements AutoCloseable {
 
     /** An engine for this config, with no listener. */
     public static Engine openEngine(ServerConfig config, Disk disk, InstantSource clock) throws IOException {
-        Engine.Setup setup = new Engine.Setup(
+        Engine.EngineSettings setup = new Engine.EngineSettings(
                 config.data(),
                 config.limits(),
                 DirectMemory.forBodies(config.limits()),

@@ -3,7 +3,7 @@ package io.headrace.storage;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.io.Disk;
@@ -33,7 +33,7 @@ public final class Backup {
      * @param missed sequences that retention removed before any backup had them
      * @param damage what cannot be read of the records that it copied
      */
-    public record Result(
+    public record BackupResult(
             long firstSeq,
             long lastSeq,
             long copiedBytes,
@@ -54,7 +54,7 @@ public final class Backup {
     }
 
     /** With {@code prune}, the backup drops the segments that the journal no longer has. */
-    public static Result take(Path data, Path backup, boolean prune, Disk disk) throws IOException {
+    public static BackupResult take(Path data, Path backup, boolean prune, Disk disk) throws IOException {
         if (backup.toAbsolutePath().normalize().startsWith(data.toAbsolutePath().normalize())) {
             throw refusal(
                     backup
@@ -64,7 +64,7 @@ public final class Backup {
     }
 
     /** Fills a folder that holds no journal. No server starts on it until that is done. */
-    public static Result restore(Path backup, Path data, Disk disk) throws IOException {
+    public static BackupResult restore(Path backup, Path data, Disk disk) throws IOException {
         BackupMark mark = BackupMark.read(new DataFolder(backup));
         if (mark == null || !mark.isFinished()) {
             throw refusal(backup + " is not a finished backup. Name a folder that 'headrace backup' has written.");
@@ -76,7 +76,7 @@ public final class Backup {
         return new Backup(backup, data, disk).run(false, true);
     }
 
-    private Result run(boolean prune, boolean restoring) throws IOException {
+    private BackupResult run(boolean prune, boolean restoring) throws IOException {
         requireOursOrEmpty();
         disk.createFolder(to.root(), OwnerOnly.FOLDER);
         try (FolderLock lock = FolderLock.acquire(to)) {
@@ -89,7 +89,7 @@ public final class Backup {
             if (prune) {
                 prune();
             }
-            Result result = check(before.soundSeq(), mark);
+            BackupResult result = check(before.soundSeq(), mark);
             if (restoring) {
                 Files.delete(to.backupMark());
                 disk.syncFolder(to.root());
@@ -209,7 +209,7 @@ public final class Backup {
     }
 
     /** Reads back what was copied, and again from any damage that an earlier backup met. */
-    private Result check(long soundSeq, DurableMark mark) throws IOException {
+    private BackupResult check(long soundSeq, DurableMark mark) throws IOException {
         LostRanges lost = LostRanges.read(to)
                 .with(LostRanges.read(from).ranges().stream()
                         .filter(range -> range.lastSeq() > soundSeq)
@@ -219,12 +219,12 @@ public final class Backup {
         long firstSeq = copy.firstSeq();
         long firstInSource = source.firstSeq();
         Map<Boolean, List<LostRanges.Range>> gaps =
-                Verification.from(Bound.atSeq(Math.max(firstSeq, soundSeq + 1)), copy).damage().stream()
+                Verification.from(JournalBound.atSeq(Math.max(firstSeq, soundSeq + 1)), copy).damage().stream()
                         .map(Verification.Damage::range)
                         .collect(Collectors.partitioningBy(range -> range.lastSeq() < firstInSource));
         List<LostRanges.Range> missed = requireNonNull(gaps.get(true));
         lost.with(missed).write(to, disk);
-        return new Result(firstSeq, mark.seq(), copiedBytes, missed, requireNonNull(gaps.get(false)));
+        return new BackupResult(firstSeq, mark.seq(), copiedBytes, missed, requireNonNull(gaps.get(false)));
     }
 
     private static HeadraceException refusal(String message) {

@@ -1,7 +1,6 @@
 package io.headrace.storage;
 
 import io.headrace.core.block.Block;
-import io.headrace.core.config.Start;
 import io.headrace.core.journal.JournalState;
 import io.headrace.core.journal.JournalStore;
 import io.headrace.core.journal.Urgency;
@@ -27,7 +26,7 @@ public final class ChronicleJournal implements JournalStore {
     private final Space space;
     private final MarkFile marks;
     private final FolderReader reader;
-    private final Start start;
+    private final ResumePoint start;
     private final long storedMicros;
     private SegmentWriter writer;
     private long checkpointBytes;
@@ -54,13 +53,13 @@ public final class ChronicleJournal implements JournalStore {
         DurableMark marked = marks.read();
         if (segments.isEmpty()) {
             storedMicros = nowMicros;
-            start = new Start(marked.seq() + 1, nowMicros);
+            start = new ResumePoint(marked.seq() + 1, nowMicros);
             writer = begin(1, start.nextSeq(), start.micros());
         } else {
             Survey last = recovery.sealLast(segments.get(segments.size() - 1), marked);
             recovery.rebuild(state, segments, last);
             storedMicros = Recovery.latestMicros(segments, last, nowMicros);
-            start = new Start(last.nextSeq(), Math.max(storedMicros, nowMicros));
+            start = new ResumePoint(last.nextSeq(), Math.max(storedMicros, nowMicros));
             writer = begin(last.segment().number() + 1, start.nextSeq(), start.micros());
             if (last.isEmpty()) {
                 recovery.removeEmpty(last.segment());
@@ -132,7 +131,7 @@ public final class ChronicleJournal implements JournalStore {
     }
 
     @Override
-    public Start start() {
+    public ResumePoint start() {
         return start;
     }
 

@@ -4,7 +4,7 @@ import io.headrace.core.block.Block;
 
 /** Judges whether each sound block follows on from the one before. */
 final class Continuity {
-    enum Verdict {
+    enum BlockVerdict {
         FOLLOWS,
         /** A piece of a commit whose earlier piece is lost. */
         ORPHAN,
@@ -24,12 +24,12 @@ final class Continuity {
         return nextSeq;
     }
 
-    Verdict judge(Block block) {
+    BlockVerdict judge(Block block) {
         if (block.fragment() == 0 && block.firstSeq() > nextSeq) {
-            return Verdict.AFTER_GAP;
+            return BlockVerdict.AFTER_GAP;
         }
         boolean follows = block.firstSeq() == nextSeq && (block.fragment() == 0 || block.fragment() == nextFragment);
-        return follows ? Verdict.FOLLOWS : Verdict.ORPHAN;
+        return follows ? BlockVerdict.FOLLOWS : BlockVerdict.ORPHAN;
     }
 
     void accept(Block block) {

@@ -1,7 +1,7 @@
 package io.headrace.storage;
 
 import io.headrace.core.block.BlockCursor;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.journal.JournalStore.Extent;
 import io.headrace.core.journal.RemovedException;
@@ -98,7 +98,7 @@ public final class FolderReader implements JournalReader {
     }
 
     @Override
-    public BlockCursor openAt(Bound from) throws IOException {
+    public BlockCursor openAt(JournalBound from) throws IOException {
         return cursorAt(from);
     }
 
@@ -106,10 +106,12 @@ public final class FolderReader implements JournalReader {
         return marks.get();
     }
 
-    SegmentCursor cursorAt(Bound from) throws IOException {
+    SegmentCursor cursorAt(JournalBound from) throws IOException {
         List<Segment> segments = data.segments();
         Segment first = segments.isEmpty() ? Segment.of(data, 0, 1, 0) : segments.get(0);
-        if (from != Bound.START && first.firstSeq() > 1 && from.isReachedBy(first.firstSeq() - 1, first.micros())) {
+        if (from != JournalBound.START
+                && first.firstSeq() > 1
+                && from.isReachedBy(first.firstSeq() - 1, first.micros())) {
             throw new RemovedException(first.firstSeq());
         }
         for (Segment segment : segments) {

@@ -1,7 +1,7 @@
 package io.headrace.storage;
 
 import io.headrace.core.block.DamageException;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.JournalState;
 import io.headrace.core.journal.RemovedException;
 import io.headrace.engine.io.Disk;
@@ -63,7 +63,7 @@ final class Recovery {
                             : " Keys, producers' counts and flows' state from before the oldest of them are lost.");
             return segments.get(0);
         });
-        try (SegmentCursor blocks = new SegmentCursor(data, first, Bound.START, last::mark)) {
+        try (SegmentCursor blocks = new SegmentCursor(data, first, JournalBound.START, last::mark)) {
             while (true) {
                 try {
                     state.catchUp(blocks);

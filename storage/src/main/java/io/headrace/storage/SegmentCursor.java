@@ -3,7 +3,7 @@ package io.headrace.storage;
 import io.headrace.core.block.Block;
 import io.headrace.core.block.BlockCursor;
 import io.headrace.core.block.DamageException;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.RemovedException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ final class SegmentCursor implements BlockCursor {
 
     private final DataFolder data;
     private final Supplier<DurableMark> marks;
-    private final Bound from;
+    private final JournalBound from;
     private final SegmentScanner scanner;
     private final Continuity continuity;
     private final ArrayDeque<Segment> later = new ArrayDeque<>();
@@ -37,7 +37,7 @@ final class SegmentCursor implements BlockCursor {
     private long gapEnd;
 
     /** Opens near the first record of this segment that reaches {@code from}. */
-    SegmentCursor(DataFolder data, Segment first, Bound from, Supplier<DurableMark> marks) throws IOException {
+    SegmentCursor(DataFolder data, Segment first, JournalBound from, Supplier<DurableMark> marks) throws IOException {
         this.data = data;
         this.marks = marks;
         this.from = from;
@@ -66,14 +66,14 @@ final class SegmentCursor implements BlockCursor {
                 }
                 continue;
             }
-            Continuity.Verdict verdict = continuity.judge(block);
-            if (verdict == Continuity.Verdict.FOLLOWS) {
+            Continuity.BlockVerdict verdict = continuity.judge(block);
+            if (verdict == Continuity.BlockVerdict.FOLLOWS) {
                 continuity.accept(block);
                 begun = true;
                 soundPlace = block.endsCommit() ? scanner.segment().place(scanner.end()) : soundPlace;
                 return block;
             }
-            if (verdict == Continuity.Verdict.AFTER_GAP) {
+            if (verdict == Continuity.BlockVerdict.AFTER_GAP) {
                 afterGap = block;
                 skipTo(block.firstSeq(), block.micros(), scanner.segment().place(scanner.offset()));
             }
@@ -136,7 +136,7 @@ final class SegmentCursor implements BlockCursor {
             gapEnd = place;
             throw new DamageException(firstMissing, seq - 1, lastSoundFile.toString());
         }
-        if (begun || from != Bound.START) { // The oldest record that is kept is still to come.
+        if (begun || from != JournalBound.START) { // The oldest record that is kept is still to come.
             throw new RemovedException(firstKept);
         }
     }

@@ -28,11 +28,11 @@ record Survey(Segment segment, long end, long nextSeq, long micros, boolean ends
         try (SegmentScanner scanner = new SegmentScanner(segment)) {
             for (Block block = scanner.next(); block != null; block = scanner.next()) {
                 knownDurable = Math.max(knownDurable, block.durableSeq());
-                Continuity.Verdict verdict = continuity.judge(block);
-                if (verdict == Continuity.Verdict.AFTER_GAP) {
+                Continuity.BlockVerdict verdict = continuity.judge(block);
+                if (verdict == Continuity.BlockVerdict.AFTER_GAP) {
                     breaks.add(new Survey(segment, end, continuity.nextSeq(), micros, false));
                 }
-                if (verdict != Continuity.Verdict.ORPHAN) {
+                if (verdict != Continuity.BlockVerdict.ORPHAN) {
                     continuity.accept(block);
                     if (block.endsCommit()) {
                         end = scanner.end();

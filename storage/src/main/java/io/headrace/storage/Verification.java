@@ -2,7 +2,7 @@ package io.headrace.storage;
 
 import io.headrace.core.block.Block;
 import io.headrace.core.block.DamageException;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.RemovedException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,10 +19,10 @@ public record Verification(long blocks, long records, long lastSeq, List<Damage>
 
     /** Checks up to what is durable now, so that it ends even beside a busy server. */
     public static Verification of(FolderReader journal) throws IOException {
-        return from(Bound.START, journal);
+        return from(JournalBound.START, journal);
     }
 
-    static Verification from(Bound start, FolderReader journal) throws IOException {
+    static Verification from(JournalBound start, FolderReader journal) throws IOException {
         long durableSeq = journal.durableSeq();
         List<Damage> damage = new ArrayList<>();
         long blocks = 0;

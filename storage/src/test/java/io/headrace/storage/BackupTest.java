@@ -139,7 +139,7 @@ class BackupTest {
         assertThat(take(false).damage()).isEmpty();
     }
 
-    private Backup.Result take(boolean prune) throws IOException {
+    private Backup.BackupResult take(boolean prune) throws IOException {
         return Backup.take(data, backup, prune, new Disk());
     }
 

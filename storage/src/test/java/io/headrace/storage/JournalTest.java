@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headrace.core.block.Block;
 import io.headrace.core.block.BlockCursor;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.io.Disk;
 import io.headrace.engine.record.JournalTime;
@@ -207,7 +207,7 @@ class JournalTest {
                 if (running.get() != null
                         && cursors.isEmpty()
                         && Rig.segments(data).size() == 2) {
-                    cursors.add(running.get().journal.reader().openAt(Bound.afterSeq(1)));
+                    cursors.add(running.get().journal.reader().openAt(JournalBound.afterSeq(1)));
                 }
                 super.write(file, bytes, offset);
             }

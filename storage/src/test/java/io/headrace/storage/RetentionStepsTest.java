@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.headrace.core.block.BlockCursor;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.RemovedException;
 import io.headrace.core.journal.SteadyClock;
 import io.headrace.core.sequencer.Ledger;
@@ -60,7 +60,7 @@ class RetentionStepsTest {
             for (int i = 1; i <= 6; i++) {
                 rig.store(i + LARGE);
             }
-            try (BlockCursor cursor = rig.journal.reader().openAt(Bound.START)) {
+            try (BlockCursor cursor = rig.journal.reader().openAt(JournalBound.START)) {
                 assertThat(cursor.next().firstSeq()).isEqualTo(1);
                 sweep(temp, rig, new Disk());
                 assertThatThrownBy(cursor::next)

@@ -1,6 +1,6 @@
 package io.headrace.app.cli;
 
-import io.headrace.app.client.Endpoint;
+import io.headrace.app.client.ServerEndpoint;
 import io.headrace.server.AdminFile;
 import io.headrace.server.config.ServerConfig;
 import java.io.IOException;
@@ -16,7 +16,7 @@ final class AdminOption {
             paramLabel = "ADDR",
             description =
                     "The admin listener. Default: that of the server that has the data folder, or 127.0.0.1:8421.")
-    private @Nullable Endpoint admin;
+    private @Nullable ServerEndpoint admin;
 
     @Mixin
     private AccessOptions access;
@@ -25,16 +25,17 @@ final class AdminOption {
         return admin != null;
     }
 
-    Endpoint find(Supplier<ServerConfig> config) throws IOException {
+    ServerEndpoint find(Supplier<ServerConfig> config) throws IOException {
         if (admin != null) {
             return admin.with(access.credentials());
         }
         ServerConfig loaded = config.get();
         AdminFile running = AdminFile.read(loaded.data()).orElse(null);
         return running == null
-                ? Endpoint.local(loaded.admin().listen(), loaded.admin().tls() != null)
+                ? ServerEndpoint.local(loaded.admin().listen(), loaded.admin().tls() != null)
                         .with(access.credentials())
-                : Endpoint.local(running.address(), !running.certificates().isEmpty())
+                : ServerEndpoint.local(
+                                running.address(), !running.certificates().isEmpty())
                         .with(access.credentials(running));
     }
 }

@@ -26,14 +26,14 @@ final class BackupCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Backup.Result result = Backup.take(folder.load().data(), backup, prune, new Disk());
+        Backup.BackupResult result = Backup.take(folder.load().data(), backup, prune, new Disk());
         result.missed()
                 .forEach(range -> System.err.println("headrace: retention removed sequences " + range
                         + " before a backup had them. Back up more often, or retain more."));
         return report(result, backup, "Run 'headrace verify'.");
     }
 
-    static int report(Backup.Result result, Path folder, String fix) {
+    static int report(Backup.BackupResult result, Path folder, String fix) {
         System.out.println(folder + " holds "
                 + (result.lastSeq() < result.firstSeq()
                         ? "no records"

@@ -3,8 +3,8 @@ package io.headrace.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.app.client.Endpoint;
-import io.headrace.core.config.Start;
+import io.headrace.app.client.ServerEndpoint;
+import io.headrace.core.config.FlowStart;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.config.ByteSize;
@@ -87,10 +87,10 @@ public final class Commands {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
                 .registerConverter(Address.class, converter(Address::parse))
-                .registerConverter(Endpoint.class, converter(Endpoint::parse))
+                .registerConverter(ServerEndpoint.class, converter(ServerEndpoint::parse))
                 .registerConverter(Duration.class, converter(Durations::parse))
                 .registerConverter(ByteSize.class, converter(ByteSize::parse))
-                .registerConverter(Start.class, converter(Start::parse))
+                .registerConverter(FlowStart.class, converter(FlowStart::parse))
                 .registerConverter(Format.class, converter(Format::parse))
                 .setParameterExceptionHandler((failure, unused) -> badUsage(failure))
                 .setExecutionExceptionHandler((failure, command, unused) -> failed(failure))

@@ -2,7 +2,7 @@ package io.headrace.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.app.client.Endpoint;
+import io.headrace.app.client.ServerEndpoint;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.io.Disk;
@@ -42,12 +42,13 @@ final class ControlOptions {
                 .document();
     }
 
-    Endpoint.Answer ask(Io.Function<Endpoint, Endpoint.Answer> request) throws IOException {
+    ServerEndpoint.ServerAnswer ask(Io.Function<ServerEndpoint, ServerEndpoint.ServerAnswer> request)
+            throws IOException {
         return require(send(request));
     }
 
     /** Returns a success, and throws the problem that any other answer reports. */
-    static Endpoint.Answer require(Endpoint.Answer answer) {
+    static ServerEndpoint.ServerAnswer require(ServerEndpoint.ServerAnswer answer) {
         if (answer.status() != 200) {
             String code = String.valueOf(answer.document().get("code"));
             throw Stream.of(ErrorCode.values())
@@ -60,12 +61,13 @@ final class ControlOptions {
         return answer;
     }
 
-    private Endpoint.Answer send(Io.Function<Endpoint, Endpoint.Answer> request) throws IOException {
+    private ServerEndpoint.ServerAnswer send(Io.Function<ServerEndpoint, ServerEndpoint.ServerAnswer> request)
+            throws IOException {
         ServerConfig config = ConfigOptions.load(admin.isGiven() ? null : file, data);
         if (!admin.isGiven() && (file != null || data != null) && !FolderReader.isServed(config.data())) {
             return withoutServer(config, request);
         }
-        Endpoint server = admin.find(() -> config);
+        ServerEndpoint server = admin.find(() -> config);
         try {
             return request.apply(server);
         } catch (ConnectException e) {
@@ -77,8 +79,8 @@ final class ControlOptions {
     }
 
     /** Takes the command on a server of its own, which has no sources and runs no flow. */
-    private Endpoint.Answer withoutServer(ServerConfig config, Io.Function<Endpoint, Endpoint.Answer> request)
-            throws IOException {
+    private ServerEndpoint.ServerAnswer withoutServer(
+            ServerConfig config, Io.Function<ServerEndpoint, ServerEndpoint.ServerAnswer> request) throws IOException {
         if (file == null) {
             throw new IOException("No server has " + config.data() + ". Start it, or name its config with --config.");
         }

@@ -2,7 +2,7 @@ package io.headrace.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.core.config.Start;
+import io.headrace.core.config.FlowStart;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.List;
@@ -40,7 +40,7 @@ final class FlowCommand {
                             required = true,
                             paramLabel = "POS",
                             description = "The first record to deliver again: a position, earliest or latest.")
-                    Start to,
+                    FlowStart to,
             @Option(names = "--replace", description = "Delete what earlier generations wrote to files from there on.")
                     boolean replace,
             @Option(names = "--skip", description = "Let a target that is behind POS jump to it, leaving records out.")

@@ -1,6 +1,6 @@
 package io.headrace.app.cli;
 
-import io.headrace.app.client.Input;
+import io.headrace.app.client.SendInput;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
@@ -34,7 +34,7 @@ final class FormatOptions {
             description = "debezium, maxwell, canal, wal2json, dms, goldengate, replicate, salesforce or headrace.")
     private @Nullable String envelope;
 
-    Format of(Input input) {
+    Format of(SendInput input) {
         return format != null ? format : Format.ofFile(input.name()).orElse(Format.JSON);
     }
 

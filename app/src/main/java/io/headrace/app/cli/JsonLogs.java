@@ -29,7 +29,7 @@ public final class JsonLogs implements SLF4JServiceProvider {
 
     @Override
     public ILoggerFactory getLoggerFactory() {
-        return Lines::new;
+        return JsonLogger::new;
     }
 
     @Override
@@ -50,8 +50,8 @@ public final class JsonLogs implements SLF4JServiceProvider {
     @Override
     public void initialize() {}
 
-    private static final class Lines extends LegacyAbstractLogger {
-        Lines(String name) {
+    private static final class JsonLogger extends LegacyAbstractLogger {
+        JsonLogger(String name) {
             this.name = name;
         }
 
@@ -82,7 +82,7 @@ public final class JsonLogs implements SLF4JServiceProvider {
 
         @Override
         protected String getFullyQualifiedCallerName() {
-            return Lines.class.getName();
+            return JsonLogger.class.getName();
         }
 
         @Override

@@ -2,7 +2,7 @@ package io.headrace.app.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.app.client.Input;
+import io.headrace.app.client.SendInput;
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.stage.Preview;
 import io.headrace.engine.HeadraceException;
@@ -57,7 +57,7 @@ final class PreviewCommand implements Callable<Integer> {
         ServerConfig config = ConfigOptions.load(file, null);
         FlowConfig flow = config.flow(id);
         Route route = flow.route(id, 1, Instant.now());
-        Input input = new Input(samples);
+        SendInput input = new SendInput(samples);
         input.requirePresent();
         ReadOptions options = format.reading();
         String name = requireNonNullElse(

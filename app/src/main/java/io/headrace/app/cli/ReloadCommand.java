@@ -1,6 +1,6 @@
 package io.headrace.app.cli;
 
-import io.headrace.app.client.Endpoint;
+import io.headrace.app.client.ServerEndpoint;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ final class ReloadCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Endpoint server = admin.find(options::load);
+        ServerEndpoint server = admin.find(options::load);
         Map<String, Object> changes;
         try {
             changes = ControlOptions.require(server.command("/v1/reload")).document();

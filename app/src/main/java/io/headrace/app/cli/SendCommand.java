@@ -2,9 +2,9 @@ package io.headrace.app.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.app.client.Endpoint;
-import io.headrace.app.client.Input;
 import io.headrace.app.client.Retrier;
+import io.headrace.app.client.SendInput;
+import io.headrace.app.client.ServerEndpoint;
 import io.headrace.app.client.Upload;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
@@ -40,7 +40,7 @@ final class SendCommand implements Callable<Integer> {
     private String stream = "";
 
     @Option(names = "--url", paramLabel = "URL", description = "The server's http listener. Default: ${DEFAULT-VALUE}.")
-    private Endpoint server = Endpoint.parse("http://127.0.0.1:8420");
+    private ServerEndpoint server = ServerEndpoint.parse("http://127.0.0.1:8420");
 
     @Mixin
     private FormatOptions format;
@@ -109,7 +109,7 @@ final class SendCommand implements Callable<Integer> {
                 server.with(access.credentials()), "/v1/records/" + Names.requireWritableStream(stream), retrier);
         List<Upload> uploads = new ArrayList<>();
         for (String file : files) {
-            Input input = new Input(file);
+            SendInput input = new SendInput(file);
             input.requirePresent();
             uploads.add(new Upload(input, format.of(input), format.reading(), destination, run + "/" + uploads.size()));
         }
@@ -117,7 +117,7 @@ final class SendCommand implements Callable<Integer> {
     }
 
     private void send(Upload upload) throws IOException {
-        Input input = upload.input();
+        SendInput input = upload.input();
         boolean eager = key == null && !input.isRereadable();
         if (progress != null ? progress : Terminal.isStandardError()) {
             try (ProgressBar bar = Terminal.progressBar(input.toString(), input.size())) {

@@ -1,6 +1,6 @@
 package io.headrace.app.cli;
 
-import io.headrace.app.client.Endpoint;
+import io.headrace.app.client.ServerEndpoint;
 import io.headrace.engine.io.Documents;
 import io.headrace.kit.IoErrors;
 import java.io.IOException;
@@ -29,7 +29,7 @@ final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Endpoint server = admin.find(options::load);
+        ServerEndpoint server = admin.find(options::load);
         Map<String, Object> status = fetch(server);
         PrintWriter out = spec.commandLine().getOut();
         if (json) {
@@ -40,11 +40,11 @@ final class StatusCommand implements Callable<Integer> {
         return 0;
     }
 
-    private static Map<String, Object> fetch(Endpoint server) throws IOException {
-        Endpoint.Answer answer;
+    private static Map<String, Object> fetch(ServerEndpoint server) throws IOException {
+        ServerEndpoint.ServerAnswer answer;
         try {
             answer = server.get("/v1/status");
-        } catch (Endpoint.Distrust e) {
+        } catch (ServerEndpoint.Distrust e) {
             throw e;
         } catch (IOException e) {
             throw new IOException(

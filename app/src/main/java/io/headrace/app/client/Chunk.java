@@ -15,7 +15,7 @@ final class Chunk {
     private final IntArrayList ends = new IntArrayList();
     private final LongArrayList lines = new LongArrayList();
 
-    void add(Reading record) throws IOException {
+    void add(InputRecords record) throws IOException {
         record.writeLine(out);
         out.flush();
         ends.addInt(stream.position());

@@ -22,7 +22,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Records that are decoded here, since few formats can be cut into requests. Those with types or attributes travel as SDC records. */
-final class DecodedReading implements Reading {
+final class DecodedReading implements InputRecords {
     private final FlowRecord record = new FlowRecord(Route.NONE);
     private final HeaderMapWriter sharedMap = new HeaderMapWriter();
     private final TextBuffer line = new TextBuffer();

@@ -38,20 +38,21 @@ public final class Retrier {
         this.afterwards = afterwards;
     }
 
-    Endpoint.Answer send(Endpoint server, Io.Supplier<Endpoint.Answer> request) throws IOException {
+    ServerEndpoint.ServerAnswer send(ServerEndpoint server, Io.Supplier<ServerEndpoint.ServerAnswer> request)
+            throws IOException {
         long started = System.nanoTime();
         for (long retries = 0; ; retries++) {
             String trouble;
             boolean refused = false;
             try {
-                Endpoint.Answer answer = request.get();
+                ServerEndpoint.ServerAnswer answer = request.get();
                 contacted = true;
                 if (!PASSING.contains(answer.status())) {
                     return answer;
                 }
                 trouble = answer.problem();
                 refused = true;
-            } catch (Endpoint.Distrust e) {
+            } catch (ServerEndpoint.Distrust e) {
                 throw e;
             } catch (IOException e) {
                 contacted |= !(e instanceof ConnectException || e instanceof UnknownHostException);

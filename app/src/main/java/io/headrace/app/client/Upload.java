@@ -19,10 +19,10 @@ public final class Upload {
     private static final int REQUEST_BYTES = 1 << 20;
 
     /** Where records go. {@code path} is the ingest route with its query. */
-    public record Destination(Endpoint server, String path, Retrier retrier) {}
+    public record Destination(ServerEndpoint server, String path, Retrier retrier) {}
 
     private final Chunk chunk = new Chunk();
-    private final Input input;
+    private final SendInput input;
     private final Format format;
     private final ReadOptions options;
     private final ReadOptions whole;
@@ -35,7 +35,7 @@ public final class Upload {
     private long firstSeq;
     private long lastSeq;
 
-    public Upload(Input input, Format format, ReadOptions options, Destination destination, String key) {
+    public Upload(SendInput input, Format format, ReadOptions options, Destination destination, String key) {
         this.options = options.withoutChanges(); // The server unwraps what is sent.
         this.whole = options;
         this.input = input;
@@ -53,7 +53,7 @@ public final class Upload {
                 }
             }
         }
-        try (Reading records = Reading.open(input, format, options, bytes -> {}, () -> {})) {
+        try (InputRecords records = InputRecords.open(input, format, options, bytes -> {}, () -> {})) {
             for (boolean more = true; more; ) {
                 more = records.next();
             }
@@ -62,7 +62,8 @@ public final class Upload {
 
     /** With {@code eager}, records go as soon as the input pauses, so requests are cut differently from run to run. */
     public void send(boolean eager, LongConsumer progress) throws IOException {
-        try (Reading records = Reading.open(input, format, options, progress, eager ? this::flush : () -> {})) {
+        try (InputRecords records =
+                InputRecords.open(input, format, options, progress, eager ? this::flush : () -> {})) {
             wire = records.wire();
             unit = records.unit();
             while (records.next()) {
@@ -78,7 +79,7 @@ public final class Upload {
         }
     }
 
-    public Input input() {
+    public SendInput input() {
         return input;
     }
 
@@ -109,8 +110,8 @@ public final class Upload {
                 "Idempotency-Key",
                 key + "/" + sent);
         int offset = chunk.offset(from);
-        Endpoint server = destination.server();
-        Endpoint.Answer answer = destination
+        ServerEndpoint server = destination.server();
+        ServerEndpoint.ServerAnswer answer = destination
                 .retrier()
                 .send(
                         server,
@@ -148,7 +149,7 @@ public final class Upload {
     }
 
     /** The server counts lines within the request. The user needs the input's. */
-    private String refusal(Endpoint.Answer answer, int from, int to) {
+    private String refusal(ServerEndpoint.ServerAnswer answer, int from, int to) {
         if (ErrorCode.IDEMPOTENCY_KEY_REUSED.name().equals(answer.document().get("code"))) {
             return unit + " " + chunk.lineOf(from)
                     + ": from about here the input differs from what --key first stored. Send only the new records, under a new key.";

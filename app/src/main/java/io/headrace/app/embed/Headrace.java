@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.core.Engine;
 import io.headrace.core.block.RecordBatch;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.replay.Replay;
 import io.headrace.core.replay.ReplayQuery;
 import io.headrace.engine.HeadraceException;
@@ -104,8 +104,8 @@ public final class Headrace implements Closeable {
         requireOpen();
         ReplayQuery query = new ReplayQuery(
                 Set.of(),
-                afterSeq == 0 ? Bound.START : Bound.afterSeq(afterSeq),
-                Bound.NEVER,
+                afterSeq == 0 ? JournalBound.START : JournalBound.afterSeq(afterSeq),
+                JournalBound.NEVER,
                 Long.MAX_VALUE,
                 false,
                 false,

@@ -10,7 +10,7 @@ import io.headrace.app.rig.Project;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import io.headrace.plugins.stages.columns.ColumnExpression;
-import io.headrace.plugins.stages.columns.Row;
+import io.headrace.plugins.stages.columns.ColumnRow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;
@@ -128,7 +128,7 @@ class ColumnsTest {
     private final Random random = new Random(6);
 
     private static Object evaluate(String expression) {
-        Row row = new Row();
+        ColumnRow row = new ColumnRow();
         row.begin(new FlowRecord(Route.NONE)
                 .loadJson(1, 0, "s", "http", "{\"n\":42,\"r\":0.5,\"s\":\"Row\"}".getBytes(UTF_8)));
         return row.evaluate(ColumnExpression.parse(expression)).object();

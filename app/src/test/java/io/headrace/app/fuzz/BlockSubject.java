@@ -11,7 +11,7 @@ import io.headrace.core.block.BlockWriter;
 import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitBuilder;
 import io.headrace.core.block.IdempotencyKey;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.memory.BufferPool;
 import io.headrace.core.replay.Replay;
 import io.headrace.core.replay.ReplayQuery;
@@ -88,7 +88,7 @@ final class BlockSubject implements Subject {
         try {
             FolderReader journal = FolderReader.open(folder);
             Verification.of(journal);
-            try (BlockCursor blocks = journal.openAt(Bound.START)) {
+            try (BlockCursor blocks = journal.openAt(JournalBound.START)) {
                 new Ledger(Settings.defaults(Limits.class)).catchUp(blocks);
             }
             try (Replay replay = new Replay(

@@ -8,7 +8,7 @@ import io.headrace.app.rig.Output;
 import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.CommitRecords;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.engine.record.JournalTime;
 import java.io.IOException;
@@ -47,7 +47,7 @@ final class Witness {
         assertThat(journal.durableSeq()).as("what was visible is still there").isGreaterThanOrEqualTo(history.size());
         long expected = everything ? journal.firstSeq() : history.size() + 1L;
         CommitRecords record = new CommitRecords();
-        try (CommitCursor commits = new CommitCursor(journal.openAt(Bound.atSeq(expected)))) {
+        try (CommitCursor commits = new CommitCursor(journal.openAt(JournalBound.atSeq(expected)))) {
             for (Commit commit = commits.next(); commit != null; commit = commits.next()) {
                 for (record.wrap(commit, commits.firstSeq()); record.next(); ) {
                     if (record.seq() >= expected) {

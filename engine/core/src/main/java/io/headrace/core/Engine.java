@@ -42,15 +42,15 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The part of a server that has no listener: the journal, the sequencer and the flows. It never exits the JVM. */
+/** A running journal with its sequencer, flows and polling sources. A server adds listeners to it. The engine never exits the JVM. */
 public final class Engine implements AutoCloseable {
-    /** How long flows get to finish their files at a stop. The next start finishes what they do not. */
+    /** How long flows get to finish their files at a stop. The next start finishes any that are left. */
     private static final Duration FINISH = Duration.ofSeconds(20);
 
     private static final Duration LAST_SYNC = Duration.ofSeconds(3);
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
-    /** More stage threads than this would wait on the one that delivers. */
+    /** More stage threads than this would only wait for the thread that delivers. */
     private static final int MAX_WORKERS = 4;
 
     /**
@@ -60,7 +60,7 @@ public final class Engine implements AutoCloseable {
      * @param bodyBytes the most off-heap memory to lend to records in flight
      * @param sources all sources by id, of which the engine runs those that do not listen
      */
-    public record Setup(
+    public record EngineSettings(
             Path data,
             Limits limits,
             long bodyBytes,
@@ -88,7 +88,7 @@ public final class Engine implements AutoCloseable {
     private @Nullable Flows flows;
     private @Nullable Sweeper sweeper;
 
-    private Engine(Setup setup, JournalStore.Opener opener, Disk disk, InstantSource wall) throws IOException {
+    private Engine(EngineSettings setup, JournalStore.Opener opener, Disk disk, InstantSource wall) throws IOException {
         clock = new SteadyClock(wall, System::nanoTime);
         ledger = new Ledger(setup.limits());
         journal = opener.open(ledger, clock);
@@ -113,8 +113,8 @@ public final class Engine implements AutoCloseable {
         sourceOrder = List.copyOf(setup.sources().keySet());
     }
 
-    /** Recovers the journal and matches the flows to it. None of them runs yet. */
-    public static Engine open(Setup setup, JournalStore.Opener opener, Disk disk, InstantSource clock)
+    /** Recovers the journal and matches the flows to it. No flow runs yet. */
+    public static Engine open(EngineSettings setup, JournalStore.Opener opener, Disk disk, InstantSource clock)
             throws IOException {
         Engine engine = new Engine(setup, opener, disk, clock);
         try {
@@ -140,7 +140,7 @@ public final class Engine implements AutoCloseable {
         return requireNonNull(flows);
     }
 
-    /** Runs the flows, the sources that do not listen, and retention until it is closed. */
+    /** Runs the flows, the sources that do not listen, and retention until the engine is closed. */
     public void serve() {
         flows().serve();
         pollers.values().forEach(Poller::start);
@@ -232,7 +232,7 @@ public final class Engine implements AutoCloseable {
         stopFlows();
         boolean stopped = sequencer.stop(LAST_SYNC);
         flowJournal.close();
-        if (stopped) { // Otherwise the disk is stuck, and the sequencer is still inside these.
+        if (stopped) { // Otherwise the disk is stuck, and the sequencer is still using the journal and the pool.
             journal.close();
             pool.close();
         }

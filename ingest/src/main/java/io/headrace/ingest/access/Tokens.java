@@ -27,9 +27,9 @@ public final class Tokens {
 
     private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(Digests::sha256);
 
-    private record Known(ByteBuffer digest, Grant grant) {}
+    private record KnownToken(ByteBuffer digest, Grant grant) {}
 
-    private volatile List<Known> known;
+    private volatile List<KnownToken> known;
 
     public Tokens(Collection<Token> tokens) {
         this.known = know(tokens);
@@ -40,9 +40,9 @@ public final class Tokens {
         known = know(tokens);
     }
 
-    private static List<Known> know(Collection<Token> tokens) {
+    private static List<KnownToken> know(Collection<Token> tokens) {
         return tokens.stream()
-                .map(token -> new Known(
+                .map(token -> new KnownToken(
                         ByteBuffer.wrap(digest(token.secret().reveal().strip())),
                         new Grant(Set.copyOf(token.scopes()), token.streams())))
                 .toList();
@@ -91,7 +91,7 @@ public final class Tokens {
     private @Nullable Grant find(String secret) {
         byte[] presented = digest(secret);
         Grant found = null;
-        for (Known each : known) {
+        for (KnownToken each : known) {
             found = MessageDigest.isEqual(presented, each.digest().array()) ? each.grant() : found;
         }
         return found;

@@ -11,10 +11,10 @@ import io.headrace.engine.HeadraceException;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.value.TextBuffer;
-import io.headrace.ingest.Lane;
+import io.headrace.ingest.LoopTools;
 import io.headrace.ingest.SourceContext;
-import io.headrace.ingest.protocol.Call;
 import io.headrace.ingest.protocol.Protocol;
+import io.headrace.ingest.protocol.ProtocolCall;
 import io.headrace.ingest.protocol.Response;
 import io.headrace.kit.format.Utf8Input;
 import io.headrace.kit.json.Lines;
@@ -83,7 +83,7 @@ final class BodyReader {
             UnsafeBuffer body,
             int start,
             int end,
-            Lane tools,
+            LoopTools tools,
             CommitBuilder commit) {
         return read(request, remoteHost, body, start, end, tools.reader(), tools.headers(), commit);
     }
@@ -123,7 +123,7 @@ final class BodyReader {
             Protocol protocol = request.protocol();
             if (protocol != null) {
                 StringBuilder warnings = new StringBuilder();
-                Protocol.Reply reply = protocol.read(new Call(
+                Protocol.Reply reply = protocol.read(new ProtocolCall(
                         request.head(),
                         request.grant(),
                         source,
@@ -189,7 +189,7 @@ final class BodyReader {
 
     private static boolean needsDecoding(IngestRequest request, UnsafeBuffer body, int start, int end) {
         return end > start
-                && (compression(request, body, start, end) != Compression.NONE
+                && (compression(request, body, start, end) != ContentEncoding.NONE
                         || !request.charset().equals(UTF_8)
                         || (request.isUnicode()
                                 && end - start >= 2
@@ -197,16 +197,16 @@ final class BodyReader {
     }
 
     /** A compressed file posted without its Content-Encoding is known by its opening bytes. */
-    private static Compression compression(IngestRequest request, UnsafeBuffer body, int start, int end) {
-        if (request.compression() != Compression.NONE
+    private static ContentEncoding compression(IngestRequest request, UnsafeBuffer body, int start, int end) {
+        if (request.compression() != ContentEncoding.NONE
                 || request.isOpaque()
                 || end - start < 2
                 || !request.charset().equals(UTF_8)) {
             return request.compression();
         }
         return request.reading().get("schema") != null
-                ? Compression.NONE // A bare Avro message may open with any bytes.
-                : Compression.recognize(body.getByte(start), body.getByte(start + 1));
+                ? ContentEncoding.NONE // A bare Avro message may open with any bytes.
+                : ContentEncoding.recognize(body.getByte(start), body.getByte(start + 1));
     }
 
     /** Decompresses and converts to UTF-8, counting what comes out so that a bomb stops at the limit. */
@@ -214,7 +214,7 @@ final class BodyReader {
         int limit = source.limits().maxRequestBytes();
         byte[] piece = new byte[PIECE_BYTES];
         UnsafeBuffer pieceView = new UnsafeBuffer(piece);
-        Compression compression = compression(request, body.bytes(), 0, body.length());
+        ContentEncoding compression = compression(request, body.bytes(), 0, body.length());
         try (InputStream inflated = compression.open(new DirectBufferInputStream(body.bytes(), 0, body.length()))) {
             InputStream in = request.isUnicode() ? Utf8Input.of(inflated, request.charset()) : inflated;
             for (int read = in.read(piece); read >= 0; read = in.read(piece)) {

@@ -10,7 +10,7 @@ import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
 import io.headrace.ingest.ByteBufView;
 import io.headrace.ingest.Connection;
-import io.headrace.ingest.Lane;
+import io.headrace.ingest.LoopTools;
 import io.headrace.ingest.SourceContext;
 import io.headrace.kit.config.Durations;
 import io.netty.buffer.ByteBuf;
@@ -52,7 +52,7 @@ final class HttpConnection extends Connection {
     private @Nullable Exchange heldBack;
     private boolean takesRequests = true;
 
-    HttpConnection(SocketChannel channel, SourceContext source, Lane lane, BodyReader reader, Answers encoder) {
+    HttpConnection(SocketChannel channel, SourceContext source, LoopTools lane, BodyReader reader, Answers encoder) {
         super(channel, source, lane);
         this.reader = reader;
         this.answers = new AnswerQueue(channel, source, encoder);
@@ -288,7 +288,7 @@ final class HttpConnection extends Connection {
     }
 
     private HeadraceException bodyFault(ErrorCode code, String causeAndFix) {
-        long line = requireNonNull(request).compression() == Compression.NONE ? BodyReader.lineReached(body) : 1;
+        long line = requireNonNull(request).compression() == ContentEncoding.NONE ? BodyReader.lineReached(body) : 1;
         return new HeadraceException(code, "Line " + line + ": " + causeAndFix, line);
     }
 

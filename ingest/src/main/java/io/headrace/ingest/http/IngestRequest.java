@@ -48,7 +48,7 @@ record IngestRequest(
         Format format,
         ReadOptions reading,
         Charset charset,
-        Compression compression,
+        ContentEncoding compression,
         @Nullable String idempotencyKey,
         long declaredLength,
         @Nullable Secret token,
@@ -106,7 +106,7 @@ record IngestRequest(
                 format == Format.TEXT
                         ? charsetOfText(options, contentType)
                         : UTF_8, // JSON is UTF-8 whatever its label says.
-                Compression.named(headers.get(HttpHeaderNames.CONTENT_ENCODING)),
+                ContentEncoding.named(headers.get(HttpHeaderNames.CONTENT_ENCODING)),
                 key,
                 length,
                 token,

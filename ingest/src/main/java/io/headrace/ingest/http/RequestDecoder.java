@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Netty's request decoder, with bounds on what a connection can make it hold. Small requests take many times their
  * bytes once decoded, so it stops while the connection has enough waiting. Large heads draw on a shared allowance.
  */
-final class RequestDecoder extends HttpRequestDecoder implements Connection.Decoder {
+final class RequestDecoder extends HttpRequestDecoder implements Connection.HoldingDecoder {
     /** What a head may cost without drawing on the allowance: a browser's, with its cookies. */
     private static final int FREE_HEAD_BYTES = 12 << 10;
 

@@ -32,9 +32,9 @@ final class Bulk implements Protocol {
     private static final UnsafeBuffer NO_FIELDS = new UnsafeBuffer("{}".getBytes(UTF_8));
 
     /** An action, and the rest of its item if it failed. Neighbours with the same action line share one. */
-    private record Outcome(BulkAction action, @Nullable String failure) {}
+    private record ActionResult(BulkAction action, @Nullable String failure) {}
 
-    private final List<Outcome> outcomes = new ArrayList<>();
+    private final List<ActionResult> outcomes = new ArrayList<>();
     private final HeaderMapWriter own = new HeaderMapWriter();
     private final String defaultIndex;
     private final @Nullable String stream;
@@ -56,10 +56,10 @@ final class Bulk implements Protocol {
     }
 
     @Override
-    public Reply read(Call call) {
+    public Reply read(ProtocolCall call) {
         UnsafeBuffer body = call.body;
         byte[] lastLine = {};
-        Outcome usual = null;
+        ActionResult usual = null;
         HeaderMap attributes = own.map();
         long line = 0;
         for (int at = call.start; at < call.end; ) {
@@ -103,10 +103,10 @@ final class Bulk implements Protocol {
         return ElasticsearchProbe.error(problem, usual);
     }
 
-    private Outcome admit(BulkAction action, Call call) {
+    private ActionResult admit(BulkAction action, ProtocolCall call) {
         try {
             call.grant.requireStream(Names.requireWritableStream(streamOf(action)));
-            return new Outcome(action, null);
+            return new ActionResult(action, null);
         } catch (HeadraceException e) {
             return e.code() == ErrorCode.FORBIDDEN
                     ? failed(action, 403, "security_exception", e.getMessage())
@@ -114,7 +114,8 @@ final class Bulk implements Protocol {
         }
     }
 
-    private Outcome document(Call call, Outcome usual, HeaderMap attributes, int lineStart, int lineEnd, long line) {
+    private ActionResult document(
+            ProtocolCall call, ActionResult usual, HeaderMap attributes, int lineStart, int lineEnd, long line) {
         UnsafeBuffer body = call.body;
         try {
             int start = JsonScanner.skipSpace(body, lineStart, lineEnd);
@@ -138,7 +139,7 @@ final class Bulk implements Protocol {
         }
     }
 
-    private Outcome update(Call call, Outcome usual, JsonSpan request) {
+    private ActionResult update(ProtocolCall call, ActionResult usual, JsonSpan request) {
         if (!request.get("doc").isMap()) {
             return failed(usual.action, 400, "illegal_argument_exception", BulkAction.NEEDS_DOC);
         }
@@ -153,7 +154,8 @@ final class Bulk implements Protocol {
                 fields.length());
     }
 
-    private Outcome add(Call call, Outcome outcome, HeaderMap attributes, DirectBuffer bytes, int offset, int length) {
+    private ActionResult add(
+            ProtocolCall call, ActionResult outcome, HeaderMap attributes, DirectBuffer bytes, int offset, int length) {
         if (outcome.failure == null) {
             call.add(
                     streamOf(outcome.action),
@@ -173,10 +175,10 @@ final class Bulk implements Protocol {
         TextBuffer text = new TextBuffer().append("{\"errors\":" + hasErrors + ",\"took\":0,\"items\":[");
         int empty = text.length();
         long seq = stored.firstSeq();
-        Outcome last = null;
+        ActionResult last = null;
         byte[] opening = {};
         byte[] closing = {};
-        for (Outcome outcome : outcomes) {
+        for (ActionResult outcome : outcomes) {
             if (outcome != last) {
                 opening = outcome.action.opening();
                 closing = (outcome.failure != null ? outcome.failure : outcome.action.success()).getBytes(UTF_8);
@@ -198,8 +200,8 @@ final class Bulk implements Protocol {
         return stream != null ? stream : action.index();
     }
 
-    private static Outcome failed(BulkAction action, int status, String type, String reason) {
-        return new Outcome(
+    private static ActionResult failed(BulkAction action, int status, String type, String reason) {
+        return new ActionResult(
                 action,
                 ",\"status\":" + status + ",\"error\":"
                         + Documents.write(Documents.object("type", type, "reason", reason)) + "}}");

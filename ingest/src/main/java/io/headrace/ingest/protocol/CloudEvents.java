@@ -53,7 +53,7 @@ record CloudEvents(String stream) implements Protocol {
     }
 
     @Override
-    public @Nullable Reply read(Call call) {
+    public @Nullable Reply read(ProtocolCall call) {
         if (call.head.method().equals(HttpMethod.OPTIONS)) {
             return Reply.of(stored -> Response.empty(200)
                     .with("WebHook-Allowed-Origin", "*")
@@ -75,7 +75,7 @@ record CloudEvents(String stream) implements Protocol {
         return null;
     }
 
-    private Map<String, String> addStructured(JsonSpan event, Call call) {
+    private Map<String, String> addStructured(JsonSpan event, ProtocolCall call) {
         Map<String, String> context = new LinkedHashMap<>();
         event.forEachMember((name, value) -> {
             if (!name.equals("data") && !name.equals("data_base64") && !value.isNull()) {
@@ -103,7 +103,7 @@ record CloudEvents(String stream) implements Protocol {
         return add(context, item, call);
     }
 
-    private Map<String, String> addBinary(String type, Call call) {
+    private Map<String, String> addBinary(String type, ProtocolCall call) {
         Map<String, String> context = new LinkedHashMap<>();
         call.attributes.forEach((name, value) -> {
             if (name.startsWith(PREFIX)) {
@@ -118,7 +118,7 @@ record CloudEvents(String stream) implements Protocol {
         return add(context, item, call);
     }
 
-    private Map<String, String> add(Map<String, String> context, Item item, Call call) {
+    private Map<String, String> add(Map<String, String> context, Item item, ProtocolCall call) {
         for (String name : REQUIRED) {
             if (context.getOrDefault(name, "").isEmpty()) {
                 throw invalid(call, "it has no '" + name + "'");
@@ -132,7 +132,7 @@ record CloudEvents(String stream) implements Protocol {
         return context;
     }
 
-    private static void putData(byte[] data, String type, Item item, Call call) {
+    private static void putData(byte[] data, String type, Item item, ProtocolCall call) {
         if (data.length == 0) {
             item.value.append("null");
         } else if (isJson(type)) {
@@ -158,7 +158,7 @@ record CloudEvents(String stream) implements Protocol {
         }
     }
 
-    private static HeadraceException invalid(Call call, String why) {
+    private static HeadraceException invalid(ProtocolCall call, String why) {
         return new HeadraceException(
                 ErrorCode.PROTOCOL_INVALID,
                 "Event " + (call.count() + 1) + " is no CloudEvent, since " + why

@@ -66,7 +66,7 @@ record ElasticsearchProbe(String path) implements Protocol {
     public void checkHead(HttpRequest head) {}
 
     @Override
-    public Reply read(Call call) {
+    public Reply read(ProtocolCall call) {
         return Reply.of(stored -> branded(
                 switch (path) {
                     case "/" ->

@@ -38,7 +38,7 @@ record Otlp(String stream, String mediaType) implements Protocol {
     }
 
     @Override
-    public Reply read(Call call) {
+    public Reply read(ProtocolCall call) {
         JsonSpan request = mediaType.equals(PROTOBUF) ? OtlpProtobuf.toJson(call) : call.json();
         Item item = new Item();
         each(request, "resourceLogs", ofResource -> {

@@ -23,7 +23,7 @@ final class OtlpProtobuf {
     private static final int MAX_DEPTH = 100;
 
     /** A field's number, JSON name and type, which is a message's name or a scalar's. A leading {@code *} repeats it. */
-    private record Field(int number, String name, String type) {
+    private record ProtoField(int number, String name, String type) {
         boolean repeats() {
             return type.startsWith("*");
         }
@@ -38,7 +38,7 @@ final class OtlpProtobuf {
         }
     }
 
-    private static final Map<String, List<Field>> MESSAGES = Map.of(
+    private static final Map<String, List<ProtoField>> MESSAGES = Map.of(
             "Request", fields("1 resourceLogs *ResourceLogs"),
             "ResourceLogs", fields("1 resource Resource, 2 scopeLogs *ScopeLogs, 3 schemaUrl string"),
             "Resource", fields("1 attributes *KeyValue"),
@@ -57,14 +57,14 @@ final class OtlpProtobuf {
 
     private final TextBuffer out = new TextBuffer();
     private final byte[] bytes;
-    private final Call call;
+    private final ProtocolCall call;
 
-    private OtlpProtobuf(Call call) {
+    private OtlpProtobuf(ProtocolCall call) {
         this.bytes = call.copyOfBody();
         this.call = call;
     }
 
-    static JsonSpan toJson(Call call) {
+    static JsonSpan toJson(ProtocolCall call) {
         OtlpProtobuf reader = new OtlpProtobuf(call);
         try {
             reader.message("Request", 0, reader.bytes.length, 0);
@@ -81,7 +81,7 @@ final class OtlpProtobuf {
             throw Otlp.invalid("it is nested over " + MAX_DEPTH + " deep");
         }
         int empty = out.append('{').length();
-        for (Field field : requireNonNull(MESSAGES.get(name))) {
+        for (ProtoField field : requireNonNull(MESSAGES.get(name))) {
             CodedInputStream in = CodedInputStream.newInstance(bytes, start, length);
             boolean isOpen = false;
             for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
@@ -107,7 +107,7 @@ final class OtlpProtobuf {
         }
     }
 
-    private void value(Field field, CodedInputStream in, int base, int depth) throws IOException {
+    private void value(ProtoField field, CodedInputStream in, int base, int depth) throws IOException {
         switch (field.type) {
             case "int" -> out.appendWhole(in.readInt64(), 0);
             case "bool" -> out.append(Boolean.toString(in.readBool()));
@@ -126,10 +126,10 @@ final class OtlpProtobuf {
         }
     }
 
-    private static List<Field> fields(String list) {
+    private static List<ProtoField> fields(String list) {
         return Stream.of(list.split(", ", -1))
                 .map(field -> field.split(" ", -1))
-                .map(words -> new Field(Integer.parseInt(words[0]), words[1], words[2]))
+                .map(words -> new ProtoField(Integer.parseInt(words[0]), words[1], words[2]))
                 .toList();
     }
 }

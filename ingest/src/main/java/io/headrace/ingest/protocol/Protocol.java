@@ -42,14 +42,14 @@ public interface Protocol {
     /** Refuses a body as it was sent, before any decompression. */
     default void checkBody(HttpRequest head, UnsafeBuffer body, int start, int end) {}
 
-    /** The format for {@link Call#addRecords}, if it calls that. */
-    default Reading reading() {
-        return Reading.OWN;
+    /** The format for {@link ProtocolCall#addRecords}, if it calls that. */
+    default BodyReading reading() {
+        return BodyReading.OWN;
     }
 
     /** How a body is read: by the protocol itself, or as records in {@code format} or else that of its content type. */
-    record Reading(boolean isRecords, @Nullable Format format) {
-        static final Reading OWN = new Reading(false, null);
+    record BodyReading(boolean isRecords, @Nullable Format format) {
+        static final BodyReading OWN = new BodyReading(false, null);
     }
 
     /** Whether it reads about as fast as plain JSON is read, and so may run on an event loop. */
@@ -59,7 +59,7 @@ public interface Protocol {
 
     /** Adds the request's records, or throws a {@link HeadraceException} to have none stored. Null asks for the usual answer. */
     @Nullable
-    Reply read(Call call);
+    Reply read(ProtocolCall call);
 
     /** A refusal in its clients' terms, given the usual one. Few clients retry a 507. */
     default Response refusal(HeadraceException problem, Response usual) {

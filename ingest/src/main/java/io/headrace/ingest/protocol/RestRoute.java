@@ -20,12 +20,12 @@ public record RestRoute(String stream, Duration deadline, boolean wraps) impleme
     public void checkHead(HttpRequest head) {}
 
     @Override
-    public Reading reading() {
-        return new Reading(true, null);
+    public BodyReading reading() {
+        return new BodyReading(true, null);
     }
 
     @Override
-    public Reply read(Call call) {
+    public Reply read(ProtocolCall call) {
         Replies.Wait wait = call.source.replies().expect(stream, deadline);
         try {
             call.parameters()
@@ -48,16 +48,16 @@ public record RestRoute(String stream, Duration deadline, boolean wraps) impleme
         };
     }
 
-    private Response answer(List<Replies.Part> parts) {
-        Set<Integer> statuses = parts.stream().map(Replies.Part::status).collect(Collectors.toSet());
+    private Response answer(List<Replies.ReplyPart> parts) {
+        Set<Integer> statuses = parts.stream().map(Replies.ReplyPart::status).collect(Collectors.toSet());
         int status = statuses.size() > 1 ? 207 : statuses.stream().findFirst().orElse(wraps ? 200 : 204);
         String body = wraps
                 ? "{\"httpStatusCode\":" + status + ",\"data\":"
                         + list(parts.stream().filter(part -> !part.isError())) + ",\"error\":"
-                        + list(parts.stream().filter(Replies.Part::isError)) + "}"
+                        + list(parts.stream().filter(Replies.ReplyPart::isError)) + "}"
                 : parts.size() == 1 ? parts.get(0).json() : list(parts.stream());
         Response response = Response.of(status, "application/json", new TextBuffer().append(body + "\n"));
-        for (Replies.Part part : parts) {
+        for (Replies.ReplyPart part : parts) {
             for (Map.Entry<String, String> header : part.headers().entrySet()) {
                 response = response.with(header.getKey(), header.getValue());
             }
@@ -85,7 +85,7 @@ public record RestRoute(String stream, Duration deadline, boolean wraps) impleme
                 .with(Response.CONTENT_TYPE, "application/problem+json");
     }
 
-    private static String list(Stream<Replies.Part> parts) {
-        return parts.map(Replies.Part::json).collect(Collectors.joining(",", "[", "]"));
+    private static String list(Stream<Replies.ReplyPart> parts) {
+        return parts.map(Replies.ReplyPart::json).collect(Collectors.joining(",", "[", "]"));
     }
 }

@@ -38,7 +38,7 @@ record SingleDocument(String stream, String index, String endpoint, String id) i
     }
 
     @Override
-    public Reply read(Call call) {
+    public Reply read(ProtocolCall call) {
         BulkAction action = new BulkAction(kind(call), index, id);
         JsonSpan request = action.hasDocument() ? call.json() : NO_FIELDS;
         boolean updates = action.kind().equals("update");
@@ -67,7 +67,7 @@ record SingleDocument(String stream, String index, String endpoint, String id) i
         return head.method().equals(HttpMethod.DELETE) && endpoint.equals("_doc") && !id.isEmpty();
     }
 
-    private String kind(Call call) {
+    private String kind(ProtocolCall call) {
         if (deletes(call.head)) {
             return "delete";
         }

@@ -54,7 +54,7 @@ final class Splunk implements Protocol {
     }
 
     @Override
-    public Reply read(Call call) {
+    public Reply read(ProtocolCall call) {
         if (endpoint.equals("health")) {
             return Reply.of(stored -> Response.json(200, "text", "HEC is healthy", "code", 17));
         }
@@ -113,7 +113,7 @@ final class Splunk implements Protocol {
         });
     }
 
-    private void readLines(Call call) {
+    private void readLines(ProtocolCall call) {
         for (int at = call.start; at < call.end; ) {
             int lineEnd = Lines.endOf(call.body, at, call.end);
             int end = Lines.withoutCr(call.body, at, lineEnd);
@@ -131,7 +131,7 @@ final class Splunk implements Protocol {
     }
 
     /** Events follow one another, or are in an array. */
-    private void readEvents(Call call) {
+    private void readEvents(ProtocolCall call) {
         byte[] json = call.copyOfBody();
         UnsafeBuffer bytes = new UnsafeBuffer(json);
         try {
@@ -150,7 +150,7 @@ final class Splunk implements Protocol {
         }
     }
 
-    private void add(JsonSpan message, Call call) {
+    private void add(JsonSpan message, ProtocolCall call) {
         JsonSpan event = message.get("event");
         if (failure != null) {
             return;
@@ -180,7 +180,7 @@ final class Splunk implements Protocol {
         }
     }
 
-    private void fail(String text, int code, Call call) {
+    private void fail(String text, int code, ProtocolCall call) {
         call.source.countRefusal(ErrorCode.PROTOCOL_INVALID);
         failure = Response.json(400, "text", text, "code", code, "invalid-event-number", call.count());
     }

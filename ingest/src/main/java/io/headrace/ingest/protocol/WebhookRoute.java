@@ -34,8 +34,8 @@ record WebhookRoute(Webhook hook) implements Protocol {
     }
 
     @Override
-    public Reading reading() {
-        return new Reading(true, hook.format());
+    public BodyReading reading() {
+        return new BodyReading(true, hook.format());
     }
 
     @Override
@@ -67,7 +67,7 @@ record WebhookRoute(Webhook hook) implements Protocol {
     }
 
     @Override
-    public @Nullable Reply read(Call call) {
+    public @Nullable Reply read(ProtocolCall call) {
         if (isPing(call.head)) {
             return Reply.of(stored -> Response.empty(200).with("X-SDC-PING", "ping"));
         }

@@ -21,7 +21,7 @@ final class CountFramer extends LineFramer {
     }
 
     @Override
-    int feed(UnsafeBuffer bytes, int start, int end, Sink sink) {
+    int feed(UnsafeBuffer bytes, int start, int end, LineSink sink) {
         if (left != NOT_COUNTED) {
             return feedCounted(bytes, start, end, sink);
         }
@@ -43,7 +43,7 @@ final class CountFramer extends LineFramer {
     }
 
     /** A frame's last byte is taken only with the frame, so that a refused one is offered again. */
-    private int feedCounted(UnsafeBuffer bytes, int start, int end, Sink sink) {
+    private int feedCounted(UnsafeBuffer bytes, int start, int end, LineSink sink) {
         if (left == 0) {
             finishLine(sink);
             return start + 1;

@@ -24,7 +24,7 @@ final class LineBatch extends Submission {
     private final Series series;
     private final Urgency urgency;
 
-    LineBatch(Session session, Series series, Consumer<LineBatch> whenSettled) {
+    LineBatch(TcpSession session, Series series, Consumer<LineBatch> whenSettled) {
         super(session.claim());
         this.series = series;
         this.urgency = session.acknowledged() ? Urgency.ANSWERED : Urgency.UNANSWERED;

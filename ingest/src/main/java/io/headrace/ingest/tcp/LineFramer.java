@@ -11,7 +11,7 @@ class LineFramer {
     private static final int KEPT_OF_OVERSIZED = 64 << 10;
 
     /** Takes lines, without their LF. If it throws {@code OVERLOADED}, the same line is offered again later. */
-    interface Sink {
+    interface LineSink {
         /** {@code fullLength} is more than {@code end - start} if the line was oversized and this is its opening. */
         void line(UnsafeBuffer bytes, int start, int end, long fullLength);
     }
@@ -28,7 +28,7 @@ class LineFramer {
     }
 
     /** Takes bytes up to and including the next LF, and returns where it got to. If it throws, it took nothing. */
-    int feed(UnsafeBuffer bytes, int start, int end, Sink sink) {
+    int feed(UnsafeBuffer bytes, int start, int end, LineSink sink) {
         int lineEnd = Lines.endOf(bytes, start, end);
         if (lineEnd < end && carriedLength == 0 && lineEnd - start <= maxLineBytes) {
             sink.line(bytes, start, lineEnd, lineEnd - start);
@@ -54,7 +54,7 @@ class LineFramer {
     }
 
     /** Delivers the unfinished line as it stands. */
-    void finishLine(Sink sink) {
+    void finishLine(LineSink sink) {
         int length = carriedLength > maxLineBytes ? Math.min(carried.length(), KEPT_OF_OVERSIZED) : carried.length();
         sink.line(carried.bytes(), 0, length, carriedLength);
         discard();

@@ -16,7 +16,7 @@ import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.Utf8;
-import io.headrace.ingest.Lane;
+import io.headrace.ingest.LoopTools;
 import io.headrace.ingest.SourceContext;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.Records;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds a connection's lines to commits: good ones to its stream, bad ones to the source's error stream, in one order. */
 final class LineWriter {
-    private enum Open {
+    private enum OpenBatch {
         NONE,
         GOOD,
         BAD
@@ -45,14 +45,14 @@ final class LineWriter {
     private static final int MAX_SYSLOG_BYTES = 1 << 20;
 
     private final SourceContext source;
-    private final Lane lane;
-    private final Session session;
+    private final LoopTools lane;
+    private final TcpSession session;
     private final String remoteHost;
-    private Open open = Open.NONE;
+    private OpenBatch open = OpenBatch.NONE;
     private long lines;
 
     /** Numbers lines from after {@code linesStored}. */
-    LineWriter(SourceContext source, Lane lane, Session session, String remoteHost, long linesStored) {
+    LineWriter(SourceContext source, LoopTools lane, TcpSession session, String remoteHost, long linesStored) {
         this.source = source;
         this.lane = lane;
         this.session = session;
@@ -71,7 +71,7 @@ final class LineWriter {
                         : tryGood(bytes, start, end);
         if (error != null) {
             int recordsBefore = commit().count();
-            String cut = Session.withoutToken(bytes, start, end);
+            String cut = TcpSession.withoutToken(bytes, start, end);
             UnsafeBuffer kept = cut == null ? bytes : new UnsafeBuffer(cut.getBytes(UTF_8));
             writeBad(kept, cut == null ? start : 0, cut == null ? end : kept.capacity(), error);
             batch.badLines.add(new LineBatch.BadLine(lines + 1, recordsBefore, error));
@@ -96,15 +96,15 @@ final class LineWriter {
     /** Ends the lane's commit, with the producer's position in it. */
     CommitBuilder finish() {
         if (session.claim() != null) {
-            commit().position(session.claim().name(), Session.position(lines));
+            commit().position(session.claim().name(), TcpSession.position(lines));
         }
-        open = Open.NONE;
+        open = OpenBatch.NONE;
         return commit();
     }
 
     /** Drops the lane's commit. */
     void abandon() {
-        open = Open.NONE;
+        open = OpenBatch.NONE;
         commit().clear();
     }
 
@@ -116,7 +116,7 @@ final class LineWriter {
         if (syslog != null) {
             return trySyslog(syslog, bytes, start, end);
         }
-        openBatch(Open.GOOD);
+        openBatch(OpenBatch.GOOD);
         try {
             lane.reader().readLine(session.format(), bytes, start, end, commit());
             return null;
@@ -138,7 +138,7 @@ final class LineWriter {
         } catch (HeadraceException malformed) {
             return malformed;
         }
-        openBatch(Open.GOOD);
+        openBatch(OpenBatch.GOOD);
         commit().add(PayloadKind.JSON, new UnsafeBuffer(json), 0, json.length);
         return null;
     }
@@ -164,7 +164,7 @@ final class LineWriter {
                 }
             }
             commit().reserve(made.length() + made.count() * (shared.length() + BATCH_BYTES));
-            open = Open.NONE;
+            open = OpenBatch.NONE;
             made.addTo(commit());
             return null;
         } catch (HeadraceException fault) {
@@ -190,7 +190,7 @@ final class LineWriter {
     }
 
     private void writeBad(UnsafeBuffer bytes, int start, int end, HeadraceException error) {
-        openBatch(Open.BAD);
+        openBatch(OpenBatch.BAD);
         HeaderMapWriter own = lane.headers().clear();
         ErrorAttribute.describe(
                 own::put,
@@ -208,15 +208,18 @@ final class LineWriter {
                         length);
     }
 
-    private void openBatch(Open kind) {
+    private void openBatch(OpenBatch kind) {
         if (open == kind) {
             return;
         }
         HeaderMapWriter shared = sharedHeaders();
-        if (kind == Open.BAD) {
+        if (kind == OpenBatch.BAD) {
             shared.put("intendedStream", session.stream());
         }
-        commit().beginBatch(kind == Open.GOOD ? session.stream() : Names.errorStream(source.id()), source.id(), shared);
+        commit().beginBatch(
+                        kind == OpenBatch.GOOD ? session.stream() : Names.errorStream(source.id()),
+                        source.id(),
+                        shared);
         open = kind;
     }
 

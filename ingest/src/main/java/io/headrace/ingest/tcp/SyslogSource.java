@@ -49,7 +49,7 @@ public final class SyslogSource extends Described<SyslogSource.Config> implement
 
     @Override
     public Acceptor create(SourceContext source, Config config) {
-        Session plain = Session.ofSyslog(
+        TcpSession plain = TcpSession.ofSyslog(
                 requireNonNullElse(config.stream(), source.id()),
                 new Syslog(config.timeZone(), InstantSource.system()));
         return (channel, lane) -> channel.pipeline().addLast(new TcpConnection(channel, source, lane, plain));

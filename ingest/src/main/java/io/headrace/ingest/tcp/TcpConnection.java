@@ -10,7 +10,7 @@ import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.ingest.ByteBufView;
 import io.headrace.ingest.Connection;
-import io.headrace.ingest.Lane;
+import io.headrace.ingest.LoopTools;
 import io.headrace.ingest.SourceContext;
 import io.headrace.kit.config.Durations;
 import io.headrace.kit.json.JsonSequence;
@@ -53,10 +53,10 @@ final class TcpConnection extends Connection {
 
     private final ByteBufView view = new ByteBufView();
     private final LineFramer framer;
-    private final LineFramer.Sink lineSink = this::onLine;
+    private final LineFramer.LineSink lineSink = this::onLine;
     private final Consumer<LineBatch> whenSettled = this::onSettled;
     private final Series series = new Series();
-    private Session session;
+    private TcpSession session;
     private LineWriter writer;
     private @Nullable Acknowledger acknowledger;
     private @Nullable LineBatch batch;
@@ -71,7 +71,7 @@ final class TcpConnection extends Connection {
 
     private @Nullable HeadraceException error;
 
-    TcpConnection(SocketChannel channel, SourceContext source, Lane lane, Session plain) {
+    TcpConnection(SocketChannel channel, SourceContext source, LoopTools lane, TcpSession plain) {
         super(channel, source, lane);
         int longest = source.limits().maxRequestBytes();
         this.framer = plain.syslog() == null
@@ -173,7 +173,7 @@ final class TcpConnection extends Connection {
                 deadline.setIn(source.limits().bodyTimeout());
             }
             if (awaitsFirstLine
-                    && framer.unfinishedLength() > Session.MAX_HANDSHAKE_BYTES
+                    && framer.unfinishedLength() > TcpSession.MAX_HANDSHAKE_BYTES
                     && source.tokens().areRequired()) {
                 turnStrangerAway();
             }
@@ -206,11 +206,11 @@ final class TcpConnection extends Connection {
     }
 
     private void onLine(UnsafeBuffer bytes, int start, int end, long fullLength) {
-        if (awaitsFirstLine && fullLength <= Session.MAX_HANDSHAKE_BYTES) {
+        if (awaitsFirstLine && fullLength <= TcpSession.MAX_HANDSHAKE_BYTES) {
             int textStart = Lines.withoutBom(bytes, start, end);
             String line =
                     bytes.getStringWithoutLengthUtf8(textStart, end - textStart).stripTrailing();
-            if (session.syslog() == null && Session.isHandshake(line)) {
+            if (session.syslog() == null && TcpSession.isHandshake(line)) {
                 awaitsFirstLine = false;
                 shakeHands(line);
                 return;
@@ -275,7 +275,7 @@ final class TcpConnection extends Connection {
                             waiting = false;
                             HeadraceException refusal = granted.refusal();
                             if (refusal == null) {
-                                begin(answers, Session.lines(claim.position()), claim.lastSeq());
+                                begin(answers, TcpSession.lines(claim.position()), claim.lastSeq());
                             } else {
                                 end(refusal);
                             }

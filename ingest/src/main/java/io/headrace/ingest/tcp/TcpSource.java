@@ -58,7 +58,7 @@ public final class TcpSource extends Described<TcpSource.Config> implements List
 
     @Override
     public Acceptor create(SourceContext source, Config config) {
-        Session plain = Session.plain(
+        TcpSession plain = TcpSession.plain(
                 Objects.requireNonNullElse(config.stream(), source.id()),
                 config.format().format(),
                 new ReadOptions(config.changes().values()));

@@ -17,8 +17,8 @@ import io.headrace.ingest.ListenerType;
 import io.headrace.ingest.Listeners;
 import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.access.Tokens;
-import io.headrace.ingest.protocol.Call;
 import io.headrace.ingest.protocol.Protocol;
+import io.headrace.ingest.protocol.ProtocolCall;
 import io.headrace.ingest.protocol.Response;
 import io.headrace.ingest.tcp.TcpSource;
 import io.headrace.kit.config.Address;
@@ -78,7 +78,7 @@ class FaultTest {
         }
 
         @Override
-        public Reply read(Call call) {
+        public Reply read(ProtocolCall call) {
             if (path.equals("/refusal")) {
                 throw new HeadraceException(ErrorCode.PROTOCOL_INVALID, "No.");
             }

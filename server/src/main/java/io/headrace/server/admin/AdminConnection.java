@@ -32,7 +32,7 @@ final class AdminConnection extends SimpleChannelInboundHandler<FullHttpRequest>
     /** No real client pipelines this many reads. One that does is cut off. */
     private static final int MAX_WAITING = 128;
 
-    private final ArrayDeque<Call> waiting = new ArrayDeque<>();
+    private final ArrayDeque<AdminCall> waiting = new ArrayDeque<>();
     private final SocketChannel channel;
     private final Routes routes;
     private final Executor workers;
@@ -57,7 +57,7 @@ final class AdminConnection extends SimpleChannelInboundHandler<FullHttpRequest>
             close();
             return;
         }
-        waiting.add(new Call(channel, request, patience));
+        waiting.add(new AdminCall(channel, request, patience));
         serveNext();
     }
 
@@ -90,7 +90,7 @@ final class AdminConnection extends SimpleChannelInboundHandler<FullHttpRequest>
         if (busy) {
             return;
         }
-        Call call = waiting.poll();
+        AdminCall call = waiting.poll();
         if (call == null) {
             idle.setIn(inputEnded ? Duration.ZERO : patience);
             return;
@@ -105,7 +105,7 @@ final class AdminConnection extends SimpleChannelInboundHandler<FullHttpRequest>
         }
     }
 
-    private void serve(Call call) {
+    private void serve(AdminCall call) {
         try {
             routes.answer(call);
         } finally {

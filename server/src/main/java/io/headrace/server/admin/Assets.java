@@ -24,7 +24,7 @@ final class Assets {
     private Assets() {}
 
     /** Returns whether the request was for one of them. Without a token that is needed, the page comes as a 401, and asks for one. */
-    static boolean serve(Call call, String path, Tokens tokens) throws IOException {
+    static boolean serve(AdminCall call, String path, Tokens tokens) throws IOException {
         String name =
                 path.equals("/") ? "console/index.html" : FILE.matcher(path).matches() ? path.substring(1) : "";
         if (name.isEmpty()

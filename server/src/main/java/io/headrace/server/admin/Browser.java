@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.Position;
 import io.headrace.core.journal.RemovedException;
 import io.headrace.core.replay.ReplayQuery;
@@ -59,7 +59,7 @@ record Browser(Served server) {
                 : options.containsKey("stream") ? SIFTED_RECORDS : limit;
         long oldest = server.journal().firstSeq();
         long newest = server.journal().durableSeq();
-        Choice choice = new Choice(options);
+        RecordFilter choice = new RecordFilter(options);
         ArrayDeque<Long> chosen = new ArrayDeque<>();
         boolean isForward = options.containsKey("from");
         long last = Math.min(newest, sequence(options, "before", Long.MAX_VALUE) - 1);
@@ -67,7 +67,7 @@ record Browser(Served server) {
                 ? locate(options.getOrDefault("from", ""), oldest, newest)
                 : Math.max(Math.max(oldest, last - stretch + 1), sequence(options, "after", 0) + 1);
         last = Math.min(last, first + stretch - 1);
-        server.journal().scan(Bound.atSeq(first), last, (record, epoch) -> {
+        server.journal().scan(JournalBound.atSeq(first), last, (record, epoch) -> {
             if (choice.takes(record) && chosen.add(record.seq()) && chosen.size() > limit) {
                 chosen.remove();
             }
@@ -101,7 +101,7 @@ record Browser(Served server) {
         Predicate<RecordView> isOpen = server.flows().errors(null, false);
         Map<List<String>, Map<String, Object>> causes = new LinkedHashMap<>();
         LongAdder seen = new LongAdder();
-        server.journal().scan(Bound.atSeq(first), last, (record, epoch) -> {
+        server.journal().scan(JournalBound.atSeq(first), last, (record, epoch) -> {
             seen.add(record.stream().startsWith(prefix) ? 1 : 0);
             if (isOpen.test(record)) {
                 List<String> key = List.of(
@@ -157,7 +157,7 @@ record Browser(Served server) {
     private List<Map<String, Object>> rows(ArrayDeque<Long> chosen) throws IOException {
         List<Map<String, Object>> rows = new ArrayList<>();
         if (!chosen.isEmpty()) {
-            server.journal().scan(Bound.atSeq(chosen.getFirst()), chosen.getLast(), (record, epoch) -> {
+            server.journal().scan(JournalBound.atSeq(chosen.getFirst()), chosen.getLast(), (record, epoch) -> {
                 if (record.seq() == chosen.getFirst()) {
                     chosen.remove();
                     rows.add(row(record));
@@ -188,13 +188,13 @@ record Browser(Served server) {
     }
 
     /** A request's stream and filter. A record for which the filter fails is left out, and the first such failure is kept. */
-    private static final class Choice {
+    private static final class RecordFilter {
         private final FlowRecord candidate = new FlowRecord(Route.NONE);
         private final @Nullable String stream;
         private final @Nullable Evaluator where;
         private String failure = "";
 
-        Choice(Map<String, String> options) {
+        RecordFilter(Map<String, String> options) {
             String filter = options.get("where");
             this.stream = options.get("stream");
             this.where = filter == null

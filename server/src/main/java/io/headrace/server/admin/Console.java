@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.core.config.FlowConfig;
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.replay.RecordPrinter;
-import io.headrace.core.stage.Failure;
 import io.headrace.core.stage.Preview;
+import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
@@ -44,7 +44,7 @@ record Console(Served server) {
     /** A split can make more records than a page should show. */
     private static final int MOST_TRACED_BYTES = 2 << 20;
 
-    void answer(Call call, Grant grant, String path, Map<String, String> options) throws IOException {
+    void answer(AdminCall call, Grant grant, String path, Map<String, String> options) throws IOException {
         grant.requireAllStreams();
         switch (path.substring(PREFIX.length())) {
             case "overview" -> call.answer(overview());
@@ -112,7 +112,7 @@ record Console(Served server) {
                 server.metrics().exposition().replaceAll("(?m)^#.*\n", ""));
     }
 
-    private static Map<String, Object> describe(Step step) {
+    private static Map<String, Object> describe(StepConfig step) {
         return Documents.object(
                 "id",
                 step.name(),
@@ -128,10 +128,10 @@ record Console(Served server) {
         void write(RecordView record, TextBuffer out) throws IOException;
     }
 
-    private void answerWith(Call call, Map<String, String> options, Inspection inspection) throws IOException {
+    private void answerWith(AdminCall call, Map<String, String> options, Inspection inspection) throws IOException {
         long seq = Browser.sequence(options, "seq", 0);
         TextBuffer out = new TextBuffer();
-        server.journal().scan(Bound.atSeq(seq), seq, (record, epoch) -> {
+        server.journal().scan(JournalBound.atSeq(seq), seq, (record, epoch) -> {
             inspection.write(record, out);
             return false;
         });
@@ -166,7 +166,7 @@ record Console(Served server) {
         FlowConfig flow = config.flow(id);
         Route route = flow.route(id, 1, server.clock().instant());
         FlowRecord input = new FlowRecord(route).load(record);
-        Failure failure = record.stream().equals(Names.errorStream(id)) ? Failure.of(record) : null;
+        RecordFailure failure = record.stream().equals(Names.errorStream(id)) ? RecordFailure.of(record) : null;
         OutputStream capped = new OutputStream() {
             @Override
             public void write(int b) {

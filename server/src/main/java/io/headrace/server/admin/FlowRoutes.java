@@ -1,6 +1,6 @@
 package io.headrace.server.admin;
 
-import io.headrace.core.config.Start;
+import io.headrace.core.config.FlowStart;
 import io.headrace.core.flow.Flows;
 import io.headrace.core.flow.Rewinding;
 import io.headrace.core.replay.ReplayQuery;
@@ -23,7 +23,7 @@ final class FlowRoutes {
     private FlowRoutes() {}
 
     /** {@code path} is what follows the prefix. */
-    static Map<String, Object> act(Flows flows, Call call, String path, Map<String, String> options)
+    static Map<String, Object> act(Flows flows, AdminCall call, String path, Map<String, String> options)
             throws IOException {
         if (!call.method().equals(HttpMethod.POST)) {
             throw new HeadraceException(
@@ -58,9 +58,9 @@ final class FlowRoutes {
         return Documents.object("flow", id, "done", action);
     }
 
-    private static Rewinding.Request rewind(Map<String, String> options) {
-        return new Rewinding.Request(
-                Start.parse(options.getOrDefault("to", "")),
+    private static Rewinding.RewindRequest rewind(Map<String, String> options) {
+        return new Rewinding.RewindRequest(
+                FlowStart.parse(options.getOrDefault("to", "")),
                 ReplayQuery.isOn(options, "", "replace"),
                 ReplayQuery.isOn(options, "", "skip"),
                 ReplayQuery.isOn(options, "", "dryRun"));

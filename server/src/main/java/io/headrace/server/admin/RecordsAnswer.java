@@ -17,7 +17,7 @@ final class RecordsAnswer extends OutputStream {
     /** Each chunk is a hand-over to the event loop, which at 64 KiB took a third of a replay's time. */
     private static final int CHUNK_BYTES = 256 << 10;
 
-    private final Call call;
+    private final AdminCall call;
     private final ReplayQuery query;
 
     /** One is filled while the other is sent. They grow as needed. */
@@ -25,7 +25,7 @@ final class RecordsAnswer extends OutputStream {
 
     private ByteBuf sending = Unpooled.directBuffer(0);
 
-    RecordsAnswer(Call call, ReplayQuery query) {
+    RecordsAnswer(AdminCall call, ReplayQuery query) {
         this.call = call;
         this.query = query;
     }

@@ -73,7 +73,7 @@ public final class Routes {
         this.replays = new Semaphore(mostReplays);
     }
 
-    void answer(Call call) {
+    void answer(AdminCall call) {
         try {
             route(call);
         } catch (HeadraceException problem) {
@@ -95,7 +95,7 @@ public final class Routes {
                 ErrorCode.INTERNAL_ERROR, IoErrors.describe(cause) + " The server's log has more.");
     }
 
-    private void route(Call call) throws IOException {
+    private void route(AdminCall call) throws IOException {
         QueryStringDecoder target = call.target();
         String path = target.path();
         door.pages().check(call.headers());
@@ -153,14 +153,14 @@ public final class Routes {
         return path.equals("/metrics") ? Token.Right.METRICS : Token.Right.READ;
     }
 
-    private Map<String, Object> reload(Call call) throws IOException {
+    private Map<String, Object> reload(AdminCall call) throws IOException {
         if (!call.method().equals(HttpMethod.POST)) {
             throw new HeadraceException(ErrorCode.METHOD_NOT_ALLOWED, "This path reloads the config. Use POST.");
         }
         return server.reload().get();
     }
 
-    private void answerReadiness(Call call) throws IOException {
+    private void answerReadiness(AdminCall call) throws IOException {
         Optional<HeadraceException> reason = server.unready().get();
         if (reason.isPresent()) {
             call.refuse(HttpResponseStatus.SERVICE_UNAVAILABLE, reason.get());
@@ -186,7 +186,7 @@ public final class Routes {
         return options;
     }
 
-    private void listRecords(Call call, Grant grant, String path, Map<String, String> options) throws IOException {
+    private void listRecords(AdminCall call, Grant grant, String path, Map<String, String> options) throws IOException {
         if (path.length() > RECORDS.length() + 1) {
             options.merge("stream", path.substring(RECORDS.length() + 1), (given, inPath) -> given + "," + inPath);
         }
@@ -196,7 +196,7 @@ public final class Routes {
         replay(call, options, needsSifting ? only(record -> grant.covers(record.stream())) : null);
     }
 
-    private void listErrors(Call call, Grant grant, Map<String, String> options) throws IOException {
+    private void listErrors(AdminCall call, Grant grant, Map<String, String> options) throws IOException {
         boolean all = ReplayQuery.isOn(options, "", "all");
         Predicate<RecordView> chosen = ReplayQuery.names(options.remove("id")).stream()
                 .map(id -> errorsOf(id, grant, all))
@@ -232,7 +232,7 @@ public final class Routes {
         return server.status().get().get(section) instanceof Map<?, ?> names && names.containsKey(name);
     }
 
-    private void replay(Call call, Map<String, String> options, Replay.@Nullable Transform transform)
+    private void replay(AdminCall call, Map<String, String> options, Replay.@Nullable Transform transform)
             throws IOException {
         ReplayQuery query = ReplayQuery.parse(options, "", server.clock().instant(), Scope.REMOTE);
         asReplay(() -> new RecordsAnswer(call, query).send(server.journal(), transform));

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.config.ClusterType;
 import io.headrace.core.config.Component;
-import io.headrace.core.config.Input;
+import io.headrace.core.config.FlowInput;
 import io.headrace.core.config.StreamPattern;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
@@ -91,7 +91,7 @@ final class Binder {
         if (raw == List.class) {
             return list(Shapes.element(type), node, key);
         }
-        if (raw == Input.class) {
+        if (raw == FlowInput.class) {
             return input(node, key);
         }
         Map<String, NodeTuple> entries = entries(node, key);
@@ -144,10 +144,11 @@ final class Binder {
     }
 
     /** Streams, or one key that names a kind of cluster. */
-    private @Nullable Input input(Node node, String key) {
+    private @Nullable FlowInput input(Node node, String key) {
         if (!(node instanceof MappingNode)) {
             return list(StreamPattern.class, node, key) instanceof List<?> streams
-                    ? new Input(streams.stream().map(StreamPattern.class::cast).toList(), null)
+                    ? new FlowInput(
+                            streams.stream().map(StreamPattern.class::cast).toList(), null)
                     : null;
         }
         Map<String, NodeTuple> entries = requireNonNull(entries(node, key));
@@ -162,7 +163,7 @@ final class Binder {
         }
         Object config =
                 bind(type.configType(), requireNonNull(entries.get(name)).getValueNode(), join(key, name));
-        return config == null ? null : new Input(List.of(), new Component<>(type, config));
+        return config == null ? null : new FlowInput(List.of(), new Component<>(type, config));
     }
 
     /** One value stands for a list of one. */

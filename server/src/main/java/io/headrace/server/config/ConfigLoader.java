@@ -3,7 +3,7 @@ package io.headrace.server.config;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.engine.Names;
 import io.headrace.engine.config.ComponentType;
 import io.headrace.engine.flow.StageType;
@@ -89,7 +89,7 @@ public final class ConfigLoader {
         });
     }
 
-    private static void verifySteps(List<? extends Step> steps, String key, Findings findings) {
+    private static void verifySteps(List<? extends StepConfig> steps, String key, Findings findings) {
         for (int i = 0; i < steps.size(); i++) {
             verify(steps.get(i).component().type(), steps.get(i).component().config(), key + "[" + i + "]", findings);
         }

@@ -3,7 +3,7 @@ package io.headrace.server.config;
 import io.headrace.core.config.ClusterType;
 import io.headrace.core.config.Component;
 import io.headrace.core.config.FlowConfig;
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.core.config.Topology;
 import io.headrace.engine.Names;
@@ -79,7 +79,7 @@ final class FlowRules {
         return type.problems(type.configType().cast(config), id, flow);
     }
 
-    private static void checkIds(List<? extends Step> steps, String key, Set<String> taken, Findings findings) {
+    private static void checkIds(List<? extends StepConfig> steps, String key, Set<String> taken, Findings findings) {
         for (int i = 0; i < steps.size(); i++) {
             String name = steps.get(i).name();
             if (isId(name, key + "[" + i + "].id", findings) && !taken.add(name)) {

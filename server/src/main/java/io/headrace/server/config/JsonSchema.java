@@ -2,7 +2,7 @@ package io.headrace.server.config;
 
 import io.headrace.core.config.ClusterType;
 import io.headrace.core.config.Component;
-import io.headrace.core.config.Input;
+import io.headrace.core.config.FlowInput;
 import io.headrace.engine.config.ComponentType;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.io.Documents;
@@ -32,7 +32,7 @@ public final class JsonSchema {
         if (Settings.isPlain(raw)) {
             return plain(raw);
         }
-        if (raw == Input.class) {
+        if (raw == FlowInput.class) {
             Map<String, Object> clusters = new LinkedHashMap<>();
             Shapes.choices(ClusterType.class).forEach((name, choice) -> clusters.put(name, of(choice.configType())));
             return Documents.object(

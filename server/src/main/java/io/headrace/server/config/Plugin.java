@@ -28,10 +28,10 @@ public final class Plugin {
     private static final List<Plugin> ALL = find();
 
     /** Shows a plugin only what it is compiled against, so that its client gets the versions of libraries that it came with. */
-    private static final class Shared extends ClassLoader {
+    private static final class ApiClassLoader extends ClassLoader {
         private static final List<String> PACKAGES = List.of("io.headrace.", "org.slf4j.", "org.agrona.");
 
-        Shared() {
+        ApiClassLoader() {
             super(getPlatformClassLoader());
         }
 
@@ -87,7 +87,7 @@ public final class Plugin {
 
     /** Loads the plugin, or throws an {@link IllegalArgumentException} if it cannot be had. */
     synchronized Map<String, ComponentType<?>> providers(Class<?> service) {
-        loader = loader != null ? loader : folder.load(new Shared());
+        loader = loader != null ? loader : folder.load(new ApiClassLoader());
         return Providers.byName(ServiceLoader.load(service, loader), ComponentType.class);
     }
 }

@@ -2,7 +2,7 @@ package io.headrace.server.config;
 
 import io.headrace.core.config.ClusterType;
 import io.headrace.core.config.Component;
-import io.headrace.core.config.Input;
+import io.headrace.core.config.FlowInput;
 import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Settings;
 import java.lang.reflect.RecordComponent;
@@ -45,7 +45,7 @@ public final class Reference {
         Class<?> raw = Shapes.raw(type);
         if (raw == Map.class || raw == List.class) {
             descend(key + (raw == Map.class ? ".<id>" : "[]"), Shapes.element(type));
-        } else if (raw == Input.class) {
+        } else if (raw == FlowInput.class) {
             Shapes.choices(ClusterType.class)
                     .forEach((name, choice) ->
                             section("`" + key + "." + name + "`", key + "." + name, choice.configType(), choice.doc()));

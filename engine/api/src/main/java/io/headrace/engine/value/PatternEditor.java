@@ -34,7 +34,7 @@ public final class PatternEditor {
 
     /** What happens to a field that matches. */
     @FunctionalInterface
-    private interface Action {
+    private interface MatchAction {
         /** Returns whether the field is to be removed. {@code isNoted} is false if no field near it has a note. */
         boolean apply(Members field, boolean isNoted);
     }
@@ -77,7 +77,7 @@ public final class PatternEditor {
         return pathAt(levels.length - 1);
     }
 
-    private void run(Fields fields, Action action) {
+    private void run(Fields fields, MatchAction action) {
         record = fields;
         json = fields.json().array();
         copied = 0;
@@ -97,7 +97,7 @@ public final class PatternEditor {
         }
     }
 
-    private void walk(int depth, int start, boolean isNoted, Action action) {
+    private void walk(int depth, int start, boolean isNoted, MatchAction action) {
         if (json[start] != '{' && json[start] != '[') {
             return;
         }
@@ -127,7 +127,7 @@ public final class PatternEditor {
     }
 
     /** Returns whether the current member at this depth is to be removed. */
-    private boolean visit(int depth, boolean parentIsNoted, Action action) {
+    private boolean visit(int depth, boolean parentIsNoted, MatchAction action) {
         Members member = levels[depth].member;
         boolean isNoted = parentIsNoted && record.notes.touch(pathAt(depth));
         if (depth < levels.length - 1) {

@@ -7,14 +7,14 @@ import java.nio.ByteBuffer;
 public final class BlockWriter {
     /** Where finished blocks go. The block is valid only during the call. */
     @FunctionalInterface
-    public interface Sink {
+    public interface BlockSink {
         void append(Block block) throws IOException;
     }
 
     private static final int MAX_BODY_BYTES = Block.MAX_BYTES - Block.HEADER_BYTES;
 
     private final Block block = new Block(ByteBuffer.allocateDirect(Block.MAX_BYTES));
-    private final Sink sink;
+    private final BlockSink sink;
     private final long epoch;
     private long firstSeq;
     private long durableSeq;
@@ -23,7 +23,7 @@ public final class BlockWriter {
     private int bodyLength;
 
     /** Starts at {@code nextSeq}, with everything before it durable. */
-    public BlockWriter(Sink sink, long nextSeq, long epoch) {
+    public BlockWriter(BlockSink sink, long nextSeq, long epoch) {
         this.sink = sink;
         this.epoch = epoch;
         this.firstSeq = nextSeq;

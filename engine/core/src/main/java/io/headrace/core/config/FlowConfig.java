@@ -15,10 +15,10 @@ public record FlowConfig(
         @Setting(
                 doc =
                         "The streams to read. Patterns leave out errors and events unless they start with that word. With {kafka: ...} it is a cluster flow.")
-        Input from,
+        FlowInput from,
 
         @Setting(doc = "Where it starts the first time: earliest, latest or a position.", fallback = "earliest")
-        Start start,
+        FlowStart start,
 
         @Setting(doc = "The id that it had before, whose position it takes over.", optional = true) @Nullable
         String renamedFrom,
@@ -75,6 +75,9 @@ public record FlowConfig(
 
     public Route route(String flow, int generation, Instant startedAt) {
         return new Route(
-                flow, generation, startedAt, stages.stream().map(Step::name).toList());
+                flow,
+                generation,
+                startedAt,
+                stages.stream().map(StepConfig::name).toList());
     }
 }

@@ -18,7 +18,7 @@ public record StageConfig(
         @Setting(doc = REQUIRED) List<FieldPath> requiredFields,
         @Setting(doc = PRECONDITIONS) List<Condition> preconditions,
         Component<StageType<?>> component)
-        implements Step {
+        implements StepConfig {
     public StageConfig {
         requiredFields.forEach(FieldPath::requireSingle);
     }

@@ -19,7 +19,7 @@ public record TargetConfig(
         @Setting(doc = REQUIRED) List<FieldPath> requiredFields,
         @Setting(doc = PRECONDITIONS) List<Condition> preconditions,
         Component<TargetType<?>> component)
-        implements Step {
+        implements StepConfig {
     public TargetConfig {
         requiredFields.forEach(FieldPath::requireSingle);
     }

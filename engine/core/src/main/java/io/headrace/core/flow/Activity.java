@@ -5,21 +5,21 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What one of a flow's threads is working on. That thread writes it, and the {@link Watchdog} reads it. */
+/** What one of a flow's threads is working on. That thread writes it, and the {@link FlowWatchdog} reads it. */
 final class Activity implements AutoCloseable {
     /** The thread that made it, or one that this thread has handed its record to. */
     volatile Thread thread = Thread.currentThread();
 
     private final AtomicLong steps = new AtomicLong();
     private final CrashMarks.Mark mark;
-    private final Report report;
+    private final FlowReport report;
 
     /** Names the stage or target that is running, or is null between pieces of work. */
     private @Nullable Supplier<String> step;
 
     private long position;
 
-    Activity(Report report, CrashMarks.Mark mark) {
+    Activity(FlowReport report, CrashMarks.Mark mark) {
         this.mark = mark;
         this.report = report;
         report.activities.add(this);

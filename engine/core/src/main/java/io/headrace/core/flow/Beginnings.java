@@ -1,6 +1,6 @@
 package io.headrace.core.flow;
 
-import io.headrace.core.stage.Failure;
+import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import java.io.IOException;
@@ -18,7 +18,7 @@ final class Beginnings {
     private Beginnings() {}
 
     /** Call it before the target's first commit. The target reads the records after {@code afterSeq}. */
-    static void note(Plan plan, String target, long afterSeq) throws IOException {
+    static void note(FlowPlan plan, String target, long afterSeq) throws IOException {
         long atSeq = plan.history().durableSeq();
         if (atSeq > afterSeq) { // Otherwise it reads no record that could have failed before.
             plan.journal().put(name(plan.state(), target), Documents.object("atSeq", atSeq, "afterSeq", afterSeq));
@@ -29,7 +29,8 @@ final class Beginnings {
      * The failure as it stands now: without the targets that have begun since, or null if a rewind or those beginnings
      * leave nothing of it. {@code errorSeq} is the sequence of the error record that reports it.
      */
-    static @Nullable Failure standing(@Nullable Failure failure, long errorSeq, FlowState state, FlowJournal journal) {
+    static @Nullable RecordFailure standing(
+            @Nullable RecordFailure failure, long errorSeq, FlowState state, FlowJournal journal) {
         if (failure == null || state.supersedes(failure)) {
             return null;
         }

@@ -5,9 +5,9 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 
 import io.headrace.core.config.OnError;
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
-import io.headrace.core.stage.Failure;
+import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.record.FlowRecord;
@@ -40,7 +40,7 @@ final class Delivery {
      */
     private static final int SUSPECT_BYTES = 64 << 10;
 
-    private final Plan plan;
+    private final FlowPlan plan;
     private final TargetLane[] lanes;
     private final Activity activity;
     private final ErrorLog errors;
@@ -55,11 +55,11 @@ final class Delivery {
     private boolean ended;
 
     /** Of the input in hand: its failures that are already journaled, and the one it makes good if it is redriven. */
-    private List<Failure> standing = List.of();
+    private List<RecordFailure> standing = List.of();
 
-    private @Nullable Failure redriven;
+    private @Nullable RecordFailure redriven;
 
-    private Delivery(Plan plan, List<TargetLane> lanes, Activity activity) throws IOException {
+    private Delivery(FlowPlan plan, List<TargetLane> lanes, Activity activity) throws IOException {
         this.activity = activity;
         this.plan = plan;
         this.lanes = lanes.toArray(TargetLane[]::new);
@@ -74,7 +74,7 @@ final class Delivery {
      * Delivers through {@code lastSeq} or until it is told to stop, and then finishes the targets' output. If that end is
      * inside a source transaction, it returns the sequence before it, for another attempt to end at. Otherwise {@link #DONE}.
      */
-    static long run(Plan plan, long lastSeq, BooleanSupplier stopping) throws IOException {
+    static long run(FlowPlan plan, long lastSeq, BooleanSupplier stopping) throws IOException {
         List<TargetLane> lanes = new ArrayList<>();
         try (Activity activity = new Activity(plan.report(), plan.marks().of(0))) {
             for (TargetConfig target : plan.config().targets()) {
@@ -91,7 +91,7 @@ final class Delivery {
     }
 
     private long run(long lastSeq, BooleanSupplier stopping) throws IOException {
-        Io.Consumer<Slot> taker = this::deliverInTurn;
+        Io.Consumer<FlowSlot> taker = this::deliverInTurn;
         long firstAfter = seq;
         long[] slotStarts =
                 Stream.of(lanes).mapToLong(TargetLane::unsettledFrom).toArray();
@@ -113,7 +113,7 @@ final class Delivery {
                 : DONE;
     }
 
-    private void deliverInTurn(Slot slot) throws IOException {
+    private void deliverInTurn(FlowSlot slot) throws IOException {
         try (LargeRecordTurn turn = new LargeRecordTurn()) {
             boolean isLarge = turn.takeFor(Math.max(slot.input.length(), slot.output.length()));
             deliver(slot);
@@ -123,7 +123,7 @@ final class Delivery {
         }
     }
 
-    private void deliver(Slot slot) throws IOException {
+    private void deliver(FlowSlot slot) throws IOException {
         slot.output.rewind();
         slot.events.rewind();
         for (slot.input.rewind(); slot.input.hasNext(); ) {
@@ -158,11 +158,11 @@ final class Delivery {
         }
     }
 
-    private void deliverInput(Slot slot, long position) throws IOException {
+    private void deliverInput(FlowSlot slot, long position) throws IOException {
         standing = errors.takeStanding(position);
         redriven = slot.redriven.isEmpty() ? null : slot.redriven.get(position);
         while (!slot.rejections.isEmpty() && slot.rejections.getFirst().position() == position) {
-            Slot.Rejection rejection = slot.rejections.removeFirst();
+            FlowSlot.Rejection rejection = slot.rejections.removeFirst();
             List<String> targets = Arrays.stream(lanes)
                     .filter(lane -> isOwed(lane, position, rejection.part()))
                     .map(lane -> lane.id)
@@ -182,7 +182,7 @@ final class Delivery {
                 } catch (RecordFault fault) {
                     fail(
                             slot,
-                            new Slot.Rejection(position, part, lane.config, fault),
+                            new FlowSlot.Rejection(position, part, lane.config, fault),
                             List.of(lane.id),
                             isChange(record));
                 }
@@ -205,7 +205,7 @@ final class Delivery {
         }
     }
 
-    private void flush(Slot slot, TargetLane lane) throws IOException {
+    private void flush(FlowSlot slot, TargetLane lane) throws IOException {
         activity.begin(lane.step);
         List<Target.Refusal> refusals = lane.flush();
         activity.end();
@@ -214,7 +214,7 @@ final class Delivery {
             redriven = slot.redriven.get(refusal.position());
             fail(
                     slot,
-                    new Slot.Rejection(refusal.position(), refusal.part(), lane.config, refusal.fault()),
+                    new FlowSlot.Rejection(refusal.position(), refusal.part(), lane.config, refusal.fault()),
                     List.of(lane.id),
                     isChange(slot.output.loadAt(refusal.position(), record)));
         }
@@ -238,8 +238,9 @@ final class Delivery {
         return position > lane.seq() && (redriven == null || redriven.touches(part, lane.id));
     }
 
-    private void fail(Slot slot, Slot.Rejection rejection, List<String> targets, boolean isChange) throws IOException {
-        Step step = rejection.step();
+    private void fail(FlowSlot slot, FlowSlot.Rejection rejection, List<String> targets, boolean isChange)
+            throws IOException {
+        StepConfig step = rejection.step();
         boolean wouldCorrupt =
                 isChange && Stream.of(lanes).anyMatch(lane -> lane.appliesChanges() && targets.contains(lane.id));
         OnError outcome = requireNonNullElse(

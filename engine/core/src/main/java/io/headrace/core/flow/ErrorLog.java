@@ -3,9 +3,9 @@ package io.headrace.core.flow;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.core.block.RecordBatch;
-import io.headrace.core.config.Step;
-import io.headrace.core.journal.Bound;
-import io.headrace.core.stage.Failure;
+import io.headrace.core.config.StepConfig;
+import io.headrace.core.journal.JournalBound;
+import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
@@ -27,10 +27,10 @@ final class ErrorLog implements AutoCloseable {
 
     private static final int FULL_BYTES = 256 << 10;
 
-    private final Plan plan;
+    private final FlowPlan plan;
     private final String name;
     private final RecordBatch pending = new RecordBatch();
-    private final Map<Long, List<Failure>> standing = new HashMap<>();
+    private final Map<Long, List<RecordFailure>> standing = new HashMap<>();
 
     /** Errors that some target has yet to pass lie after this sequence, and concern inputs up to that position. */
     private long afterSeq;
@@ -38,7 +38,7 @@ final class ErrorLog implements AutoCloseable {
     private long lastPosition;
     private long lastPendingPosition;
 
-    ErrorLog(Plan plan, long committedSeq) throws IOException {
+    ErrorLog(FlowPlan plan, long committedSeq) throws IOException {
         this.plan = plan;
         this.name = PREFIX + plan.state().key();
         StoredDocument stored = plan.journal().document(name);
@@ -49,12 +49,12 @@ final class ErrorLog implements AutoCloseable {
             plan.history()
                     .reader()
                     .scan(
-                            Bound.afterSeq(Math.max(afterSeq, committedSeq)),
+                            JournalBound.afterSeq(Math.max(afterSeq, committedSeq)),
                             plan.journal().lastSeq(name),
                             (record, epoch) -> {
-                                Failure failure = plan.state().isErrorStream(record.stream())
+                                RecordFailure failure = plan.state().isErrorStream(record.stream())
                                         ? Beginnings.standing(
-                                                Failure.of(record), record.seq(), plan.state(), plan.journal())
+                                                RecordFailure.of(record), record.seq(), plan.state(), plan.journal())
                                         : null;
                                 if (failure != null && failure.position() > committedSeq) {
                                     standing.computeIfAbsent(failure.position(), unused -> new ArrayList<>())
@@ -66,13 +66,13 @@ final class ErrorLog implements AutoCloseable {
     }
 
     /** The failures of this input that an earlier attempt journaled. Ask once for each. */
-    List<Failure> takeStanding(long position) {
+    List<RecordFailure> takeStanding(long position) {
         return standing.isEmpty() ? List.of() : requireNonNullElse(standing.remove(position), List.of());
     }
 
-    void add(FlowRecord received, String part, Step step, RecordFault fault, List<String> targets) {
+    void add(FlowRecord received, String part, StepConfig step, RecordFault fault, List<String> targets) {
         lastPendingPosition = Math.max(lastPendingPosition, received.position());
-        FlowRecord error = Failure.report(
+        FlowRecord error = RecordFailure.report(
                 received, part, step, fault, targets, plan.services().clock().instant());
         error.attributes().put(ErrorAttribute.COLLECTOR_ID, plan.history().id());
         pending.add(error);

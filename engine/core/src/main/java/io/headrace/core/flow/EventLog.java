@@ -15,13 +15,13 @@ final class EventLog implements AutoCloseable {
 
     private static final int FULL_BYTES = 256 << 10;
 
-    private final Plan plan;
+    private final FlowPlan plan;
     private final String name;
     private final RecordBatch pending = new RecordBatch();
     private final FlowRecord record;
     private long throughPosition;
 
-    EventLog(Plan plan) {
+    EventLog(FlowPlan plan) {
         this.plan = plan;
         this.name = PREFIX + plan.state().key();
         this.record = new FlowRecord(plan.route());

@@ -2,7 +2,7 @@ package io.headrace.core.flow;
 
 import io.headrace.core.block.DamageException;
 import io.headrace.core.block.RecordBatch;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.stage.Events;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.flow.TargetContext;
@@ -31,14 +31,14 @@ final class ExpiringErrors {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final Services services;
-    private final Report report;
+    private final FlowReport report;
 
     /** The oldest open error record, or 0 if there is none up to {@link #searchedSeq}. */
     private long oldestOpen;
 
     private long searchedSeq;
 
-    ExpiringErrors(Services services, Report report) {
+    ExpiringErrors(Services services, FlowReport report) {
         this.services = services;
         this.report = report;
     }
@@ -120,7 +120,7 @@ final class ExpiringErrors {
                 services.history()
                         .reader()
                         .scan(
-                                Bound.afterSeq(after),
+                                JournalBound.afterSeq(after),
                                 last,
                                 (record, epoch) -> !errors.concerns(record.stream())
                                         || !errors.isOpen(record)

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.CommitRecords;
-import io.headrace.core.journal.Bound;
-import io.headrace.core.stage.Failure;
+import io.headrace.core.journal.JournalBound;
+import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.Names;
 import io.headrace.engine.flow.Progress;
 import io.headrace.engine.record.FlowRecord;
@@ -23,20 +23,20 @@ final class Feeder implements Closeable {
     /** A slot is handed over after this many records of any stream, so that a flow of a quiet one shows progress. */
     private static final int SLOT_STEPS = 16_384;
 
-    private final Plan plan;
+    private final FlowPlan plan;
     private final CommitCursor commits;
     private final CommitRecords records = new CommitRecords();
     private final FlowRecord record;
     private final Map<String, Boolean> reads = new HashMap<>();
     private final String redriveStream;
-    private final Bound start;
+    private final JournalBound start;
     private final long lastSeq;
     private final long[] slotStarts;
     private final int slotRecords;
     private long readSeq;
 
     /** Reads what follows {@code afterSeq}, through {@code lastSeq}. Each of {@code slotStarts} is first in its slot. */
-    Feeder(Plan plan, long afterSeq, long lastSeq, long[] slotStarts) throws IOException {
+    Feeder(FlowPlan plan, long afterSeq, long lastSeq, long[] slotStarts) throws IOException {
         this.slotStarts = slotStarts;
         // Workers take whole slots, so requests can only overlap if each has its own.
         this.slotRecords = plan.config().threads() > 1 ? 1 : Integer.MAX_VALUE;
@@ -46,7 +46,7 @@ final class Feeder implements Closeable {
         this.start = plan.state().start().bound();
         this.readSeq = afterSeq;
         this.lastSeq = lastSeq;
-        this.commits = new CommitCursor(plan.history().reader().openAt(Bound.afterSeq(afterSeq)));
+        this.commits = new CommitCursor(plan.history().reader().openAt(JournalBound.afterSeq(afterSeq)));
     }
 
     long readSeq() {
@@ -54,7 +54,7 @@ final class Feeder implements Closeable {
     }
 
     /** Fills an empty slot with what is there now. */
-    void fill(Slot slot) throws IOException {
+    void fill(FlowSlot slot) throws IOException {
         long durableSeq = plan.history().durableSeq();
         for (int steps = 0; steps < SLOT_STEPS && slot.input.length() < SLOT_BYTES && readSeq < lastSeq; steps++) {
             if (slot.throughSeq != 0 && (commits.epoch() != slot.epoch || mustEnd(slot))) {
@@ -84,7 +84,7 @@ final class Feeder implements Closeable {
         commits.close();
     }
 
-    private boolean mustEnd(Slot slot) {
+    private boolean mustEnd(FlowSlot slot) {
         for (long first : slotStarts) {
             if (first == readSeq + 1) {
                 return true;
@@ -94,7 +94,7 @@ final class Feeder implements Closeable {
     }
 
     /** What is durable and did not come has been given up by a repair. An empty slot carries the flow past it. */
-    private void passLost(Slot slot, long throughSeq) {
+    private void passLost(FlowSlot slot, long throughSeq) {
         if (throughSeq > readSeq && slot.throughSeq == 0) {
             readSeq = throughSeq;
             slot.throughSeq = throughSeq;
@@ -102,7 +102,7 @@ final class Feeder implements Closeable {
         }
     }
 
-    private void take(Slot slot) {
+    private void take(FlowSlot slot) {
         String stream = records.stream();
         Boolean wanted = reads.get(stream);
         if (wanted == null) {
@@ -112,8 +112,11 @@ final class Feeder implements Closeable {
         if (wanted && start.isReachedBy(records.seq(), records.receivedAt().micros())) {
             slot.input.add(record.load(records));
         } else if (stream.equals(redriveStream)) {
-            Failure failure = Beginnings.standing(
-                    requireNonNull(Failure.of(records)), Failure.errorSeqOf(records), plan.state(), plan.journal());
+            RecordFailure failure = Beginnings.standing(
+                    requireNonNull(RecordFailure.of(records)),
+                    RecordFailure.errorSeqOf(records),
+                    plan.state(),
+                    plan.journal());
             if (failure != null) {
                 slot.input.add(failure.restore(record.load(records)));
                 slot.redriven.put(records.seq(), failure);

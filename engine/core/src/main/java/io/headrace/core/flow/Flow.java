@@ -24,7 +24,7 @@ public final class Flow {
 
     private final FlowConfig config;
     private final Services services;
-    private final Report report;
+    private final FlowReport report;
     private final CrashMarks marks;
     private final ExpiringErrors expiring;
     private volatile FlowState state;
@@ -36,7 +36,7 @@ public final class Flow {
     /** Whether a reload has put another in its place. */
     private boolean retired;
 
-    Flow(FlowConfig config, FlowState state, Services services, Report report) {
+    Flow(FlowConfig config, FlowState state, Services services, FlowReport report) {
         this.config = config;
         this.state = state;
         this.services = services;
@@ -56,7 +56,7 @@ public final class Flow {
     public synchronized void pause() throws IOException {
         whileStopped(() -> {
             state = state.withPaused(true).save(services.journal());
-            if (report.phase() == Report.Phase.RETRYING) {
+            if (report.phase() == FlowReport.FlowPhase.RETRYING) {
                 report.warn("it was paused with output unfinished, because of " + status().get("reason"));
             }
         });
@@ -64,7 +64,8 @@ public final class Flow {
 
     /** Also starts a flow that has stopped at an error, or is waiting to retry. */
     public synchronized void resume() throws IOException {
-        boolean isGoing = report.phase() == Report.Phase.RUNNING || report.phase() == Report.Phase.STUCK;
+        boolean isGoing =
+                report.phase() == FlowReport.FlowPhase.RUNNING || report.phase() == FlowReport.FlowPhase.STUCK;
         if (state.paused() || !isGoing || !marks.held().isEmpty()) {
             whileStopped(() -> {
                 state = state.withPaused(false).save(services.journal());
@@ -74,7 +75,7 @@ public final class Flow {
     }
 
     /** Returns what was done, or with a dry run what would be. */
-    public synchronized Map<String, Object> rewind(Rewinding.Request request) throws IOException {
+    public synchronized Map<String, Object> rewind(Rewinding.RewindRequest request) throws IOException {
         if (request.dryRun()) {
             return new Rewinding(plan(), request).document();
         }
@@ -139,7 +140,7 @@ public final class Flow {
             }
         }
         Supervisor ended = supervisor;
-        return ended == null ? report.phase() == Report.Phase.IDLE : ended.reachedEnd();
+        return ended == null ? report.phase() == FlowReport.FlowPhase.IDLE : ended.reachedEnd();
     }
 
     /** Ends it for a reload. It throws if that takes too long. */
@@ -173,7 +174,7 @@ public final class Flow {
                     .map(reason -> " Before that: " + reason)
                     .orElse("");
             report.enterUnlessStopped(
-                    Report.Phase.STOPPED,
+                    FlowReport.FlowPhase.STOPPED,
                     "it was too slow to stop for a command. Repeat the command, or resume the flow." + cause);
             throw new HeadraceException(
                     ErrorCode.FLOW_CONFLICT,
@@ -191,10 +192,10 @@ public final class Flow {
 
     private void start(long lastSeq) {
         if (state.paused() || config.targets().isEmpty()) {
-            report.enter(state.paused() ? Report.Phase.PAUSED : Report.Phase.IDLE, "");
+            report.enter(state.paused() ? FlowReport.FlowPhase.PAUSED : FlowReport.FlowPhase.IDLE, "");
             notePositions();
         } else {
-            report.enter(Report.Phase.RUNNING, "");
+            report.enter(FlowReport.FlowPhase.RUNNING, "");
             Supervisor next = new Supervisor(plan(), lastSeq);
             supervisor = next; // First, so that a stop always finds it.
             next.start();
@@ -223,7 +224,7 @@ public final class Flow {
         return config.targets().isEmpty() ? 0 : Math.max(0, services.history().durableSeq() - report.deliveredSeq());
     }
 
-    private Plan plan() {
-        return new Plan(config, state, services, report, marks);
+    private FlowPlan plan() {
+        return new FlowPlan(config, state, services, report, marks);
     }
 }

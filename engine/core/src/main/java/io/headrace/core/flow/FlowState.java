@@ -1,7 +1,7 @@
 package io.headrace.core.flow;
 
-import io.headrace.core.config.Start;
-import io.headrace.core.stage.Failure;
+import io.headrace.core.config.FlowStart;
+import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * @param start where a target with no position starts
  * @param rewinds every rewind, oldest first, so that a target that was down applies each in turn
  */
-record FlowState(List<String> ids, Start start, boolean paused, List<Rewind> rewinds) {
+record FlowState(List<String> ids, FlowStart start, boolean paused, List<Rewind> rewinds) {
     static final String PREFIX = "state/";
 
     /** The start of a generation. Unless {@code skip}, a target that is behind {@code after} stays where it is. */
@@ -28,7 +28,7 @@ record FlowState(List<String> ids, Start start, boolean paused, List<Rewind> rew
                 .map(each -> new Rewind(
                         (int) each.whole("generation"), each.whole("after"), each.flag("replace"), each.flag("skip")))
                 .toList();
-        return new FlowState(stored.texts("ids"), new Start(stored.text("start")), stored.flag("paused"), rewinds);
+        return new FlowState(stored.texts("ids"), new FlowStart(stored.text("start")), stored.flag("paused"), rewinds);
     }
 
     /** Journals it, and returns it. */
@@ -64,7 +64,7 @@ record FlowState(List<String> ids, Start start, boolean paused, List<Rewind> rew
     }
 
     /** Whether a later generation has gone over the failed record again, so that the failure no longer stands. */
-    boolean supersedes(Failure failure) {
+    boolean supersedes(RecordFailure failure) {
         return rewinds.stream()
                 .anyMatch(rewind -> rewind.generation() > failure.generation() && rewind.after() < failure.position());
     }
@@ -82,7 +82,7 @@ record FlowState(List<String> ids, Start start, boolean paused, List<Rewind> rew
         return new FlowState(ids, start, isPaused, rewinds);
     }
 
-    FlowState rewound(Rewind rewind, Start newStart) {
+    FlowState rewound(Rewind rewind, FlowStart newStart) {
         return new FlowState(
                 ids,
                 newStart,

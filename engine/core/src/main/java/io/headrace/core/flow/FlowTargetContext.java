@@ -18,7 +18,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One target's share of the journal. */
-record FlowTargetContext(Plan plan, String id) implements EngineTargetContext {
+record FlowTargetContext(FlowPlan plan, String id) implements EngineTargetContext {
     static final String POSITION_PREFIX = "target/";
     static final String EVENTS_PREFIX = "events/";
     static final String NOTE_PREFIX = "note/";
@@ -100,7 +100,7 @@ record FlowTargetContext(Plan plan, String id) implements EngineTargetContext {
 
     @Override
     public void waitToRetry(Duration pause, String why) throws IOException {
-        plan.report().enterUnlessStopped(Report.Phase.RETRYING, "target '" + id + "': " + why);
+        plan.report().enterUnlessStopped(FlowReport.FlowPhase.RETRYING, "target '" + id + "': " + why);
         Threads.pause(pause.toNanos(), plan.stopping()::get);
         if (plan.stopping().get()) {
             throw new IOException(why);

@@ -37,10 +37,10 @@ public final class Flows implements Holds {
 
     private final Services services;
     private final Map<String, Flow> admitted = new ConcurrentHashMap<>();
-    private final Map<String, Report> reports = new ConcurrentHashMap<>();
+    private final Map<String, FlowReport> reports = new ConcurrentHashMap<>();
     private final Map<String, FlowState> orphans = new ConcurrentSkipListMap<>();
     private final ClusterMembers members;
-    private volatile @Nullable Watchdog watchdog;
+    private volatile @Nullable FlowWatchdog watchdog;
     private final Set<String> takenIds = new HashSet<>();
     private volatile Map<String, FlowConfig> configs = Map.of();
     private long openedAtSeq;
@@ -94,7 +94,7 @@ public final class Flows implements Holds {
         local.keySet().stream()
                 .filter(id -> !admitted.containsKey(id))
                 .forEach(id -> reports.put(
-                        id, new Report(id, requireNonNull(local.get(id)).targets(), services.metrics())));
+                        id, new FlowReport(id, requireNonNull(local.get(id)).targets(), services.metrics())));
         synchronized (services.history().removal) {
             configs = local;
         }
@@ -135,7 +135,7 @@ public final class Flows implements Holds {
                 .forEach(id -> LOG.error(
                         "Flow '{}' is a cluster flow, which has no end to run to. Run it without --once.", id));
         boolean all = members.configs().isEmpty();
-        try (Watchdog watching = watch()) {
+        try (FlowWatchdog watching = watch()) {
             for (String id : new Topology(configs).order()) {
                 Flow flow = admitted.get(id);
                 all &= flow != null && !shutDown && flow.drain();
@@ -147,7 +147,7 @@ public final class Flows implements Holds {
     /** Has every flow finish its output, and returns whether all did in time. The next start finishes the rest. */
     public boolean shutDown(Duration patience) {
         shutDown = true;
-        Optional.ofNullable(watchdog).ifPresent(Watchdog::close);
+        Optional.ofNullable(watchdog).ifPresent(FlowWatchdog::close);
         admitted.values().forEach(Flow::shutDown);
         members.shutDown();
         long deadline = System.nanoTime() + patience.toNanos();
@@ -165,7 +165,7 @@ public final class Flows implements Holds {
                             + Names.errorStream(id) + ". Use their own tools.");
         }
         Flow flow = admitted.get(id);
-        Report held = reports.get(id);
+        FlowReport held = reports.get(id);
         if (flow == null && held != null) {
             throw new HeadraceException(
                     ErrorCode.FLOW_CONFLICT,
@@ -280,8 +280,8 @@ public final class Flows implements Holds {
         return status;
     }
 
-    private Watchdog watch() {
-        Watchdog started = new Watchdog(reports.values(), services.nanoTime());
+    private FlowWatchdog watch() {
+        FlowWatchdog started = new FlowWatchdog(reports.values(), services.nanoTime());
         started.start();
         return started;
     }
@@ -289,19 +289,19 @@ public final class Flows implements Holds {
     private void admitNew() throws IOException {
         for (Map.Entry<String, FlowConfig> flow : configs.entrySet()) {
             String id = flow.getKey();
-            Report report = requireNonNull(reports.get(id));
+            FlowReport report = requireNonNull(reports.get(id));
             if (admitted.containsKey(id)) {
                 continue;
             }
             if (!orphans.isEmpty()) {
                 String gone = orphans.keySet().iterator().next();
                 report.enter(
-                        Report.Phase.STOPPED,
+                        FlowReport.FlowPhase.STOPPED,
                         "it is new, and flow '%s' has left the config. If this is that flow, add 'renamedFrom: %s'. If not, run 'headrace flow forget %s'."
                                 .formatted(gone, gone, gone));
             } else if (takenIds.contains(id)) {
                 report.enter(
-                        Report.Phase.STOPPED,
+                        FlowReport.FlowPhase.STOPPED,
                         "a flow that was renamed once had this id, and its output still carries it. Choose another id.");
             } else {
                 FlowState state = new FlowState(

@@ -15,7 +15,7 @@ final class Halt extends RuntimeException {
     }
 
     /** For an {@link Error} from a stage or target, after which that step's state cannot be trusted. */
-    static Halt at(Plan plan, long position, String step, Error error) {
+    static Halt at(FlowPlan plan, long position, String step, Error error) {
         LoggerFactory.getLogger(Halt.class).error("This is a fault in Headrace or in a plugin", error);
         String flow = plan.state().id();
         return new Halt(

@@ -1,7 +1,7 @@
 package io.headrace.core.flow;
 
 import io.headrace.core.block.DamageException;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.journal.RemovedException;
 import io.headrace.engine.HeadraceException;
@@ -74,7 +74,7 @@ public final class History {
     }
 
     /** Like {@link #seqBefore}, but a bound that lies in removed records stands for the oldest that is kept. */
-    long keptSeqBefore(Bound bound) throws IOException {
+    long keptSeqBefore(JournalBound bound) throws IOException {
         try {
             return Math.max(seqBefore(bound), firstSeq - 1);
         } catch (RemovedException removed) {
@@ -92,7 +92,7 @@ public final class History {
     }
 
     /** The sequence before the first record that reaches a bound, or the last one if none does yet. */
-    long seqBefore(Bound bound) throws IOException {
+    long seqBefore(JournalBound bound) throws IOException {
         long[] before = {durableSeq()};
         try {
             reader.scan(bound, before[0], (record, epoch) -> {
@@ -109,7 +109,7 @@ public final class History {
     Progress progress(int generation, long seq) throws IOException {
         long[] found = {Progress.UNKNOWN_EPOCH};
         try {
-            reader.scan(Bound.atSeq(seq), seq, (record, epoch) -> {
+            reader.scan(JournalBound.atSeq(seq), seq, (record, epoch) -> {
                 found[0] = epoch;
                 return false;
             });

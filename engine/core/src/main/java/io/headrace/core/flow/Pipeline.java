@@ -32,26 +32,28 @@ final class Pipeline implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     // Every thread parks by itself and is unparked by the one before it; this strategy makes publishing free.
-    private final RingBuffer<Slot> ring;
+    private final RingBuffer<FlowSlot> ring;
     private final boolean stagesWait;
     private final Thread consumer = Thread.currentThread();
     private final List<Thread> workers = new ArrayList<>();
     private final Thread feeder;
-    private final EventPoller<Slot> results;
+    private final EventPoller<FlowSlot> results;
     private volatile boolean closed;
 
     private volatile @Nullable Throwable failure;
 
-    Pipeline(Plan plan, Callable<Feeder> opener, long lastSeq) {
+    Pipeline(FlowPlan plan, Callable<Feeder> opener, long lastSeq) {
         String name = "flow-" + plan.state().id();
         int asked = plan.config().threads();
         int count = asked == 0 ? plan.services().workers() : asked;
         stagesWait = asked > 0;
         ring = RingBuffer.createSingleProducer(
-                Slot::new, Math.max(SLOTS, BitUtil.findNextPositivePowerOfTwo(2 * asked)), new BusySpinWaitStrategy());
+                FlowSlot::new,
+                Math.max(SLOTS, BitUtil.findNextPositivePowerOfTwo(2 * asked)),
+                new BusySpinWaitStrategy());
         Sequence[] done = new Sequence[count];
         for (int i = 0; i < count; i++) {
-            EventPoller<Slot> poller = ring.newPoller();
+            EventPoller<FlowSlot> poller = ring.newPoller();
             int turn = i;
             done[i] = poller.getSequence();
             workers.add(thread(name + "-stages-" + i, () -> {
@@ -68,7 +70,7 @@ final class Pipeline implements AutoCloseable {
     }
 
     /** Hands over the next finished slot, and returns whether there was one. */
-    boolean poll(Io.Consumer<Slot> taker) throws IOException {
+    boolean poll(Io.Consumer<FlowSlot> taker) throws IOException {
         try {
             EventPoller.PollState state = results.poll((slot, sequence, endOfBatch) -> {
                 taker.accept(slot);
@@ -126,7 +128,7 @@ final class Pipeline implements AutoCloseable {
         });
     }
 
-    private boolean feed(Plan plan, Callable<Feeder> opener, long lastSeq) throws Exception {
+    private boolean feed(FlowPlan plan, Callable<Feeder> opener, long lastSeq) throws Exception {
         try (Feeder source = opener.call()) {
             while (!closed) {
                 if (!ring.hasAvailableCapacity(1)) {
@@ -152,7 +154,7 @@ final class Pipeline implements AutoCloseable {
     /** Returns whether that was the last slot. A failure travels in its slot, so that what precedes it is delivered. */
     private boolean publish(Feeder source) {
         long sequence = ring.next();
-        Slot slot = ring.get(sequence);
+        FlowSlot slot = ring.get(sequence);
         slot.clear();
         try {
             source.fill(slot);
@@ -166,9 +168,9 @@ final class Pipeline implements AutoCloseable {
         return last;
     }
 
-    private boolean work(Worker worker, EventPoller<Slot> poller, int turn, int count) throws Exception {
+    private boolean work(Worker worker, EventPoller<FlowSlot> poller, int turn, int count) throws Exception {
         // The poller moves past a slot whose handler throws, so a failure must travel in the slot too.
-        EventPoller.Handler<Slot> handler = (slot, sequence, endOfBatch) -> {
+        EventPoller.Handler<FlowSlot> handler = (slot, sequence, endOfBatch) -> {
             try {
                 if (sequence % count == turn) {
                     worker.process(slot);

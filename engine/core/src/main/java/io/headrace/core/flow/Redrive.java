@@ -1,8 +1,8 @@
 package io.headrace.core.flow;
 
 import io.headrace.core.block.RecordBatch;
-import io.headrace.core.journal.Bound;
-import io.headrace.core.stage.Failure;
+import io.headrace.core.journal.JournalBound;
+import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
@@ -38,7 +38,7 @@ final class Redrive {
     /** Whether one of this flow's error records has been neither redriven nor overtaken by a rewind or a new target. */
     boolean isOpen(RecordView error) {
         return error.seq() > doneSeq
-                && Beginnings.standing(Failure.of(error), error.seq(), state, services.journal()) != null;
+                && Beginnings.standing(RecordFailure.of(error), error.seq(), state, services.journal()) != null;
     }
 
     /** The error records up to this sequence have been redriven. */
@@ -56,10 +56,11 @@ final class Redrive {
         FlowRecord copy = new FlowRecord(Route.NONE);
         LongAdder count = new LongAdder();
         try (RecordBatch batch = new RecordBatch()) {
-            Bound from = doneSeq < services.history().firstSeq() ? Bound.START : Bound.afterSeq(doneSeq);
+            JournalBound from =
+                    doneSeq < services.history().firstSeq() ? JournalBound.START : JournalBound.afterSeq(doneSeq);
             services.history().reader().scan(from, lastSeq, (error, epoch) -> {
                 if (concerns(error.stream()) && isOpen(error)) {
-                    batch.add(Failure.markCopy(copy.load(error), error.seq())
+                    batch.add(RecordFailure.markCopy(copy.load(error), error.seq())
                             .identify(error.seq(), 0, Names.redriveStream(state.key()), state.id()));
                     count.increment();
                 }

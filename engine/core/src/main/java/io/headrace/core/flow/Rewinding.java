@@ -1,8 +1,8 @@
 package io.headrace.core.flow;
 
-import io.headrace.core.config.Start;
+import io.headrace.core.config.FlowStart;
 import io.headrace.core.config.TargetConfig;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.RemovedException;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
@@ -18,22 +18,22 @@ import java.util.Map;
 /** Works out a rewind and carries it out. The flow must not be running while it is carried out. */
 public final class Rewinding {
     /** What an operator asks for. With {@code skip}, a target that is behind {@code to} jumps to it. */
-    public record Request(Start to, boolean replace, boolean skip, boolean dryRun) {}
+    public record RewindRequest(FlowStart to, boolean replace, boolean skip, boolean dryRun) {}
 
-    private final Plan plan;
-    private final Request request;
+    private final FlowPlan plan;
+    private final RewindRequest request;
     private final long after;
     private final Map<String, Object> effects = new LinkedHashMap<>();
     private int generation;
 
     /** Reads every target's position and changes nothing. It throws if the rewind could not be done. */
-    Rewinding(Plan plan, Request request) throws IOException {
+    Rewinding(FlowPlan plan, RewindRequest request) throws IOException {
         this.plan = plan;
         this.request = request;
-        Bound to = request.to()
+        JournalBound to = request.to()
                 .fixed(plan.history().durableSeq(), plan.services().clock().instant())
                 .bound();
-        this.after = to == Bound.START
+        this.after = to == JournalBound.START
                 ? plan.history().keptSeqBefore(to)
                 : plan.history().seqBefore(to);
         this.generation = plan.state().generation() + 1;
@@ -57,7 +57,7 @@ public final class Rewinding {
                 after <= plan.history().keptSeqBefore(state.start().bound());
         return state.rewound(
                         new FlowState.Rewind(generation, after, request.replace(), request.skip()),
-                        beforeStart ? new Start(Long.toString(after + 1)) : state.start())
+                        beforeStart ? new FlowStart(Long.toString(after + 1)) : state.start())
                 .save(plan.journal());
     }
 

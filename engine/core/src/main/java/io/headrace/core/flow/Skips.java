@@ -15,7 +15,7 @@ final class Skips {
     private Skips() {}
 
     /** Returns where the target is to go on from. It stops a flow that never agreed to lose records. */
-    static Progress pass(Plan plan, String target, Progress progress) throws IOException {
+    static Progress pass(FlowPlan plan, String target, Progress progress) throws IOException {
         long lastRemoved = plan.history().firstSeq() - 1;
         if (progress.seq() >= lastRemoved) {
             return progress;
@@ -34,7 +34,7 @@ final class Skips {
         return plan.history().progress(progress.generation(), lastRemoved);
     }
 
-    private static void report(Plan plan, String target, Progress progress, long lastSeq) throws IOException {
+    private static void report(FlowPlan plan, String target, Progress progress, long lastSeq) throws IOException {
         String name = PREFIX + plan.state().key() + "/" + target;
         StoredDocument stored = plan.journal().document(name);
         boolean begun = stored != null && stored.whole("generation") == progress.generation();

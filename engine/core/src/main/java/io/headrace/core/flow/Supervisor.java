@@ -26,14 +26,14 @@ final class Supervisor {
     /** A run that is to end gives up after this many attempts, about three seconds, rather than wait out an outage. */
     private static final int ATTEMPTS_OF_A_FINITE_RUN = 6;
 
-    private final Plan plan;
+    private final FlowPlan plan;
     private final Thread thread;
     private final long lastSeq;
     private final AtomicBoolean stopping;
     private volatile boolean reachedEnd;
 
     /** The flow ends once it has delivered {@code lastSeq}. */
-    Supervisor(Plan plan, long lastSeq) {
+    Supervisor(FlowPlan plan, long lastSeq) {
         this.plan = plan;
         this.stopping = plan.stopping();
         this.lastSeq = lastSeq;
@@ -68,12 +68,14 @@ final class Supervisor {
                 reachedEnd = !stopping.get();
                 return;
             } catch (Halt halt) {
-                plan.report().enter(Report.Phase.STOPPED, halt.getMessage());
+                plan.report().enter(FlowReport.FlowPhase.STOPPED, halt.getMessage());
                 return;
             } catch (IOException | RuntimeException | Error e) {
-                retries = plan.report().phase() == Report.Phase.RETRYING ? retries + 1 : 0;
+                retries = plan.report().phase() == FlowReport.FlowPhase.RETRYING ? retries + 1 : 0;
                 boolean givesUp = lastSeq != NO_END && attempt == ATTEMPTS_OF_A_FINITE_RUN;
-                plan.report().enterUnlessStopped(givesUp ? Report.Phase.STOPPED : Report.Phase.RETRYING, explain(e));
+                plan.report()
+                        .enterUnlessStopped(
+                                givesUp ? FlowReport.FlowPhase.STOPPED : FlowReport.FlowPhase.RETRYING, explain(e));
                 if (givesUp) {
                     return;
                 }
@@ -133,7 +135,7 @@ final class Supervisor {
             return known.getMessage();
         }
         if (!(failure instanceof IOException || failure instanceof UncheckedIOException)
-                && plan.report().phase() != Report.Phase.RETRYING) {
+                && plan.report().phase() != FlowReport.FlowPhase.RETRYING) {
             LOG.error("This is a fault in Headrace", failure);
         }
         return IoErrors.describe(failure);

@@ -37,7 +37,7 @@ final class TargetLane implements AutoCloseable {
     /** Names it in the reason of a flow that is stuck. */
     final Supplier<String> step;
 
-    private final Plan plan;
+    private final FlowPlan plan;
     private final Target target;
     private final Target.@Nullable Paced paced;
     private final Target.@Nullable Timed timed;
@@ -52,7 +52,7 @@ final class TargetLane implements AutoCloseable {
     private long committedNanos;
     private long gapNanos;
 
-    private TargetLane(Plan plan, TargetConfig config, Target target, Progress progress) {
+    private TargetLane(FlowPlan plan, TargetConfig config, Target target, Progress progress) {
         this.plan = plan;
         this.config = config;
         this.id = config.name();
@@ -75,7 +75,7 @@ final class TargetLane implements AutoCloseable {
     }
 
     /** Recovers the target and brings it to the flow's generation. */
-    static TargetLane open(Plan plan, TargetConfig config) throws IOException {
+    static TargetLane open(FlowPlan plan, TargetConfig config) throws IOException {
         Target target = plan.target(config);
         try {
             return new TargetLane(plan, config, target, resume(plan, config.name(), target));
@@ -88,7 +88,7 @@ final class TargetLane implements AutoCloseable {
         }
     }
 
-    private static Progress resume(Plan plan, String id, Target target) throws IOException {
+    private static Progress resume(FlowPlan plan, String id, Target target) throws IOException {
         History history = plan.history();
         FlowState state = plan.state();
         Progress progress = target.stored();

@@ -1,7 +1,7 @@
 package io.headrace.core.flow;
 
 import io.headrace.core.config.StageConfig;
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.stage.Chain;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.RecordFault;
@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 
 /** Runs a flow's stages over whole slots. For one thread. */
-final class Worker implements Chain.Sink, AutoCloseable {
+final class Worker implements Chain.RecordSink, AutoCloseable {
     /** What a rejection costs in memory, and at least in the journal. */
     private static final int REJECTION_BYTES = 4 << 10;
 
@@ -27,7 +27,7 @@ final class Worker implements Chain.Sink, AutoCloseable {
         }
     }
 
-    private final Plan plan;
+    private final FlowPlan plan;
     private final List<StageConfig> stages;
     private final Chain chain;
     private final FlowRecord record;
@@ -37,12 +37,12 @@ final class Worker implements Chain.Sink, AutoCloseable {
     /** What one input may turn into, since all of it is held at once and may go into one commit. */
     private final long budgetBytes;
 
-    private Slot slot = new Slot();
+    private FlowSlot slot = new FlowSlot();
     private long position;
     private int inputBytes;
     private long spentBytes;
 
-    Worker(Plan plan, int threadNumber) {
+    Worker(FlowPlan plan, int threadNumber) {
         this.plan = plan;
         this.stages = plan.config().stages();
         this.record = new FlowRecord(plan.route());
@@ -53,7 +53,7 @@ final class Worker implements Chain.Sink, AutoCloseable {
         this.runningStage = () -> "stage '" + chain.runningStage() + "'";
     }
 
-    void process(Slot next) {
+    void process(FlowSlot next) {
         slot = next;
         try (LargeRecordTurn turn = new LargeRecordTurn()) {
             boolean isLarge = turn.takeFor(slot.input.length());
@@ -91,13 +91,13 @@ final class Worker implements Chain.Sink, AutoCloseable {
     }
 
     @Override
-    public void reject(String part, Step stage, RecordFault fault) {
-        slot.rejections.add(new Slot.Rejection(position, part, stage, fault));
+    public void reject(String part, StepConfig stage, RecordFault fault) {
+        slot.rejections.add(new FlowSlot.Rejection(position, part, stage, fault));
         spend(part.isEmpty() ? 0 : REJECTION_BYTES + inputBytes); // Each error record holds the whole input.
     }
 
     @Override
-    public void event(Step stage, FlowRecord event) {
+    public void event(StepConfig stage, FlowRecord event) {
         int before = slot.events.length();
         slot.events.add(event.trace(position, "", 0));
         spend(slot.events.length() - before);
@@ -109,7 +109,7 @@ final class Worker implements Chain.Sink, AutoCloseable {
     }
 
     @Override
-    public LongAdder counter(Step stage, String name, String help) {
+    public LongAdder counter(StepConfig stage, String name, String help) {
         return plan.services()
                 .metrics()
                 .counter(name, help, "flow", plan.state().id(), "stage", stage.name());
@@ -134,7 +134,7 @@ final class Worker implements Chain.Sink, AutoCloseable {
     }
 
     private void rejectWhole() {
-        Optional<Slot.Rejection> first = slot.rejections.stream()
+        Optional<FlowSlot.Rejection> first = slot.rejections.stream()
                 .filter(rejection -> rejection.position() == position)
                 .findFirst();
         slot.rejections.removeIf(rejection -> rejection.position() == position);
@@ -145,8 +145,8 @@ final class Worker implements Chain.Sink, AutoCloseable {
                         + first.map(rejection ->
                                         " The first error: " + rejection.fault().getMessage())
                                 .orElse("");
-        Step blamed = first.map(Slot.Rejection::step).orElse(stages.get(stages.size() - 1));
-        slot.rejections.add(
-                new Slot.Rejection(position, "", blamed, new RecordFault(ErrorCode.RECORD_TOO_LARGE.name(), message)));
+        StepConfig blamed = first.map(FlowSlot.Rejection::step).orElse(stages.get(stages.size() - 1));
+        slot.rejections.add(new FlowSlot.Rejection(
+                position, "", blamed, new RecordFault(ErrorCode.RECORD_TOO_LARGE.name(), message)));
     }
 }

@@ -7,14 +7,14 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** The writing side of the journal. One thread calls it. After any exception it must not be used again. */
-public interface Journal extends BlockWriter.Sink {
+public interface Journal extends BlockWriter.BlockSink {
     /**
      * Where writing resumes.
      *
      * @param nextSeq the sequence of the next record; all before it are durable
      * @param micros the latest time in the journal, which new records must not go below
      */
-    record Start(long nextSeq, long micros) {}
+    record ResumePoint(long nextSeq, long micros) {}
 
     /** The refusal for lack of room. */
     static HeadraceException full() {
@@ -23,7 +23,7 @@ public interface Journal extends BlockWriter.Sink {
                 "The journal's disk is full. Free some space, or let journal.retain remove more; writing then resumes by itself.");
     }
 
-    Start start();
+    ResumePoint start();
 
     /** Looks at how much room the disk has. It is called before each group, and about once a second between them. */
     void reviewRoom() throws IOException;

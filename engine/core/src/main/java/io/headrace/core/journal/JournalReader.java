@@ -26,10 +26,10 @@ public interface JournalReader {
      *
      * @throws RemovedException if the range starts in records that are no longer kept
      */
-    BlockCursor openAt(Bound from) throws IOException;
+    BlockCursor openAt(JournalBound from) throws IOException;
 
     /** Visits the records from a bound through a sequence. */
-    default void scan(Bound from, long lastSeq, RecordVisitor visitor) throws IOException {
+    default void scan(JournalBound from, long lastSeq, RecordVisitor visitor) throws IOException {
         CommitRecords record = new CommitRecords();
         try (CommitCursor commits = new CommitCursor(openAt(from))) {
             for (Commit commit = commits.next(); commit != null; commit = commits.next()) {

@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
  * @param beyond reached by the first record after a range that ends here; a time is itself excluded
  * @param isTime whether it is a time or an age, rather than a record's own number
  */
-public record Position(Bound from, Bound beyond, boolean isTime) {
+public record Position(JournalBound from, JournalBound beyond, boolean isTime) {
     private static final Pattern SEQ = Pattern.compile("\\d{1,19}");
     private static final Pattern CHANGE_SEQ = Pattern.compile("\\d{35}");
     private static final int CHANGE_TIME_DIGITS = 16;
@@ -50,14 +50,14 @@ public record Position(Bound from, Bound beyond, boolean isTime) {
         try {
             if (SEQ.matcher(text).matches()) {
                 long seq = Long.parseLong(text);
-                return new Position(Bound.atSeq(seq), Bound.afterSeq(seq), false);
+                return new Position(JournalBound.atSeq(seq), JournalBound.afterSeq(seq), false);
             }
             if (CHANGE_SEQ.matcher(text).matches()) {
                 return changeSeq(text);
             }
             Instant instant = Durations.looksLikeOne(text) ? now.minus(Durations.parse(text)) : time(text);
             // Rounding up keeps "at or after" exact for times finer than the journal's.
-            Bound bound = Bound.atTime(JournalTime.micros(instant.plusNanos(999)));
+            JournalBound bound = JournalBound.atTime(JournalTime.micros(instant.plusNanos(999)));
             return new Position(bound, bound, true);
         } catch (DateTimeException | IllegalArgumentException | ArithmeticException e) {
             throw new HeadraceException(
@@ -73,10 +73,10 @@ public record Position(Bound from, Bound beyond, boolean isTime) {
         long start = JournalTime.micros(time);
         BigInteger digits = new BigInteger(text.substring(CHANGE_TIME_DIGITS));
         long seq = digits.min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
-        Bound later = Bound.atTime(start + JournalTime.MICROS_PER_HUNDREDTH);
+        JournalBound later = JournalBound.atTime(start + JournalTime.MICROS_PER_HUNDREDTH);
         return new Position(
-                Bound.atTime(start).and(Bound.atSeq(seq)).or(later),
-                Bound.atTime(start).and(Bound.afterSeq(seq)).or(later),
+                JournalBound.atTime(start).and(JournalBound.atSeq(seq)).or(later),
+                JournalBound.atTime(start).and(JournalBound.afterSeq(seq)).or(later),
                 false);
     }
 

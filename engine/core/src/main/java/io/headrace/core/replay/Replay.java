@@ -7,7 +7,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.CommitRecords;
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
@@ -59,7 +59,7 @@ public final class Replay implements Closeable {
     private final OutputStream out;
     private final JsonOutput json;
     private final RecordPrinter printer;
-    private final Bound beyond;
+    private final JournalBound beyond;
     private SkipReport skipReport = this::printSkips;
     private long skipped;
     private long toldSkipped;
@@ -81,7 +81,7 @@ public final class Replay implements Closeable {
         this.printer = new RecordPrinter(json);
         this.left = query.limit();
         // Without this a replay could chase a busy writer for ever.
-        this.beyond = query.follow() ? query.beyond() : query.beyond().or(Bound.afterSeq(journal.durableSeq()));
+        this.beyond = query.follow() ? query.beyond() : query.beyond().or(JournalBound.afterSeq(journal.durableSeq()));
         this.commits = new CommitCursor(journal.openAt(query.from()));
     }
 

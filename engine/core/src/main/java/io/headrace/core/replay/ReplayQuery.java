@@ -1,6 +1,6 @@
 package io.headrace.core.replay;
 
-import io.headrace.core.journal.Bound;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.Position;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record ReplayQuery(
         Set<String> streams,
-        Bound from,
-        Bound beyond,
+        JournalBound from,
+        JournalBound beyond,
         long limit,
         boolean valuesOnly,
         boolean follow,
@@ -52,8 +52,8 @@ public record ReplayQuery(
     public static ReplayQuery parse(Map<String, String> options, String prefix, Instant now, Scope scope) {
         Set<String> streams = names(options.get("stream"));
         streams.stream().filter(stream -> !Names.isReserved(stream)).forEach(Names::requireStream);
-        Bound from = Bound.START;
-        Bound beyond = Bound.NEVER;
+        JournalBound from = JournalBound.START;
+        JournalBound beyond = JournalBound.NEVER;
         long limit = Long.MAX_VALUE;
         Duration heartbeat = null;
         for (Map.Entry<String, String> option : options.entrySet()) {
@@ -96,7 +96,7 @@ public record ReplayQuery(
         }
     }
 
-    private static Bound after(String name, String text, Instant now) {
+    private static JournalBound after(String name, String text, Instant now) {
         Position position = Position.parse(name, text, now);
         if (position.isTime()) {
             throw bad(name + " takes a sequence or a change sequence. To start at a time, use from.");

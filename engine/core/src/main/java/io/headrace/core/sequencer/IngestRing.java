@@ -22,7 +22,7 @@ public final class IngestRing {
     static final int SLOTS = 2048;
 
     /** A preallocated home for one commit. A larger one stays in the pooled buffer it was built in. */
-    static final class Slot {
+    static final class CommitSlot {
         final UnsafeBuffer inline;
 
         @Nullable
@@ -34,19 +34,19 @@ public final class IngestRing {
         boolean hasCommit;
         int bytes;
 
-        Slot(UnsafeBuffer inline) {
+        CommitSlot(UnsafeBuffer inline) {
             this.inline = inline;
         }
     }
 
-    private final RingBuffer<Slot> ring;
-    private final EventPoller<Slot> poller;
+    private final RingBuffer<CommitSlot> ring;
+    private final EventPoller<CommitSlot> poller;
     private volatile @Nullable Thread sleeper;
 
     public IngestRing() {
         ByteBuffer slab = ByteBuffer.allocateDirect(SLOTS * CommitBuilder.SCRATCH_BYTES);
         AtomicInteger offset = new AtomicInteger();
-        EventFactory<Slot> slots = () -> new Slot(
+        EventFactory<CommitSlot> slots = () -> new CommitSlot(
                 new UnsafeBuffer(slab, offset.getAndAdd(CommitBuilder.SCRATCH_BYTES), CommitBuilder.SCRATCH_BYTES));
         // The consumer polls and parks by itself; this strategy is chosen because it makes publishing free.
         ring = RingBuffer.createMultiProducer(slots, SLOTS, new BusySpinWaitStrategy());
@@ -62,7 +62,7 @@ public final class IngestRing {
         } catch (InsufficientCapacityException full) {
             return false;
         }
-        Slot slot = ring.get(sequence);
+        CommitSlot slot = ring.get(sequence);
         try {
             slot.hasCommit = commit != null;
             slot.bytes = commit == null ? 0 : commit.length();
@@ -75,7 +75,7 @@ public final class IngestRing {
     }
 
     /** Hands published slots to the handler until it returns false. Returns whether there were any. */
-    boolean poll(EventPoller.Handler<Slot> handler) throws Exception {
+    boolean poll(EventPoller.Handler<CommitSlot> handler) throws Exception {
         return poller.poll(handler) == EventPoller.PollState.PROCESSING;
     }
 

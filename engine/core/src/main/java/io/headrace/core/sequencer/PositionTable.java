@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * since a forgotten producer would send everything again.
  */
 final class PositionTable {
-    private static final class Entry {
+    private static final class PositionEntry {
         byte[] value = new byte[0];
         long lastSeq;
 
@@ -23,7 +23,7 @@ final class PositionTable {
         Claim holder;
     }
 
-    private final Map<String, Entry> entries = new HashMap<>();
+    private final Map<String, PositionEntry> entries = new HashMap<>();
     private final int limit;
     private int producers;
 
@@ -40,7 +40,7 @@ final class PositionTable {
                     "This producer would be one more than limits.producers (" + limit
                             + "). Reuse a name or raise the limit.");
         }
-        Entry entry = entry(claim.name());
+        PositionEntry entry = entry(claim.name());
         entry.holder = claim;
         claim.position = entry.value;
         claim.lastSeq = entry.lastSeq;
@@ -63,7 +63,7 @@ final class PositionTable {
             entries.remove(name);
             return;
         }
-        Entry entry = entry(name);
+        PositionEntry entry = entry(name);
         entry.value = value;
         if (count > 0) {
             entry.lastSeq = firstSeq + count - 1;
@@ -83,11 +83,11 @@ final class PositionTable {
     }
 
     void save(DataOutput out) throws IOException {
-        List<Map.Entry<String, Entry>> stored = entries.entrySet().stream()
+        List<Map.Entry<String, PositionEntry>> stored = entries.entrySet().stream()
                 .filter(named -> named.getValue().value.length > 0)
                 .toList();
         out.writeInt(stored.size());
-        for (Map.Entry<String, Entry> named : stored) {
+        for (Map.Entry<String, PositionEntry> named : stored) {
             out.writeUTF(named.getKey());
             out.writeLong(named.getValue().lastSeq);
             out.writeInt(named.getValue().value.length);
@@ -97,17 +97,17 @@ final class PositionTable {
 
     void load(DataInput in) throws IOException {
         for (int left = in.readInt(); left > 0; left--) {
-            Entry entry = entry(in.readUTF());
+            PositionEntry entry = entry(in.readUTF());
             entry.lastSeq = in.readLong();
             entry.value = new byte[in.readInt()];
             in.readFully(entry.value);
         }
     }
 
-    private Entry entry(String name) {
+    private PositionEntry entry(String name) {
         return entries.computeIfAbsent(name, unused -> {
             producers += name.startsWith(StoredPosition.FLOW_PREFIX) ? 0 : 1;
-            return new Entry();
+            return new PositionEntry();
         });
     }
 }

@@ -56,7 +56,7 @@ public final class Sequencer {
     private final InstantSource clock;
     private final BlockWriter blocks;
     private final Commit commit = new Commit();
-    private final EventPoller.Handler<IngestRing.Slot> handler = (slot, sequence, last) -> take(slot);
+    private final EventPoller.Handler<IngestRing.CommitSlot> handler = (slot, sequence, last) -> take(slot);
     private final List<Publisher> toAnswer = new ArrayList<>();
     private final LongAdder syncs;
     private final LongAdder syncNanos = new LongAdder();
@@ -184,7 +184,7 @@ public final class Sequencer {
         return groupBytes < MAX_GROUP_BYTES && slotsLeft > 0;
     }
 
-    private boolean take(IngestRing.Slot slot) throws IOException {
+    private boolean take(IngestRing.CommitSlot slot) throws IOException {
         Submission submission = slot.submission;
         UnsafeBuffer overflow = slot.overflow;
         slot.submission = null;

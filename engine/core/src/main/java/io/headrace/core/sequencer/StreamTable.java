@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The streams that exist, and how many records each has had. One thread writes it; any may ask for the totals. */
 final class StreamTable {
-    private static final class Tally {
+    private static final class StreamTally {
         long appended;
         volatile long durable;
     }
 
-    private final Map<String, Tally> tallies = new ConcurrentHashMap<>();
-    private final List<Tally> changed = new ArrayList<>();
+    private final Map<String, StreamTally> tallies = new ConcurrentHashMap<>();
+    private final List<StreamTally> changed = new ArrayList<>();
     private final int limit;
     private int sendersStreams;
 
@@ -43,9 +43,9 @@ final class StreamTable {
     }
 
     void add(String stream, long records) {
-        Tally tally = tallies.get(stream);
+        StreamTally tally = tallies.get(stream);
         if (tally == null) {
-            tally = new Tally();
+            tally = new StreamTally();
             tallies.put(stream, tally);
             sendersStreams += Names.isReserved(stream) ? 0 : 1;
         }
@@ -57,7 +57,7 @@ final class StreamTable {
 
     void markDurable() {
         for (int i = 0; i < changed.size(); i++) {
-            Tally tally = changed.get(i);
+            StreamTally tally = changed.get(i);
             tally.durable = tally.appended;
         }
         changed.clear();
@@ -72,7 +72,7 @@ final class StreamTable {
 
     void save(DataOutput out) throws IOException {
         out.writeInt(tallies.size());
-        for (Map.Entry<String, Tally> stream : tallies.entrySet()) {
+        for (Map.Entry<String, StreamTally> stream : tallies.entrySet()) {
             out.writeUTF(stream.getKey());
             out.writeLong(stream.getValue().appended);
         }

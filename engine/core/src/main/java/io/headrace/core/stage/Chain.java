@@ -2,7 +2,7 @@ package io.headrace.core.stage;
 
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.StageConfig;
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
@@ -21,23 +21,23 @@ import java.util.stream.IntStream;
 /** A flow's stages, compiled for one thread. Each record goes through all of them before the next is made, which keeps order. */
 public final class Chain implements AutoCloseable {
     /** What comes out of the stages. An exception from here is not taken for a stage's. */
-    public interface Sink {
+    public interface RecordSink {
         void accept(FlowRecord record);
 
         /** {@code part} says which of the input's records failed. */
-        void reject(String part, Step stage, RecordFault fault);
+        void reject(String part, StepConfig stage, RecordFault fault);
 
-        default void event(Step stage, FlowRecord event) {}
+        default void event(StepConfig stage, FlowRecord event) {}
 
         /** Told of each record as a stage emits it. */
-        default void observe(Step stage, FlowRecord record) {}
+        default void observe(StepConfig stage, FlowRecord record) {}
 
         default InstantSource clock() {
             return InstantSource.system();
         }
 
         /** A counter of one stage's. By default nobody reads it. */
-        default LongAdder counter(Step stage, String name, String help) {
+        default LongAdder counter(StepConfig stage, String name, String help) {
             return new LongAdder();
         }
 
@@ -59,11 +59,11 @@ public final class Chain implements AutoCloseable {
 
     private final Link[] links;
     private final ByteSize attributeLimit;
-    private final Sink sink;
+    private final RecordSink sink;
     private final Route route;
     private int running;
 
-    public Chain(FlowConfig flow, Route route, Limits limits, Sink sink) {
+    public Chain(FlowConfig flow, Route route, Limits limits, RecordSink sink) {
         this.links = IntStream.range(0, flow.stages().size())
                 .mapToObj(i -> new Link(i, flow.stages().get(i), route, sink.delivers()))
                 .toArray(Link[]::new);

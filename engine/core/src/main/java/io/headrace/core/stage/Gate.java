@@ -1,6 +1,6 @@
 package io.headrace.core.stage;
 
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.FieldPath;
@@ -19,7 +19,7 @@ public final class Gate {
     private final List<Condition> conditions;
     private final List<Evaluator> preconditions;
 
-    public Gate(Step step) {
+    public Gate(StepConfig step) {
         Condition condition = step.when();
         this.when = condition == null ? null : condition.compile();
         this.required = step.requiredFields();

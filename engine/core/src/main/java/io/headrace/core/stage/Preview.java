@@ -3,7 +3,7 @@ package io.headrace.core.stage;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.config.FlowConfig;
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.replay.RecordPrinter;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
@@ -18,7 +18,7 @@ import java.time.Instant;
 import java.util.List;
 
 /** Prints sample records as they come in and after each of a flow's stages, as JSON lines that start with the stage. */
-public final class Preview implements Chain.Sink, AutoCloseable {
+public final class Preview implements Chain.RecordSink, AutoCloseable {
     private final FlowRecord record;
     private final FlowRecord received;
     private final Chain chain;
@@ -53,12 +53,12 @@ public final class Preview implements Chain.Sink, AutoCloseable {
     }
 
     @Override
-    public void observe(Step stage, FlowRecord result) {
+    public void observe(StepConfig stage, FlowRecord result) {
         print(stage.name(), result);
     }
 
     @Override
-    public void event(Step stage, FlowRecord event) {
+    public void event(StepConfig stage, FlowRecord event) {
         print(stage.name(), event);
     }
 
@@ -68,11 +68,11 @@ public final class Preview implements Chain.Sink, AutoCloseable {
     }
 
     @Override
-    public void reject(String part, Step stage, RecordFault fault) {
+    public void reject(String part, StepConfig stage, RecordFault fault) {
         cameOut = true;
         print(
                 stage.name(),
-                Failure.report(
+                RecordFailure.report(
                         new FlowRecord(received.route()).load(received), part, stage, fault, List.of(), Instant.now()));
     }
 

@@ -1,7 +1,7 @@
 package io.headrace.core.stage;
 
 import io.headrace.core.config.FlowConfig;
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.replay.Replay;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Applies a flow's stages to a replay, and delivers nothing. Records of other streams are left out. */
-public final class Through implements Replay.Transform, Chain.Sink {
+public final class Through implements Replay.Transform, Chain.RecordSink {
     private static final Logger LOG = LoggerFactory.getLogger(Through.class);
 
     private final FlowConfig flow;
@@ -45,7 +45,7 @@ public final class Through implements Replay.Transform, Chain.Sink {
     }
 
     @Override
-    public void reject(String part, Step stage, RecordFault fault) {
+    public void reject(String part, StepConfig stage, RecordFault fault) {
         LOG.warn(
                 "Sequence {} fails at stage '{}': {} - {}",
                 record.seq(),

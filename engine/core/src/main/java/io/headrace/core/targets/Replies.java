@@ -17,16 +17,16 @@ public final class Replies {
     public static final String ID = "restRequestId";
 
     /** What one record adds to an answer. {@code json} is its value or, if {@code isError}, why it failed. */
-    public record Part(int status, Map<String, String> headers, String json, boolean isError) {}
+    public record ReplyPart(int status, Map<String, String> headers, String json, boolean isError) {}
 
     /** One request that is waiting. */
     public static final class Wait {
         public final String id = UUID.randomUUID().toString();
 
         /** Completes once a flow has got past the request's records. Completing it otherwise ends the wait. */
-        public final CompletableFuture<List<Part>> answer = new CompletableFuture<>();
+        public final CompletableFuture<List<ReplyPart>> answer = new CompletableFuture<>();
 
-        private final List<Part> parts = new ArrayList<>();
+        private final List<ReplyPart> parts = new ArrayList<>();
         private final String stream;
         private long lastSeq = Long.MAX_VALUE;
         private long passedSeq;
@@ -41,7 +41,7 @@ public final class Replies {
             pass(List.of(), 0);
         }
 
-        private synchronized void pass(List<Part> more, long seq) {
+        private synchronized void pass(List<ReplyPart> more, long seq) {
             parts.addAll(more);
             passedSeq = Math.max(passedSeq, seq);
             if (passedSeq >= lastSeq) {
@@ -71,7 +71,7 @@ public final class Replies {
     }
 
     /** Hands over a flow's parts, by request, now that it has got through a sequence of these streams. */
-    public void pass(Predicate<String> streams, Map<String, List<Part>> parts, long seq) {
+    public void pass(Predicate<String> streams, Map<String, List<ReplyPart>> parts, long seq) {
         waits.values().stream()
                 .filter(wait -> streams.test(wait.stream))
                 .forEach(wait -> wait.pass(parts.getOrDefault(wait.id, List.of()), seq));

@@ -51,7 +51,7 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
     }
 
     private static final class Answering extends Buffering implements Target.Timed, Target.FailureListener {
-        private final Map<String, List<Replies.Part>> parts = new HashMap<>();
+        private final Map<String, List<Replies.ReplyPart>> parts = new HashMap<>();
         private final Value value = new Value();
 
         Answering(TargetContext context) {
@@ -64,7 +64,7 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
             if (context.replies().isWaiting(id)) {
                 add(
                         id,
-                        new Replies.Part(
+                        new Replies.ReplyPart(
                                 status(record),
                                 headers(record),
                                 record.fields().json().toString(),
@@ -78,7 +78,7 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
             if (context.replies().isWaiting(id)) {
                 add(
                         id,
-                        new Replies.Part(
+                        new Replies.ReplyPart(
                                 500,
                                 Map.of(),
                                 Documents.write(Documents.object(
@@ -102,7 +102,7 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
             }
         }
 
-        private void add(String id, Replies.Part part) {
+        private void add(String id, Replies.ReplyPart part) {
             parts.computeIfAbsent(id, unused -> new ArrayList<>()).add(part);
         }
 

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReportTest {
-    private final Report report = new Report("f", List.of(), new Metrics());
+    private final FlowReport report = new FlowReport("f", List.of(), new Metrics());
     private final AtomicLong nanos = new AtomicLong();
 
     @TempDir
@@ -19,12 +19,12 @@ class ReportTest {
 
     @Test
     void aFlowIsStuckOnlyWhileOneRecordHasTakenOverTheLimit() {
-        try (Watchdog watchdog = new Watchdog(List.of(report), nanos::get);
+        try (FlowWatchdog watchdog = new FlowWatchdog(List.of(report), nanos::get);
                 Activity activity = new Activity(report, new CrashMarks(data, "f").of(1))) {
             for (long seq = 6; seq <= 7; seq++) {
                 activity.begin(() -> "stage 'slow'", seq);
                 watchdog.look();
-                nanos.addAndGet(Watchdog.STUCK_AFTER.toNanos());
+                nanos.addAndGet(FlowWatchdog.STUCK_AFTER.toNanos());
                 watchdog.look();
                 assertThat(status()).containsEntry("state", "running");
             }
@@ -42,9 +42,9 @@ class ReportTest {
 
     @Test
     void aFlowThatWasGivenUpStaysStoppedWhenItsLastWriteReturns() {
-        report.enter(Report.Phase.STOPPED, "it was too slow to stop");
+        report.enter(FlowReport.FlowPhase.STOPPED, "it was too slow to stop");
 
-        report.enterUnlessStopped(Report.Phase.RETRYING, "the write failed");
+        report.enterUnlessStopped(FlowReport.FlowPhase.RETRYING, "the write failed");
         report.recovered();
         report.noteStuck("");
 

@@ -65,12 +65,12 @@ final class CollectionFunctions {
         library.add("min(list)", call -> fold(call, (a, b) -> MathFunctions.extreme(a, b, false, new Value())));
     }
 
-    private static String join(Stream<?> items, Call call) {
+    private static String join(Stream<?> items, FunctionCall call) {
         return items.map(Trees::text).collect(Collectors.joining(call.string(1)));
     }
 
     /** Nulls are left out. Adding zero makes a lone item a number too. */
-    private static @Nullable Object fold(Call call, BinaryOperator<Value> combine) {
+    private static @Nullable Object fold(FunctionCall call, BinaryOperator<Value> combine) {
         return call.list(0).stream()
                 .filter(Objects::nonNull)
                 .map(item -> Operators.arithmetic('-', new Value().set(item), new Value(), new Value()))

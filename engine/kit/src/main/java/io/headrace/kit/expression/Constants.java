@@ -38,12 +38,12 @@ final class Constants {
     private Constants() {}
 
     /** A config's {@code runtime} values can be named too, as StreamSets' flow parameters are. */
-    static Optional<Node> named(String name, Scope scope) {
+    static Optional<ExpressionNode> named(String name, Scope scope) {
         if (name.equals("null") || name.equals("NULL")) {
-            return Optional.of(Node.Constant.of(null));
+            return Optional.of(ExpressionNode.Constant.of(null));
         }
         return Optional.ofNullable(VALUES.getOrDefault(name, scope.runtime().get(name)))
-                .map(Node.Constant::of);
+                .map(ExpressionNode.Constant::of);
     }
 
     static String explainUnknown(String name) {

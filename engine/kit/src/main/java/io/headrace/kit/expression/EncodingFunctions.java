@@ -85,12 +85,12 @@ final class EncodingFunctions {
         return xml.toString();
     }
 
-    private static String encode(byte[] bytes, Call call) {
+    private static String encode(byte[] bytes, FunctionCall call) {
         return (call.value(1).bool() ? Base64.getUrlEncoder().withoutPadding() : Base64.getEncoder())
                 .encodeToString(bytes);
     }
 
-    private static byte[] decode(Call call) {
+    private static byte[] decode(FunctionCall call) {
         try {
             return Base64.getDecoder()
                     .decode(call.string(0).replace('-', '+').replace('_', '/').replaceAll("\\s", ""));

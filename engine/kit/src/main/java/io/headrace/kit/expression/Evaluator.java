@@ -18,7 +18,7 @@ public final class Evaluator {
     private static final long MICROS_PER_SECOND = 1_000_000;
 
     private final String text;
-    private final Node root;
+    private final ExpressionNode root;
     private @Nullable FlowRecord record;
     private ZoneId zone = ZoneOffset.UTC;
     private boolean nowIsReceiveTime;
@@ -26,7 +26,7 @@ public final class Evaluator {
     private long localSecond = Long.MIN_VALUE;
     private LocalDateTime local = LocalDateTime.MIN;
 
-    Evaluator(String text, Node root) {
+    Evaluator(String text, ExpressionNode root) {
         this.text = text;
         this.root = root;
     }

@@ -16,12 +16,12 @@ public final class Library {
     /** Compiles one call, whose count of arguments is right. */
     @FunctionalInterface
     interface Maker {
-        Node make(Parser parser, List<Node> arguments);
+        ExpressionNode make(Parser parser, List<ExpressionNode> arguments);
     }
 
     /** A function, with the names of its parameters. */
     record Definition(List<String> parameters, Maker maker) {
-        Node compile(Parser parser, List<Node> arguments) {
+        ExpressionNode compile(Parser parser, List<ExpressionNode> arguments) {
             if (arguments.size() != parameters.size()) {
                 throw new IllegalArgumentException("it takes "
                         + (parameters.isEmpty() ? "no arguments" : "(" + String.join(", ", parameters) + ")")
@@ -65,19 +65,19 @@ public final class Library {
     }
 
     /** Adds a function that answers with a Java object. {@code signature} is like {@code str:matches(s, regex)}. */
-    void add(String signature, Function<Call, @Nullable Object> body) {
+    void add(String signature, Function<FunctionCall, @Nullable Object> body) {
         addInPlace(signature, call -> call.out.set(body.apply(call)));
     }
 
     /** Adds a function that answers in a reused value. Literal paths, patterns and charsets are checked when it is compiled. */
-    void addInPlace(String signature, Call.Body body) {
+    void addInPlace(String signature, FunctionCall.FunctionBody body) {
         List<String> parameters = parameters(signature);
         boolean needsRecord = signature.matches("(record|pipeline|job):.*");
         addSpecial(signature, (parser, arguments) -> {
-            Call call = new Call(arguments, body);
+            FunctionCall call = new FunctionCall(arguments, body);
             parser.needsRecord |= needsRecord;
             for (int i = 0; i < arguments.size(); i++) {
-                if (arguments.get(i) instanceof Node.Constant) {
+                if (arguments.get(i) instanceof ExpressionNode.Constant) {
                     checkLiteral(call, i, parameters.get(i));
                 }
             }
@@ -89,7 +89,7 @@ public final class Library {
         definitions.put(signature.substring(0, signature.indexOf('(')), new Definition(parameters(signature), maker));
     }
 
-    private static void checkLiteral(Call call, int i, String parameter) {
+    private static void checkLiteral(FunctionCall call, int i, String parameter) {
         switch (parameter) {
             case "path" -> call.path(i);
             case "regex" -> call.regex(i);

@@ -47,7 +47,7 @@ final class MathFunctions {
         return out.setWhole(greatest ? Math.max(a.whole(), b.whole()) : Math.min(a.whole(), b.whole()));
     }
 
-    private static Value toward(Call call, RoundingMode mode, DoubleUnaryOperator round) {
+    private static Value toward(FunctionCall call, RoundingMode mode, DoubleUnaryOperator round) {
         Value n = call.value(0);
         return n.isNull()
                 ? n

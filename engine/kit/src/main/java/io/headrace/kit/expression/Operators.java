@@ -14,19 +14,19 @@ final class Operators {
     private Operators() {}
 
     /** Text and expressions side by side, as one string. */
-    static Node join(List<Node> parts) {
-        Node[] nodes = parts.toArray(Node[]::new);
+    static ExpressionNode join(List<ExpressionNode> parts) {
+        ExpressionNode[] nodes = parts.toArray(ExpressionNode[]::new);
         Value out = new Value();
         return context -> {
             TextBuffer text = out.beginText();
-            for (Node node : nodes) {
+            for (ExpressionNode node : nodes) {
                 node.evaluate(context).writeText(text);
             }
             return out.endText();
         };
     }
 
-    static Node unary(String operator, Node operand) {
+    static ExpressionNode unary(String operator, ExpressionNode operand) {
         Value out = new Value();
         return switch (operator) {
             case "-" -> context -> negate(operand.evaluate(context), out);
@@ -35,7 +35,7 @@ final class Operators {
         };
     }
 
-    static Node binary(String operator, Node left, Node right) {
+    static ExpressionNode binary(String operator, ExpressionNode left, ExpressionNode right) {
         Value out = new Value();
         return switch (operator) {
             case "||", "or" ->
@@ -60,7 +60,7 @@ final class Operators {
     }
 
     /** {@code a[b]} and {@code a.b}, which read maps and lists and never Java objects. */
-    static Node member(Node container, Node key) {
+    static ExpressionNode member(ExpressionNode container, ExpressionNode key) {
         Value out = new Value();
         return context -> {
             Value whole = container.evaluate(context);
@@ -119,7 +119,7 @@ final class Operators {
         };
     }
 
-    private static Node ordering(Node left, Node right, IntPredicate holds) {
+    private static ExpressionNode ordering(ExpressionNode left, ExpressionNode right, IntPredicate holds) {
         Value out = new Value();
         return context ->
                 out.setBoolean(holds.test(Comparisons.order(left.evaluate(context), right.evaluate(context))));

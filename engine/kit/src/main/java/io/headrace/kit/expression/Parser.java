@@ -51,15 +51,15 @@ final class Parser {
         this.lexer = new Lexer(text);
     }
 
-    Node template() {
-        List<Node> parts = new ArrayList<>();
+    ExpressionNode template() {
+        List<ExpressionNode> parts = new ArrayList<>();
         for (int at = 0; at < text.length(); ) {
             int opener = text.indexOf("${", at);
             if (opener == at) {
                 parts.add(braced(opener));
                 at = lexer.end();
             } else {
-                parts.add(Node.Constant.of(text.substring(at, opener < 0 ? text.length() : opener)));
+                parts.add(ExpressionNode.Constant.of(text.substring(at, opener < 0 ? text.length() : opener)));
                 at = opener < 0 ? text.length() : opener;
             }
             pieceEnds.add(at);
@@ -68,11 +68,11 @@ final class Parser {
         return parts.size() == 1 ? parts.get(0) : Operators.join(parts);
     }
 
-    private Node braced(int opener) {
+    private ExpressionNode braced(int opener) {
         lexer.moveTo(opener + 2);
         firstOperandEnd = 0;
         try {
-            Node node = conditional();
+            ExpressionNode node = conditional();
             if (lexer.take("}")) {
                 return node;
             }
@@ -100,22 +100,22 @@ final class Parser {
         return close >= 0 && !rest.substring(0, close).contains("${");
     }
 
-    private Node conditional() {
-        Node test = binary(0);
+    private ExpressionNode conditional() {
+        ExpressionNode test = binary(0);
         if (!lexer.take("?")) {
             return test;
         }
-        Node whenTrue = nested(this::conditional);
+        ExpressionNode whenTrue = nested(this::conditional);
         require(":");
-        Node whenFalse = nested(this::conditional);
+        ExpressionNode whenFalse = nested(this::conditional);
         return context -> (test.evaluate(context).bool() ? whenTrue : whenFalse).evaluate(context);
     }
 
-    private Node binary(int level) {
+    private ExpressionNode binary(int level) {
         if (level == LEVELS.size()) {
             return unary();
         }
-        Node left = binary(level + 1);
+        ExpressionNode left = binary(level + 1);
         for (String operator = operator(level); operator != null; operator = operator(level)) {
             left = Operators.binary(operator, left, binary(level + 1));
         }
@@ -126,14 +126,14 @@ final class Parser {
         return LEVELS.get(level).stream().filter(lexer::take).findFirst().orElse(null);
     }
 
-    private Node unary() {
+    private ExpressionNode unary() {
         countTerm();
         for (String operator : List.of("-", "!", "not", "empty")) {
             if (lexer.take(operator)) {
                 return Operators.unary(operator, nested(this::unary));
             }
         }
-        Node node = primary();
+        ExpressionNode node = primary();
         for (; ; countTerm()) {
             if (lexer.take("[")) {
                 node = Operators.member(node, nested(this::conditional));
@@ -143,7 +143,7 @@ final class Parser {
                 if (name == null) {
                     throw lexer.expected("a key after the dot");
                 }
-                node = Operators.member(node, Node.Constant.of(name));
+                node = Operators.member(node, ExpressionNode.Constant.of(name));
             } else {
                 firstOperandEnd = firstOperandEnd == 0 && depth == 0 ? lexer.end() : firstOperandEnd;
                 return node;
@@ -151,16 +151,16 @@ final class Parser {
         }
     }
 
-    private Node primary() {
+    private ExpressionNode primary() {
         int start = lexer.next();
         if (lexer.take("(")) {
-            Node inner = nested(this::conditional);
+            ExpressionNode inner = nested(this::conditional);
             require(")");
             return inner;
         }
         String string = lexer.takeString();
         if (string != null) {
-            return Node.Constant.of(string);
+            return ExpressionNode.Constant.of(string);
         }
         String number = lexer.takeNumber();
         if (number != null) {
@@ -186,18 +186,18 @@ final class Parser {
                 && Library.find(function) == null;
     }
 
-    private Node number(String digits, int start) {
+    private ExpressionNode number(String digits, int start) {
         if (!digits.matches("\\d+")) {
-            return Node.Constant.of(Double.valueOf(digits));
+            return ExpressionNode.Constant.of(Double.valueOf(digits));
         }
         try {
-            return Node.Constant.of(Long.valueOf(digits));
+            return ExpressionNode.Constant.of(Long.valueOf(digits));
         } catch (NumberFormatException e) {
             throw lexer.mistake(start, "this number does not fit 64 bits. Add .0 to make it a double, or quote it.");
         }
     }
 
-    private Node call(String name, int start) {
+    private ExpressionNode call(String name, int start) {
         Library.Definition definition = Library.find(name);
         if (definition == null) {
             String nearest = Suggestions.nearest(name.replace('.', ':'), Library.names());
@@ -207,7 +207,7 @@ final class Parser {
                     : lexer.mistake(start, message);
         }
         require("(");
-        List<Node> arguments = new ArrayList<>();
+        List<ExpressionNode> arguments = new ArrayList<>();
         while (!lexer.take(")")) {
             if (!arguments.isEmpty() && !lexer.take(",")) {
                 throw lexer.expected("',' or ')'");
@@ -221,7 +221,7 @@ final class Parser {
         }
     }
 
-    private Node nested(Supplier<Node> inner) {
+    private ExpressionNode nested(Supplier<ExpressionNode> inner) {
         if (++depth > MAX_DEPTH) {
             throw new Mistake(
                     lexer.next(),
@@ -229,7 +229,7 @@ final class Parser {
                     null,
                     false);
         }
-        Node node = inner.get();
+        ExpressionNode node = inner.get();
         depth--;
         return node;
     }

@@ -109,28 +109,28 @@ final class RecordFunctions {
         });
     }
 
-    private static Value field(Call call) {
+    private static Value field(FunctionCall call) {
         call.record().fields().get(call.path(0), call.out);
         return call.out;
     }
 
-    private static Value attribute(Call call) {
+    private static Value attribute(FunctionCall call) {
         return call.record().attribute(call.attributeName(0), call.out);
     }
 
-    private static @Nullable String fieldAttribute(Call call) {
+    private static @Nullable String fieldAttribute(FunctionCall call) {
         Fields fields = call.record().fields();
         return call.string(1).isEmpty() || !fields.document().find(call.path(0))
                 ? null
                 : fields.attribute(call.path(0), call.string(1));
     }
 
-    private static @Nullable Object cell(Call call, int index) {
+    private static @Nullable Object cell(FunctionCall call, int index) {
         List<@Nullable Object> values = column(call, "value");
         return index >= 0 && index < values.size() ? values.get(index) : null;
     }
 
-    private static List<@Nullable Object> column(Call call, String key) {
+    private static List<@Nullable Object> column(FunctionCall call, String key) {
         List<@Nullable Object> column = new ArrayList<>();
         call.record().fields().get(FieldPath.ROOT, call.out);
         if (call.out.object() instanceof List<?> cells) {

@@ -66,16 +66,16 @@ final class RunFunctions {
                 throw new IllegalArgumentException(
                         "it works only in a config or on the command line. Write the value itself.");
             }
-            if (!arguments.stream().allMatch(Node.Constant.class::isInstance)) {
+            if (!arguments.stream().allMatch(ExpressionNode.Constant.class::isInstance)) {
                 throw new IllegalArgumentException("it is read once, before any record. Give it literal arguments.");
             }
             Object value = body.apply(
                     parser.scope,
                     arguments.stream()
-                            .map(argument -> ((Node.Constant) argument).value())
+                            .map(argument -> ((ExpressionNode.Constant) argument).value())
                             .toList());
             parser.localValues.add(value);
-            return Node.Constant.of(value);
+            return ExpressionNode.Constant.of(value);
         });
     }
 

@@ -60,7 +60,7 @@ final class StringFunctions {
                 call -> pairs(split(call.string(0), call.string(1)), call.string(2)));
     }
 
-    private static Value changeCase(Call call, boolean upper) {
+    private static Value changeCase(FunctionCall call, boolean upper) {
         TextBuffer text = call.value(0).writeText(call.out.beginText());
         byte[] bytes = text.array();
         for (int i = 0; i < text.length(); i++) {
@@ -76,7 +76,7 @@ final class StringFunctions {
     }
 
     /** By how many bytes the string is longer than the part. */
-    private static int slack(Call call) {
+    private static int slack(FunctionCall call) {
         return length(call.value(0)) - length(call.value(1));
     }
 
@@ -85,7 +85,7 @@ final class StringFunctions {
         return value.textEnd() - value.textStart();
     }
 
-    private static boolean hasPartAt(Call call, int offset) {
+    private static boolean hasPartAt(FunctionCall call, int offset) {
         Value part = call.value(1);
         int start = call.value(0).textStart() + offset;
         return Arrays.equals(

@@ -76,12 +76,12 @@ final class TimeFunctions {
         });
     }
 
-    private static String format(Call call, int pattern, ZoneId zone) {
+    private static String format(FunctionCall call, int pattern, ZoneId zone) {
         Instant time = call.value(0).instant();
         return time == null ? "" : call.dateFormat(pattern, zone).format(Date.from(time));
     }
 
-    private static @Nullable Instant parse(Call call, int pattern, ZoneId zone) {
+    private static @Nullable Instant parse(FunctionCall call, int pattern, ZoneId zone) {
         if (call.value(0).isEmptyText() || call.value(pattern).isEmptyText()) {
             return null;
         }
@@ -92,14 +92,14 @@ final class TimeFunctions {
         }
     }
 
-    private static @Nullable Instant adjust(Call call, UnaryOperator<ZonedDateTime> change) {
+    private static @Nullable Instant adjust(FunctionCall call, UnaryOperator<ZonedDateTime> change) {
         Instant time = call.value(0).instant();
         return time == null
                 ? null
                 : change.apply(time.atZone(call.context().zone())).toInstant();
     }
 
-    private static ZoneId zone(Call call, int i) {
+    private static ZoneId zone(FunctionCall call, int i) {
         return call.value(i).isEmptyText()
                 ? call.context().zone()
                 : (ZoneId) Settings.parse(ZoneId.class, call.string(i));

@@ -6,8 +6,8 @@ import java.util.function.ToLongFunction;
 
 /** {@code YYYY()} to {@code SSS()}, and {@code every}: zero-padded parts of the record's time. */
 final class TimeParts {
-    private record Part(ChronoUnit unit, int digits, ToLongFunction<Evaluator> read, int step, Value out)
-            implements Node {
+    private record TimePart(ChronoUnit unit, int digits, ToLongFunction<Evaluator> read, int step, Value out)
+            implements ExpressionNode {
         @Override
         public Value evaluate(Evaluator context) {
             out.beginText().appendWhole(Math.abs(read.applyAsLong(context)) / step * step, digits);
@@ -27,7 +27,8 @@ final class TimeParts {
         add(library, "ss", ChronoUnit.SECONDS, 2, context -> context.localTime().getSecond());
         add(library, "SSS", ChronoUnit.MILLIS, 3, Evaluator::millisOfSecond);
         library.addSpecial("every(step, unit)", (parser, arguments) -> {
-            if (!(arguments.get(0) instanceof Node.Constant constant && arguments.get(1) instanceof Part part)
+            if (!(arguments.get(0) instanceof ExpressionNode.Constant constant
+                            && arguments.get(1) instanceof TimePart part)
                     || !part.unit().isTimeBased()
                     || part.unit() == ChronoUnit.MILLIS) {
                 throw new IllegalArgumentException(
@@ -38,16 +39,16 @@ final class TimeParts {
             if (step < 1 || whole % step != 0) {
                 throw new IllegalArgumentException(step + " does not divide " + whole + ". Choose a step that does.");
             }
-            return note(parser, new Part(part.unit(), part.digits(), part.read(), (int) step, part.out()));
+            return note(parser, new TimePart(part.unit(), part.digits(), part.read(), (int) step, part.out()));
         });
     }
 
     private static void add(Library library, String name, ChronoUnit unit, int digits, ToLongFunction<Evaluator> read) {
         library.addSpecial(
-                name + "()", (parser, arguments) -> note(parser, new Part(unit, digits, read, 1, new Value())));
+                name + "()", (parser, arguments) -> note(parser, new TimePart(unit, digits, read, 1, new Value())));
     }
 
-    private static Node note(Parser parser, Part part) {
+    private static ExpressionNode note(Parser parser, TimePart part) {
         parser.needsRecord = true;
         parser.slot = new TimeSlot(part.unit(), part.step()).shorter(parser.slot);
         return part;

@@ -15,13 +15,13 @@ public interface ObjectStore extends RemoteFiles {
      * @param bytes opens it afresh, for each try
      */
     @SuppressWarnings("ArrayRecordComponent") // It is only passed on, never compared.
-    record Part(int number, long length, byte[] md5, Supplier<InputStream> bytes) {}
+    record UploadPart(int number, long length, byte[] md5, Supplier<InputStream> bytes) {}
 
     /** Returns a name for an upload. */
     String begin(String key) throws Exception;
 
     /** Returns what {@link #publish} must know of the part. */
-    String upload(String key, String upload, Part part) throws Exception;
+    String upload(String key, String upload, UploadPart part) throws Exception;
 
     /** Makes the object. It returns false if the store no longer has the parts, as after an earlier call. */
     boolean publish(String key, String upload, List<String> parts) throws Exception;

@@ -14,9 +14,9 @@ public interface RemoteFiles {
      * @param modified milliseconds since 1970
      * @param tag what changes whenever its bytes do, or empty if the system has no such thing
      */
-    record Entry(String path, long size, long modified, String tag) {
+    record RemoteFile(String path, long size, long modified, String tag) {
         /** To the second, since some answers have no more. */
-        public boolean isSameAs(@Nullable Entry other) {
+        public boolean isSameAs(@Nullable RemoteFile other) {
             return other != null
                     && size == other.size
                     && modified / 1000 == other.modified / 1000
@@ -29,22 +29,22 @@ public interface RemoteFiles {
     }
 
     /** The files in a folder, whose path is empty or ends in a slash. */
-    List<Entry> list(String folder, boolean recursive) throws Exception;
+    List<RemoteFile> list(String folder, boolean recursive) throws Exception;
 
     @Nullable
-    Entry find(String path) throws Exception;
+    RemoteFile find(String path) throws Exception;
 
     /**
      * Copies a file, and returns the attributes that its records get beside those of every file. A refusal that concerns
      * this file alone is an {@link AccessDeniedException}.
      */
-    Map<String, String> download(Entry file, OutputStream out) throws Exception;
+    Map<String, String> download(RemoteFile file, OutputStream out) throws Exception;
 
     /** Where the system can see to it, one that has changed since is left alone. */
-    void delete(Entry file) throws Exception;
+    void delete(RemoteFile file) throws Exception;
 
     /** The same, for giving it a path that is free. */
-    void move(Entry file, String to) throws Exception;
+    void move(RemoteFile file, String to) throws Exception;
 
     /** The path of the folder that a setting names. */
     default String pathOf(String setting) {

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class MessageReader {
     /** Reads one value, which runs to the end of the bytes, or throws a {@link HeadraceException}. */
     @FunctionalInterface
-    public interface Bare {
+    public interface BareValueReader {
         void read(byte[] bytes, int start, Item item);
     }
 

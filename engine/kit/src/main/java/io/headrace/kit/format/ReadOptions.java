@@ -33,7 +33,7 @@ public final class ReadOptions extends OpenOptions {
             Charset charset) {}
 
     /** Loaded on first use, so that a server which only takes JSON loads no other format. */
-    private static final class Keys {
+    private static final class OptionKeys {
         static final List<RecordComponent> ALL = find();
 
         private static List<RecordComponent> find() {
@@ -54,7 +54,7 @@ public final class ReadOptions extends OpenOptions {
     }
 
     public static List<RecordComponent> keys() {
-        return Keys.ALL;
+        return OptionKeys.ALL;
     }
 
     public static List<String> names() {

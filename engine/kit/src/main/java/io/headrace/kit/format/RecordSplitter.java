@@ -22,7 +22,7 @@ public final class RecordSplitter {
 
     private static final int BOM_BYTES = 3;
 
-    private enum Place {
+    private enum SplitState {
         START,
         VALUES,
         FIRST_ELEMENT,
@@ -32,7 +32,7 @@ public final class RecordSplitter {
     private final JsonScanner scanner;
     private final InputWindow window;
     private final Format format;
-    private Place place;
+    private SplitState place;
     private int recordStart;
     private int recordEnd;
     private long recordLine;
@@ -46,7 +46,7 @@ public final class RecordSplitter {
         this.window = window;
         this.scanner = new JsonScanner(maxDepth);
         this.format = format;
-        this.place = format == Format.JSON ? Place.START : Place.VALUES;
+        this.place = format == Format.JSON ? SplitState.START : SplitState.VALUES;
     }
 
     /** Moves to the next record, or throws a {@link HeadraceException} that names the line at fault. */
@@ -59,10 +59,10 @@ public final class RecordSplitter {
             if (format == Format.TEXT) {
                 return nextLine();
             }
-            if (place == Place.START) {
-                place = opensLoneArray() ? Place.FIRST_ELEMENT : Place.VALUES;
+            if (place == SplitState.START) {
+                place = opensLoneArray() ? SplitState.FIRST_ELEMENT : SplitState.VALUES;
             }
-            return place == Place.VALUES ? skipBlank() && takeValue() : nextElement();
+            return place == SplitState.VALUES ? skipBlank() && takeValue() : nextElement();
         } catch (SyntaxFault fault) {
             throw window.locate(fault);
         }
@@ -91,7 +91,7 @@ public final class RecordSplitter {
 
     /** Whether the value that it failed at stands by itself, rather than in an array that is the whole input. */
     boolean isBetweenValues() {
-        return place == Place.VALUES;
+        return place == SplitState.VALUES;
     }
 
     private boolean nextLine() throws IOException {
@@ -145,17 +145,17 @@ public final class RecordSplitter {
                         window.start(),
                         window.end());
             }
-            place = Place.VALUES;
+            place = SplitState.VALUES;
             return false;
         }
-        if (place == Place.NEXT_ELEMENT) {
+        if (place == SplitState.NEXT_ELEMENT) {
             if (!more || peek() != ',') {
                 throw JsonScanner.expected("',' or ']'", window.bytes(), window.start(), window.end());
             }
             window.consumeTo(window.start() + 1);
             skipSpace();
         }
-        place = Place.NEXT_ELEMENT;
+        place = SplitState.NEXT_ELEMENT;
         return takeValue();
     }
 
@@ -169,13 +169,13 @@ public final class RecordSplitter {
                 if (fault.isCutOff() && window.fill()) {
                     continue;
                 }
-                throw place == Place.VALUES
+                throw place == SplitState.VALUES
                         ? JsonSequence.blame(fault, scanner, bytes, window.start(), window.end())
                         : fault;
             }
             // A number at the edge of the window may have more digits beyond it.
             if (valueEnd < window.end() || JsonSequence.closesItself(bytes.getByte(valueEnd - 1)) || !window.fill()) {
-                if (place == Place.VALUES) {
+                if (place == SplitState.VALUES) {
                     JsonSequence.requireSeparated(bytes, valueEnd, window.end());
                 }
                 take(valueEnd);

@@ -21,9 +21,9 @@ public final class SchemaChooser<W> {
     private static final int MAX_REMEMBERED = 256;
 
     /** A compiled schema, with the layout of the spool that it writes. */
-    public record Choice<W>(W writer, Encoder.Layout layout) {}
+    public record ChosenSchema<W>(W writer, Encoder.Layout layout) {}
 
-    private final Map<String, Choice<W>> compiled = new HashMap<>();
+    private final Map<String, ChosenSchema<W>> compiled = new HashMap<>();
     private final Value text = new Value();
     private final AttributeName attribute;
     private final WriteOptions.Compression compression;
@@ -31,10 +31,10 @@ public final class SchemaChooser<W> {
     private final boolean inHeader;
     private byte[] lastText = {};
 
-    private @Nullable Choice<W> last;
+    private @Nullable ChosenSchema<W> last;
 
     /** {@code compiler} throws an {@link IllegalArgumentException} for a bad schema. */
-    public SchemaChooser(String attribute, SchemaFormat.Writing options, Function<String, W> compiler) {
+    public SchemaChooser(String attribute, SchemaFormat.SchemaWriting options, Function<String, W> compiler) {
         this.attribute = new AttributeName(attribute);
         this.compression = options.compression();
         this.compiler = compiler;
@@ -43,13 +43,13 @@ public final class SchemaChooser<W> {
         this.last = schema == null ? null : compile(schema);
     }
 
-    /** The layout of a spool of {@link Rows}, whose schema is inferred when it is finished. */
+    /** The layout of a spool of {@link SpooledRows}, whose schema is inferred when it is finished. */
     public Encoder.Layout inferred() {
         return Encoder.Layout.of(true, "compression", compression, "schema", "");
     }
 
     /** Null if the schema is to be inferred. */
-    public @Nullable Choice<W> choose(FlowRecord record) {
+    public @Nullable ChosenSchema<W> choose(FlowRecord record) {
         if (!inHeader) {
             return last;
         }
@@ -73,8 +73,8 @@ public final class SchemaChooser<W> {
         return last;
     }
 
-    private Choice<W> compile(String schema) {
-        return new Choice<>(
+    private ChosenSchema<W> compile(String schema) {
+        return new ChosenSchema<>(
                 compiler.apply(schema), Encoder.Layout.of(true, "compression", compression, "schema", schema));
     }
 }

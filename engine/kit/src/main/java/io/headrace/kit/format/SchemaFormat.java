@@ -8,13 +8,13 @@ import io.headrace.kit.schema.Shape;
 import org.jspecify.annotations.Nullable;
 
 /** A format whose files have a schema. A record keeps its schema in the attribute {@code <format>Schema}. */
-public interface SchemaFormat extends FormatType.Writable<SchemaFormat.Writing> {
+public interface SchemaFormat extends FormatType.Writable<SchemaFormat.SchemaWriting> {
     String AVRO_SCHEMA = "avroSchema";
     String PARQUET_SCHEMA = "parquetSchema";
     String UNION_INDEXES_DOC = "Avro and Parquet: whether to leave out the avro.union.typeIndex attributes.";
 
     /** The writing options of such a format. */
-    record Writing(
+    record SchemaWriting(
             @Setting(doc = WriteOptions.COMPRESSION_DOC, fallback = "snappy")
             WriteOptions.Compression compression,
 
@@ -30,7 +30,7 @@ public interface SchemaFormat extends FormatType.Writable<SchemaFormat.Writing> 
                             "Avro and Parquet: whether each record's avroSchema or parquetSchema attribute is its schema.",
                     fallback = "false")
             boolean schemaInHeader) {
-        public Writing {
+        public SchemaWriting {
             if (schemaInHeader && schema != null) {
                 throw new IllegalArgumentException("schemaInHeader replaces schema. Keep one of them.");
             }
@@ -40,14 +40,14 @@ public interface SchemaFormat extends FormatType.Writable<SchemaFormat.Writing> 
     /** A format whose values also travel without their schema, as messages. */
     interface OfMessages extends SchemaFormat {
         /** A reader of the values of one schema. A bad schema is an {@link IllegalArgumentException}. */
-        MessageReader.Bare bareReader(String schema, ReadOptions options, Limits limits);
+        MessageReader.BareValueReader bareReader(String schema, ReadOptions options, Limits limits);
     }
 
     /** The text of a schema that fits this shape. */
     String schemaOf(Shape shape, SchemaOptions options);
 
     @Override
-    default Class<Writing> writingType() {
-        return Writing.class;
+    default Class<SchemaWriting> writingType() {
+        return SchemaWriting.class;
     }
 }

@@ -14,7 +14,7 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /**
  * One value within valid JSON, read in place. A span stays where it was made, and a member that is not there reads as null.
- * {@link io.headrace.kit.schema.Cell} is a span that moves through a record without allocating.
+ * {@link JsonCursor} is a span that moves through a record without allocating.
  */
 public class JsonSpan {
     private static final JsonSpan NULL = of("null");

@@ -1,5 +1,5 @@
 /**
- * Checks and writes JSON text without building values from it.
+ * Checks, reads and writes JSON text without building values from it.
  */
 @NullMarked
 package io.headrace.kit.json;

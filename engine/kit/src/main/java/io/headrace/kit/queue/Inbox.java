@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Carries messages from the thread of a client that pushes them to a {@link Subscription}'s. The client bounds it.
+ * Carries messages from the thread of a client that pushes them to a {@link QueueSubscription}'s. The client bounds it.
  *
  * @param <M> the client's own type for a message
  */
@@ -32,7 +32,7 @@ public final class Inbox<M> {
     public List<M> take() throws Exception {
         List<M> taken = new ArrayList<>();
         Exception failed = failure;
-        M first = waiting.poll(failed == null ? Subscription.WAIT.toMillis() : 0, TimeUnit.MILLISECONDS);
+        M first = waiting.poll(failed == null ? QueueSubscription.WAIT.toMillis() : 0, TimeUnit.MILLISECONDS);
         if (first != null) {
             taken.add(first);
             waiting.drainTo(taken);

@@ -37,12 +37,12 @@ public final class MessageFeed {
     }
 
     /** Whether the journal can hold it. An error record would keep only the start of a larger one. */
-    public boolean fits(Message message) {
+    public boolean fits(BrokerMessage message) {
         return message.body().length <= inlet.limits().maxRequestBytes();
     }
 
     /** What to throw for one that does not fit, once those before it are stored. */
-    public RetryLater tooLarge(Message message) {
+    public RetryLater tooLarge(BrokerMessage message) {
         return new RetryLater(
                 message.place() + " has " + message.body().length + " bytes, which is over limits.requestBytes ("
                         + inlet.limits().requestBytes()
@@ -51,7 +51,7 @@ public final class MessageFeed {
     }
 
     /** {@code columns} are members to add to each record, as JSON without braces. */
-    public void add(Message message, @Nullable TextBuffer columns) throws IOException {
+    public void add(BrokerMessage message, @Nullable TextBuffer columns) throws IOException {
         byte[] body = message.body();
         List<Item> items = reader.read(body, List.of());
         // An empty message still has its attributes to keep.

@@ -33,15 +33,15 @@ public final class MessageTarget implements Target.Recovering, Target.Paced, Tar
     private static final FieldPath TEXT = FieldPath.parse("/text");
 
     /** What a message's body holds. */
-    public enum Body {
+    public enum MessageBody {
         JSON,
         TEXT
     }
 
     /** How records become messages. */
-    public record Options(
+    public record SendOptions(
             @Setting(doc = "What each message holds: the record, or its field /text.", fallback = "json")
-            Body format,
+            MessageBody format,
 
             @Setting(
                     doc = "Whether messages carry the record's attributes. They always carry its change headers.",
@@ -58,7 +58,7 @@ public final class MessageTarget implements Target.Recovering, Target.Paced, Tar
 
     private final Value scratch = new Value();
     private final TargetContext context;
-    private final Options options;
+    private final SendOptions options;
     private final Remote broker;
     private final Callable<Outlet> connect;
     private @Nullable Outlet outlet;
@@ -67,7 +67,7 @@ public final class MessageTarget implements Target.Recovering, Target.Paced, Tar
     private long chars;
     private boolean hasSent;
 
-    public MessageTarget(TargetContext context, Options options, Remote broker, Callable<Outlet> connect) {
+    public MessageTarget(TargetContext context, SendOptions options, Remote broker, Callable<Outlet> connect) {
         this.context = context;
         this.options = options;
         this.broker = broker;
@@ -151,7 +151,7 @@ public final class MessageTarget implements Target.Recovering, Target.Paced, Tar
     }
 
     private String body(FlowRecord record) {
-        if (options.format() == Body.JSON) {
+        if (options.format() == MessageBody.JSON) {
             return record.fields().json().toString();
         }
         if (!record.fields().get(TEXT, scratch) || scratch.isNull()) {

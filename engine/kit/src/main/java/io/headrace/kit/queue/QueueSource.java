@@ -26,7 +26,7 @@ public final class QueueSource<M> implements PollingType.Source {
     /** Soon enough after room is made, and seldom enough that the refused commits cost nothing. */
     private static final Duration RETRY = Duration.ofMillis(250);
 
-    private static final long HOLD_NANOS = Subscription.LEASE.toNanos() / 3;
+    private static final long HOLD_NANOS = QueueSubscription.LEASE.toNanos() / 3;
 
     /** Received, and not yet added to the inlet. */
     private final ArrayDeque<M> received = new ArrayDeque<>();
@@ -37,12 +37,12 @@ public final class QueueSource<M> implements PollingType.Source {
     private final Inlet inlet;
     private final MessageFeed feed;
     private final Remote broker;
-    private final Subscription<M> subscription;
+    private final QueueSubscription<M> subscription;
     private final Silence silence;
     private long holdDueNanos;
     private String obstacle = "";
 
-    public QueueSource(Inlet inlet, MessageOptions options, Remote broker, Callable<Subscription<M>> connect)
+    public QueueSource(Inlet inlet, MessageOptions options, Remote broker, Callable<QueueSubscription<M>> connect)
             throws IOException {
         this.inlet = inlet;
         this.feed = new MessageFeed(inlet, options);
@@ -96,7 +96,7 @@ public final class QueueSource<M> implements PollingType.Source {
     private String storeReceived() throws IOException {
         store();
         while (!received.isEmpty()) {
-            Message message = subscription.open(received.element());
+            BrokerMessage message = subscription.open(received.element());
             if (!feed.fits(message)) {
                 store();
                 RetryLater tooLarge = feed.tooLarge(message);

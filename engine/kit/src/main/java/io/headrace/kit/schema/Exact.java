@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.io.NumberOutput;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.json.JsonCursor;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -41,14 +42,14 @@ public final class Exact {
 
     private Exact() {}
 
-    public static boolean bool(Cell cell) {
+    public static boolean bool(JsonCursor cell) {
         if (!cell.isBoolean()) {
             throw cell.mismatch("true or false");
         }
         return cell.json()[cell.start()] == 't';
     }
 
-    public static long whole(Cell cell, long least, long most) {
+    public static long whole(JsonCursor cell, long least, long most) {
         if (cell.isNumber()) {
             Value value = cell.value();
             BigDecimal other =
@@ -63,15 +64,15 @@ public final class Exact {
         throw cell.mismatch("a whole number from " + least + " to " + most);
     }
 
-    public static int integer(Cell cell) {
+    public static int integer(JsonCursor cell) {
         return (int) whole(cell, Integer.MIN_VALUE, Integer.MAX_VALUE);
     }
 
-    public static long whole(Cell cell) {
+    public static long whole(JsonCursor cell) {
         return whole(cell, Long.MIN_VALUE, Long.MAX_VALUE);
     }
 
-    public static double fraction(Cell cell) {
+    public static double fraction(JsonCursor cell) {
         if (isNotFinite(cell)) {
             return Double.parseDouble(cell.value().string());
         }
@@ -81,7 +82,7 @@ public final class Exact {
         return cell.value().fraction();
     }
 
-    public static float single(Cell cell) {
+    public static float single(JsonCursor cell) {
         if (isNotFinite(cell)) {
             return Float.parseFloat(cell.value().string());
         }
@@ -92,7 +93,7 @@ public final class Exact {
     }
 
     /** The unscaled value of a decimal. */
-    public static BigInteger unscaled(Cell cell, int precision, int scale) {
+    public static BigInteger unscaled(JsonCursor cell, int precision, int scale) {
         if (cell.isNumber()) {
             BigDecimal number = cell.value().decimal().stripTrailingZeros();
             if (number.signum() == 0
@@ -104,7 +105,7 @@ public final class Exact {
     }
 
     /** The same, big-endian, in exactly {@code size} bytes unless that is 0. */
-    public static byte[] decimalBytes(Cell cell, int precision, int scale, int size) {
+    public static byte[] decimalBytes(JsonCursor cell, int precision, int scale, int size) {
         BigInteger number = unscaled(cell, precision, scale);
         byte[] least = number.toByteArray();
         if (size == 0) {
@@ -117,7 +118,7 @@ public final class Exact {
     }
 
     /** A string. With {@code anything}, another value is its JSON. */
-    public static Value text(Cell cell, boolean anything) {
+    public static Value text(JsonCursor cell, boolean anything) {
         if (cell.isText()) {
             return cell.value();
         }
@@ -131,7 +132,7 @@ public final class Exact {
     }
 
     /** A byte array, or a string's UTF-8. {@code size} is 0 if any will do. */
-    public static byte[] bytes(Cell cell, int size) {
+    public static byte[] bytes(JsonCursor cell, int size) {
         String text = cell.isText() ? cell.value().string() : null;
         byte[] bytes = text == null
                 ? null
@@ -142,7 +143,7 @@ public final class Exact {
         return bytes;
     }
 
-    public static byte[] uuid(Cell cell) {
+    public static byte[] uuid(JsonCursor cell) {
         String text = cell.isText() ? cell.value().string() : "";
         if (!text.matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")) {
             throw cell.mismatch("a UUID");
@@ -151,7 +152,7 @@ public final class Exact {
     }
 
     /** Times are taken as ISO 8601, or as numbers that are in the schema's units already. */
-    public static int days(Cell cell) {
+    public static int days(JsonCursor cell) {
         return cell.isNumber()
                 ? integer(cell)
                 : (int) parse(
@@ -160,7 +161,7 @@ public final class Exact {
                         text -> Math.toIntExact(LocalDate.parse(text).toEpochDay()));
     }
 
-    public static long timeOfDay(Cell cell, long perSecond) {
+    public static long timeOfDay(JsonCursor cell, long perSecond) {
         if (cell.isNumber()) {
             return whole(cell, 0, 86_400 * perSecond - 1);
         }
@@ -171,7 +172,7 @@ public final class Exact {
     }
 
     /** One with no offset is in UTC. */
-    public static long moment(Cell cell, long perSecond) {
+    public static long moment(JsonCursor cell, long perSecond) {
         if (cell.isNumber()) {
             return whole(cell);
         }
@@ -211,7 +212,7 @@ public final class Exact {
     }
 
     /** Whether a float holds this number to its last digit. */
-    public static boolean fitsFloat(Cell cell) {
+    public static boolean fitsFloat(JsonCursor cell) {
         if (isShort(cell, SAFE_FLOAT_DIGITS)) {
             return true;
         }
@@ -222,7 +223,7 @@ public final class Exact {
     }
 
     /** Whether a double holds this number to its last digit. */
-    public static boolean fitsDouble(Cell cell) {
+    public static boolean fitsDouble(JsonCursor cell) {
         if (isShort(cell, SAFE_DOUBLE_DIGITS)) {
             return true;
         }
@@ -249,11 +250,11 @@ public final class Exact {
         return Integer.parseInt(text, start, end, 10);
     }
 
-    private static boolean isNotFinite(Cell cell) {
+    private static boolean isNotFinite(JsonCursor cell) {
         return cell.isText() && cell.value().string().matches("NaN|-?Infinity");
     }
 
-    private static boolean isShort(Cell cell, int digits) {
+    private static boolean isShort(JsonCursor cell, int digits) {
         for (int at = cell.start(); at < cell.end(); at++) {
             if (cell.json()[at] > '9') { // An exponent.
                 return false;
@@ -263,7 +264,7 @@ public final class Exact {
     }
 
     /** Whether the cell is how some program would print this number: at its shortest, or to so many digits. */
-    private static boolean reads(double number, String shortest, Cell cell, int mostDigits) {
+    private static boolean reads(double number, String shortest, JsonCursor cell, int mostDigits) {
         String text = cell.source();
         if (text.equals(shortest)) {
             return true;
@@ -295,7 +296,7 @@ public final class Exact {
                 : perSecond == 1_000_000 ? " in whole microseconds" : " that fits 64 bits of nanoseconds";
     }
 
-    private static long parse(Cell cell, String wanted, ToLongFunction<String> parser) {
+    private static long parse(JsonCursor cell, String wanted, ToLongFunction<String> parser) {
         try {
             return parser.applyAsLong(cell.isText() ? cell.value().string() : "");
         } catch (DateTimeException | ArithmeticException e) {

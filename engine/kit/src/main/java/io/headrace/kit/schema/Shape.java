@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FieldNotes;
 import io.headrace.engine.value.FieldType;
+import io.headrace.kit.json.FieldKeys;
+import io.headrace.kit.json.JsonCursor;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -53,7 +55,7 @@ public final class Shape {
     private final int depth;
     private final int pathChars;
     private final List<Shape> children = new ArrayList<>();
-    private Keys keys = new Keys();
+    private FieldKeys keys = new FieldKeys();
 
     /** For a list, its elements in the record with the number {@code countedRecord}, and the most in any record. */
     private long elements;
@@ -126,7 +128,7 @@ public final class Shape {
         return perSecond;
     }
 
-    public void widen(Cell cell) {
+    public void widen(JsonCursor cell) {
         totals.records += depth == 0 ? 1 : 0;
         if (cell.isNull()) {
             sawNull = true;
@@ -191,11 +193,11 @@ public final class Shape {
             child.becomeString();
         }
         children.clear();
-        keys = new Keys();
+        keys = new FieldKeys();
     }
 
     /** A file is finished by this shape whatever its records hold, so a type that does not suit its text counts for nothing. */
-    private FieldType widenText(Cell cell, FieldType noted) {
+    private FieldType widenText(JsonCursor cell, FieldType noted) {
         try {
             switch (noted) {
                 case TIME, DATETIME -> widenTime(noted, cell);
@@ -213,17 +215,17 @@ public final class Shape {
         }
     }
 
-    private void widenMembers(Cell cell) {
+    private void widenMembers(JsonCursor cell) {
         if (cell.isList() && children.isEmpty()) {
             children.add(new Shape(totals, depth + 1, pathChars + 1));
         }
         elements = countedRecord == totals.records ? elements : 0;
         countedRecord = totals.records;
         int number = -1;
-        for (Cell member = cell.open().next(); member != null; member = cell.next()) {
+        for (JsonCursor member = cell.open().next(); member != null; member = cell.next()) {
             number = cell.isList() ? 0 : keys.find(member, number + 1);
-            number = number == Keys.ABSENT ? addColumn(member.key()) : number;
-            if (depth == MAX_DEPTH || number == Keys.ABSENT) {
+            number = number == FieldKeys.ABSENT ? addColumn(member.key()) : number;
+            if (depth == MAX_DEPTH || number == FieldKeys.ABSENT) {
                 becomeString();
                 return;
             }
@@ -233,11 +235,11 @@ public final class Shape {
         mostElements = Math.max(mostElements, elements);
     }
 
-    /** Returns its number, or {@link Keys#ABSENT} if there is no room for it. */
+    /** Returns its number, or {@link FieldKeys#ABSENT} if there is no room for it. */
     private int addColumn(String key) {
         int chars = pathChars + 1 + key.length();
         if (totals.columns >= MAX_COLUMNS || totals.pathChars + chars > MAX_PATH_CHARS) {
-            return Keys.ABSENT;
+            return FieldKeys.ABSENT;
         }
         totals.columns++;
         totals.pathChars += chars;
@@ -245,7 +247,7 @@ public final class Shape {
         return keys.add(key);
     }
 
-    private FieldType widenNumber(Cell cell, @Nullable FieldType noted) {
+    private FieldType widenNumber(JsonCursor cell, @Nullable FieldType noted) {
         byte[] json = cell.json();
         int first = json[cell.start()] == '-' ? cell.start() + 1 : cell.start();
         int point = cell.end();
@@ -272,7 +274,7 @@ public final class Shape {
         return point - first < 10 ? FieldType.INTEGER : point - first > 19 ? FieldType.DECIMAL : cell.type();
     }
 
-    private void widenByExponent(Cell cell) {
+    private void widenByExponent(JsonCursor cell) {
         try {
             BigDecimal number = cell.value().decimal();
             wholeDigits = Math.max(wholeDigits, number.precision() - number.scale());
@@ -282,7 +284,7 @@ public final class Shape {
         }
     }
 
-    private void widenTime(FieldType noted, Cell cell) {
+    private void widenTime(FieldType noted, JsonCursor cell) {
         String text = cell.value().string();
         boolean hasOffset =
                 Exact.hasOffset(text) && !FieldNotes.NO_ZONE.equals(cell.notes().get(FieldNotes.ZONE));
@@ -309,7 +311,7 @@ public final class Shape {
         return type == FieldType.LIST_MAP ? FieldType.MAP : type;
     }
 
-    private static int stated(Cell cell, String attribute) {
+    private static int stated(JsonCursor cell, String attribute) {
         String text = cell.notes().getOrDefault(attribute, "");
         return text.matches("\\d{1,2}") ? Integer.parseInt(text) : 0;
     }

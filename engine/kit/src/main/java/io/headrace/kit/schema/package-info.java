@@ -1,4 +1,4 @@
-/** What writers of typed formats share: a cursor over a record's values, exact conversions, and inferred shapes. */
+/** What writers of typed formats share: exact conversions and inferred shapes. */
 @NullMarked
 package io.headrace.kit.schema;
 

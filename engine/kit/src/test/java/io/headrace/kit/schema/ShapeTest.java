@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.engine.value.FieldType;
+import io.headrace.kit.json.JsonCursor;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -40,7 +41,7 @@ class ShapeTest {
     private static Shape shapeOf(String json) {
         byte[] bytes = json.getBytes(UTF_8);
         Shape shape = new Shape();
-        shape.widen(new Cell().wrap(bytes, 0, bytes.length, Map.of()));
+        shape.widen(new JsonCursor().wrap(bytes, 0, bytes.length, Map.of()));
         return shape;
     }
 

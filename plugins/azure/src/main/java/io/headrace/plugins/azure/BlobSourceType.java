@@ -15,7 +15,7 @@ public final class BlobSourceType extends Described<BlobSourceType.Config>
         implements PollingType<BlobSourceType.Config> {
     /** The config of an {@code azure-blob} source. */
     public record Config(
-            @Setting(doc = "") Container where,
+            @Setting(doc = "") BlobContainer where,
 
             @Setting(doc = "The folder in it to read.", fallback = "/")
             String path,

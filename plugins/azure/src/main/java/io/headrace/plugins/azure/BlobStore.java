@@ -19,7 +19,7 @@ import com.azure.storage.blob.models.DownloadRetryOptions;
 import com.azure.storage.blob.models.ListBlobsOptions;
 import com.azure.storage.blob.options.BlobBeginCopyOptions;
 import io.headrace.kit.files.ObjectStore;
-import io.headrace.kit.queue.Message;
+import io.headrace.kit.queue.BrokerMessage;
 import io.headrace.kit.record.SentHeaders;
 import io.headrace.kit.remote.Remote;
 import java.io.ByteArrayInputStream;
@@ -48,7 +48,7 @@ final class BlobStore implements ObjectStore {
     private final boolean withMetadata;
     private final boolean isTrusted;
 
-    BlobStore(Container where, boolean withMetadata, boolean isTrusted) {
+    BlobStore(BlobContainer where, boolean withMetadata, boolean isTrusted) {
         this.container = where.client();
         this.signature = where.signature();
         this.withMetadata = withMetadata;
@@ -56,7 +56,7 @@ final class BlobStore implements ObjectStore {
     }
 
     @Override
-    public List<Entry> list(String folder, boolean recursive) {
+    public List<RemoteFile> list(String folder, boolean recursive) {
         ListBlobsOptions options =
                 new ListBlobsOptions().setPrefix(folder).setDetails(new BlobListDetails().setRetrieveMetadata(true));
         return (recursive ? container.listBlobs(options, null) : container.listBlobsByHierarchy("/", options, null))
@@ -71,7 +71,7 @@ final class BlobStore implements ObjectStore {
     }
 
     @Override
-    public @Nullable Entry find(String name) {
+    public @Nullable RemoteFile find(String name) {
         try {
             BlobProperties its = container.getBlobClient(name).getProperties();
             return entry(name, its.getBlobSize(), its.getLastModified(), its.getETag());
@@ -84,7 +84,7 @@ final class BlobStore implements ObjectStore {
     }
 
     @Override
-    public Map<String, String> download(Entry file, OutputStream out) throws AccessDeniedException {
+    public Map<String, String> download(RemoteFile file, OutputStream out) throws AccessDeniedException {
         BlobDownloadHeaders its;
         try {
             its = container
@@ -108,7 +108,7 @@ final class BlobStore implements ObjectStore {
         if (!withMetadata) {
             return Map.of();
         }
-        Map<String, String> attributes = Message.attributes(
+        Map<String, String> attributes = BrokerMessage.attributes(
                 "Name",
                 file.path(),
                 "size",
@@ -136,7 +136,7 @@ final class BlobStore implements ObjectStore {
     }
 
     @Override
-    public void delete(Entry file) {
+    public void delete(RemoteFile file) {
         try {
             container
                     .getBlobClient(file.path())
@@ -149,7 +149,7 @@ final class BlobStore implements ObjectStore {
     }
 
     @Override
-    public void move(Entry file, String to) throws IOException {
+    public void move(RemoteFile file, String to) throws IOException {
         BlobClient source = container.getBlobClient(file.path());
         LongRunningOperationStatus status = container
                 .getBlobClient(to)
@@ -175,7 +175,7 @@ final class BlobStore implements ObjectStore {
 
     /** The ids of a blob's blocks must all be of one length. */
     @Override
-    public String upload(String name, String upload, Part part) throws IOException {
+    public String upload(String name, String upload, UploadPart part) throws IOException {
         String id = Base64.getEncoder().encodeToString((upload + (100_000 + part.number())).getBytes(UTF_8));
         container
                 .getBlobClient(name)
@@ -215,11 +215,11 @@ final class BlobStore implements ObjectStore {
                         || !"true".equals(blob.getMetadata().get("hdi_isfolder")));
     }
 
-    private static Entry entry(String name, long size, OffsetDateTime modified, String tag) {
-        return new Entry(name, size, modified.toInstant().toEpochMilli(), tag.replace("\"", ""));
+    private static RemoteFile entry(String name, long size, OffsetDateTime modified, String tag) {
+        return new RemoteFile(name, size, modified.toInstant().toEpochMilli(), tag.replace("\"", ""));
     }
 
-    private static BlobRequestConditions unchanged(Entry file) {
+    private static BlobRequestConditions unchanged(RemoteFile file) {
         return new BlobRequestConditions().setIfMatch("\"" + file.tag() + "\"");
     }
 }

@@ -12,7 +12,7 @@ public final class BlobTargetType extends Described<BlobTargetType.Config>
         implements TargetType<BlobTargetType.Config> {
     /** The config of an {@code azure-blob} target. */
     public record Config(
-            @Setting(doc = "") Container where,
+            @Setting(doc = "") BlobContainer where,
             @Setting(doc = "") StoreLanding files) {}
 
     public BlobTargetType() {
@@ -34,7 +34,7 @@ public final class BlobTargetType extends Described<BlobTargetType.Config>
 
     @Override
     public Target create(Config config, TargetContext context) {
-        Container where = config.where();
+        BlobContainer where = config.where();
         return config.files()
                 .create(
                         "azure://" + where.client().getAccountName() + "/" + where.container(),

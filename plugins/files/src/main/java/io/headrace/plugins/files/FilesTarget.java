@@ -31,7 +31,7 @@ final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed
     private static final long TIMER_NANOS = MILLISECONDS.toNanos(200);
 
     private final Root root;
-    private final Layout layout;
+    private final FileLayout layout;
     private final OpenFiles files;
     private final Store store;
     private final @Nullable Encoder encoder;
@@ -44,7 +44,7 @@ final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed
 
     FilesTarget(Landing config, Root root, TargetContext context) {
         this.root = root;
-        this.layout = new Layout(config);
+        this.layout = new FileLayout(config);
         this.files = new OpenFiles(config, root);
         this.store = new Store(root, context);
         this.encoder = config.format().isBuiltIn() ? null : config.writing().encoder(config.format());

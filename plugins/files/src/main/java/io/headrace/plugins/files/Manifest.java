@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param token names the commit, so that its events are published once
  * @param indexBytes how much of the {@link SeqIndex} it covers
  */
-record Manifest(Progress progress, String token, long indexBytes, List<Entry> entries) {
+record Manifest(Progress progress, String token, long indexBytes, List<ManifestEntry> entries) {
     /** What the commit says of a file. */
     enum State {
         /** Its temporary file holds this much, and will grow. */
@@ -33,9 +33,9 @@ record Manifest(Progress progress, String token, long indexBytes, List<Entry> en
         RETIRED
     }
 
-    record Entry(OutputFile file, State state, long length, long records) {
-        Entry as(State other) {
-            return new Entry(file, other, length, records);
+    record ManifestEntry(OutputFile file, State state, long length, long records) {
+        ManifestEntry as(State other) {
+            return new ManifestEntry(file, other, length, records);
         }
     }
 
@@ -46,9 +46,9 @@ record Manifest(Progress progress, String token, long indexBytes, List<Entry> en
         } catch (NoSuchFileException none) {
             return null;
         }
-        List<Entry> entries = new ArrayList<>();
+        List<ManifestEntry> entries = new ArrayList<>();
         for (StoredDocument entry : stored.objects("files")) {
-            entries.add(new Entry(
+            entries.add(new ManifestEntry(
                     OutputFile.parse(entry.text("path")),
                     State.valueOf(entry.text("state")),
                     entry.whole("length"),
@@ -79,7 +79,7 @@ record Manifest(Progress progress, String token, long indexBytes, List<Entry> en
         disk.replace(path, file -> disk.write(file, ByteBuffer.wrap(StoredDocument.encode(document)), 0));
     }
 
-    List<Entry> entries(State state) {
+    List<ManifestEntry> entries(State state) {
         return entries.stream().filter(entry -> entry.state() == state).toList();
     }
 }

@@ -70,7 +70,8 @@ final class OpenFile {
         return start.endingAt(Math.max(lastSeq, start.name().firstSeq()));
     }
 
-    Manifest.Entry entry() {
-        return new Manifest.Entry(file(), finishing ? Manifest.State.FINISHED : Manifest.State.OPEN, length, records);
+    Manifest.ManifestEntry entry() {
+        return new Manifest.ManifestEntry(
+                file(), finishing ? Manifest.State.FINISHED : Manifest.State.OPEN, length, records);
     }
 }

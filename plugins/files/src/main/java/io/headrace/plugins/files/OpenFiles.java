@@ -20,21 +20,21 @@ final class OpenFiles {
     private final List<OpenFile> finishing = new ArrayList<>();
 
     /** The same files by their directories as records spell them, so that a lookup allocates nothing. */
-    private final Map<Spelling, OpenFile> bySpelling = new HashMap<>();
+    private final Map<DirectorySpelling, OpenFile> bySpelling = new HashMap<>();
 
-    private final Spelling probe = new Spelling();
+    private final DirectorySpelling probe = new DirectorySpelling();
 
     /** How many files each directory has had that start at {@link #partsSeq}. */
     private final Map<String, Integer> parts = new HashMap<>();
 
     private long partsSeq;
 
-    private static final class Spelling {
+    private static final class DirectorySpelling {
         private byte[] bytes = {};
         private int start;
         private int end;
 
-        Spelling of(byte[] text, int from, int to) {
+        DirectorySpelling of(byte[] text, int from, int to) {
             bytes = text;
             start = from;
             end = to;
@@ -43,7 +43,8 @@ final class OpenFiles {
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Spelling that && Arrays.equals(bytes, start, end, that.bytes, that.start, that.end);
+            return other instanceof DirectorySpelling that
+                    && Arrays.equals(bytes, start, end, that.bytes, that.start, that.end);
         }
 
         @Override
@@ -80,7 +81,7 @@ final class OpenFiles {
             bySpelling.clear();
         }
         byte[] spelled = Arrays.copyOfRange(text, directory.textStart(), directory.textEnd());
-        bySpelling.put(new Spelling().of(spelled, 0, spelled.length), file);
+        bySpelling.put(new DirectorySpelling().of(spelled, 0, spelled.length), file);
         return file;
     }
 

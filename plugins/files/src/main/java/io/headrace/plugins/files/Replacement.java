@@ -80,9 +80,9 @@ final class Replacement {
     }
 
     /** Writes the carried files under temporary names, and returns the commit's entries: the old files, then the new. */
-    List<Manifest.Entry> prepare(Store store, Root root) throws IOException {
-        List<Manifest.Entry> entries = new ArrayList<>(retired.stream()
-                .map(file -> new Manifest.Entry(file, Manifest.State.RETIRED, 0, 0))
+    List<Manifest.ManifestEntry> prepare(Store store, Root root) throws IOException {
+        List<Manifest.ManifestEntry> entries = new ArrayList<>(retired.stream()
+                .map(file -> new Manifest.ManifestEntry(file, Manifest.State.RETIRED, 0, 0))
                 .toList());
         List<OutputFile> straddling =
                 retired.stream().filter(file -> cuts.containsKey(file.id())).toList();
@@ -95,7 +95,8 @@ final class Replacement {
             long length = file.name().isSpooled()
                     ? store.copyFirst(cut.lines, cut.total, file)
                     : carry(file, cut.lines, store, root.path());
-            entries.add(new Manifest.Entry(file.endingAt(cut.lastKeptSeq), Manifest.State.FINISHED, length, cut.lines));
+            entries.add(new Manifest.ManifestEntry(
+                    file.endingAt(cut.lastKeptSeq), Manifest.State.FINISHED, length, cut.lines));
         }
         return entries;
     }

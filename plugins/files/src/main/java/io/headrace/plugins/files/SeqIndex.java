@@ -27,7 +27,7 @@ final class SeqIndex {
 
     /** What is told of each line. */
     @FunctionalInterface
-    interface Visitor {
+    interface LineVisitor {
         void line(long fileId, long seq);
     }
 
@@ -107,7 +107,7 @@ final class SeqIndex {
     }
 
     /** Visits the lines of some files, in order, within the first {@code committed} bytes. */
-    void read(long committed, Set<Long> fileIds, Visitor visitor) throws IOException {
+    void read(long committed, Set<Long> fileIds, LineVisitor visitor) throws IOException {
         if (!fileIds.isEmpty() && Files.exists(path)) {
             walk(committed, (id, varints) -> {
                 if (fileIds.contains(id)) {
@@ -118,12 +118,12 @@ final class SeqIndex {
     }
 
     @FunctionalInterface
-    private interface Entries {
+    private interface IndexEntries {
         void take(long fileId, byte[] varints) throws IOException;
     }
 
     /** Visits the whole entries within a length, and returns where they end. */
-    private long walk(long limit, Entries entries) throws IOException {
+    private long walk(long limit, IndexEntries entries) throws IOException {
         long end = Math.min(limit, Files.size(path));
         long at = 0;
         try (DataInputStream in = new DataInputStream(new BufferedInputStream(Files.newInputStream(path)))) {
@@ -146,7 +146,7 @@ final class SeqIndex {
         return last[0];
     }
 
-    private static void visitLines(long id, byte[] varints, Visitor visitor) {
+    private static void visitLines(long id, byte[] varints, LineVisitor visitor) {
         long seq = 0;
         int shift = 0;
         for (byte part : varints) {

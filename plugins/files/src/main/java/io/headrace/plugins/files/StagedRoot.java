@@ -72,7 +72,7 @@ final class StagedRoot implements Root {
     @Override
     public List<OutputFile> finishedFiles() throws IOException {
         List<OutputFile> found = staging.finishedFiles();
-        for (RemoteFiles.Entry entry : remote.call(() -> store().list(prefix, true))) {
+        for (RemoteFiles.RemoteFile entry : remote.call(() -> store().list(prefix, true))) {
             if (FileName.parse(entry.name()).filter(staging::owns).isPresent()) {
                 String path = entry.path().substring(prefix.length());
                 // Anyone may have put it there, under a key that as a path would leave the folder.
@@ -100,7 +100,7 @@ final class StagedRoot implements Root {
     public void fetch(OutputFile file) throws IOException {
         Files.createDirectories(file.folder(path()));
         remote.run(() -> {
-            RemoteFiles.Entry entry = store().find(prefix + file);
+            RemoteFiles.RemoteFile entry = store().find(prefix + file);
             if (entry == null) {
                 throw new Remote.Trouble(file + " has just gone. The rewind goes on without it.");
             }
@@ -116,7 +116,7 @@ final class StagedRoot implements Root {
                 .forEach(
                         committed.entries(Manifest.State.RETIRED),
                         entry -> remote.run(() -> {
-                            RemoteFiles.Entry old = store().find(prefix + entry.file());
+                            RemoteFiles.RemoteFile old = store().find(prefix + entry.file());
                             if (old != null) {
                                 store().delete(old);
                             }

@@ -83,7 +83,7 @@ final class Store {
         root.open();
         disk.createFolder(root.path());
         Manifest last = manifest;
-        List<Manifest.Entry> known = last == null ? List.of() : last.entries();
+        List<Manifest.ManifestEntry> known = last == null ? List.of() : last.entries();
         Set<Path> committed =
                 known.stream().map(entry -> entry.file().temporary(root.path())).collect(Collectors.toSet());
         Set<Path> tidied = new LinkedHashSet<>();
@@ -101,7 +101,7 @@ final class Store {
         index.cutTo(last == null ? 0 : last.indexBytes());
         if (last != null) {
             apply(last);
-            List<Manifest.Entry> cut = parallel.map(last.entries(Manifest.State.OPEN), this::cutBack);
+            List<Manifest.ManifestEntry> cut = parallel.map(last.entries(Manifest.State.OPEN), this::cutBack);
             if (!cut.isEmpty()) {
                 seal(last.progress(), madeWhole(cut));
             }
@@ -180,13 +180,16 @@ final class Store {
     }
 
     /** One at a time, since each takes a good deal of memory. */
-    private List<Manifest.Entry> madeWhole(List<Manifest.Entry> entries) throws IOException {
-        List<Manifest.Entry> made = new ArrayList<>();
-        for (Manifest.Entry entry : entries) {
+    private List<Manifest.ManifestEntry> madeWhole(List<Manifest.ManifestEntry> entries) throws IOException {
+        List<Manifest.ManifestEntry> made = new ArrayList<>();
+        for (Manifest.ManifestEntry entry : entries) {
             OutputFile file = entry.file();
             boolean isDue =
                     entry.state() == Manifest.State.FINISHED && file.name().isSpooled();
-            made.add(isDue ? new Manifest.Entry(file, entry.state(), finisher.finish(file), entry.records()) : entry);
+            made.add(
+                    isDue
+                            ? new Manifest.ManifestEntry(file, entry.state(), finisher.finish(file), entry.records())
+                            : entry);
             if (isDue) {
                 changedFolders.add(file.folder(root.path()));
             }
@@ -195,7 +198,7 @@ final class Store {
     }
 
     /** The commit point, and what follows from it. */
-    private void seal(Progress progress, List<Manifest.Entry> entries) throws IOException {
+    private void seal(Progress progress, List<Manifest.ManifestEntry> entries) throws IOException {
         awaitEarlySyncs(0);
         syncFolders(changedFolders);
         changedFolders.clear();
@@ -209,7 +212,7 @@ final class Store {
     private void apply(Manifest committed) throws IOException {
         Set<Path> folders = new LinkedHashSet<>();
         List<TargetContext.Event> events = new ArrayList<>();
-        for (Manifest.Entry entry : committed.entries()) {
+        for (Manifest.ManifestEntry entry : committed.entries()) {
             Path path = entry.file().finished(root.path());
             if (entry.state() == Manifest.State.RETIRED) {
                 Files.deleteIfExists(path);
@@ -265,7 +268,7 @@ final class Store {
         }
     }
 
-    private TargetContext.Event reportLoss(Manifest.Entry entry) {
+    private TargetContext.Event reportLoss(Manifest.ManifestEntry entry) {
         FileName name = entry.file().name();
         Path path = entry.file().temporary(root.path());
         context.warn(
@@ -285,7 +288,7 @@ final class Store {
                         name.lastSeq()));
     }
 
-    private Manifest.Entry cutBack(Manifest.Entry entry) throws IOException {
+    private Manifest.ManifestEntry cutBack(Manifest.ManifestEntry entry) throws IOException {
         Path path = entry.file().temporary(root.path());
         try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
             if (channel.size() < entry.length()) {

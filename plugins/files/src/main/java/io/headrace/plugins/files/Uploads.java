@@ -45,14 +45,14 @@ record Uploads(Path folder, String prefix, Remote remote, ObjectStore store, Tar
     private record Ticket(String path, String upload, List<String> parts, long at) {}
 
     /** {@code before} is the path of an object that an earlier commit published, or empty. */
-    private record Notes(String token, String before, Map<String, Ticket> tickets) {
-        Notes next(String nextToken) {
-            return new Notes(
+    private record UploadNotes(String token, String before, Map<String, Ticket> tickets) {
+        UploadNotes next(String nextToken) {
+            return new UploadNotes(
                     nextToken, tickets.keySet().stream().max(String::compareTo).orElse(before), Map.of());
         }
 
-        Notes with(Map<String, Ticket> others) {
-            return new Notes(token, before, others);
+        UploadNotes with(Map<String, Ticket> others) {
+            return new UploadNotes(token, before, others);
         }
     }
 
@@ -61,9 +61,9 @@ record Uploads(Path folder, String prefix, Remote remote, ObjectStore store, Tar
         if (files.isEmpty()) {
             return;
         }
-        Notes stored = read();
+        UploadNotes stored = read();
         boolean isRepeat = stored.token().equals(committed.token());
-        Notes earlier = isRepeat ? stored : stored.next(committed.token());
+        UploadNotes earlier = isRepeat ? stored : stored.next(committed.token());
         Map<String, Ticket> tickets = new ConcurrentHashMap<>(earlier.tickets());
         Parallel parallel = new Parallel(context.disk());
         parallel.forEach(
@@ -98,12 +98,12 @@ record Uploads(Path folder, String prefix, Remote remote, ObjectStore store, Tar
 
     private List<OutputFile> waiting(Manifest committed) {
         return committed.entries(Manifest.State.FINISHED).stream()
-                .map(Manifest.Entry::file)
+                .map(Manifest.ManifestEntry::file)
                 .filter(file -> Files.exists(file.finished(folder)))
                 .toList();
     }
 
-    private void publish(OutputFile file, Ticket ticket, Notes earlier) throws Exception {
+    private void publish(OutputFile file, Ticket ticket, UploadNotes earlier) throws Exception {
         String key = prefix + file;
         if (store.publish(key, ticket.upload(), ticket.parts()) || isInStore(file)) {
             return;
@@ -124,12 +124,12 @@ record Uploads(Path folder, String prefix, Remote remote, ObjectStore store, Tar
     }
 
     private boolean isInStore(OutputFile file) throws Exception {
-        RemoteFiles.Entry found = store.find(prefix + file);
+        RemoteFiles.RemoteFile found = store.find(prefix + file);
         return found != null && found.size() == Files.size(file.finished(folder));
     }
 
     /** For an upload that is used up. That an earlier object is gone too shows that there is a consumer. */
-    private boolean wasTaken(OutputFile file, Notes earlier) throws Exception {
+    private boolean wasTaken(OutputFile file, UploadNotes earlier) throws Exception {
         Ticket ticket = earlier.tickets().get(file.toString());
         return ticket != null
                 && Math.abs(System.currentTimeMillis() - ticket.at()) <= TRUSTED.toMillis()
@@ -156,7 +156,9 @@ record Uploads(Path folder, String prefix, Remote remote, ObjectStore store, Tar
             List<InputStream> opened = new CopyOnWriteArrayList<>();
             try {
                 parts.add(store.upload(
-                        prefix + file, upload, new ObjectStore.Part(parts.size() + 1, length, md5.digest(), () -> {
+                        prefix + file,
+                        upload,
+                        new ObjectStore.UploadPart(parts.size() + 1, length, md5.digest(), () -> {
                             opened.add(slice(path, start, length));
                             return opened.get(opened.size() - 1);
                         })));
@@ -179,12 +181,12 @@ record Uploads(Path folder, String prefix, Remote remote, ObjectStore store, Tar
         return folder.resolve(Root.OWN + "uploads");
     }
 
-    private Notes read() throws IOException {
+    private UploadNotes read() throws IOException {
         if (!Files.exists(notes())) {
-            return new Notes("", "", Map.of());
+            return new UploadNotes("", "", Map.of());
         }
         StoredDocument stored = StoredDocument.decode(notes().toString(), Files.readAllBytes(notes()));
-        return new Notes(
+        return new UploadNotes(
                 stored.text("token"),
                 stored.text("before"),
                 stored.objects("uploads").stream()
@@ -193,7 +195,7 @@ record Uploads(Path folder, String prefix, Remote remote, ObjectStore store, Tar
                         .collect(Collectors.toMap(Ticket::path, each -> each)));
     }
 
-    private void write(Notes notes) throws IOException {
+    private void write(UploadNotes notes) throws IOException {
         byte[] document = StoredDocument.encode(Documents.object(
                 "token",
                 notes.token(),

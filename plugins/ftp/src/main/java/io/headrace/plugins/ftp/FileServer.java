@@ -34,7 +34,7 @@ abstract class FileServer implements RemoteFiles {
     abstract String home();
 
     /** A folder's files and, with a slash after their paths, its folders. Null if it is missing or may not be listed. */
-    abstract @Nullable List<Entry> entries(String folder) throws Exception;
+    abstract @Nullable List<RemoteFile> entries(String folder) throws Exception;
 
     /** Makes a folder unless it is there. */
     abstract void makeFolder(String path) throws Exception;
@@ -50,18 +50,18 @@ abstract class FileServer implements RemoteFiles {
     }
 
     @Override
-    public final List<Entry> list(String folder, boolean recursive) throws Exception {
-        List<Entry> top = entries(folder);
+    public final List<RemoteFile> list(String folder, boolean recursive) throws Exception {
+        List<RemoteFile> top = entries(folder);
         if (top == null) {
             throw new Remote.Trouble("the folder " + folder + " does not exist, or may not be listed. Check path.");
         }
-        List<Entry> files = new ArrayList<>();
+        List<RemoteFile> files = new ArrayList<>();
         gather(top, recursive ? MAX_DEPTH : 0, files);
         return files;
     }
 
     @Override
-    public final void move(Entry file, String to) throws Exception {
+    public final void move(RemoteFile file, String to) throws Exception {
         for (int slash = to.indexOf('/', 1); slash > 0; slash = to.indexOf('/', slash + 1)) {
             makeFolder(to.substring(0, slash));
         }
@@ -78,7 +78,7 @@ abstract class FileServer implements RemoteFiles {
         return path;
     }
 
-    final Map<String, String> attributesOf(Entry file) {
+    final Map<String, String> attributesOf(RemoteFile file) {
         return Map.of("remoteUri", urlOf(file.path()));
     }
 
@@ -92,8 +92,8 @@ abstract class FileServer implements RemoteFiles {
         return !name.equals(".") && !name.equals("..") && !name.contains("/");
     }
 
-    private void gather(List<Entry> entries, int depthLeft, List<Entry> files) throws Exception {
-        for (Entry entry : entries) {
+    private void gather(List<RemoteFile> entries, int depthLeft, List<RemoteFile> files) throws Exception {
+        for (RemoteFile entry : entries) {
             if (!entry.path().endsWith("/")) {
                 files.add(entry);
             } else if (depthLeft > 0) {

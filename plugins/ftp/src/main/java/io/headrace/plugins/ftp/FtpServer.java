@@ -59,19 +59,19 @@ final class FtpServer extends FileServer {
 
     @Override
     @Nullable
-    List<Entry> entries(String folder) throws IOException {
+    List<RemoteFile> entries(String folder) throws IOException {
         return entries(folder, name -> true);
     }
 
     /** From within the folder, since servers take a path after LIST for a pattern. */
-    private @Nullable List<Entry> entries(String folder, Predicate<String> isWanted) throws IOException {
+    private @Nullable List<RemoteFile> entries(String folder, Predicate<String> isWanted) throws IOException {
         if (!client.changeWorkingDirectory(folder)) {
             require(FTPReply.isNegativePermanent(client.getReplyCode()));
             return null;
         }
         FTPFile[] files = hasFacts ? client.mlistDir() : client.listFiles();
         require(FTPReply.isPositiveCompletion(client.getReplyCode()));
-        List<Entry> entries = new ArrayList<>();
+        List<RemoteFile> entries = new ArrayList<>();
         for (FTPFile file : files) {
             if (file != null && isName(file.getName()) && isWanted.test(file.getName())) {
                 Optional.ofNullable(describe(folder + file.getName(), file)).ifPresent(entries::add);
@@ -82,9 +82,9 @@ final class FtpServer extends FileServer {
 
     /** Some servers take the path after MLST for a pattern too, or split it at spaces and join it with single ones. */
     @Override
-    public @Nullable Entry find(String path) throws IOException {
+    public @Nullable RemoteFile find(String path) throws IOException {
         if (!hasFacts) {
-            Entry asked = ask(path);
+            RemoteFile asked = ask(path);
             return asked != null ? asked : findListed(path);
         }
         if (MISREAD.matcher(path).find()) {
@@ -96,13 +96,13 @@ final class FtpServer extends FileServer {
     }
 
     @Override
-    public Map<String, String> download(Entry file, OutputStream out) throws IOException {
+    public Map<String, String> download(RemoteFile file, OutputStream out) throws IOException {
         require(client.retrieveFile(file.path(), out), file.path(), "read");
         return attributesOf(file);
     }
 
     @Override
-    public void delete(Entry file) throws IOException {
+    public void delete(RemoteFile file) throws IOException {
         require(client.deleteFile(file.path()), file.path(), "delete");
     }
 
@@ -162,9 +162,9 @@ final class FtpServer extends FileServer {
         require(FTPReply.isPositiveCompletion(client.getReplyCode()));
     }
 
-    private @Nullable Entry findListed(String path) throws IOException {
+    private @Nullable RemoteFile findListed(String path) throws IOException {
         int name = path.lastIndexOf('/') + 1;
-        return requireNonNullElse(entries(path.substring(0, name), path.substring(name)::equals), List.<Entry>of())
+        return requireNonNullElse(entries(path.substring(0, name), path.substring(name)::equals), List.<RemoteFile>of())
                 .stream()
                 .filter(each -> each.path().equals(path))
                 .findFirst()
@@ -172,22 +172,22 @@ final class FtpServer extends FileServer {
     }
 
     /** A link stands for the file that it leads to. LIST gives only the minute, which would hide a file written twice in one. */
-    private @Nullable Entry describe(String path, FTPFile listed) throws IOException {
+    private @Nullable RemoteFile describe(String path, FTPFile listed) throws IOException {
         if (!listed.isFile() && !listed.isDirectory()) {
             return ask(path);
         }
         Instant exact = hasFacts || listed.isDirectory() ? null : timeOf(path);
         Instant time = exact == null ? listed.getTimestampInstant() : exact;
-        return new Entry(
+        return new RemoteFile(
                 listed.isDirectory() ? path + "/" : path, listed.getSize(), time == null ? 0 : time.toEpochMilli(), "");
     }
 
     /** Null if it is no file, or the server lacks the commands. */
-    private @Nullable Entry ask(String path) throws IOException {
+    private @Nullable RemoteFile ask(String path) throws IOException {
         String size = requireNonNullElse(client.getSize(path), "").strip();
         require(!FTPReply.isNegativeTransient(client.getReplyCode()));
         Instant time = size.matches("\\d{1,18}") ? timeOf(path) : null;
-        return time == null ? null : new Entry(path, Long.parseLong(size), time.toEpochMilli(), "");
+        return time == null ? null : new RemoteFile(path, Long.parseLong(size), time.toEpochMilli(), "");
     }
 
     private @Nullable Instant timeOf(String path) throws IOException {

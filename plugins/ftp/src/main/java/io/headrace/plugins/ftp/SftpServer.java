@@ -40,17 +40,17 @@ final class SftpServer extends FileServer {
 
     @Override
     @Nullable
-    List<Entry> entries(String folder) throws SftpException {
-        List<Entry> entries = new ArrayList<>();
+    List<RemoteFile> entries(String folder) throws SftpException {
+        List<RemoteFile> entries = new ArrayList<>();
         try {
             for (ChannelSftp.LsEntry each : channel.ls(literal(folder) + "*")) {
                 String path = folder + each.getFilename();
-                Entry entry = !isName(each.getFilename())
+                RemoteFile entry = !isName(each.getFilename())
                         ? null
                         : each.getAttrs().isLink()
                                 ? find(path)
                                 : each.getAttrs().isDir()
-                                        ? new Entry(path + "/", 0, 0, "")
+                                        ? new RemoteFile(path + "/", 0, 0, "")
                                         : entry(path, each.getAttrs());
                 Optional.ofNullable(entry).ifPresent(entries::add);
             }
@@ -64,7 +64,7 @@ final class SftpServer extends FileServer {
     }
 
     @Override
-    public @Nullable Entry find(String path) throws SftpException {
+    public @Nullable RemoteFile find(String path) throws SftpException {
         try {
             return entry(path, channel.stat(literal(path)));
         } catch (SftpException e) {
@@ -76,13 +76,13 @@ final class SftpServer extends FileServer {
     }
 
     @Override
-    public Map<String, String> download(Entry file, OutputStream out) throws Exception {
+    public Map<String, String> download(RemoteFile file, OutputStream out) throws Exception {
         act(file.path(), "read", () -> channel.get(literal(file.path()), out));
         return attributesOf(file);
     }
 
     @Override
-    public void delete(Entry file) throws Exception {
+    public void delete(RemoteFile file) throws Exception {
         act(file.path(), "delete", () -> channel.rm(literal(file.path())));
     }
 
@@ -120,10 +120,10 @@ final class SftpServer extends FileServer {
         return failure.id == ChannelSftp.SSH_FX_NO_SUCH_FILE || failure.id == ChannelSftp.SSH_FX_PERMISSION_DENIED;
     }
 
-    private static @Nullable Entry entry(String path, SftpATTRS its) {
+    private static @Nullable RemoteFile entry(String path, SftpATTRS its) {
         return its.isDir() || its.isFifo() || its.isSock() || its.isChr()
                 ? null
-                : new Entry(path, its.getSize(), Integer.toUnsignedLong(its.getMTime()) * 1000, "");
+                : new RemoteFile(path, its.getSize(), Integer.toUnsignedLong(its.getMTime()) * 1000, "");
     }
 
     /** The client takes paths for patterns. */

@@ -34,22 +34,22 @@ final class Caller {
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
 
     /** A request without its body. The names of its headers are in lower case. */
-    record Request(URI url, Map<String, String> headers) {
-        Request with(String name, String value) {
+    record RequestHead(URI url, Map<String, String> headers) {
+        RequestHead with(String name, String value) {
             Map<String, String> more = new TreeMap<>(headers);
             more.putIfAbsent(name, value);
-            return new Request(url, more);
+            return new RequestHead(url, more);
         }
     }
 
-    private final Endpoint endpoint;
-    private final Endpoint.Method method;
+    private final HttpEndpoint endpoint;
+    private final HttpEndpoint.Method method;
     private final UrlTemplate url;
     private final Hosts hosts;
     private final Map<String, Evaluator> headers = new TreeMap<>();
     private @Nullable HttpClient client;
 
-    Caller(Endpoint endpoint, Endpoint.Method method) {
+    Caller(HttpEndpoint endpoint, HttpEndpoint.Method method) {
         this.endpoint = endpoint;
         this.method = method;
         this.url = new UrlTemplate(endpoint.url());
@@ -58,7 +58,7 @@ final class Caller {
     }
 
     /** Throws a {@link RecordFault} if the record makes no request that is allowed. */
-    Request requestFor(FlowRecord record) {
+    RequestHead requestFor(FlowRecord record) {
         Map<String, String> values = new TreeMap<>();
         headers.forEach((name, header) -> {
             Value value = header.evaluate(record);
@@ -74,17 +74,17 @@ final class Caller {
             values.put("authorization", "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)));
         }
         values.putIfAbsent("user-agent", "Headrace");
-        return new Request(hosts.check(url.evaluate(record)), values);
+        return new RequestHead(hosts.check(url.evaluate(record)), values);
     }
 
     /** Returns once the answer's head is there. Only a GET follows redirects. */
-    Answer send(Request request, byte @Nullable [] body) throws IOException {
+    HttpAnswer send(RequestHead request, byte @Nullable [] body) throws IOException {
         long deadline = System.nanoTime() + endpoint.timeout().toNanos();
         URI at = request.url();
         for (int redirects = 0; ; redirects++) {
-            Answer answer = sendOnce(hosts.check(at), request.headers(), body, deadline);
+            HttpAnswer answer = sendOnce(hosts.check(at), request.headers(), body, deadline);
             Optional<String> location = answer.header("location");
-            if (method != Endpoint.Method.GET
+            if (method != HttpEndpoint.Method.GET
                     || !REDIRECTS.contains(answer.status())
                     || location.isEmpty()
                     || redirects == MAX_REDIRECTS) {
@@ -95,7 +95,7 @@ final class Caller {
         }
     }
 
-    private Answer sendOnce(URI at, Map<String, String> values, byte @Nullable [] body, long deadline)
+    private HttpAnswer sendOnce(URI at, Map<String, String> values, byte @Nullable [] body, long deadline)
             throws IOException {
         HttpRequest.Builder request = HttpRequest.newBuilder(at)
                 .timeout(endpoint.timeout())
@@ -106,7 +106,7 @@ final class Caller {
                                 : HttpRequest.BodyPublishers.ofByteArray(body));
         values.forEach(request::header);
         if (client == null) {
-            client = Clients.of(endpoint);
+            client = HttpClients.of(endpoint);
         }
         String host = Hosts.nameOf(at);
         try {
@@ -114,12 +114,12 @@ final class Caller {
                     client.send(request.build(), HttpResponse.BodyHandlers.ofPublisher());
             Chunks chunks = new Chunks(host);
             response.body().subscribe(chunks);
-            return new Answer(at, response.statusCode(), response.headers(), chunks, deadline);
+            return new HttpAnswer(at, response.statusCode(), response.headers(), chunks, deadline);
         } catch (HttpConnectTimeoutException e) {
             throw new HttpConnectTimeoutException(
                     host + " did not take the connection in time. Check the url, or raise timeout.");
         } catch (HttpTimeoutException e) {
-            throw Answer.tooSlow(at);
+            throw HttpAnswer.tooSlow(at);
         } catch (ConnectException e) {
             throw new IOException(host + " cannot be reached. Check the url, and that the server is up.", e);
         } catch (SSLException e) {

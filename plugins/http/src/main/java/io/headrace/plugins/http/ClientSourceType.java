@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class ClientSourceType extends Described<ClientSourceType.Config>
         implements PollingType<ClientSourceType.Config> {
     /** How a source gets its records. */
-    public enum Mode {
+    public enum FetchMode {
         POLL,
         STREAM
     }
 
     /** The config of an {@code http-client} source. */
     public record Config(
-            @Setting(doc = "") Endpoint endpoint,
+            @Setting(doc = "") HttpEndpoint endpoint,
 
             @Setting(doc = "The request's body.", optional = true) @Nullable
             Expression body,
@@ -37,7 +37,7 @@ public final class ClientSourceType extends Described<ClientSourceType.Config>
                     doc =
                             "Whether to ask again and again, or to read one endless answer of lines or server-sent events.",
                     fallback = "poll")
-            Mode mode,
+            FetchMode mode,
 
             @Setting(doc = "How long to wait between rounds of polling.", fallback = "1m")
             Duration interval,
@@ -67,7 +67,8 @@ public final class ClientSourceType extends Described<ClientSourceType.Config>
                 throw new IllegalArgumentException(
                         "a source has no record to make its url from. Use ${env:get('NAME')} or ${runtime:conf('NAME')}.");
             }
-            if (mode == Mode.STREAM && (paging != null || records != null || (format != null && !format.isBuiltIn()))) {
+            if (mode == FetchMode.STREAM
+                    && (paging != null || records != null || (format != null && !format.isBuiltIn()))) {
                 throw new IllegalArgumentException(
                         "a stream is lines of JSON or text, without paging or records. Remove those keys, or use mode: poll.");
             }
@@ -85,7 +86,7 @@ public final class ClientSourceType extends Described<ClientSourceType.Config>
 
     @Override
     public Source create(Config config, Inlet inlet) {
-        Feed feed = new Feed(config, inlet);
-        return config.mode() == Mode.POLL ? new PolledSource(feed) : new StreamedSource(feed);
+        HttpFeed feed = new HttpFeed(config, inlet);
+        return config.mode() == FetchMode.POLL ? new PolledSource(feed) : new StreamedSource(feed);
     }
 }

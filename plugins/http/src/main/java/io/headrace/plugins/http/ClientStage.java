@@ -33,8 +33,8 @@ final class ClientStage implements Stage {
 
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
     private static final Limits LIMITS = Settings.defaults(Limits.class);
-    private static final Set<Endpoint.Method> WITH_BODY =
-            Set.of(Endpoint.Method.POST, Endpoint.Method.PUT, Endpoint.Method.PATCH);
+    private static final Set<HttpEndpoint.Method> WITH_BODY =
+            Set.of(HttpEndpoint.Method.POST, HttpEndpoint.Method.PUT, HttpEndpoint.Method.PATCH);
 
     private final ClientStageType.Config config;
     private final Caller caller;
@@ -47,11 +47,12 @@ final class ClientStage implements Stage {
     }
 
     /** How a try went wrong. {@code attributes} say more, for a record that is passed on. */
-    private record Miss(Action action, RecordFault fault, String why, Duration asked, Map<String, String> attributes) {}
+    private record Miss(
+            StatusAction action, RecordFault fault, String why, Duration asked, Map<String, String> attributes) {}
 
     @Override
     public void onRecord(FlowRecord record, Output out) {
-        Caller.Request request = caller.requestFor(record);
+        Caller.RequestHead request = caller.requestFor(record);
         byte[] body = null;
         if (template != null || WITH_BODY.contains(config.method())) {
             request = request.with("content-type", "application/json");
@@ -61,7 +62,7 @@ final class ClientStage implements Stage {
         }
         int retries = 0;
         Miss miss = attempt(record, request, body);
-        for (; miss != null && miss.action() == Action.RETRY && retries < config.retries(); retries++) {
+        for (; miss != null && miss.action() == StatusAction.RETRY && retries < config.retries(); retries++) {
             pause(new Backoff(config.backOff(), LONGEST_PAUSE).pause(retries, miss.asked()));
             miss = attempt(record, request, body);
         }
@@ -72,19 +73,19 @@ final class ClientStage implements Stage {
     }
 
     /** Returns null once the record has its answer. */
-    private @Nullable Miss attempt(FlowRecord record, Caller.Request request, byte @Nullable [] body) {
-        try (Answer answer = caller.send(request, body)) {
+    private @Nullable Miss attempt(FlowRecord record, Caller.RequestHead request, byte @Nullable [] body) {
+        try (HttpAnswer answer = caller.send(request, body)) {
             byte[] bytes = answer.body(LIMITS);
             int status = answer.status();
-            Action action = Action.chosen(config.onStatus(), status)
+            StatusAction action = StatusAction.chosen(config.onStatus(), status)
                     .orElse(
                             status / 100 == 2
-                                    ? Action.ACCEPT
-                                    : Action.isTemporary(status)
-                                            ? Action.RETRY
-                                            : status == 401 ? Action.STALL : Action.ERROR);
+                                    ? StatusAction.ACCEPT
+                                    : StatusAction.isTemporary(status)
+                                            ? StatusAction.RETRY
+                                            : status == 401 ? StatusAction.STALL : StatusAction.ERROR);
             Map<String, String> attributes = answer.attributes(requireNonNullElse(config.headerPrefix(), ""));
-            if (action != Action.ACCEPT) {
+            if (action != StatusAction.ACCEPT) {
                 attributes.put("httpClientStatus", Integer.toString(status));
                 return new Miss(action, answer.fault(bytes), answer.describe(), answer.retryAfter(), attributes);
             }
@@ -111,7 +112,7 @@ final class ClientStage implements Stage {
     }
 
     private void settle(FlowRecord record, Miss miss, int retries) {
-        switch (miss.action() == Action.RETRY ? config.afterRetries() : miss.action()) {
+        switch (miss.action() == StatusAction.RETRY ? config.afterRetries() : miss.action()) {
             case PASS -> {
                 miss.attributes().forEach(record.attributes()::put);
                 record.attributes().put(ERROR, miss.why());
@@ -127,7 +128,7 @@ final class ClientStage implements Stage {
     }
 
     /** JSON if it says that it is, otherwise text, and bytes if it is not that either. */
-    private void store(Answer answer, byte[] bytes, Fields fields) throws IOException {
+    private void store(HttpAnswer answer, byte[] bytes, Fields fields) throws IOException {
         if (bytes.length > 0 && answer.contentType().matches("[^;]*[/+]json\\s*(;.*)?")) {
             fields.setJson(config.into(), Json.whole(bytes, answer.charset().orElse(UTF_8), LIMITS));
         } else if (answer.charset().isPresent() || Utf8.isValid(new UnsafeBuffer(bytes), 0, bytes.length)) {

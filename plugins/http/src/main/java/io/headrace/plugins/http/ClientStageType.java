@@ -20,7 +20,7 @@ public final class ClientStageType extends Described<ClientStageType.Config>
         implements StageType<ClientStageType.Config> {
     /** The config of an {@code http-client} stage. */
     public record Config(
-            @Setting(doc = "") Endpoint endpoint,
+            @Setting(doc = "") HttpEndpoint endpoint,
 
             @Setting(
                     doc =
@@ -38,10 +38,10 @@ public final class ClientStageType extends Described<ClientStageType.Config>
             @Setting(
                     doc =
                             "The action for a status such as 404, or a class such as 5xx. Otherwise 2xx is accept; 408, 429 and 5xx are retry; 401 is stall; the rest are error.")
-            Map<String, Action> onStatus,
+            Map<String, StatusAction> onStatus,
 
             @Setting(doc = "The action when the answer takes longer than timeout.", fallback = "retry")
-            Action onTimeout,
+            StatusAction onTimeout,
 
             @Setting(doc = "How often the action retry repeats a request.", fallback = "3", min = "0")
             int retries,
@@ -52,7 +52,7 @@ public final class ClientStageType extends Described<ClientStageType.Config>
             Duration backOff,
 
             @Setting(doc = "The action once the retries are used up: error, pass or stall.", fallback = "error")
-            Action afterRetries,
+            StatusAction afterRetries,
 
             @Setting(
                     doc = "How many requests may be under way at once. Records stay in order.",
@@ -62,16 +62,18 @@ public final class ClientStageType extends Described<ClientStageType.Config>
             int concurrency) {
         public Config {
             into.requireSingle();
-            Action.checkStatuses(onStatus);
+            StatusAction.checkStatuses(onStatus);
             AttributeName.parse(requireNonNullElse(headerPrefix, "") + "etag");
-            if (onTimeout == Action.ACCEPT || afterRetries == Action.ACCEPT || afterRetries == Action.RETRY) {
+            if (onTimeout == StatusAction.ACCEPT
+                    || afterRetries == StatusAction.ACCEPT
+                    || afterRetries == StatusAction.RETRY) {
                 throw new IllegalArgumentException(
                         "onTimeout cannot be accept, and afterRetries neither accept nor retry. Use error, pass or stall.");
             }
         }
 
-        Endpoint.Method method() {
-            return endpoint.methodOr(body == null ? Endpoint.Method.GET : Endpoint.Method.POST);
+        HttpEndpoint.Method method() {
+            return endpoint.methodOr(body == null ? HttpEndpoint.Method.GET : HttpEndpoint.Method.POST);
         }
     }
 
@@ -100,7 +102,7 @@ public final class ClientStageType extends Described<ClientStageType.Config>
     /** Only GET and HEAD are sure to change nothing. */
     @Override
     public Stage createDry(Config config, Route route) {
-        boolean isSafe = config.method() == Endpoint.Method.GET || config.method() == Endpoint.Method.HEAD;
+        boolean isSafe = config.method() == HttpEndpoint.Method.GET || config.method() == HttpEndpoint.Method.HEAD;
         return isSafe
                 ? create(config, route)
                 : (record, out) -> {

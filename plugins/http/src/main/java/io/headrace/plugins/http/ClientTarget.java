@@ -38,12 +38,12 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
     private static final Limits LIMITS = Settings.defaults(Limits.class);
 
     /** {@code micros} tells it from a record that had its position before the journal was restored. */
-    private record Entry(Caller.Request request, long position, String part, long micros, String json) {}
+    private record PendingRecord(Caller.RequestHead request, long position, String part, long micros, String json) {}
 
     private final ClientTargetType.Config config;
     private final TargetContext context;
     private final Caller caller;
-    private final List<Entry> gathered = new ArrayList<>();
+    private final List<PendingRecord> gathered = new ArrayList<>();
     private long gatheredBytes;
     private boolean hasSent;
     private long unsettledFrom;
@@ -52,7 +52,7 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
     ClientTarget(ClientTargetType.Config config, TargetContext context) {
         this.config = config;
         this.context = context;
-        this.caller = new Caller(config.endpoint(), config.endpoint().methodOr(Endpoint.Method.POST));
+        this.caller = new Caller(config.endpoint(), config.endpoint().methodOr(HttpEndpoint.Method.POST));
     }
 
     @Override
@@ -80,7 +80,7 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
 
     @Override
     public void write(FlowRecord record) {
-        Entry entry = new Entry(
+        PendingRecord entry = new PendingRecord(
                 caller.requestFor(record),
                 record.position(),
                 record.part(),
@@ -143,7 +143,7 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
     }
 
     /** A batch that is refused goes again in halves, until the records at fault stand alone. */
-    private void deliver(List<Entry> batch, List<Refusal> refusals) throws IOException {
+    private void deliver(List<PendingRecord> batch, List<Refusal> refusals) throws IOException {
         RecordFault fault = send(batch);
         if (fault != null && batch.size() == 1) {
             refusals.add(new Refusal(batch.get(0).position(), batch.get(0).part(), fault));
@@ -154,25 +154,25 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
     }
 
     /** Returns why the server refuses these records, or null once it has them. */
-    private @Nullable RecordFault send(List<Entry> batch) throws IOException {
-        boolean isLines = config.format() == ClientTargetType.Layout.NDJSON;
-        Caller.Request request = batch.get(0)
+    private @Nullable RecordFault send(List<PendingRecord> batch) throws IOException {
+        boolean isLines = config.format() == ClientTargetType.BodyLayout.NDJSON;
+        Caller.RequestHead request = batch.get(0)
                 .request()
                 .with("content-type", isLines ? "application/x-ndjson" : "application/json")
                 .with("idempotency-key", key(batch));
         boolean isArray = !isLines && config.batchSize() > 1;
         byte[] body = batch.stream()
-                .map(Entry::json)
+                .map(PendingRecord::json)
                 .collect(Collectors.joining(
                         isLines ? "\n" : ",", isArray ? "[" : "", isLines ? "\n" : isArray ? "]" : ""))
                 .getBytes(UTF_8);
         for (int retries = 0; ; retries++) {
-            try (Answer answer = caller.send(request, body)) {
+            try (HttpAnswer answer = caller.send(request, body)) {
                 byte[] said = answer.body(LIMITS);
-                Action action =
-                        Action.chosen(config.onStatus(), answer.status()).orElse(usual(answer.status()));
-                if (action == Action.ACCEPT || action == Action.ERROR) {
-                    return action == Action.ACCEPT ? null : answer.fault(said);
+                StatusAction action =
+                        StatusAction.chosen(config.onStatus(), answer.status()).orElse(usual(answer.status()));
+                if (action == StatusAction.ACCEPT || action == StatusAction.ERROR) {
+                    return action == StatusAction.ACCEPT ? null : answer.fault(said);
                 }
                 context.waitToRetry(BACKOFF.pause(retries, answer.retryAfter()), answer.describe());
                 if (retries == RETRIES_IN_PLACE) {
@@ -182,15 +182,15 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
         }
     }
 
-    private Action usual(int status) {
+    private StatusAction usual(int status) {
         boolean namesNothing =
                 (status == 404 || status == 410) && config.endpoint().url().needsRecord();
         return status / 100 == 2
-                ? Action.ACCEPT
-                : BLAMES_RECORD.contains(status) || namesNothing ? Action.ERROR : Action.STALL;
+                ? StatusAction.ACCEPT
+                : BLAMES_RECORD.contains(status) || namesNothing ? StatusAction.ERROR : StatusAction.STALL;
     }
 
-    private String key(List<Entry> batch) {
+    private String key(List<PendingRecord> batch) {
         Progress progress = requireNonNull(stored());
         StringBuilder identity = new StringBuilder(String.join(
                 " ", progress.journal(), context.flowIds().get(0), context.id(), "" + progress.generation()));
@@ -202,7 +202,7 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
         return UUID.nameUUIDFromBytes(identity.toString().getBytes(UTF_8)).toString();
     }
 
-    private static Entry last(List<Entry> entries) {
+    private static PendingRecord last(List<PendingRecord> entries) {
         return entries.get(entries.size() - 1);
     }
 }

@@ -12,14 +12,14 @@ import java.util.Map;
 public final class ClientTargetType extends Described<ClientTargetType.Config>
         implements TargetType<ClientTargetType.Config> {
     /** How a request holds its records. */
-    public enum Layout {
+    public enum BodyLayout {
         JSON,
         NDJSON
     }
 
     /** The config of an {@code http-client} target. */
     public record Config(
-            @Setting(doc = "") Endpoint endpoint,
+            @Setting(doc = "") HttpEndpoint endpoint,
 
             @Setting(
                     doc = "The most records in a request. A batch never waits to fill.",
@@ -32,15 +32,15 @@ public final class ClientTargetType extends Described<ClientTargetType.Config>
                     doc =
                             "With json the body is the record, or an array if batchSize is over 1. With ndjson it has a line for each.",
                     fallback = "json")
-            Layout format,
+            BodyLayout format,
 
             @Setting(
                     doc =
                             "Accept, error or stall, for a status such as 409 or a class such as 4xx. Otherwise 2xx is accept; 400, 409, 413 and 422 are error; the rest are stall.")
-            Map<String, Action> onStatus) {
+            Map<String, StatusAction> onStatus) {
         public Config {
-            Action.checkStatuses(onStatus);
-            if (onStatus.containsValue(Action.PASS)) {
+            StatusAction.checkStatuses(onStatus);
+            if (onStatus.containsValue(StatusAction.PASS)) {
                 throw new IllegalArgumentException(
                         "onStatus: a target has nowhere to pass a record on to. Use accept, error or stall.");
             }

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The body of one polled answer. */
 final class Page {
-    final Answer answer;
+    final HttpAnswer answer;
 
-    private final Feed feed;
+    private final HttpFeed feed;
     private final byte[] body;
     private @Nullable Fields document;
 
-    Page(Feed feed, Answer answer) throws IOException {
+    Page(HttpFeed feed, HttpAnswer answer) throws IOException {
         this.feed = feed;
         this.answer = answer;
         this.body = answer.body(feed.inlet.limits());

@@ -76,7 +76,7 @@ public record Paging(
     }
 
     /** What stands for the page after this one, or is empty if there is none. */
-    String next(String page, int records, Answer answer, String inField) {
+    String next(String page, int records, HttpAnswer answer, String inField) {
         return switch (by) {
             case LINK ->
                 answer.headers().allValues("link").stream()

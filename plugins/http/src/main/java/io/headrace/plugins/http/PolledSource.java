@@ -16,22 +16,22 @@ final class PolledSource implements PollingType.Source {
     /**
      * A page, and how many of its records are stored already. A last page is asked for again, since it may grow. If it no longer
      * starts with the records that have this checksum, all of it is new. With none taken, the checksum is that of the page before. */
-    private record Place(String page, long taken, long checksum) {}
+    private record PagePosition(String page, long taken, long checksum) {}
 
-    private final Feed feed;
+    private final HttpFeed feed;
     private final @Nullable Paging paging;
-    private Place stored;
-    private Place next = new Place("", 0, 0);
+    private PagePosition stored;
+    private PagePosition next = new PagePosition("", 0, 0);
     private long dueNanos = System.nanoTime();
 
     /** The checksum of the page before, or -1. A server that gives it again has not understood what it was asked for. */
     private long previous;
 
-    PolledSource(Feed feed) {
+    PolledSource(HttpFeed feed) {
         this.feed = feed;
         this.paging = feed.config.paging();
         this.stored = feed.position()
-                .map(at -> new Place(at.text("page"), at.whole("taken"), at.whole("checksum")))
+                .map(at -> new PagePosition(at.text("page"), at.whole("taken"), at.whole("checksum")))
                 .orElse(start());
         resume();
     }
@@ -41,12 +41,12 @@ final class PolledSource implements PollingType.Source {
         if (dueNanos - System.nanoTime() > 0) {
             return false;
         }
-        Caller.Request request = feed.request();
+        Caller.RequestHead request = feed.request();
         boolean isGuess = previous >= 0 && paging != null && paging.by() == Paging.By.PAGE;
-        try (Answer answer = feed.open(
+        try (HttpAnswer answer = feed.open(
                 paging == null
                         ? request
-                        : new Caller.Request(paging.locate(request.url(), next.page()), request.headers()),
+                        : new Caller.RequestHead(paging.locate(request.url(), next.page()), request.headers()),
                 isGuess)) {
             if (answer.status() != 404 && take(answer)) {
                 return true;
@@ -68,14 +68,14 @@ final class PolledSource implements PollingType.Source {
     }
 
     /** Returns whether another page follows. */
-    private boolean take(Answer answer) throws IOException {
+    private boolean take(HttpAnswer answer) throws IOException {
         Page page = new Page(feed, answer);
         if (paging != null) {
             page.check(paging, next.equals(start()));
         }
         long skipped =
                 next.taken() > 0 && read(page, next.taken(), Long.MAX_VALUE).equals(next) ? next.taken() : 0;
-        Place whole = read(page, Long.MAX_VALUE, skipped);
+        PagePosition whole = read(page, Long.MAX_VALUE, skipped);
         String following =
                 paging == null ? "" : paging.next(next.page(), (int) whole.taken(), answer, page.field(paging.field()));
         if (whole.taken() > 0 && whole.checksum() == previous && paging != null && paging.hasParameter()) {
@@ -83,23 +83,23 @@ final class PolledSource implements PollingType.Source {
                     + " gave the same records for the next page. Set paging.parameter to the name that it reads.");
         }
         boolean goesOn = !following.isEmpty() && !following.equals(next.page());
-        Place after = paging == null
+        PagePosition after = paging == null
                 ? start()
                 // A numbered page is known to be full only once the next one has records.
                 : paging.by() == Paging.By.PAGE
                         ? (goesOn ? whole : stored)
-                        : goesOn ? new Place(following, 0, whole.checksum()) : whole;
+                        : goesOn ? new PagePosition(following, 0, whole.checksum()) : whole;
         if (whole.taken() > skipped || !after.equals(stored)) {
             store(after);
         }
         previous = whole.checksum();
-        next = new Place(following, 0, 0);
+        next = new PagePosition(following, 0, 0);
         // A feed that always names a next page has no other way to show its end.
         return goesOn && (whole.taken() > 0 || (paging != null && paging.fromStart()));
     }
 
     /** Goes through the page's first {@code most} records, and adds those after the first {@code skipped}. */
-    private Place read(Page page, long most, long skipped) throws IOException {
+    private PagePosition read(Page page, long most, long skipped) throws IOException {
         Map<String, String> attributes = page.answer.attributes("");
         CRC32C checksum = new CRC32C();
         long count = 0;
@@ -111,7 +111,7 @@ final class PolledSource implements PollingType.Source {
                 }
             }
         }
-        return new Place(next.page(), count, checksum.getValue());
+        return new PagePosition(next.page(), count, checksum.getValue());
     }
 
     private void resume() {
@@ -119,12 +119,12 @@ final class PolledSource implements PollingType.Source {
         previous = stored.taken() == 0 && !stored.equals(start()) ? stored.checksum() : -1;
     }
 
-    private void store(Place place) throws IOException {
+    private void store(PagePosition place) throws IOException {
         feed.commit("page", place.page(), "taken", place.taken(), "checksum", place.checksum());
         stored = place;
     }
 
-    private Place start() {
-        return new Place(paging == null ? "" : paging.first(), 0, 0);
+    private PagePosition start() {
+        return new PagePosition(paging == null ? "" : paging.first(), 0, 0);
     }
 }

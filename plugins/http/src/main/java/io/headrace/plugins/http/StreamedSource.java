@@ -20,15 +20,15 @@ final class StreamedSource implements PollingType.Source {
     /** After this much silence between messages, a run that is to end takes the stream to be at its present end. */
     private static final Duration QUIET = Duration.ofSeconds(1);
 
-    private final Feed feed;
+    private final HttpFeed feed;
     private final Messages messages;
     private final TextBuffer arrived = new TextBuffer();
-    private @Nullable Answer answer;
+    private @Nullable HttpAnswer answer;
     private Map<String, String> attributes = Map.of();
     private long heardNanos;
     private boolean hasRecords;
 
-    StreamedSource(Feed feed) {
+    StreamedSource(HttpFeed feed) {
         this.feed = feed;
         this.messages = new Messages(
                 feed.inlet.limits(),
@@ -38,7 +38,7 @@ final class StreamedSource implements PollingType.Source {
 
     @Override
     public boolean poll() throws IOException {
-        Answer open = answer == null ? connect() : answer;
+        HttpAnswer open = answer == null ? connect() : answer;
         boolean heard = open.chunks().take(arrived.clear(), QUIET.toNanos());
         boolean ended = open.chunks().hasEnded();
         try {
@@ -75,9 +75,9 @@ final class StreamedSource implements PollingType.Source {
         answer = null;
     }
 
-    private Answer connect() throws IOException {
-        Caller.Request request = feed.request();
-        Answer opened = feed.open(
+    private HttpAnswer connect() throws IOException {
+        Caller.RequestHead request = feed.request();
+        HttpAnswer opened = feed.open(
                 messages.lastId().isEmpty()
                         ? request
                         : request.with("last-event-id", PercentEncoding.forHeader(messages.lastId())),
@@ -90,7 +90,7 @@ final class StreamedSource implements PollingType.Source {
     }
 
     private void add(TextBuffer data, Map<String, String> own) throws IOException {
-        Answer from = requireNonNull(answer);
+        HttpAnswer from = requireNonNull(answer);
         boolean isText = feed.config.format() == Format.TEXT;
         try (Records records =
                 feed.read(isText ? Format.TEXT : Format.JSON, data.array(), 0, data.length(), from.charset())) {

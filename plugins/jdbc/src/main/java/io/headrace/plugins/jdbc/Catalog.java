@@ -21,7 +21,7 @@ public final class Catalog {
     private Catalog() {}
 
     /** A table that does not exist has none. */
-    public static List<Column> columns(Session session, TableName name) throws SQLException {
+    public static List<Column> columns(SqlSession session, TableName name) throws SQLException {
         List<List<String>> rows = switch (session.vendor) {
             case POSTGRESQL -> session.rows(POSTGRES_COLUMNS, name.sql(session.vendor));
             case MYSQL -> session.rows(MYSQL_COLUMNS, name.schema(), name.table());
@@ -38,7 +38,7 @@ public final class Catalog {
     }
 
     /** The tables with each after those that it refers to, as far as cycles allow. */
-    public static List<TableName> parentsFirst(Session session, List<TableName> tables) throws SQLException {
+    public static List<TableName> parentsFirst(SqlSession session, List<TableName> tables) throws SQLException {
         Map<TableName, List<TableName>> parents = new HashMap<>();
         String references = session.vendor == Vendor.MYSQL
                 ? "SELECT CONSTRAINT_SCHEMA, TABLE_NAME, UNIQUE_CONSTRAINT_SCHEMA, REFERENCED_TABLE_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS"

@@ -74,12 +74,12 @@ public record Database(
         }
     }
 
-    public Session open() throws SQLException {
+    public SqlSession open() throws SQLException {
         return open(Map.of());
     }
 
     /** For a reader, to which a new, empty SQLite file would only hide a wrong path. */
-    public Session openExisting() throws SQLException {
+    public SqlSession openExisting() throws SQLException {
         String file = url.toString().replaceFirst("^jdbc:sqlite:", "");
         if (vendor() == Vendor.SQLITE && file.startsWith("/") && Files.notExists(Path.of(file))) {
             throw new SQLException("the file does not exist. Check the path.");
@@ -88,14 +88,14 @@ public record Database(
     }
 
     /** The session's values have one spelling, whatever the server's settings. */
-    public Session open(Map<String, String> extra) throws SQLException {
+    public SqlSession open(Map<String, String> extra) throws SQLException {
         Properties properties = new Properties();
         properties.putAll(requireNonNull(DEFAULTS.get(vendor())));
         properties.putAll(extra);
         Optional.ofNullable(user).ifPresent(name -> properties.put("user", name));
         Optional.ofNullable(password).ifPresent(secret -> properties.put("password", secret.reveal()));
         String address = url.reveal().replaceFirst("^jdbc:mysql:", "jdbc:mariadb:");
-        Session session = new Session(vendor(), DriverManager.getConnection(address, properties));
+        SqlSession session = new SqlSession(vendor(), DriverManager.getConnection(address, properties));
         try {
             if (vendor() == Vendor.POSTGRESQL) {
                 session.execute(

@@ -6,7 +6,7 @@ import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the sockets of MariaDB's driver, so that the {@link Watchdog} can close them: the driver's own abort waits for the
+ * Makes the sockets of MariaDB's driver, so that the {@link DatabaseWatchdog} can close them: the driver's own abort waits for the
  * read that it is meant to end. Public only because the driver makes it by name.
  */
 public final class NotedSockets extends SocketFactory {

@@ -7,17 +7,17 @@ import java.sql.SQLException;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
-/** A source that reads a database under a {@link Watchdog}, and keeps one session between polls. */
+/** A source that reads a database under a {@link DatabaseWatchdog}, and keeps one session between polls. */
 public abstract class SqlSource implements PollingType.Source {
     protected final Inlet inlet;
-    protected final Watchdog watchdog;
+    protected final DatabaseWatchdog watchdog;
     private final Database database;
-    private @Nullable Session session;
+    private @Nullable SqlSession session;
 
     protected SqlSource(Database database, Inlet inlet) {
         this.database = database;
         this.inlet = inlet;
-        this.watchdog = new Watchdog(database);
+        this.watchdog = new DatabaseWatchdog(database);
     }
 
     /** Does the work of {@link #poll}. */
@@ -29,7 +29,7 @@ public abstract class SqlSource implements PollingType.Source {
     }
 
     /** The source's session, which the first call opens. */
-    protected final Session session() throws SQLException {
+    protected final SqlSession session() throws SQLException {
         if (session == null) {
             session = watchdog.open();
         }

@@ -18,14 +18,14 @@ import java.util.regex.Pattern;
  * @param scale a decimal's places, or {@link #UNSIGNED} for such an integer
  * @param text the vendor's own words for it, or nothing if it has no vendor
  */
-public record SqlType(Kind kind, int size, int scale, Vendor vendor, String text) {
+public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String text) {
     public static final int UNSIGNED = 1;
     public static final int MICROS = 6;
     private static final Pattern FORM = Pattern.compile(
             "([a-z_\\d ]+?) ?(?:\\((\\d{1,9})(?:, ?(-?\\d{1,4}))?\\))?( unsigned)?(?: zerofill)?( with(?:out)? time zone)?(?: /\\*.*)?");
 
     /** What a column holds. */
-    public enum Kind {
+    public enum SqlKind {
         BOOLEAN,
         INTEGER,
         DECIMAL,
@@ -43,7 +43,7 @@ public record SqlType(Kind kind, int size, int scale, Vendor vendor, String text
         OTHER
     }
 
-    public static SqlType of(Kind kind, int size, int scale) {
+    public static SqlType of(SqlKind kind, int size, int scale) {
         return new SqlType(kind, size, scale, Vendor.OTHER, "");
     }
 
@@ -53,7 +53,7 @@ public record SqlType(Kind kind, int size, int scale, Vendor vendor, String text
         SqlType type = vendor == Vendor.SQLITE
                 ? byAffinity(lower)
                 : !form.matches()
-                        ? of(lower.endsWith("[]") ? Kind.ARRAY : Kind.OTHER, 0, 0)
+                        ? of(lower.endsWith("[]") ? SqlKind.ARRAY : SqlKind.OTHER, 0, 0)
                         : byName(form, vendor == Vendor.MYSQL);
         return new SqlType(type.kind, type.size, type.scale, vendor, text);
     }
@@ -97,17 +97,22 @@ public record SqlType(Kind kind, int size, int scale, Vendor vendor, String text
 
     /** A number's most digits, or else its size. */
     public int precision() {
-        return kind == Kind.INTEGER ? BigInteger.ONE.shiftLeft(size).toString().length() : size;
+        return kind == SqlKind.INTEGER
+                ? BigInteger.ONE.shiftLeft(size).toString().length()
+                : size;
     }
 
     public int places() {
-        return kind == Kind.DECIMAL ? scale : 0;
+        return kind == SqlKind.DECIMAL ? scale : 0;
     }
 
     /** Its member of {@code jdbc.primaryKeySpecification}. */
     public Map<String, Object> asKey() {
         return TableAttributes.keyColumn(
-                jdbcType(), precision(), places(), kind == Kind.DECIMAL || (kind == Kind.INTEGER && scale != UNSIGNED));
+                jdbcType(),
+                precision(),
+                places(),
+                kind == SqlKind.DECIMAL || (kind == SqlKind.INTEGER && scale != UNSIGNED));
     }
 
     @Override
@@ -119,10 +124,10 @@ public record SqlType(Kind kind, int size, int scale, Vendor vendor, String text
     private static SqlType byAffinity(String name) {
         return of(
                 name.contains("int")
-                        ? Kind.OTHER
+                        ? SqlKind.OTHER
                         : name.matches(".*(char|clob|text).*")
-                                ? Kind.TEXT
-                                : name.contains("blob") ? Kind.BYTES : Kind.OTHER,
+                                ? SqlKind.TEXT
+                                : name.contains("blob") ? SqlKind.BYTES : SqlKind.OTHER,
                 0,
                 0);
     }
@@ -133,28 +138,28 @@ public record SqlType(Kind kind, int size, int scale, Vendor vendor, String text
         int unsigned = form.group(4) == null ? 0 : UNSIGNED;
         boolean hasZone = " with time zone".equals(form.group(5));
         return switch (form.group(1)) {
-            case "boolean" -> of(Kind.BOOLEAN, 0, 0);
-            case "tinyint" -> of(Kind.INTEGER, 7 + unsigned, unsigned);
-            case "smallint", "year" -> of(Kind.INTEGER, 15 + unsigned, unsigned);
-            case "mediumint" -> of(Kind.INTEGER, 23 + unsigned, unsigned);
-            case "int", "integer" -> of(Kind.INTEGER, 31 + unsigned, unsigned);
-            case "bigint" -> of(Kind.INTEGER, 63 + unsigned, unsigned);
-            case "bit" -> isMySql ? of(Kind.INTEGER, Math.max(1, size), UNSIGNED) : of(Kind.OTHER, 0, 0);
+            case "boolean" -> of(SqlKind.BOOLEAN, 0, 0);
+            case "tinyint" -> of(SqlKind.INTEGER, 7 + unsigned, unsigned);
+            case "smallint", "year" -> of(SqlKind.INTEGER, 15 + unsigned, unsigned);
+            case "mediumint" -> of(SqlKind.INTEGER, 23 + unsigned, unsigned);
+            case "int", "integer" -> of(SqlKind.INTEGER, 31 + unsigned, unsigned);
+            case "bigint" -> of(SqlKind.INTEGER, 63 + unsigned, unsigned);
+            case "bit" -> isMySql ? of(SqlKind.INTEGER, Math.max(1, size), UNSIGNED) : of(SqlKind.OTHER, 0, 0);
             case "numeric", "decimal" ->
-                of(Kind.DECIMAL, size, Integer.parseInt(requireNonNullElse(form.group(3), "0")));
-            case "real", "float" -> of(Kind.FLOAT, 0, 0);
-            case "double", "double precision" -> of(Kind.DOUBLE, 0, 0);
-            case "character varying", "character", "varchar", "char", "longtext" -> of(Kind.TEXT, size, 0);
+                of(SqlKind.DECIMAL, size, Integer.parseInt(requireNonNullElse(form.group(3), "0")));
+            case "real", "float" -> of(SqlKind.FLOAT, 0, 0);
+            case "double", "double precision" -> of(SqlKind.DOUBLE, 0, 0);
+            case "character varying", "character", "varchar", "char", "longtext" -> of(SqlKind.TEXT, size, 0);
             case "tinytext", "tinyblob", "text", "blob", "mediumtext", "mediumblob" ->
                 of(
-                        form.group(1).endsWith("text") ? Kind.TEXT : Kind.BYTES,
+                        form.group(1).endsWith("text") ? SqlKind.TEXT : SqlKind.BYTES,
                         !isMySql
                                 ? 0
                                 : form.group(1).startsWith("tiny")
                                         ? 0xFF
                                         : form.group(1).startsWith("medium") ? 0xFF_FFFF : 0xFFFF,
                         0);
-            case "bytea", "binary", "varbinary", "longblob" -> of(Kind.BYTES, size, 0);
+            case "bytea", "binary", "varbinary", "longblob" -> of(SqlKind.BYTES, size, 0);
             case "geometry",
                     "point",
                     "linestring",
@@ -164,13 +169,13 @@ public record SqlType(Kind kind, int size, int scale, Vendor vendor, String text
                     "multipolygon",
                     "geometrycollection",
                     "geomcollection",
-                    "vector" -> of(isMySql ? Kind.BYTES : Kind.OTHER, 0, 0);
-            case "date" -> of(Kind.DATE, 0, 0);
-            case "time" -> hasZone ? of(Kind.OTHER, 0, 0) : of(Kind.TIME, places, 0);
-            case "datetime" -> of(Kind.DATETIME, places, 0);
-            case "timestamp" -> of(hasZone || isMySql ? Kind.ZONED : Kind.DATETIME, places, 0);
-            case "json", "jsonb" -> of(Kind.JSON, 0, 0);
-            default -> of(Kind.OTHER, 0, 0);
+                    "vector" -> of(isMySql ? SqlKind.BYTES : SqlKind.OTHER, 0, 0);
+            case "date" -> of(SqlKind.DATE, 0, 0);
+            case "time" -> hasZone ? of(SqlKind.OTHER, 0, 0) : of(SqlKind.TIME, places, 0);
+            case "datetime" -> of(SqlKind.DATETIME, places, 0);
+            case "timestamp" -> of(hasZone || isMySql ? SqlKind.ZONED : SqlKind.DATETIME, places, 0);
+            case "json", "jsonb" -> of(SqlKind.JSON, 0, 0);
+            default -> of(SqlKind.OTHER, 0, 0);
         };
     }
 }

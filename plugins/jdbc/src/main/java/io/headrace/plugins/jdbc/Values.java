@@ -27,7 +27,7 @@ public final class Values {
         } else if (value instanceof Number number && type.fieldType() == FieldType.DECIMAL) {
             item.value.append(number instanceof BigDecimal decimal ? decimal.toPlainString() : number.toString());
             noteDecimal(type, item);
-        } else if (value instanceof BigDecimal decimal && type.kind() != SqlType.Kind.INTEGER) {
+        } else if (value instanceof BigDecimal decimal && type.kind() != SqlType.SqlKind.INTEGER) {
             item.value.append(decimal.toPlainString());
             item.type(FieldType.DECIMAL);
         } else if (value instanceof Number number) {
@@ -40,7 +40,7 @@ public final class Values {
     }
 
     public static void putNull(SqlType type, Item item) {
-        if (type.kind() == SqlType.Kind.DATETIME) {
+        if (type.kind() == SqlType.SqlKind.DATETIME) {
             item.putLocalNull();
         } else {
             item.putNull(type.fieldType());

@@ -47,7 +47,7 @@ public final class JmsType extends Described<JmsType.Config> implements TargetTy
             String connectionFactory,
 
             @Setting(doc = "More JNDI properties.") Map<String, Secret> jndi,
-            @Setting(doc = "") MessageTarget.Options messages) {
+            @Setting(doc = "") MessageTarget.SendOptions messages) {
         public Config {
             if ((queue == null) == (topic == null)) {
                 throw new IllegalArgumentException("it needs either queue or topic. Set one of them.");

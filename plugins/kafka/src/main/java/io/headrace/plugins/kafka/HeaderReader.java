@@ -103,8 +103,8 @@ final class HeaderReader {
                         each.isTime() ? Long.toString(JournalTime.micros(Instant.parse(text))) : text);
             }
         }
-        if (origin.kind() != Origin.Kind.PLAIN) {
-            Operation operation = origin.kind() == Origin.Kind.LOAD
+        if (origin.kind() != Origin.OriginKind.PLAIN) {
+            Operation operation = origin.kind() == Origin.OriginKind.LOAD
                     ? Operation.LOAD
                     : Operation.valueOf(headers.getOrDefault(ChangeHeader.Q_H_OPERATION.name(), ""));
             attributes.put(ChangeHeader.Q_H_OPERATION.storedName(), operation.name());

@@ -75,9 +75,9 @@ public final class HeaderWriter {
     /** A record that came through Kafka keeps its first origin. */
     private void addOrigin(FlowRecord record, Map<String, String> own, List<Header> headers) {
         String operation = own.get(ChangeHeader.Q_H_OPERATION.storedName());
-        Origin.Kind kind = operation == null
-                ? Origin.Kind.PLAIN
-                : operation.equals(Operation.LOAD.name()) ? Origin.Kind.LOAD : Origin.Kind.CHANGE;
+        Origin.OriginKind kind = operation == null
+                ? Origin.OriginKind.PLAIN
+                : operation.equals(Operation.LOAD.name()) ? Origin.OriginKind.LOAD : Origin.OriginKind.CHANGE;
         String first = own.get(Origin.HEADER);
         if (first == null) {
             record.attribute(CHANGE_SEQ, scratch).writeText(text.clear());
@@ -99,7 +99,7 @@ public final class HeaderWriter {
                                 text.clear())
                         : text.clear()
                                 .append(
-                                        kind == Origin.Kind.PLAIN
+                                        kind == Origin.OriginKind.PLAIN
                                                 ? first
                                                 : first.replaceFirst(" [A-Z]+ ", " " + kind + " "))));
         String firstJournal = own.get(Origin.JOURNAL);

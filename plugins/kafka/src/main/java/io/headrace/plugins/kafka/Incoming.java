@@ -36,12 +36,12 @@ public final class Incoming {
     /** A message header that has the name of one of Kafka's own attributes goes under this prefix. */
     private static final String DISPLACED = "kafka.header.";
 
-    private final Subscription config;
+    private final KafkaSubscription config;
     private final Limits limits;
     private final @Nullable RegistryClient registry;
     private final MessageReader reader;
 
-    public Incoming(Subscription config, Limits limits) {
+    public Incoming(KafkaSubscription config, Limits limits) {
         RegistryClient client = config.registry() == null ? null : new RegistryClient(config.registry());
         this.config = config;
         this.limits = limits;

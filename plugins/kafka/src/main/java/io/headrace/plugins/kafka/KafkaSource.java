@@ -61,8 +61,8 @@ final class KafkaSource implements PollingType.Source {
     public boolean poll() throws IOException {
         Brokers brokers = config.subscription().brokers();
         try {
-            admin = admin != null ? admin : Clients.admin(brokers);
-            consumer = consumer != null ? consumer : Clients.consumer(brokers, Map.of());
+            admin = admin != null ? admin : KafkaClients.admin(brokers);
+            consumer = consumer != null ? consumer : KafkaClients.consumer(brokers, Map.of());
             if (System.nanoTime() - surveyDueNanos >= 0) {
                 survey(admin, consumer);
                 surveyDueNanos = System.nanoTime() + SURVEY_INTERVAL.toNanos();
@@ -74,7 +74,7 @@ final class KafkaSource implements PollingType.Source {
             return ends.entrySet().stream()
                     .anyMatch(end -> offsets.next.getOrDefault(end.getKey(), Long.MAX_VALUE) < end.getValue());
         } catch (KafkaException e) {
-            throw Clients.failure(brokers, e);
+            throw KafkaClients.failure(brokers, e);
         }
     }
 
@@ -120,8 +120,8 @@ final class KafkaSource implements PollingType.Source {
     }
 
     private void survey(Admin cluster, KafkaConsumer<byte[], byte[]> from) throws IOException {
-        Subscription wanted = config.subscription();
-        List<String> present = Clients.await(cluster.listTopics().names()).stream()
+        KafkaSubscription wanted = config.subscription();
+        List<String> present = KafkaClients.await(cluster.listTopics().names()).stream()
                 .filter(wanted::covers)
                 .filter(topic -> !topic.equals(Positions.TOPIC) || wanted.pattern() == null)
                 .toList();
@@ -129,8 +129,9 @@ final class KafkaSource implements PollingType.Source {
                 .filter(topic -> !present.contains(topic))
                 .toList();
         missing.forEach(from::partitionsFor); // A broker that creates topics on first use does so now.
-        Collection<TopicDescription> topics =
-                Clients.await(cluster.describeTopics(present).allTopicNames()).values();
+        Collection<TopicDescription> topics = KafkaClients.await(
+                        cluster.describeTopics(present).allTopicNames())
+                .values();
         Set<TopicPartition> chosen = topics.stream()
                 .flatMap(topic ->
                         topic.partitions().stream().map(each -> new TopicPartition(topic.name(), each.partition())))
@@ -157,7 +158,7 @@ final class KafkaSource implements PollingType.Source {
                 .filter(partition -> !offsets.next.containsKey(partition))
                 .toList();
         offsets.next.putAll(
-                offsets.isFirstStart() && config.start() == KafkaSourceType.From.LATEST
+                offsets.isFirstStart() && config.start() == KafkaSourceType.TopicStart.LATEST
                         ? from.endOffsets(unknown)
                         : from.beginningOffsets(unknown));
         added.forEach(partition -> from.seek(partition, requireNonNull(offsets.next.get(partition))));
@@ -189,7 +190,7 @@ final class KafkaSource implements PollingType.Source {
     private void passGap(KafkaConsumer<byte[], byte[]> from, TopicPartition partition, String gap) throws RetryLater {
         if (!config.skipDeleted()) {
             throw new RetryLater(
-                    gap + " To go on from the oldest that is there, set skipDeleted: true.", Clients.PATIENCE);
+                    gap + " To go on from the oldest that is there, set skipDeleted: true.", KafkaClients.PATIENCE);
         }
         long oldest = requireNonNull(from.beginningOffsets(List.of(partition)).get(partition));
         inlet.warn(gap + " It goes on from " + oldest + ".");

@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaSourceType extends Described<KafkaSourceType.Config>
         implements PollingType<KafkaSourceType.Config> {
     /** Where a source starts the first time. */
-    public enum From {
+    public enum TopicStart {
         EARLIEST,
         LATEST
     }
 
     /** The config of a {@code kafka} source. */
     public record Config(
-            @Setting(doc = "") Subscription subscription,
+            @Setting(doc = "") KafkaSubscription subscription,
 
             @Setting(doc = "The stream to write to. Left out, it is the source's id.", optional = true) @Nullable
             String stream,
@@ -32,7 +32,7 @@ public final class KafkaSourceType extends Described<KafkaSourceType.Config>
             @Setting(
                     doc = "Where it starts the first time. Partitions that appear later are read whole.",
                     fallback = "earliest")
-            From start,
+            TopicStart start,
 
             @Setting(
                     doc =
@@ -50,7 +50,7 @@ public final class KafkaSourceType extends Described<KafkaSourceType.Config>
 
     @Override
     public void verify(Config config) {
-        Clients.verify(config.subscription().brokers(), Set.of());
+        KafkaClients.verify(config.subscription().brokers(), Set.of());
     }
 
     @Override

@@ -29,7 +29,7 @@ final class KafkaTarget implements Target.Recovering, Target.Paced {
 
     private final Map<String, Integer> ownPartitions = new HashMap<>();
     private @Nullable Admin admin;
-    private @Nullable Sender sender;
+    private @Nullable KafkaSender sender;
     private @Nullable Outgoing outgoing;
     private @Nullable Progress seen;
 
@@ -46,7 +46,7 @@ final class KafkaTarget implements Target.Recovering, Target.Paced {
             seen = positions().read(false);
             return seen;
         } catch (KafkaException e) {
-            throw Clients.failure(config.brokers(), e);
+            throw KafkaClients.failure(config.brokers(), e);
         }
     }
 
@@ -54,14 +54,14 @@ final class KafkaTarget implements Target.Recovering, Target.Paced {
     public void recover() throws IOException {
         try {
             positions().createTopic();
-            sender = new Sender(config.brokers(), id);
+            sender = new KafkaSender(config.brokers(), id);
             sender.fence();
             if (!Objects.equals(positions().read(true), seen)) {
                 throw new IOException("its last commit has only now shown. It goes on from there.");
             }
             outgoing = new Outgoing(config, new TopicRules(positions().admin(), config.brokers()), context.journalId());
         } catch (KafkaException e) {
-            throw Clients.failure(config.brokers(), e);
+            throw KafkaClients.failure(config.brokers(), e);
         }
     }
 
@@ -70,21 +70,21 @@ final class KafkaTarget implements Target.Recovering, Target.Paced {
         try {
             requireNonNull(sender).send(requireNonNull(outgoing).write(record, this::ownPartition));
         } catch (KafkaException e) {
-            throw Clients.failure(config.brokers(), e);
+            throw KafkaClients.failure(config.brokers(), e);
         }
     }
 
     @Override
     public void commit(Progress through, boolean last) throws IOException {
         try {
-            Sender open = requireNonNull(sender);
+            KafkaSender open = requireNonNull(sender);
             if (open.hasUncommitted() || !through.equals(seen)) {
                 open.send(positions().message(through));
                 open.commit();
                 seen = through;
             }
         } catch (KafkaException e) {
-            throw Clients.failure(config.brokers(), e);
+            throw KafkaClients.failure(config.brokers(), e);
         }
     }
 
@@ -95,7 +95,7 @@ final class KafkaTarget implements Target.Recovering, Target.Paced {
 
     @Override
     public void close() {
-        Optional.ofNullable(sender).ifPresent(Sender::close);
+        Optional.ofNullable(sender).ifPresent(KafkaSender::close);
         Optional.ofNullable(admin).ifPresent(open -> open.close(Duration.ZERO));
     }
 
@@ -111,7 +111,7 @@ final class KafkaTarget implements Target.Recovering, Target.Paced {
     }
 
     private Positions positions() {
-        admin = admin != null ? admin : Clients.admin(config.brokers());
+        admin = admin != null ? admin : KafkaClients.admin(config.brokers());
         return new Positions(config.brokers(), admin, id);
     }
 }

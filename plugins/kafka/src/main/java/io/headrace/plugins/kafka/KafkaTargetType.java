@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaTargetType extends Described<KafkaTargetType.Config>
         implements TargetType<KafkaTargetType.Config> {
     /** What a message's value is. */
-    public enum Body {
+    public enum ValueFormat {
         JSON,
         TEXT,
         AVRO
@@ -47,7 +47,7 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
                             "The value: the record, its field /text, or Avro. Left out, it is json, or with a registry avro.",
                     optional = true)
             @Nullable
-            Body format,
+            ValueFormat format,
 
             @Setting(doc = "Avro: the schema. Left out, it is each record's avroSchema attribute.", optional = true)
             @Nullable
@@ -68,9 +68,9 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
                     min = "0ms")
             Duration commitInterval) {
         public Config {
-            fixedTopic(topic).ifPresent(Subscription::requireTopic);
-            if ((registry != null && format != null && format != Body.AVRO)
-                    || (registry == null && schema != null && format != Body.AVRO)) {
+            fixedTopic(topic).ifPresent(KafkaSubscription::requireTopic);
+            if ((registry != null && format != null && format != ValueFormat.AVRO)
+                    || (registry == null && schema != null && format != ValueFormat.AVRO)) {
                 throw new IllegalArgumentException(
                         "schema and registry are for format: avro. Set that, or remove them.");
             }
@@ -79,8 +79,8 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
             }
         }
 
-        Body body() {
-            return requireNonNullElse(format, registry == null ? Body.JSON : Body.AVRO);
+        ValueFormat body() {
+            return requireNonNullElse(format, registry == null ? ValueFormat.JSON : ValueFormat.AVRO);
         }
     }
 
@@ -110,7 +110,7 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
 
     @Override
     public void verify(Config config) {
-        Clients.verify(config.brokers(), Set.of());
+        KafkaClients.verify(config.brokers(), Set.of());
     }
 
     @Override

@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
  * Where a record was first journaled, as the message header {@code headrace.origin}: a version, then these fields with spaces between
  * them. A message that has it holds our other headers too.
  */
-public record Origin(Kind kind, long seq, long micros, String stream, String source) {
+public record Origin(OriginKind kind, long seq, long micros, String stream, String source) {
     public static final String HEADER = "headrace.origin";
     static final String JOURNAL = "headrace.journal";
 
@@ -26,7 +26,7 @@ public record Origin(Kind kind, long seq, long micros, String stream, String sou
     private static final Pattern FORM =
             Pattern.compile(VERSION + " (PLAIN|CHANGE|LOAD) (\\d{1,18}) (\\d{1,17}) (\\S{1,249}) (\\S{1,128})");
 
-    public enum Kind {
+    public enum OriginKind {
         PLAIN,
         CHANGE,
         LOAD
@@ -42,7 +42,7 @@ public record Origin(Kind kind, long seq, long micros, String stream, String sou
                             + " header is damaged, or a newer Headrace wrote it. Upgrade readers before writers.");
         }
         return new Origin(
-                Kind.valueOf(parts.group(1)),
+                OriginKind.valueOf(parts.group(1)),
                 Long.parseLong(parts.group(2)),
                 Long.parseLong(parts.group(3)),
                 parts.group(4),
@@ -53,7 +53,7 @@ public record Origin(Kind kind, long seq, long micros, String stream, String sou
         return write(kind, seq, micros, stream, source, new TextBuffer()).toString();
     }
 
-    static TextBuffer write(Kind kind, long seq, long micros, String stream, String source, TextBuffer out) {
+    static TextBuffer write(OriginKind kind, long seq, long micros, String stream, String source, TextBuffer out) {
         return out.append(VERSION)
                 .append(' ')
                 .append(kind.name())

@@ -46,7 +46,7 @@ public final class Outgoing {
         this.rules = rules;
         this.topics = config.topic().compile();
         this.keys = config.key() == null ? null : config.key().compile();
-        this.avro = config.body() == KafkaTargetType.Body.AVRO
+        this.avro = config.body() == KafkaTargetType.ValueFormat.AVRO
                 ? KafkaTargetType.avroOptions(config.schema()).encoder(Format.parse("avro"))
                 : null;
         this.registry = config.registry() == null ? null : new RegistryClient(config.registry());
@@ -91,7 +91,7 @@ public final class Outgoing {
                     "KAFKA_TOPIC_INVALID", Names.quote(name) + " is kept for bookkeeping. Choose another topic.");
         }
         try {
-            topic = !name.isEmpty() && name.equals(topic) ? topic : Subscription.requireTopic(name);
+            topic = !name.isEmpty() && name.equals(topic) ? topic : KafkaSubscription.requireTopic(name);
         } catch (IllegalArgumentException e) {
             throw new RecordFault("KAFKA_TOPIC_INVALID", String.valueOf(e.getMessage()));
         }
@@ -113,7 +113,7 @@ public final class Outgoing {
         body.clear();
         if (avro != null) {
             avro.encode(record, body);
-        } else if (config.body() == KafkaTargetType.Body.JSON) {
+        } else if (config.body() == KafkaTargetType.ValueFormat.JSON) {
             record.writeValue(body);
         } else if (record.fields().get(TEXT, scratch)) {
             body.append(scratch.stringAsWritten());

@@ -30,7 +30,7 @@ record Positions(Brokers brokers, Admin admin, String id) {
 
     /** Small segments, since the open one is never compacted and every start reads it. */
     void createTopic() {
-        Clients.createUnlessPresent(
+        KafkaClients.createUnlessPresent(
                 admin,
                 TOPIC,
                 Map.of(
@@ -53,17 +53,17 @@ record Positions(Brokers brokers, Admin admin, String id) {
      */
     @Nullable
     Progress read(boolean toTheEnd) throws IOException {
-        if (!toTheEnd && !Clients.await(admin.listTopics().names()).contains(TOPIC)) {
+        if (!toTheEnd && !KafkaClients.await(admin.listTopics().names()).contains(TOPIC)) {
             return null;
         }
-        KafkaConsumer<byte[], byte[]> consumer = Clients.consumer(
+        KafkaConsumer<byte[], byte[]> consumer = KafkaClients.consumer(
                 brokers,
                 Map.of("isolation.level", "read_committed", "auto.offset.reset", "earliest", "fetch.max.wait.ms", 50));
         try {
             consumer.assign(List.of(PARTITION));
             long end = requireNonNull(consumer.endOffsets(List.of(PARTITION)).get(PARTITION));
             end = toTheEnd
-                    ? Clients.await(admin.listOffsets(Map.of(PARTITION, OffsetSpec.latest()))
+                    ? KafkaClients.await(admin.listOffsets(Map.of(PARTITION, OffsetSpec.latest()))
                                     .partitionResult(PARTITION))
                             .offset()
                     : end;

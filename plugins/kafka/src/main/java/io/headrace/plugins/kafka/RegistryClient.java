@@ -34,7 +34,7 @@ final class RegistryClient {
     private static final int PREFIX_BYTES = 5;
     private static final int MAX_REMEMBERED = 1000;
 
-    private final Map<Integer, MessageReader.Bare> readers = new HashMap<>();
+    private final Map<Integer, MessageReader.BareValueReader> readers = new HashMap<>();
     private final Map<List<String>, Integer> ids = new HashMap<>();
     private final Registry registry;
 
@@ -54,9 +54,9 @@ final class RegistryClient {
                     "The message is not in the schema registry's wire format. Check its sender's serializer.");
         }
         int id = ByteBuffer.wrap(bytes).getInt(1);
-        MessageReader.Bare reader = readers.get(id);
+        MessageReader.BareValueReader reader = readers.get(id);
         if (reader == null) {
-            Answer answer = call("/schemas/ids/" + id, null);
+            RegistryAnswer answer = call("/schemas/ids/" + id, null);
             // A 404 with another code comes from a wrong URL, which is no message's fault.
             if (Objects.equals(answer.body().get("error_code"), 40403L)) {
                 throw new HeadraceException(
@@ -80,7 +80,7 @@ final class RegistryClient {
     byte[] frame(String topic, String schema, TextBuffer datum) throws IOException {
         Integer id = ids.get(List.of(topic, schema));
         if (id == null) {
-            Answer answer =
+            RegistryAnswer answer =
                     call("/subjects/" + topic + "-value/versions", Documents.write(Documents.object("schema", schema)));
             if (answer.status() == 409 || answer.status() == 422) {
                 throw new RecordFault(
@@ -98,9 +98,9 @@ final class RegistryClient {
                 .array();
     }
 
-    private record Answer(int status, Map<String, Object> body) {}
+    private record RegistryAnswer(int status, Map<String, Object> body) {}
 
-    private Object require(Answer answer, String member) throws IOException {
+    private Object require(RegistryAnswer answer, String member) throws IOException {
         Object value = answer.body().get(member);
         if (answer.status() != 200 || value == null) {
             throw new IOException("The schema registry at " + registry.url() + " answered " + answer.status()
@@ -109,10 +109,10 @@ final class RegistryClient {
         return value;
     }
 
-    private Answer call(String path, @Nullable String body) throws IOException {
+    private RegistryAnswer call(String path, @Nullable String body) throws IOException {
         HttpURLConnection http = (HttpURLConnection)
                 URI.create(registry.url().replaceFirst("/$", "") + path).toURL().openConnection();
-        http.setConnectTimeout((int) Clients.PATIENCE.toMillis());
+        http.setConnectTimeout((int) KafkaClients.PATIENCE.toMillis());
         http.setReadTimeout(http.getConnectTimeout());
         http.setInstanceFollowRedirects(false);
         http.setRequestProperty("Accept", "application/vnd.schemaregistry.v1+json, application/json");
@@ -134,7 +134,7 @@ final class RegistryClient {
                         ? ""
                         : new String(
                                 in.readNBytes(Settings.defaults(Limits.class).maxRequestBytes()), UTF_8);
-                return new Answer(
+                return new RegistryAnswer(
                         http.getResponseCode(), text.strip().startsWith("{") ? Documents.read(text) : Map.of());
             }
         } catch (IOException e) {

@@ -61,7 +61,7 @@ public final class TopicRules {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         try {
             Config config = requireNonNull(
-                    Clients.await(admin.describeConfigs(List.of(resource)).all())
+                    KafkaClients.await(admin.describeConfigs(List.of(resource)).all())
                             .get(resource));
             return new Rules(
                     config.get("max.message.bytes") == null

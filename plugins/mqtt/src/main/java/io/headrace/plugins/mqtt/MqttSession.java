@@ -6,8 +6,8 @@ import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
-import io.headrace.kit.queue.Message;
-import io.headrace.kit.queue.Subscription;
+import io.headrace.kit.queue.BrokerMessage;
+import io.headrace.kit.queue.QueueSubscription;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.UUID;
 
 /** A session that outlives its connections, so that the broker keeps what arrives in between. */
-final class MqttSession implements Subscription<Mqtt3Publish> {
+final class MqttSession implements QueueSubscription<Mqtt3Publish> {
     private static final String POSITION = "session";
 
     private final MqttConnection connection;
@@ -65,9 +65,9 @@ final class MqttSession implements Subscription<Mqtt3Publish> {
     }
 
     @Override
-    public Message open(Mqtt3Publish received) {
+    public BrokerMessage open(Mqtt3Publish received) {
         String topic = received.getTopic().toString();
-        return new Message(
+        return new BrokerMessage(
                 received.getPayloadAsBytes(), Map.of("topic", topic), "A message of topic " + Names.quote(topic));
     }
 

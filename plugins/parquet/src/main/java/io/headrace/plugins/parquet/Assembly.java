@@ -82,7 +82,7 @@ final class Assembly extends RecordMaterializer<Item> {
         return switch (Nesting.of(group)) {
             case STRUCT -> new Struct(group, path, fieldPath, begin);
             case LIST, OLD_LIST, MAP -> new Repeating(group, path, begin);
-            case UNION -> new Choice(group, path, begin, type.isRepetition(Type.Repetition.OPTIONAL) ? 1 : 0);
+            case UNION -> new UnionGroup(group, path, begin, type.isRepetition(Type.Repetition.OPTIONAL) ? 1 : 0);
         };
     }
 
@@ -94,7 +94,7 @@ final class Assembly extends RecordMaterializer<Item> {
                     : nesting == Nesting.LIST || nesting == Nesting.OLD_LIST ? FieldType.LIST : FieldType.MAP;
         }
         FieldType own = Leaf.typeOf(type.asPrimitiveType());
-        String hint = metadata.getOrDefault(Schemas.TYPE + parent + "/" + type.getName(), "");
+        String hint = metadata.getOrDefault(ParquetSchemas.TYPE + parent + "/" + type.getName(), "");
         return own == FieldType.STRING && hint.matches("CHAR|ZONED_DATETIME") ? FieldType.valueOf(hint) : own;
     }
 
@@ -231,7 +231,7 @@ final class Assembly extends RecordMaterializer<Item> {
             isMap = nesting == Nesting.MAP;
             children[0] = nesting == Nesting.OLD_LIST
                     ? converter(type.getType(0), path, next)
-                    : new Entry(
+                    : new RepeatedGroup(
                             type.getType(0).asGroupType(),
                             path + "/" + type.getFieldName(0),
                             next,
@@ -254,7 +254,7 @@ final class Assembly extends RecordMaterializer<Item> {
     }
 
     /** The repeated group of a list, with an element, or of a map, with a key and perhaps a value. */
-    private final class Entry extends Group {
+    private final class RepeatedGroup extends Group {
         private final @Nullable IntSupplier markOfMap;
         private final FieldType valueType;
         private final boolean isLocal;
@@ -262,7 +262,7 @@ final class Assembly extends RecordMaterializer<Item> {
         private int notesBeforeKey;
         private boolean hasValue;
 
-        Entry(GroupType type, String path, Runnable before, @Nullable IntSupplier markOfMap) {
+        RepeatedGroup(GroupType type, String path, Runnable before, @Nullable IntSupplier markOfMap) {
             super(type, before);
             this.markOfMap = markOfMap;
             this.isLocal = Leaf.isLocal(type.getType(children.length - 1));
@@ -306,14 +306,14 @@ final class Assembly extends RecordMaterializer<Item> {
         }
     }
 
-    private final class Choice extends Group {
+    private final class UnionGroup extends Group {
         private int start;
 
-        Choice(GroupType type, String path, Runnable before, int firstIndex) {
+        UnionGroup(GroupType type, String path, Runnable before, int firstIndex) {
             super(type, before);
             for (int i = 0; i < children.length; i++) {
                 int index = firstIndex + i;
-                children[i] = converter(Schemas.required(type.getType(i)), path, () -> {
+                children[i] = converter(ParquetSchemas.required(type.getType(i)), path, () -> {
                     if (item.value.length() > start) {
                         throw new HeadraceException(
                                 ErrorCode.PARQUET_INVALID,

@@ -1,6 +1,6 @@
 package io.headrace.plugins.parquet;
 
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.JsonCursor;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
@@ -16,11 +16,11 @@ import org.apache.parquet.io.api.RecordConsumer;
 import org.apache.parquet.schema.MessageType;
 
 /** Sets up Parquet's file writer on a stream. */
-final class FileBuilder extends ParquetWriter.Builder<Cell, FileBuilder> {
+final class FileBuilder extends ParquetWriter.Builder<JsonCursor, FileBuilder> {
     /** A row group is held in memory until it is whole, so in a small heap it is less than this. */
     private static final long MOST_ROW_GROUP_BYTES = 64 << 20;
 
-    private final WriteSupport<Cell> support;
+    private final WriteSupport<JsonCursor> support;
 
     FileBuilder(
             MessageType schema,
@@ -49,7 +49,7 @@ final class FileBuilder extends ParquetWriter.Builder<Cell, FileBuilder> {
             }
 
             @Override
-            public void write(Cell record) {
+            public void write(JsonCursor record) {
                 rows.write(record, consumer);
             }
         };
@@ -69,12 +69,12 @@ final class FileBuilder extends ParquetWriter.Builder<Cell, FileBuilder> {
 
     @Override
     @SuppressWarnings("deprecation") // It is abstract.
-    protected WriteSupport<Cell> getWriteSupport(Configuration unused) {
+    protected WriteSupport<JsonCursor> getWriteSupport(Configuration unused) {
         return support;
     }
 
     @Override
-    protected WriteSupport<Cell> getWriteSupport(ParquetConfiguration unused) {
+    protected WriteSupport<JsonCursor> getWriteSupport(ParquetConfiguration unused) {
         return support;
     }
 

@@ -77,7 +77,7 @@ final class ParquetDecoder implements Decoder {
             this.schema = described.getSchema();
             this.metadata = described.getKeyValueMetaData();
             this.assembly = new Assembly(schema, metadata, unionIndexes, limits);
-            this.shared = Map.of(SchemaFormat.PARQUET_SCHEMA, Schemas.text(schema));
+            this.shared = Map.of(SchemaFormat.PARQUET_SCHEMA, ParquetSchemas.text(schema));
         } catch (IOException | RuntimeException | StackOverflowError e) {
             throw damage(e);
         }

@@ -15,10 +15,10 @@ import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldType;
 import io.headrace.kit.format.Records;
-import io.headrace.kit.format.Rows;
 import io.headrace.kit.format.SchemaChooser;
 import io.headrace.kit.format.SchemaFormat;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.format.SpooledRows;
+import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.SchemaOptions;
 import io.headrace.kit.schema.Shape;
 import java.io.IOException;
@@ -31,17 +31,17 @@ import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.schema.MessageType;
 
-/** {@code format: parquet}. A spool's entries are {@link Rows}, which under a known schema have been checked against it. */
-public final class ParquetFormat extends Described<ParquetFormat.Reading>
-        implements FormatType<ParquetFormat.Reading>, SchemaFormat {
+/** {@code format: parquet}. A spool's entries are {@link SpooledRows}, which under a known schema have been checked against it. */
+public final class ParquetFormat extends Described<ParquetFormat.ParquetReading>
+        implements FormatType<ParquetFormat.ParquetReading>, SchemaFormat {
 
     /** The options for reading Parquet. */
-    public record Reading(
+    public record ParquetReading(
             @Setting(doc = UNION_INDEXES_DOC, fallback = "false")
             boolean skipUnionIndexes) {}
 
     public ParquetFormat() {
-        super("parquet", Reading.class, "Parquet files, each row a map.");
+        super("parquet", ParquetReading.class, "Parquet files, each row a map.");
     }
 
     @Override
@@ -55,19 +55,19 @@ public final class ParquetFormat extends Described<ParquetFormat.Reading>
     }
 
     @Override
-    public Decoder decoder(Content content, Reading options, Limits limits) throws IOException {
+    public Decoder decoder(Content content, ParquetReading options, Limits limits) throws IOException {
         return new ParquetDecoder(content.channel(), !options.skipUnionIndexes(), limits);
     }
 
     @Override
-    public Encoder encoder(Writing options) {
-        SchemaChooser<RowWriter> schemas =
-                new SchemaChooser<>(PARQUET_SCHEMA, options, text -> new RowWriter(Schemas.parse(text), false, false));
+    public Encoder encoder(SchemaWriting options) {
+        SchemaChooser<RowWriter> schemas = new SchemaChooser<>(
+                PARQUET_SCHEMA, options, text -> new RowWriter(ParquetSchemas.parse(text), false, false));
         Encoder.Layout inferred = schemas.inferred();
-        Cell cell = new Cell();
+        JsonCursor cell = new JsonCursor();
         return (record, out) -> {
-            SchemaChooser.Choice<RowWriter> choice = schemas.choose(record);
-            Rows.put(record, out);
+            SchemaChooser.ChosenSchema<RowWriter> choice = schemas.choose(record);
+            SpooledRows.put(record, out);
             if (choice == null) {
                 return inferred;
             }
@@ -79,15 +79,16 @@ public final class ParquetFormat extends Described<ParquetFormat.Reading>
     @Override
     public void finish(Spool spool, OutputStream out) throws IOException {
         StoredDocument layout = spool.layout();
-        Shape shape = layout.text("schema").isEmpty() ? Rows.shapeOf(spool) : null;
+        Shape shape = layout.text("schema").isEmpty() ? SpooledRows.shapeOf(spool) : null;
         Map<String, String> hints = new HashMap<>();
-        MessageType schema =
-                shape == null ? Schemas.parse(layout.text("schema")) : Schemas.of(shape, SchemaOptions.INFERRED, hints);
+        MessageType schema = shape == null
+                ? ParquetSchemas.parse(layout.text("schema"))
+                : ParquetSchemas.of(shape, SchemaOptions.INFERRED, hints);
         RowWriter writer = new RowWriter(schema, shape != null, shape != null && shape.type() != FieldType.MAP);
         CompressionCodecName codec =
                 CompressionCodecName.valueOf(layout.text("compression").replace("NONE", "UNCOMPRESSED"));
-        Rows rows = new Rows();
-        try (ParquetWriter<Cell> file = new FileBuilder(schema, hints, writer, codec, out).build()) {
+        SpooledRows rows = new SpooledRows();
+        try (ParquetWriter<JsonCursor> file = new FileBuilder(schema, hints, writer, codec, out).build()) {
             spool.readRecords((bytes, start, end) -> file.write(rows.load(bytes, start, end)));
         }
     }
@@ -99,11 +100,11 @@ public final class ParquetFormat extends Described<ParquetFormat.Reading>
             CompressionCodecName codec = CompressionCodecName.fromParquet(
                     in.footer().row_groups.get(0).columns.get(0).meta_data.codec);
             Map<String, String> hints = new HashMap<>(in.metadata());
-            hints.keySet().removeIf(key -> !key.startsWith(Schemas.TYPE));
+            hints.keySet().removeIf(key -> !key.startsWith(ParquetSchemas.TYPE));
             FlowRecord record = new FlowRecord(Route.NONE);
             Item item = new Item();
-            Cell cell = new Cell();
-            try (ParquetWriter<Cell> file =
+            JsonCursor cell = new JsonCursor();
+            try (ParquetWriter<JsonCursor> file =
                     new FileBuilder(in.schema(), hints, new RowWriter(in.schema(), false, false), codec, out).build()) {
                 for (long left = records; left > 0 && in.next(item.clear()); left--) {
                     file.write(
@@ -115,6 +116,6 @@ public final class ParquetFormat extends Described<ParquetFormat.Reading>
 
     @Override
     public String schemaOf(Shape shape, SchemaOptions options) {
-        return Schemas.text(Schemas.of(shape, options, new HashMap<>()));
+        return ParquetSchemas.text(ParquetSchemas.of(shape, options, new HashMap<>()));
     }
 }

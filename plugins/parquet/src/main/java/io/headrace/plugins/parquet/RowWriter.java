@@ -6,9 +6,9 @@ import io.headrace.engine.RecordFault;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.FieldKeys;
+import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.Exact;
-import io.headrace.kit.schema.Keys;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
@@ -31,12 +31,12 @@ import org.apache.parquet.schema.Type;
 /** Hands cells to Parquet by one schema. What does not fit is a {@link RecordFault}. For one thread. */
 final class RowWriter {
     @FunctionalInterface
-    private interface Node {
-        void write(Cell cell, RecordConsumer out);
+    private interface FieldWriter {
+        void write(JsonCursor cell, RecordConsumer out);
     }
 
     private final boolean inferred;
-    private final Node root;
+    private final FieldWriter root;
 
     /** A string of an inferred schema takes any value, as its JSON. */
     RowWriter(MessageType schema, boolean inferred, boolean isWholeRecord) {
@@ -45,27 +45,28 @@ final class RowWriter {
     }
 
     /** Throws whatever {@link #write} would, and writes nothing. */
-    void check(Cell record) {
+    void check(JsonCursor record) {
         root.write(record, new Discard());
     }
 
-    void write(Cell record, RecordConsumer out) {
+    void write(JsonCursor record, RecordConsumer out) {
         out.startMessage();
         root.write(record, out);
         out.endMessage();
     }
 
-    private Node fields(GroupType group) {
-        Keys keys = Keys.of(group.getFields().stream().map(Type::getName).toList());
-        Node[] fields =
-                IntStream.range(0, keys.size()).mapToObj(i -> field(group, i)).toArray(Node[]::new);
+    private FieldWriter fields(GroupType group) {
+        FieldKeys keys =
+                FieldKeys.of(group.getFields().stream().map(Type::getName).toList());
+        FieldWriter[] fields =
+                IntStream.range(0, keys.size()).mapToObj(i -> field(group, i)).toArray(FieldWriter[]::new);
         return (cell, out) -> {
             if (out instanceof Discard check) {
                 check.count(fields.length); // A missing field takes room too.
             }
             cell.select(keys);
             for (int i = 0; i < fields.length; i++) {
-                Cell field = cell.field(i);
+                JsonCursor field = cell.field(i);
                 if (field != null) {
                     fields[i].write(field, out);
                 } else if (group.getType(i).isRepetition(Type.Repetition.REQUIRED)) {
@@ -76,11 +77,11 @@ final class RowWriter {
     }
 
     /** A field by its repetition: absent for null, and a value for each element of a list. */
-    private Node field(GroupType group, int index) {
+    private FieldWriter field(GroupType group, int index) {
         Type type = group.getType(index);
-        Node value = value(type);
+        FieldWriter value = value(type);
         if (type.isRepetition(Type.Repetition.REPEATED)) {
-            Node each = repeated(type.getName(), index, value, false);
+            FieldWriter each = repeated(type.getName(), index, value, false);
             return (cell, out) -> {
                 if (!cell.isNull()) {
                     each.write(cell, out);
@@ -99,12 +100,12 @@ final class RowWriter {
         };
     }
 
-    private static Node repeated(String name, int index, Node each, boolean isMap) {
+    private static FieldWriter repeated(String name, int index, FieldWriter each, boolean isMap) {
         return (cell, out) -> {
             if (isMap ? !cell.isMap() : !cell.isList()) {
                 throw cell.mismatch(isMap ? "a map" : "a list");
             }
-            Cell member = cell.open().next();
+            JsonCursor member = cell.open().next();
             if (member != null) {
                 out.startField(name, index);
                 for (; member != null; member = cell.next()) {
@@ -115,7 +116,7 @@ final class RowWriter {
         };
     }
 
-    private Node value(Type type) {
+    private FieldWriter value(Type type) {
         if (type.isPrimitive()) {
             return leaf(type.asPrimitiveType());
         }
@@ -140,7 +141,7 @@ final class RowWriter {
                 });
     }
 
-    private static Node grouped(Node content) {
+    private static FieldWriter grouped(FieldWriter content) {
         return (cell, out) -> {
             out.startGroup();
             content.write(cell, out);
@@ -148,9 +149,9 @@ final class RowWriter {
         };
     }
 
-    private Node entry(GroupType entry) {
-        Node key = field(entry, 0);
-        Node value = entry.getFieldCount() == 2
+    private FieldWriter entry(GroupType entry) {
+        FieldWriter key = field(entry, 0);
+        FieldWriter value = entry.getFieldCount() == 2
                 ? field(entry, 1)
                 : (cell, out) -> {
                     if (!cell.isNull()) {
@@ -161,7 +162,7 @@ final class RowWriter {
                 entry.getType(0).isPrimitive() ? Leaf.typeOf(entry.getType(0).asPrimitiveType()) : FieldType.STRING;
         boolean isBare =
                 keyType.compareTo(FieldType.STRING) < 0; // A boolean or a number, which as a key has been a string.
-        Cell keyCell = new Cell();
+        JsonCursor keyCell = new JsonCursor();
         TextBuffer json = new TextBuffer();
         return (cell, out) -> {
             String text = cell.key();
@@ -175,8 +176,8 @@ final class RowWriter {
         };
     }
 
-    private Node union(GroupType group) {
-        List<Node> members = IntStream.range(0, group.getFieldCount())
+    private FieldWriter union(GroupType group) {
+        List<FieldWriter> members = IntStream.range(0, group.getFieldCount())
                 .mapToObj(i -> field(group, i))
                 .toList();
         return (cell, out) -> members.stream()
@@ -186,7 +187,7 @@ final class RowWriter {
                 .write(cell, out);
     }
 
-    private static boolean fits(Node node, Cell cell) {
+    private static boolean fits(FieldWriter node, JsonCursor cell) {
         try {
             node.write(cell, new Discard());
             return true;
@@ -195,27 +196,27 @@ final class RowWriter {
         }
     }
 
-    private Node leaf(PrimitiveType column) {
+    private FieldWriter leaf(PrimitiveType column) {
         return switch (column.getPrimitiveTypeName()) {
             case BOOLEAN -> (cell, out) -> out.addBoolean(Exact.bool(cell));
             case FLOAT -> (cell, out) -> out.addFloat(Exact.single(cell));
             case DOUBLE -> (cell, out) -> out.addDouble(Exact.fraction(cell));
             case INT32 -> {
-                ToLongFunction<Cell> number = whole(column, Integer.SIZE);
+                ToLongFunction<JsonCursor> number = whole(column, Integer.SIZE);
                 yield (cell, out) -> out.addInteger((int) number.applyAsLong(cell));
             }
             case INT64 -> {
-                ToLongFunction<Cell> number = whole(column, Long.SIZE);
+                ToLongFunction<JsonCursor> number = whole(column, Long.SIZE);
                 yield (cell, out) -> out.addLong(number.applyAsLong(cell));
             }
             case INT96, BINARY, FIXED_LEN_BYTE_ARRAY -> {
-                Function<Cell, Binary> bytes = binary(column);
+                Function<JsonCursor, Binary> bytes = binary(column);
                 yield (cell, out) -> out.addBinary(bytes.apply(cell));
             }
         };
     }
 
-    private static ToLongFunction<Cell> whole(PrimitiveType column, int physicalBits) {
+    private static ToLongFunction<JsonCursor> whole(PrimitiveType column, int physicalBits) {
         LogicalTypeAnnotation logical = column.getLogicalTypeAnnotation();
         long perSecond = Leaf.perSecond(logical);
         if (logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
@@ -237,7 +238,7 @@ final class RowWriter {
         };
     }
 
-    private static long unsignedLong(Cell cell) {
+    private static long unsignedLong(JsonCursor cell) {
         BigInteger number = Exact.unscaled(cell, 20, 0);
         if (number.signum() < 0 || number.bitLength() > Long.SIZE) {
             throw cell.mismatch("an unsigned number of 64 bits");
@@ -245,7 +246,7 @@ final class RowWriter {
         return number.longValue();
     }
 
-    private Function<Cell, Binary> binary(PrimitiveType column) {
+    private Function<JsonCursor, Binary> binary(PrimitiveType column) {
         LogicalTypeAnnotation logical = column.getLogicalTypeAnnotation();
         int size = column.getPrimitiveTypeName() == PrimitiveTypeName.BINARY ? 0 : column.getTypeLength();
         if (logical instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
@@ -270,7 +271,7 @@ final class RowWriter {
         };
     }
 
-    private static Binary oldTimestamp(Cell cell) {
+    private static Binary oldTimestamp(JsonCursor cell) {
         try {
             OffsetDateTime time =
                     Exact.instant(Exact.text(cell, false).string()).atOffset(ZoneOffset.UTC);

@@ -23,7 +23,7 @@ public final class PubSubTargetType extends Described<PubSubTargetType.Config>
             @Nullable
             Expression orderingKey,
 
-            @Setting(doc = "") MessageTarget.Options messages) {
+            @Setting(doc = "") MessageTarget.SendOptions messages) {
         public Config {
             Project.requireName("topic", topic);
         }

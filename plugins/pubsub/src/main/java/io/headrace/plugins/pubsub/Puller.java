@@ -9,8 +9,8 @@ import com.google.pubsub.v1.PubsubMessage;
 import com.google.pubsub.v1.PullRequest;
 import com.google.pubsub.v1.PullResponse;
 import com.google.pubsub.v1.ReceivedMessage;
-import io.headrace.kit.queue.Message;
-import io.headrace.kit.queue.Subscription;
+import io.headrace.kit.queue.BrokerMessage;
+import io.headrace.kit.queue.QueueSubscription;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.time.Instant;
@@ -23,7 +23,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Pulls a batch at a time, so that it never holds more than it is about to store. */
-final class Puller implements Subscription<ReceivedMessage> {
+final class Puller implements QueueSubscription<ReceivedMessage> {
     /** Pub/Sub's own limit. So many ids also stay within the 512 KB of an acknowledgement. */
     private static final int MAX_MESSAGES = 1000;
 
@@ -78,11 +78,11 @@ final class Puller implements Subscription<ReceivedMessage> {
     }
 
     @Override
-    public Message open(ReceivedMessage received) {
+    public BrokerMessage open(ReceivedMessage received) {
         PubsubMessage message = received.getMessage();
-        return new Message(
+        return new BrokerMessage(
                         message.getData().toByteArray(),
-                        Message.attributes(
+                        BrokerMessage.attributes(
                                 "pubsub.messageId", message.getMessageId(),
                                 "pubsub.publishTime",
                                         Instant.ofEpochSecond(

@@ -38,9 +38,9 @@ final class TopicOutlet implements Outlet {
     private static final int MAX_NAME_BYTES = 256;
     private static final int MAX_VALUE_BYTES = 1024;
 
-    private record Entry(PubsubMessage message, long position, String part) {}
+    private record PendingMessage(PubsubMessage message, long position, String part) {}
 
-    private final Map<String, List<Entry>> byKey = new LinkedHashMap<>();
+    private final Map<String, List<PendingMessage>> byKey = new LinkedHashMap<>();
     private final String topic;
     private final @Nullable Evaluator keys;
     private final PublisherStub stub;
@@ -85,21 +85,21 @@ final class TopicOutlet implements Outlet {
                 .build();
         require(message.getSerializedSize() <= MAX_REQUEST_BYTES, "It is over 10 MB. Split it.");
         byKey.computeIfAbsent(key, unused -> new ArrayList<>())
-                .add(new Entry(message, record.position(), record.part()));
+                .add(new PendingMessage(message, record.position(), record.part()));
     }
 
     /** A request that is refused, as by the topic's schema, goes again in halves until the messages at fault stand alone. */
     @Override
     public List<Target.Refusal> send() throws InterruptedException, ExecutionException {
         List<Target.Refusal> refusals = new ArrayList<>();
-        List<Deque<List<Entry>>> lines = new ArrayList<>(
+        List<Deque<List<PendingMessage>>> lines = new ArrayList<>(
                 byKey.values().stream().map(TopicOutlet::inRequests).toList());
         byKey.clear();
         while (!lines.isEmpty()) {
             List<? extends Future<?>> answers =
                     lines.stream().map(line -> publish(line.getFirst())).toList();
             for (int i = 0; i < lines.size(); i++) {
-                List<Entry> sent = lines.get(i).removeFirst();
+                List<PendingMessage> sent = lines.get(i).removeFirst();
                 try {
                     answers.get(i).get();
                 } catch (ExecutionException e) {
@@ -128,11 +128,12 @@ final class TopicOutlet implements Outlet {
         stub.shutdownNow();
     }
 
-    private Future<?> publish(List<Entry> entries) {
+    private Future<?> publish(List<PendingMessage> entries) {
         return stub.publishCallable()
                 .futureCall(PublishRequest.newBuilder()
                         .setTopic(topic)
-                        .addAllMessages(entries.stream().map(Entry::message).toList())
+                        .addAllMessages(
+                                entries.stream().map(PendingMessage::message).toList())
                         .build());
     }
 
@@ -151,10 +152,10 @@ final class TopicOutlet implements Outlet {
         return attributes;
     }
 
-    private static Deque<List<Entry>> inRequests(List<Entry> entries) {
-        Deque<List<Entry>> requests = new ArrayDeque<>();
+    private static Deque<List<PendingMessage>> inRequests(List<PendingMessage> entries) {
+        Deque<List<PendingMessage>> requests = new ArrayDeque<>();
         long bytes = 0;
-        for (Entry entry : entries) {
+        for (PendingMessage entry : entries) {
             bytes += entry.message().getSerializedSize();
             if (requests.isEmpty() || requests.getLast().size() == MAX_MESSAGES || bytes > MAX_REQUEST_BYTES) {
                 requests.add(new ArrayList<>());

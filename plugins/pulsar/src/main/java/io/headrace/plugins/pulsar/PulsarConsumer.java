@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.kit.queue.Subscription;
+import io.headrace.kit.queue.QueueSubscription;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ import org.apache.pulsar.client.api.SubscriptionType;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer of one subscription. */
-final class PulsarConsumer implements Subscription<Message<byte[]>> {
+final class PulsarConsumer implements QueueSubscription<Message<byte[]>> {
     private static final int MAX_TAKEN = 1000;
 
     /** The client tries again in silence for this long before it says why. */
@@ -60,7 +60,7 @@ final class PulsarConsumer implements Subscription<Message<byte[]>> {
                                 case KEY_SHARED -> SubscriptionType.Key_Shared;
                             })
                     .subscriptionInitialPosition(
-                            config.start() == PulsarType.From.LATEST
+                            config.start() == PulsarType.SubscriptionStart.LATEST
                                     ? SubscriptionInitialPosition.Latest
                                     : SubscriptionInitialPosition.Earliest)
                     // Otherwise the client would acknowledge, and so drop, a message whose chunks are slow to come.
@@ -123,12 +123,12 @@ final class PulsarConsumer implements Subscription<Message<byte[]>> {
     }
 
     @Override
-    public io.headrace.kit.queue.Message open(Message<byte[]> message) {
+    public io.headrace.kit.queue.BrokerMessage open(Message<byte[]> message) {
         Map<String, String> properties = new LinkedHashMap<>();
         message.getProperties().forEach((name, text) -> properties.put(name, requireNonNullElse(text, "")));
-        return new io.headrace.kit.queue.Message(
+        return new io.headrace.kit.queue.BrokerMessage(
                         requireNonNullElse(message.getData(), new byte[0]),
-                        io.headrace.kit.queue.Message.attributes(
+                        io.headrace.kit.queue.BrokerMessage.attributes(
                                 "pulsar.topic",
                                 message.getTopicName(),
                                 "pulsar.messageId",

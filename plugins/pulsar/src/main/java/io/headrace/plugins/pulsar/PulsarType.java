@@ -26,7 +26,7 @@ public final class PulsarType extends Described<PulsarType.Config> implements Po
     }
 
     /** Where a new subscription starts. */
-    public enum From {
+    public enum SubscriptionStart {
         EARLIEST,
         LATEST
     }
@@ -50,7 +50,7 @@ public final class PulsarType extends Described<PulsarType.Config> implements Po
             Sharing subscriptionType,
 
             @Setting(doc = "Where a new subscription starts.", fallback = "earliest")
-            From start,
+            SubscriptionStart start,
 
             @Setting(doc = "A token to log in with.", optional = true) @Nullable
             Secret token,

@@ -13,9 +13,9 @@ import com.rabbitmq.client.ShutdownSignalException;
 import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.queue.BrokerMessage;
 import io.headrace.kit.queue.Inbox;
-import io.headrace.kit.queue.Message;
-import io.headrace.kit.queue.Subscription;
+import io.headrace.kit.queue.QueueSubscription;
 import io.headrace.kit.remote.Authorities;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
@@ -28,7 +28,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer of one queue. */
-final class RabbitQueue implements Subscription<Delivery> {
+final class RabbitQueue implements QueueSubscription<Delivery> {
     private final Inbox<Delivery> inbox = new Inbox<>();
     private final RabbitType.Config config;
     private final Connection connection;
@@ -82,7 +82,7 @@ final class RabbitQueue implements Subscription<Delivery> {
     }
 
     @Override
-    public Message open(Delivery delivery) {
+    public BrokerMessage open(Delivery delivery) {
         Envelope envelope = delivery.getEnvelope();
         AMQP.BasicProperties its = delivery.getProperties();
         Map<String, String> headers = new LinkedHashMap<>();
@@ -91,9 +91,9 @@ final class RabbitQueue implements Subscription<Delivery> {
             headers.put(
                     name, plain instanceof Map || plain instanceof List ? Documents.write(plain) : Trees.text(plain));
         });
-        return new Message(
+        return new BrokerMessage(
                         delivery.getBody(),
-                        Message.attributes(
+                        BrokerMessage.attributes(
                                 "deliveryTag",
                                 envelope.getDeliveryTag(),
                                 "exchange",

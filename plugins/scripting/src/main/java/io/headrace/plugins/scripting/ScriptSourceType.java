@@ -14,7 +14,7 @@ public abstract class ScriptSourceType extends Described<ScriptSourceType.Config
         implements PollingType<ScriptSourceType.Config> {
     /** The config of a script source. */
     public record Config(
-            @Setting(doc = "") Program program,
+            @Setting(doc = "") MainScript program,
 
             @Setting(doc = "The stream to write to. Left out, it is the source's id.", optional = true) @Nullable
             String stream,
@@ -37,22 +37,22 @@ public abstract class ScriptSourceType extends Described<ScriptSourceType.Config
     }
 
     /** {@code type: groovy}. */
-    public static final class Groovy extends ScriptSourceType {
-        public Groovy() {
+    public static final class GroovySource extends ScriptSourceType {
+        public GroovySource() {
             super(Language.GROOVY);
         }
     }
 
     /** {@code type: javascript}. */
-    public static final class JavaScript extends ScriptSourceType {
-        public JavaScript() {
+    public static final class JavaScriptSource extends ScriptSourceType {
+        public JavaScriptSource() {
             super(Language.JAVASCRIPT);
         }
     }
 
     /** {@code type: jython}. */
-    public static final class Jython extends ScriptSourceType {
-        public Jython() {
+    public static final class JythonSource extends ScriptSourceType {
+        public JythonSource() {
             super(Language.JYTHON);
         }
     }

@@ -38,7 +38,7 @@ final class ScriptStage implements Stage {
     /** The script's copy of a record this large takes megabytes, so it is let go at once rather than at the next record. */
     private static final int LARGE_BYTES = 32 << 10;
 
-    private record Session(StageSdc sdc, Scripts scripts) {}
+    private record LoadedScripts(StageSdc sdc, Scripts scripts) {}
 
     private final Language language;
     private final ScriptStageType.Config config;
@@ -46,7 +46,7 @@ final class ScriptStage implements Stage {
     private final boolean isPreview;
     private final FlowRecord made;
     private Leash leash;
-    private @Nullable Session session;
+    private @Nullable LoadedScripts session;
 
     ScriptStage(Language language, ScriptStageType.Config config, Route route, boolean isPreview) {
         this.language = language;
@@ -59,7 +59,7 @@ final class ScriptStage implements Stage {
 
     @Override
     public void onRecord(FlowRecord record, Output out) {
-        Session running = session == null ? open() : session;
+        LoadedScripts running = session == null ? open() : session;
         StageSdc sdc = running.sdc();
         int earlierEvents = sdc.events.size();
         boolean isLarge = record.payloadLength() > LARGE_BYTES;
@@ -74,13 +74,13 @@ final class ScriptStage implements Stage {
                     config.timeout());
         } catch (ScriptFault fault) {
             sdc.events.subList(earlierEvents, sdc.events.size()).clear();
-            throw config.mode() == ScriptStageType.Mode.RECORD
+            throw config.mode() == ScriptStageType.ProcessingMode.RECORD
                     ? new RecordFault("SCRIPTING_05", fault.getMessage())
                     : new RecordFault("SCRIPTING_06", fault.getMessage()).stopping();
         }
-        List<Written> events = List.copyOf(sdc.events);
+        List<WrittenRecord> events = List.copyOf(sdc.events);
         sdc.events.clear();
-        for (Written event : events) {
+        for (WrittenRecord event : events) {
             made.loadJson(
                     record.seq(),
                     record.receivedAt().micros(),
@@ -99,7 +99,7 @@ final class ScriptStage implements Stage {
 
     @Override
     public void close() {
-        Session running = session;
+        LoadedScripts running = session;
         boolean wasInterrupted = Thread.interrupted();
         try {
             if (running != null) {
@@ -121,13 +121,13 @@ final class ScriptStage implements Stage {
         }
     }
 
-    private Session open() {
+    private LoadedScripts open() {
         try {
-            Session opened = run(
+            LoadedScripts opened = run(
                     () -> {
                         StageSdc sdc = new StageSdc(language, config.program(), route.flow(), isPreview);
                         sdc.bind();
-                        return new Session(sdc, Scripts.compile(config, sdc.interpreter));
+                        return new LoadedScripts(sdc, Scripts.compile(config, sdc.interpreter));
                     },
                     ENGINE_START);
             run(Executors.callable(opened.scripts().init(), true), config.timeout());
@@ -140,9 +140,9 @@ final class ScriptStage implements Stage {
     }
 
     /** One result takes the record's own place. Several are parts of it, as after a split. */
-    private void emit(List<Written> results, FlowRecord record, Output out) {
+    private void emit(List<WrittenRecord> results, FlowRecord record, Output out) {
         for (int i = 0; i < results.size(); i++) {
-            Written result = results.get(i);
+            WrittenRecord result = results.get(i);
             boolean isAlone = results.size() == 1;
             Fields fields = isAlone ? record.fields() : made.derive(record, i);
             if (result.error != null) {

@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 public abstract class ScriptStageType extends Described<ScriptStageType.Config>
         implements StageType<ScriptStageType.Config> {
     /** StreamSets' processing mode. */
-    public enum Mode {
+    public enum ProcessingMode {
         BATCH,
         RECORD
     }
 
     /** The config of a script stage. */
     public record Config(
-            @Setting(doc = "") Program program,
+            @Setting(doc = "") MainScript program,
 
             @Setting(doc = "A script that runs before the first record.", optional = true) @Nullable
             Code init,
@@ -31,7 +31,7 @@ public abstract class ScriptStageType extends Described<ScriptStageType.Config>
                     doc =
                             "What an exception does, unless onError says: in batch it stops the flow, and in record it makes an error record.",
                     fallback = "batch")
-            Mode mode,
+            ProcessingMode mode,
 
             @Setting(doc = "How long one run of a script may take before it is stopped.", fallback = "30s", min = "1ms")
             Duration timeout) {}

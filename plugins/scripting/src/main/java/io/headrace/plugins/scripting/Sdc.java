@@ -47,7 +47,7 @@ public abstract class Sdc {
     private final ReentrantLock imports = new ReentrantLock();
 
     /** Call it on the script's thread. */
-    Sdc(Language language, Program program, String owner) {
+    Sdc(Language language, MainScript program, String owner) {
         this.language = language;
         this.interpreter = language.start();
         this.log = LoggerFactory.getLogger("script." + owner);
@@ -82,7 +82,7 @@ public abstract class Sdc {
 
     /** The field's value, or if that is null the typed null that stands for it. */
     public final @Nullable Object getFieldNull(ScriptRecord record, String path) {
-        Written now = snapshot(record, null);
+        WrittenRecord now = snapshot(record, null);
         Fields fields = new Fields();
         fields.load().append(now.json);
         fields.notes().putAll(now.notes);
@@ -99,11 +99,11 @@ public abstract class Sdc {
         imports.unlock();
     }
 
-    final Written snapshot(ScriptRecord record, @Nullable String error) {
-        return new Written(record, error, interpreter, language);
+    final WrittenRecord snapshot(ScriptRecord record, @Nullable String error) {
+        return new WrittenRecord(record, error, interpreter, language);
     }
 
-    final Written snapshotOfEvent(ScriptRecord event) {
+    final WrittenRecord snapshotOfEvent(ScriptRecord event) {
         if (!event.isEvent) {
             throw new IllegalArgumentException(
                     "SCRIPTING_07 - This is an ordinary record. Make events with sdc.createEvent.");

@@ -53,7 +53,7 @@ public final class SourceSdc extends Sdc {
     }
 
     /** Records, errors and events that are stored together. For one thread. */
-    public final class Batch {
+    public final class ScriptBatch {
         private final List<Item> items = new ArrayList<>();
         private int errors;
         private int events;
@@ -112,8 +112,8 @@ public final class SourceSdc extends Sdc {
         }
     }
 
-    public Batch createBatch() {
-        return new Batch();
+    public ScriptBatch createBatch() {
+        return new ScriptBatch();
     }
 
     /** A null offset forgets the entity. */
@@ -145,7 +145,7 @@ public final class SourceSdc extends Sdc {
         Map<String, String> next = new TreeMap<>(offsets);
         next.compute(
                 entity == null ? "" : entity.toString(),
-                (name, old) -> offset == null ? null : Trees.text(Written.narrow(offset)));
+                (name, old) -> offset == null ? null : Trees.text(WrittenRecord.narrow(offset)));
         // A script may catch the failure and go on with its next batch, whose offset would then pass over this one.
         closed = true;
         items.forEach(item -> inlet.add(stream, NONE_SHARED, item, "The script"));
@@ -162,7 +162,7 @@ public final class SourceSdc extends Sdc {
         heardNanos = System.nanoTime();
     }
 
-    private Item item(Written record) {
+    private Item item(WrittenRecord record) {
         Item item = new Item();
         item.value.append(record.json);
         record.attributes.forEach(item::attribute);

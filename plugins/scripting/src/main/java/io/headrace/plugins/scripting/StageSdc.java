@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** A stage's {@code sdc}. What its scripts write is gathered, and goes on only if they succeed. */
 public final class StageSdc extends Sdc {
     /** As {@code sdc.output}. */
-    public final class Output {
+    public final class ScriptOutput {
         public void write(ScriptRecord record) {
             gather(written, snapshot(record, null));
         }
@@ -33,18 +33,18 @@ public final class StageSdc extends Sdc {
 
     private static final int OVERHEAD_BYTES = 512;
 
-    public final Output output = new Output();
+    public final ScriptOutput output = new ScriptOutput();
     public final Errors error = new Errors();
     public @Nullable Object records;
 
-    final List<Written> written = new ArrayList<>();
-    final List<Written> events = new ArrayList<>();
+    final List<WrittenRecord> written = new ArrayList<>();
+    final List<WrittenRecord> events = new ArrayList<>();
     volatile boolean stopped;
 
     private final boolean isPreview;
     private long gatheredBytes;
 
-    StageSdc(Language language, Program program, String owner, boolean isPreview) {
+    StageSdc(Language language, MainScript program, String owner, boolean isPreview) {
         super(language, program, owner);
         this.isPreview = isPreview;
     }
@@ -88,7 +88,7 @@ public final class StageSdc extends Sdc {
         written.clear();
     }
 
-    private void gather(List<Written> list, Written record) {
+    private void gather(List<WrittenRecord> list, WrittenRecord record) {
         gatheredBytes += record.json.length() + OVERHEAD_BYTES;
         if (gatheredBytes > MAX_GATHERED_BYTES) {
             throw new IllegalStateException(

@@ -9,7 +9,7 @@ import io.headrace.engine.value.Members;
 import io.headrace.engine.value.PatternEditor;
 import io.headrace.engine.value.Value;
 import io.headrace.plugins.stages.columns.ColumnExpression;
-import io.headrace.plugins.stages.columns.Row;
+import io.headrace.plugins.stages.columns.ColumnRow;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -38,7 +38,7 @@ public final class Columns extends BuiltIn<Columns.Config> {
         Map<FieldPath, ColumnExpression> columns = new LinkedHashMap<>();
         config.set().forEach((name, expression) -> columns.put(FieldPath.ROOT.child(name), expression));
         Value update = new Value().set(Operation.UPDATE.code());
-        Row row = new Row();
+        ColumnRow row = new ColumnRow();
         PatternEditor everyColumn = new PatternEditor(FieldPath.parse("/*"));
         boolean softens = config.set().values().stream().anyMatch(ColumnExpression::hasIndicator);
         return (record, out) -> {

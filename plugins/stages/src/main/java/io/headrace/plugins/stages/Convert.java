@@ -85,7 +85,7 @@ public final class Convert extends BuiltIn<Convert.Config> {
                     fields.get(path, value);
                     try {
                         fields.set(path, value.set(value.isNull() ? null : convert(value, type, config, times)));
-                    } catch (Times.Gap gap) {
+                    } catch (Times.DaylightGap gap) {
                         throw new RecordFault("CONVERSION_FAILED", path + ": " + gap.getMessage());
                     } catch (RecordFault | ArithmeticException | IllegalArgumentException | DateTimeException e) {
                         throw new RecordFault(

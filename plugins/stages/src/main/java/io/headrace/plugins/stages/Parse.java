@@ -67,7 +67,8 @@ public final class Parse extends BuiltIn<Parse.Config> {
 
     private static final AttributeName AVRO_SCHEMA = new AttributeName(SchemaFormat.AVRO_SCHEMA);
 
-    private record Result(TextBuffer json, Map<String, Map<String, String>> notes, Map<String, String> attributes) {}
+    private record ParsedValue(
+            TextBuffer json, Map<String, Map<String, String>> notes, Map<String, String> attributes) {}
 
     public Parse() {
         super(
@@ -80,7 +81,7 @@ public final class Parse extends BuiltIn<Parse.Config> {
     public Stage create(Config config, Route route) {
         FlowRecord child = new FlowRecord(route);
         return (record, out) -> {
-            List<Result> results = read(config, record);
+            List<ParsedValue> results = read(config, record);
             if (config.multiple() == Multiple.LIST) {
                 out.emit(put(asList(results), config.into(), record));
             } else if (results.size() == 1) {
@@ -108,10 +109,10 @@ public final class Parse extends BuiltIn<Parse.Config> {
         return around;
     }
 
-    private static Result asList(List<Result> elements) {
-        Result list = new Result(new TextBuffer().append('['), new LinkedHashMap<>(), new LinkedHashMap<>());
+    private static ParsedValue asList(List<ParsedValue> elements) {
+        ParsedValue list = new ParsedValue(new TextBuffer().append('['), new LinkedHashMap<>(), new LinkedHashMap<>());
         for (int i = 0; i < elements.size(); i++) {
-            Result element = elements.get(i);
+            ParsedValue element = elements.get(i);
             String step = "[" + i + "]";
             Trees.separate(list.json(), 1).append(element.json());
             element.notes().forEach((below, notes) -> list.notes().put(step + (below.equals("/") ? "" : below), notes));
@@ -121,7 +122,7 @@ public final class Parse extends BuiltIn<Parse.Config> {
         return list;
     }
 
-    private static FlowRecord put(Result result, FieldPath path, FlowRecord record) {
+    private static FlowRecord put(ParsedValue result, FieldPath path, FlowRecord record) {
         Fields fields = record.fields();
         fields.setJson(path, result.json());
         fields.notes().remove(path.toString());
@@ -132,7 +133,7 @@ public final class Parse extends BuiltIn<Parse.Config> {
         return record;
     }
 
-    private static List<Result> read(Config config, FlowRecord record) {
+    private static List<ParsedValue> read(Config config, FlowRecord record) {
         Value value = new Value();
         record.fields().get(config.field(), value);
         byte[] bytes = value.kind() == Value.Kind.TEXT
@@ -162,8 +163,8 @@ public final class Parse extends BuiltIn<Parse.Config> {
         }
     }
 
-    private static List<Result> collect(Records records, Config config) throws IOException {
-        List<Result> results = new ArrayList<>();
+    private static List<ParsedValue> collect(Records records, Config config) throws IOException {
+        List<ParsedValue> results = new ArrayList<>();
         FlowRecord view = new FlowRecord(Route.NONE);
         long bytes = 0;
         for (Item item = records.nextGood(); item != null; item = records.nextGood()) {
@@ -177,7 +178,7 @@ public final class Parse extends BuiltIn<Parse.Config> {
                     .keySet()
                     .removeIf(name ->
                             name.startsWith(HeaderMap.INTERNAL_PREFIX) && !name.startsWith(ChangeHeader.PREFIX));
-            results.add(new Result(
+            results.add(new ParsedValue(
                     new TextBuffer().append(fields.json()), new LinkedHashMap<>(fields.notes()), attributes));
             bytes += fields.json().length() + 4L * item.own().length() + 256;
             if (bytes > LIMITS.maxRequestBytes()) {

@@ -13,7 +13,7 @@ import io.headrace.kit.expression.Evaluator;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.SchemaFormat;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.SchemaOptions;
 import io.headrace.kit.schema.Shape;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes a schema for each record to one of its attributes. */
 public final class SchemaGenerator extends BuiltIn<SchemaGenerator.Config> {
     /** A kind of schema. */
-    public enum Kind {
+    public enum SchemaKind {
         AVRO,
         PARQUET
     }
@@ -29,7 +29,7 @@ public final class SchemaGenerator extends BuiltIn<SchemaGenerator.Config> {
     /** The config of a {@code schema-generator} stage. */
     public record Config(
             @Setting(doc = "The kind of schema.", fallback = "avro")
-            Kind format,
+            SchemaKind format,
 
             @Setting(
                     doc = "The attribute to write it to. Left out, it is avroSchema or parquetSchema.",
@@ -64,7 +64,7 @@ public final class SchemaGenerator extends BuiltIn<SchemaGenerator.Config> {
         Evaluator name = config.name().compile();
         Evaluator namespace =
                 requireNonNullElse(config.namespace(), Expression.parse("")).compile();
-        Cell cell = new Cell();
+        JsonCursor cell = new JsonCursor();
         Value text = new Value();
         return (record, out) -> {
             SchemaOptions options = new SchemaOptions(
@@ -73,7 +73,7 @@ public final class SchemaGenerator extends BuiltIn<SchemaGenerator.Config> {
                     requireNonNullElse(config.doc(), ""),
                     config.nullable());
             if (!cell.wrap(record.fields()).isMap()) {
-                throw new RecordFault("SCHEMA_GEN_0003", Cell.notAMap().getMessage());
+                throw new RecordFault("SCHEMA_GEN_0003", JsonCursor.notAMap().getMessage());
             }
             Shape shape = new Shape();
             shape.widen(cell);

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads and writes times for one {@code convert} stage. Unlike the {@code time:} functions, it is strict. */
 final class Times {
     /** A local time that its zone's clocks skip. The message ends a sentence about the field. */
-    static final class Gap extends DateTimeException {
-        Gap(String message) {
+    static final class DaylightGap extends DateTimeException {
+        DaylightGap(String message) {
             super(message);
         }
     }
@@ -80,11 +80,11 @@ final class Times {
         return format == null ? time.string() : format.format(read(time).toInstant());
     }
 
-    /** Throws a {@link Gap} where java.time would move the time forward. */
+    /** Throws a {@link DaylightGap} where java.time would move the time forward. */
     static ZonedDateTime inZone(LocalDateTime local, ZoneId zone) {
         ZoneOffsetTransition change = zone.getRules().getTransition(local);
         if (change != null && change.isGap()) {
-            throw new Gap(
+            throw new DaylightGap(
                     "%s is in a daylight-saving gap of %s, whose clocks go from %s to %s. Set timeZone to the zone that the time was written in."
                             .formatted(local, zone, change.getDateTimeBefore(), change.getDateTimeAfter()));
         }

@@ -52,7 +52,7 @@ class TimesTest {
     @CsvSource({"yyyy-MM-dd HH:mm, 2026-03-29 02:30", "MMM d HH:mm, Mar 28 02:30", ", 2026-03-29T02:30"})
     void namesADaylightSavingGap(@Nullable String pattern, String text) {
         assertThatThrownBy(() -> times(pattern, "Europe/Oslo").read(new Value().set(text)))
-                .isInstanceOf(Times.Gap.class)
+                .isInstanceOf(Times.DaylightGap.class)
                 .hasMessageContaining("daylight-saving gap of Europe/Oslo");
     }
 

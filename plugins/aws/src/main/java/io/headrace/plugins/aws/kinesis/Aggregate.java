@@ -25,7 +25,7 @@ final class Aggregate {
 
     /** @param hashKey the one that its producer gave, or no text to go by its key, or null if it was in no aggregate */
     @SuppressWarnings("ArrayRecordComponent") // It is only passed on, never compared.
-    record Member(String key, @Nullable String hashKey, byte[] data) {
+    record UserRecord(String key, @Nullable String hashKey, byte[] data) {
         /** Kinesis itself placed a record that is in no aggregate. One whose hash key is no number is not known to be astray. */
         boolean isOutside(HashKeyRange range) {
             if (hashKey == null || !hashKey.matches("\\d{0,39}")) {
@@ -42,9 +42,9 @@ final class Aggregate {
     private Aggregate() {}
 
     /** Data that is no sound aggregate is its own one member. */
-    static List<Member> unpack(String key, byte[] data) {
+    static List<UserRecord> unpack(String key, byte[] data) {
         int end = data.length - DIGEST_BYTES;
-        List<Member> plain = List.of(new Member(key, null, data));
+        List<UserRecord> plain = List.of(new UserRecord(key, null, data));
         if (end <= MAGIC.length || !Arrays.equals(data, 0, MAGIC.length, MAGIC, 0, MAGIC.length)) {
             return plain;
         }
@@ -56,11 +56,11 @@ final class Aggregate {
             UnknownFieldSet all = UnknownFieldSet.parseFrom(packed);
             List<ByteString> keys = all.getField(1).getLengthDelimitedList();
             List<ByteString> hashKeys = all.getField(2).getLengthDelimitedList();
-            List<Member> members = new ArrayList<>();
+            List<UserRecord> members = new ArrayList<>();
             for (ByteString each : all.getField(3).getLengthDelimitedList()) {
                 UnknownFieldSet member = UnknownFieldSet.parseFrom(each);
                 List<Long> hashKey = member.getField(2).getVarintList();
-                members.add(new Member(
+                members.add(new UserRecord(
                         keys.get(member.getField(1).getVarintList().get(0).intValue())
                                 .toStringUtf8(),
                         hashKey.isEmpty()

@@ -110,7 +110,7 @@ final class KinesisSource implements PollingType.Source {
             }
         }
         boolean wasMadeAgain = stored != null && stored.text("identity").startsWith(config.dataStream() + " ");
-        long since = config.start() == KinesisType.From.LATEST && !wasMadeAgain ? System.currentTimeMillis() : 0;
+        long since = config.start() == KinesisType.ShardStart.LATEST && !wasMadeAgain ? System.currentTimeMillis() : 0;
         inlet.commit(STREAM, Documents.object("identity", identity, "since", since));
         return since;
     }

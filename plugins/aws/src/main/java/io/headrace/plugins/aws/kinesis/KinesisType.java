@@ -12,7 +12,7 @@ import java.time.Duration;
 /** {@code type: kinesis}. */
 public final class KinesisType extends Described<KinesisType.Config> implements PollingType<KinesisType.Config> {
     /** Where a source starts the first time. */
-    public enum From {
+    public enum ShardStart {
         EARLIEST,
         LATEST
     }
@@ -25,7 +25,7 @@ public final class KinesisType extends Described<KinesisType.Config> implements 
             @Setting(doc = "") Account account,
 
             @Setting(doc = "Where it starts the first time.", fallback = "earliest")
-            From start,
+            ShardStart start,
 
             @Setting(
                     doc =

@@ -6,7 +6,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.TextBuffer;
-import io.headrace.kit.queue.Message;
+import io.headrace.kit.queue.BrokerMessage;
 import io.headrace.kit.queue.MessageFeed;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
@@ -100,7 +100,7 @@ final class ShardReader {
 
     /** Reports a shard that is gone before its end was read, and stores that it has ended. */
     static void expire(String stream, String id, StoredDocument position, Inlet inlet) throws IOException {
-        new Gap(stream, id, position.text("sequence"), "", readThrough(position), 0).report(inlet);
+        new ShardGap(stream, id, position.text("sequence"), "", readThrough(position), 0).report(inlet);
         inlet.commit(id, Documents.object("sequence", position.text("sequence"), "ended", true));
     }
 
@@ -191,7 +191,7 @@ final class ShardReader {
 
     private void reportGap(String beforeSequence, long beforeMillis) {
         if (trimmedToMillis > 0) {
-            new Gap(
+            new ShardGap(
                             config.dataStream(),
                             id,
                             last,
@@ -221,7 +221,7 @@ final class ShardReader {
     private void add(software.amazon.awssdk.services.kinesis.model.Record record) throws IOException {
         String place = "Stream " + config.dataStream() + ", " + id + ", sequence number " + record.sequenceNumber();
         long arrivalMillis = record.approximateArrivalTimestamp().toEpochMilli();
-        Message whole = new Message(record.data().asByteArrayUnsafe(), Map.of(), place);
+        BrokerMessage whole = new BrokerMessage(record.data().asByteArrayUnsafe(), Map.of(), place);
         if (!feed.fits(whole)) {
             commit();
             throw feed.tooLarge(whole);
@@ -238,15 +238,15 @@ final class ShardReader {
                                         "hdr__kinesis_offset",
                                         record.sequenceNumber()))
                                 .replaceAll("^\\{|}$", ""));
-        for (Aggregate.Member member : Aggregate.unpack(record.partitionKey(), whole.body())) {
+        for (Aggregate.UserRecord member : Aggregate.unpack(record.partitionKey(), whole.body())) {
             if (config.dropOutOfRange() && member.isOutside(range)) {
                 dropped++;
                 continue;
             }
             feed.add(
-                    new Message(
+                    new BrokerMessage(
                             member.data(),
-                            Message.attributes(
+                            BrokerMessage.attributes(
                                     "kinesis.stream",
                                     config.dataStream(),
                                     "kinesis.shard",

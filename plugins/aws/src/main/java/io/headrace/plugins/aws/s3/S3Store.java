@@ -61,7 +61,7 @@ final class S3Store implements ObjectStore {
     }
 
     @Override
-    public List<Entry> list(String folder, boolean recursive) {
+    public List<RemoteFile> list(String folder, boolean recursive) {
         return client
                 .listObjectsV2Paginator(list -> list.bucket(bucket)
                         .prefix(folder)
@@ -69,17 +69,17 @@ final class S3Store implements ObjectStore {
                         .encodingType(EncodingType.URL))
                 .contents()
                 .stream()
-                .map(each ->
-                        new Entry(each.key(), each.size(), each.lastModified().toEpochMilli(), each.eTag()))
+                .map(each -> new RemoteFile(
+                        each.key(), each.size(), each.lastModified().toEpochMilli(), each.eTag()))
                 .toList();
     }
 
     @Override
-    public @Nullable Entry find(String key) throws AccessDeniedException {
+    public @Nullable RemoteFile find(String key) throws AccessDeniedException {
         try {
             HeadObjectResponse head =
                     client.headObject(ask -> ask.bucket(bucket).key(key));
-            return new Entry(key, head.contentLength(), head.lastModified().toEpochMilli(), head.eTag());
+            return new RemoteFile(key, head.contentLength(), head.lastModified().toEpochMilli(), head.eTag());
         } catch (S3Exception e) {
             if (e.statusCode() == 404) {
                 return null;
@@ -89,7 +89,7 @@ final class S3Store implements ObjectStore {
     }
 
     @Override
-    public Map<String, String> download(Entry file, OutputStream out) throws IOException {
+    public Map<String, String> download(RemoteFile file, OutputStream out) throws IOException {
         try (ResponseInputStream<GetObjectResponse> in =
                 client.getObject(get -> get.bucket(bucket).key(file.path()).ifMatch(file.tag()))) {
             in.transferTo(out);
@@ -109,7 +109,7 @@ final class S3Store implements ObjectStore {
     }
 
     @Override
-    public void delete(Entry file) {
+    public void delete(RemoteFile file) {
         try {
             client.deleteObject(delete -> delete.bucket(bucket).key(file.path()).ifMatch(file.tag()));
         } catch (S3Exception e) {
@@ -122,7 +122,7 @@ final class S3Store implements ObjectStore {
     }
 
     @Override
-    public void move(Entry file, String to) {
+    public void move(RemoteFile file, String to) {
         client.copyObject(copy -> copy.sourceBucket(bucket)
                 .sourceKey(file.path())
                 .copySourceIfMatch(file.tag())
@@ -143,7 +143,7 @@ final class S3Store implements ObjectStore {
     }
 
     @Override
-    public String upload(String key, String upload, Part part) {
+    public String upload(String key, String upload, UploadPart part) {
         return client.uploadPart(
                         put -> put.bucket(bucket)
                                 .key(key)

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Limits;
 import io.headrace.engine.value.Trees;
-import io.headrace.kit.queue.Subscription;
+import io.headrace.kit.queue.QueueSubscription;
 import io.headrace.kit.record.SentHeaders;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
@@ -22,7 +22,7 @@ import software.amazon.awssdk.services.sqs.model.Message;
 import software.amazon.awssdk.services.sqs.model.SqsException;
 
 /** One queue. What it receives and does not delete comes back after the queue's visibility timeout. */
-final class SqsQueue implements Subscription<Message> {
+final class SqsQueue implements QueueSubscription<Message> {
     /** SQS's limit for receiving, hiding and deleting. */
     private static final int PER_REQUEST = 10;
 
@@ -72,7 +72,7 @@ final class SqsQueue implements Subscription<Message> {
     }
 
     @Override
-    public io.headrace.kit.queue.Message open(Message message) {
+    public io.headrace.kit.queue.BrokerMessage open(Message message) {
         byte[] body = message.body().getBytes(UTF_8);
         Map<String, String> attributes = new LinkedHashMap<>();
         if (config.attributes() != SqsType.Kept.NONE) {
@@ -99,7 +99,7 @@ final class SqsQueue implements Subscription<Message> {
                 }
             });
         }
-        return new io.headrace.kit.queue.Message(
+        return new io.headrace.kit.queue.BrokerMessage(
                 body, attributes, "Queue " + config.queue() + ", message " + message.messageId());
     }
 

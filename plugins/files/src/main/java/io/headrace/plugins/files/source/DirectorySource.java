@@ -91,10 +91,10 @@ final class DirectorySource implements PollingType.Source {
     private void take(Found file) throws IOException {
         Map<String, String> attributes = file.attributes();
         attributes.put("baseDir", config.path().toString());
-        FileState.Phase phase = read.read(file, attributes);
-        if (!file.equals(Found.of(config.path(), file.path())) || phase == FileState.Phase.READING) {
+        FileState.FilePhase phase = read.read(file, attributes);
+        if (!file.equals(Found.of(config.path(), file.path())) || phase == FileState.FilePhase.READING) {
             isWaiting = true;
-        } else if (phase == FileState.Phase.WHOLE && config.after() != After.KEEP) {
+        } else if (phase == FileState.FilePhase.WHOLE && config.after() != After.KEEP) {
             Disposal.dispose(file, config.archiveTo(), inlet.disk());
             read.forget(file.name());
         }

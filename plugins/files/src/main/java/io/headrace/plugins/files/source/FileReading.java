@@ -22,7 +22,7 @@ final class FileReading {
     private final Inlet inlet;
     private final Found file;
     private final Format format;
-    private final Feed feed;
+    private final FileFeed feed;
     private final @Nullable FileState before;
     private long records;
     private long errors;
@@ -38,7 +38,8 @@ final class FileReading {
                 ? config.format()
                 : Format.ofFile(file.name()).orElse(Format.JSON);
         this.place = requireNonNull(attributes.get("file"));
-        this.feed = new Feed(inlet, config.stream(), file, attributes, config.fileColumns(), format, config.reading());
+        this.feed =
+                new FileFeed(inlet, config.stream(), file, attributes, config.fileColumns(), format, config.reading());
     }
 
     /** How many good records, and how many errors, it has added. */
@@ -61,21 +62,24 @@ final class FileReading {
             return read(FileState.of(file, 0, 0));
         }
         if (before.isUntouched(file)) {
-            return before.phase() == FileState.Phase.READING ? read(before) : before;
+            return before.phase() == FileState.FilePhase.READING ? read(before) : before;
         }
         FileState now = FileState.of(file, before.taken(), before.errors());
-        if (file.size() == before.size() && before.phase() == FileState.Phase.WHOLE) {
-            return commit(now.at(now.taken(), now.errors(), FileState.Phase.WHOLE));
+        if (file.size() == before.size() && before.phase() == FileState.FilePhase.WHOLE) {
+            return commit(now.at(now.taken(), now.errors(), FileState.FilePhase.WHOLE));
         }
         boolean isOfLines = format.isLineBased() && Codec.of(file.path()) == Codec.NONE;
-        if (before.phase() == FileState.Phase.WHOLE && isOfLines && before.taken() > 0 && before.wasCutInALine(file)) {
+        if (before.phase() == FileState.FilePhase.WHOLE
+                && isOfLines
+                && before.taken() > 0
+                && before.wasCutInALine(file)) {
             feed.addFault(
                     ErrorCode.LINE_CUT_OFF,
                     "it grew after it was read, so its record " + before.taken()
                             + " was stored cut short, and follows again whole. Raise settle.",
                     before.size());
             errors++;
-            return read(now.at(now.taken() - 1, now.errors(), FileState.Phase.READING));
+            return read(now.at(now.taken() - 1, now.errors(), FileState.FilePhase.READING));
         }
         return read(now);
     }
@@ -97,7 +101,8 @@ final class FileReading {
                     feed.add(item);
                 }
                 if (inlet.isFull() || (taken > start.taken() && inlet.isStopping())) {
-                    FileState reached = commit(start.at(Math.max(taken, start.taken()), bad, FileState.Phase.READING));
+                    FileState reached =
+                            commit(start.at(Math.max(taken, start.taken()), bad, FileState.FilePhase.READING));
                     if (inlet.isStopping()) {
                         return reached;
                     }
@@ -110,7 +115,7 @@ final class FileReading {
             inlet.warn(file.name() + ": " + message);
             errors++;
             ended = true;
-            return commit(start.at(Math.max(taken, start.taken()), bad, FileState.Phase.BROKEN));
+            return commit(start.at(Math.max(taken, start.taken()), bad, FileState.FilePhase.BROKEN));
         }
         if ((taken > 0 && bad == taken)
                 || wasCut) { // Its error records may not hold all of it, so it must not be taken away.
@@ -119,14 +124,14 @@ final class FileReading {
                             ? "a record in it is too large."
                             : "none of it reads as " + format.word() + ". Set format or pattern."));
             ended = true;
-            return commit(start.at(taken, bad, FileState.Phase.BROKEN));
+            return commit(start.at(taken, bad, FileState.FilePhase.BROKEN));
         }
         inlet.addEvent(
                 "finished-file",
                 2,
                 Documents.object("filepath", place, "record-count", taken - bad, "error-count", bad));
         ended = true;
-        return commit(start.at(taken, bad, FileState.Phase.WHOLE));
+        return commit(start.at(taken, bad, FileState.FilePhase.WHOLE));
     }
 
     /** Tells a fault of the file's from a refusal by the journal. */

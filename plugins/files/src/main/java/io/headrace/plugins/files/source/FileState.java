@@ -19,10 +19,10 @@ import java.util.zip.CRC32C;
  * @param taken how many records, good and bad, are stored
  */
 record FileState(
-        String name, long inode, long size, long modified, long checksum, long taken, long errors, Phase phase) {
+        String name, long inode, long size, long modified, long checksum, long taken, long errors, FilePhase phase) {
     private static final int PIECE_BYTES = 256 << 10;
 
-    enum Phase {
+    enum FilePhase {
         READING,
         WHOLE,
         /** It cannot be read to its end. It stays where it is, and is tried again if it changes. */
@@ -38,7 +38,7 @@ record FileState(
                 stored.whole("checksum"),
                 stored.whole("taken"),
                 stored.whole("errors"),
-                Phase.valueOf(stored.text("phase")));
+                FilePhase.valueOf(stored.text("phase")));
     }
 
     static FileState of(Found file, long taken, long errors) throws IOException {
@@ -50,7 +50,7 @@ record FileState(
                 checksum(file, file.size()),
                 taken,
                 errors,
-                Phase.READING);
+                FilePhase.READING);
     }
 
     /** What it is stored under. */
@@ -78,7 +78,7 @@ record FileState(
                 phase);
     }
 
-    FileState at(long newTaken, long newErrors, Phase next) {
+    FileState at(long newTaken, long newErrors, FilePhase next) {
         return new FileState(name, inode, size, modified, checksum, newTaken, newErrors, next);
     }
 

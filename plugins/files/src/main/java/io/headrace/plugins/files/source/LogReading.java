@@ -35,7 +35,7 @@ final class LogReading {
     private final Cursor cursor;
     private final Format format;
     private final boolean isTable;
-    private final Feed feed;
+    private final FileFeed feed;
     private final TextBuffer pending = new TextBuffer();
 
     LogReading(TailType.Config config, Inlet inlet, Found file, Cursor cursor) {
@@ -47,7 +47,8 @@ final class LogReading {
         this.isTable = format.is("csv") || format.is("tsv");
         Map<String, String> attributes = file.attributes();
         Optional.ofNullable(config.tag()).ifPresent(tag -> attributes.put("tag", tag));
-        this.feed = new Feed(inlet, config.stream(), file, attributes, config.fileColumns(), format, config.reading());
+        this.feed =
+                new FileFeed(inlet, config.stream(), file, attributes, config.fileColumns(), format, config.reading());
     }
 
     static void addEvent(Inlet inlet, String type, Path path, long inode) {

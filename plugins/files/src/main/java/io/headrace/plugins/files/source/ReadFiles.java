@@ -58,17 +58,17 @@ final class ReadFiles {
     /** Whether all of it is stored. */
     boolean isWhole(Found file) {
         FileState state = states.get(file.name());
-        return state != null && state.isUntouched(file) && state.phase() == FileState.Phase.WHOLE;
+        return state != null && state.isUntouched(file) && state.phase() == FileState.FilePhase.WHOLE;
     }
 
     /** Reads what is new in it, and returns how far that got. */
-    FileState.Phase read(Found file, Map<String, String> attributes) throws IOException {
+    FileState.FilePhase read(Found file, Map<String, String> attributes) throws IOException {
         FileState before = states.get(file.name());
         // Where files are taken away once read, or this one was seen to be gone, one of the same name and bytes is
         // another.
         boolean wasReplaced = before != null
                 && !before.isUntouched(file)
-                && before.phase() == FileState.Phase.WHOLE
+                && before.phase() == FileState.FilePhase.WHOLE
                 && (missingSince.containsKey(file.name()) || (takesAway && file.inode() != before.inode()));
         missingSince.remove(file.name());
         FileReading reading = new FileReading(
@@ -107,8 +107,8 @@ final class ReadFiles {
         FileState state = states.get(file.name());
         return state == null
                 || !state.isUntouched(file)
-                || state.phase() == FileState.Phase.READING
-                || (state.phase() == FileState.Phase.WHOLE && takesAway);
+                || state.phase() == FileState.FilePhase.READING
+                || (state.phase() == FileState.FilePhase.WHOLE && takesAway);
     }
 
     private void forgetMissing(List<Found> found) throws IOException {

@@ -10,7 +10,7 @@ import io.headrace.kit.files.After;
 import io.headrace.kit.files.FileOptions;
 import io.headrace.kit.files.RemoteFiles;
 import io.headrace.kit.files.RemoteOptions;
-import io.headrace.kit.queue.Message;
+import io.headrace.kit.queue.BrokerMessage;
 import io.headrace.kit.remote.Remote;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -39,9 +39,9 @@ public final class RemoteSource implements PollingType.Source {
     private static final Logger LOG = LoggerFactory.getLogger(RemoteSource.class);
 
     /** A file as it was last listed, since when it has been so, and since when it has been due. */
-    private record Sighting(Found file, long sameNanos, long firstNanos) {}
+    private record FileSighting(Found file, long sameNanos, long firstNanos) {}
 
-    private final Map<String, Sighting> sightings = new HashMap<>();
+    private final Map<String, FileSighting> sightings = new HashMap<>();
     private final RemoteOptions options;
     private final Duration settle;
     private final Inlet inlet;
@@ -77,8 +77,8 @@ public final class RemoteSource implements PollingType.Source {
 
     @Override
     public boolean poll() throws IOException {
-        Map<Found, RemoteFiles.Entry> listed = new HashMap<>();
-        for (RemoteFiles.Entry entry :
+        Map<Found, RemoteFiles.RemoteFile> listed = new HashMap<>();
+        for (RemoteFiles.RemoteFile entry :
                 remote.call(() -> files.list(folder, options.files().recursive()))) {
             if (isWanted(entry.path())) {
                 listed.put(found(entry), entry);
@@ -135,7 +135,7 @@ public final class RemoteSource implements PollingType.Source {
     }
 
     /** In place of an inode it has what tells one upload of an object from another. */
-    private Found found(RemoteFiles.Entry entry) {
+    private Found found(RemoteFiles.RemoteFile entry) {
         long upload = entry.tag().isEmpty()
                 ? 0
                 : UUID.nameUUIDFromBytes((entry.tag() + entry.modified()).getBytes(UTF_8))
@@ -145,10 +145,10 @@ public final class RemoteSource implements PollingType.Source {
 
     /** By our own clock, since the other system's may be off. */
     private boolean hasRested(Found file, long nowNanos) {
-        Sighting seen = sightings.merge(
+        FileSighting seen = sightings.merge(
                 file.name(),
-                new Sighting(file, nowNanos, nowNanos),
-                (old, now) -> old.file().equals(file) ? old : new Sighting(file, nowNanos, old.firstNanos()));
+                new FileSighting(file, nowNanos, nowNanos),
+                (old, now) -> old.file().equals(file) ? old : new FileSighting(file, nowNanos, old.firstNanos()));
         boolean hasRested = nowNanos - seen.sameNanos() >= settle.toNanos();
         if (!hasRested
                 && (seen.sameNanos() == seen.firstNanos()
@@ -160,14 +160,14 @@ public final class RemoteSource implements PollingType.Source {
         return hasRested;
     }
 
-    private void take(Found file, RemoteFiles.Entry entry) throws IOException {
+    private void take(Found file, RemoteFiles.RemoteFile entry) throws IOException {
         if (entry.path().contains("\uFFFD") && remote.call(() -> files.find(entry.path())) == null) {
             throw new AccessDeniedException(files.urlOf(entry.path()), null, "its name is not UTF-8. Rename it.");
         }
         if (!read.isWhole(file)) {
             try {
                 Map<String, String> attributes = download(entry);
-                isWaiting |= attributes == null || read.read(file, attributes) == FileState.Phase.READING;
+                isWaiting |= attributes == null || read.read(file, attributes) == FileState.FilePhase.READING;
             } finally {
                 Files.deleteIfExists(copy);
             }
@@ -182,7 +182,7 @@ public final class RemoteSource implements PollingType.Source {
     }
 
     /** Returns its records' attributes, or null if it is no longer the file that was listed. */
-    private @Nullable Map<String, String> download(RemoteFiles.Entry entry) throws IOException {
+    private @Nullable Map<String, String> download(RemoteFiles.RemoteFile entry) throws IOException {
         Map<String, String> own;
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(copy), 256 << 10)) {
             own = remote.call(() -> files.download(entry, out));
@@ -203,7 +203,7 @@ public final class RemoteSource implements PollingType.Source {
                             + " arrived. Check what lies between.");
         }
         Map<String, String> attributes = new LinkedHashMap<>(own);
-        attributes.putAll(Message.attributes(
+        attributes.putAll(BrokerMessage.attributes(
                 "file",
                 files.nameOf(entry.path()),
                 "filename",
@@ -216,7 +216,7 @@ public final class RemoteSource implements PollingType.Source {
     }
 
     /** Returns false if it has changed, and so has more to be read. Nothing in the archive is written over. */
-    private boolean dispose(Found file, RemoteFiles.Entry entry) throws Exception {
+    private boolean dispose(Found file, RemoteFiles.RemoteFile entry) throws Exception {
         String target = null;
         for (int number = 1; archive != null && (target == null || files.find(target) != null); number++) {
             target = archive
@@ -235,7 +235,7 @@ public final class RemoteSource implements PollingType.Source {
         return true;
     }
 
-    private boolean isUnchanged(RemoteFiles.Entry entry) throws IOException {
+    private boolean isUnchanged(RemoteFiles.RemoteFile entry) throws IOException {
         return remote.call(() -> entry.isSameAs(files.find(entry.path())));
     }
 }

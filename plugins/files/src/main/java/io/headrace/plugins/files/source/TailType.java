@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code type: tail}. */
 public final class TailType extends Described<TailType.Config> implements PollingType<TailType.Config> {
     /** What each line holds. */
-    public enum LineFormat {
+    public enum TailFormat {
         TEXT,
         JSON,
         NDJSON,
@@ -33,7 +33,7 @@ public final class TailType extends Described<TailType.Config> implements Pollin
             Glob pattern,
 
             @Setting(doc = "What each line holds.", fallback = "text")
-            LineFormat format,
+            TailFormat format,
 
             @Setting(doc = "The stream to write to. Left out, it is the source's id.", optional = true) @Nullable
             String stream,
@@ -53,7 +53,7 @@ public final class TailType extends Described<TailType.Config> implements Pollin
         }
 
         Format lines() {
-            return format == LineFormat.JSON ? Format.NDJSON : Format.parse(format.name());
+            return format == TailFormat.JSON ? Format.NDJSON : Format.parse(format.name());
         }
     }
 

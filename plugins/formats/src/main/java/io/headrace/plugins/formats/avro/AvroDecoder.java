@@ -30,15 +30,15 @@ final class AvroDecoder implements Decoder {
     private static final int SINGLE_OBJECT_BYTES = SINGLE_OBJECT.length + Long.BYTES;
 
     private final InputStream in;
-    private final AvroFormat.Reading options;
+    private final AvroFormat.AvroReading options;
     private final Limits limits;
     private Map<String, String> shared = Map.of();
-    private @Nullable Container container;
+    private @Nullable AvroContainer container;
     private @Nullable DatumReader reader;
     private long leftInBlock;
     private long count;
 
-    AvroDecoder(Content content, AvroFormat.Reading options, Limits limits) throws IOException {
+    AvroDecoder(Content content, AvroFormat.AvroReading options, Limits limits) throws IOException {
         this.in = new BufferedInputStream(content.stream(), content.bufferBytes());
         this.options = options;
         this.limits = limits;
@@ -90,15 +90,15 @@ final class AvroDecoder implements Decoder {
     }
 
     private DatumReader open() throws IOException {
-        in.mark(Container.MAGIC.length);
-        byte[] opening = in.readNBytes(Container.MAGIC.length);
-        if (Arrays.equals(opening, Container.MAGIC)) {
-            container = new Container(in, limits);
-            return compile(Schemas.parse(container.schema(), false));
+        in.mark(AvroContainer.MAGIC.length);
+        byte[] opening = in.readNBytes(AvroContainer.MAGIC.length);
+        if (Arrays.equals(opening, AvroContainer.MAGIC)) {
+            container = new AvroContainer(in, limits);
+            return compile(AvroSchemas.parse(container.schema(), false));
         }
         String given = options.schema();
         if (given == null) {
-            throw opening.length < Container.MAGIC.length
+            throw opening.length < AvroContainer.MAGIC.length
                     ? fault("it is cut off")
                     : new HeadraceException(
                             ErrorCode.AVRO_INVALID,
@@ -127,7 +127,7 @@ final class AvroDecoder implements Decoder {
 
     private static Schema schema(String given) {
         try {
-            return Schemas.parse(given, false);
+            return AvroSchemas.parse(given, false);
         } catch (IllegalArgumentException e) {
             throw new HeadraceException(ErrorCode.BAD_PARAMETER, "schema: " + e.getMessage());
         }

@@ -17,11 +17,11 @@ import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.format.MessageReader;
 import io.headrace.kit.format.ReadOptions;
-import io.headrace.kit.format.Rows;
 import io.headrace.kit.format.SchemaChooser;
 import io.headrace.kit.format.SchemaFormat;
+import io.headrace.kit.format.SpooledRows;
 import io.headrace.kit.format.WriteOptions;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.SchemaOptions;
 import io.headrace.kit.schema.Shape;
 import java.io.EOFException;
@@ -41,11 +41,11 @@ import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.jspecify.annotations.Nullable;
 
-/** {@code format: avro}. Under a known schema a spool's entries are encoded values, and otherwise {@link Rows}. */
-public final class AvroFormat extends Described<AvroFormat.Reading>
-        implements FormatType<AvroFormat.Reading>, SchemaFormat.OfMessages {
+/** {@code format: avro}. Under a known schema a spool's entries are encoded values, and otherwise {@link SpooledRows}. */
+public final class AvroFormat extends Described<AvroFormat.AvroReading>
+        implements FormatType<AvroFormat.AvroReading>, SchemaFormat.OfMessages {
     /** The options for reading Avro. */
-    public record Reading(
+    public record AvroReading(
             @Setting(doc = "Avro: the schema of messages that are not in a container file.", optional = true) @Nullable
             String schema,
 
@@ -53,7 +53,7 @@ public final class AvroFormat extends Described<AvroFormat.Reading>
             boolean skipUnionIndexes) {}
 
     public AvroFormat() {
-        super("avro", Reading.class, "Avro container files, and single messages of a known schema.");
+        super("avro", AvroReading.class, "Avro container files, and single messages of a known schema.");
     }
 
     @Override
@@ -67,14 +67,15 @@ public final class AvroFormat extends Described<AvroFormat.Reading>
     }
 
     @Override
-    public Decoder decoder(Content content, Reading options, Limits limits) throws IOException {
+    public Decoder decoder(Content content, AvroReading options, Limits limits) throws IOException {
         return new AvroDecoder(content, options, limits);
     }
 
     @Override
-    public MessageReader.Bare bareReader(String text, ReadOptions options, Limits limits) {
-        Schema schema = Schemas.parse(text, false);
-        DatumReader values = new DatumReader(schema, !options.as(Reading.class).skipUnionIndexes(), limits);
+    public MessageReader.BareValueReader bareReader(String text, ReadOptions options, Limits limits) {
+        Schema schema = AvroSchemas.parse(text, false);
+        DatumReader values =
+                new DatumReader(schema, !options.as(AvroReading.class).skipUnionIndexes(), limits);
         Map<String, String> shared = Map.of(AVRO_SCHEMA, schema.toString());
         return (bytes, start, item) -> {
             try {
@@ -99,15 +100,15 @@ public final class AvroFormat extends Described<AvroFormat.Reading>
     }
 
     @Override
-    public Encoder encoder(Writing options) {
-        SchemaChooser<DatumWriter> schemas =
-                new SchemaChooser<>(AVRO_SCHEMA, options, text -> new DatumWriter(Schemas.parse(text, true), false));
+    public Encoder encoder(SchemaWriting options) {
+        SchemaChooser<DatumWriter> schemas = new SchemaChooser<>(
+                AVRO_SCHEMA, options, text -> new DatumWriter(AvroSchemas.parse(text, true), false));
         Encoder.Layout inferred = schemas.inferred();
-        Cell cell = new Cell();
+        JsonCursor cell = new JsonCursor();
         return (record, out) -> {
-            SchemaChooser.Choice<DatumWriter> choice = schemas.choose(record);
+            SchemaChooser.ChosenSchema<DatumWriter> choice = schemas.choose(record);
             if (choice == null) {
-                Rows.put(record, out);
+                SpooledRows.put(record, out);
                 return inferred;
             }
             TextBuffer datum = choice.writer().write(cell.wrap(record.fields()));
@@ -130,7 +131,7 @@ public final class AvroFormat extends Described<AvroFormat.Reading>
             if (layout.text("schema").isEmpty()) {
                 writeInferred(spool, file, out);
             } else {
-                file.create(Schemas.parse(layout.text("schema"), false), out);
+                file.create(AvroSchemas.parse(layout.text("schema"), false), out);
                 spool.readRecords(
                         (bytes, start, end) -> file.appendEncoded(ByteBuffer.wrap(bytes, start, end - start)));
             }
@@ -153,16 +154,16 @@ public final class AvroFormat extends Described<AvroFormat.Reading>
 
     @Override
     public String schemaOf(Shape shape, SchemaOptions options) {
-        return Schemas.of(shape, options).toString();
+        return AvroSchemas.of(shape, options).toString();
     }
 
     private static void writeInferred(Spool spool, DataFileWriter<Object> file, OutputStream out) throws IOException {
-        Shape shape = Rows.shapeOf(spool);
-        Schema schema = Schemas.of(shape, SchemaOptions.INFERRED);
+        Shape shape = SpooledRows.shapeOf(spool);
+        Schema schema = AvroSchemas.of(shape, SchemaOptions.INFERRED);
         // A record of one string is encoded just as that string is.
         DatumWriter writer =
                 new DatumWriter(shape.type() == FieldType.MAP ? schema : Schema.create(Schema.Type.STRING), true);
-        Rows rows = new Rows();
+        SpooledRows rows = new SpooledRows();
         file.create(schema, out);
         spool.readRecords((bytes, start, end) -> {
             TextBuffer datum = writer.write(rows.load(bytes, start, end));

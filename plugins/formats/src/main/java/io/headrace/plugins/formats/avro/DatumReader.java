@@ -29,25 +29,25 @@ import org.jspecify.annotations.Nullable;
 /** Reads one schema's values into items. No length or count in the data is believed beyond the bytes that are there. For one thread. */
 final class DatumReader {
     @FunctionalInterface
-    private interface Node {
+    private interface ValueReader {
         void read(Item item) throws IOException;
     }
 
-    private final IdentityHashMap<Schema, Node> records = new IdentityHashMap<>();
+    private final IdentityHashMap<Schema, ValueReader> records = new IdentityHashMap<>();
     private final boolean unionIndexes;
     private final Limits limits;
     private final TextBuffer.Bound bound;
     private final int maxDepth;
-    private final Node root;
+    private final ValueReader root;
     private BinaryDecoder in = DecoderFactory.get().binaryDecoder(new byte[0], null);
     private byte[] scratch = new byte[256];
     private int blockBytes;
     private int depth;
-    private final Node text = this::text;
-    private final Node bool = item -> item.value.append(in.readBoolean() ? "true" : "false");
-    private final Node integer = item -> item.putWhole(in.readInt(), FieldType.INTEGER);
-    private final Node wide = item -> item.putWhole(in.readLong(), FieldType.LONG);
-    private final Node fraction = item -> item.putDouble(in.readDouble());
+    private final ValueReader text = this::text;
+    private final ValueReader bool = item -> item.value.append(in.readBoolean() ? "true" : "false");
+    private final ValueReader integer = item -> item.putWhole(in.readInt(), FieldType.INTEGER);
+    private final ValueReader wide = item -> item.putWhole(in.readLong(), FieldType.LONG);
+    private final ValueReader fraction = item -> item.putDouble(in.readDouble());
 
     DatumReader(Schema schema, boolean unionIndexes, Limits limits) {
         this.unionIndexes = unionIndexes;
@@ -73,7 +73,7 @@ final class DatumReader {
 
     /** A call of its own for each usual kind lets the JIT compiler inline it, which saves a fifth of the time. */
     @SuppressWarnings("ReferenceEquality") // They are these very objects.
-    private void read(Node node, Item item) throws IOException {
+    private void read(ValueReader node, Item item) throws IOException {
         if (node == text) {
             text.read(item);
         } else if (node == integer) {
@@ -89,11 +89,11 @@ final class DatumReader {
         }
     }
 
-    private Node compile(Schema schema) {
-        FieldType type = Schemas.typeOf(schema);
-        long perSecond = Schemas.perSecond(schema);
+    private ValueReader compile(Schema schema) {
+        FieldType type = AvroSchemas.typeOf(schema);
+        long perSecond = AvroSchemas.perSecond(schema);
         if (perSecond > 0) {
-            boolean isLocal = Schemas.isLocal(schema);
+            boolean isLocal = AvroSchemas.isLocal(schema);
             return type == FieldType.TIME
                     ? item -> item.putTime(in.readLong(), perSecond)
                     : item -> item.putMoment(in.readLong(), perSecond, isLocal);
@@ -130,7 +130,7 @@ final class DatumReader {
         return new String(scratch, 0, length, UTF_8);
     }
 
-    private Node bytes(Schema schema, @Nullable FieldType type) {
+    private ValueReader bytes(Schema schema, @Nullable FieldType type) {
         return item -> {
             int length = take(schema.getType() == Schema.Type.FIXED ? schema.getFixedSize() : in.readLong());
             if (type == FieldType.DECIMAL && schema.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
@@ -143,16 +143,16 @@ final class DatumReader {
         };
     }
 
-    private Node record(Schema schema) {
-        Node known = records.get(schema);
+    private ValueReader record(Schema schema) {
+        ValueReader known = records.get(schema);
         if (known != null) {
             return known;
         }
         int count = schema.getFields().size();
-        Node[] fields = new Node[count];
+        ValueReader[] fields = new ValueReader[count];
         byte[][] openings = new byte[count][];
         byte[][] steps = new byte[count][];
-        Node record = item -> {
+        ValueReader record = item -> {
             int mark = enter(item, '{');
             for (int i = 0; i < count; i++) {
                 item.value.append(openings[i], 0, openings[i].length);
@@ -164,16 +164,16 @@ final class DatumReader {
         };
         records.put(schema, record);
         for (Schema.Field field : schema.getFields()) {
-            openings[field.pos()] = Item.opening(Schemas.keyOf(field), field.pos());
-            steps[field.pos()] = Item.step(Schemas.keyOf(field));
+            openings[field.pos()] = Item.opening(AvroSchemas.keyOf(field), field.pos());
+            steps[field.pos()] = Item.step(AvroSchemas.keyOf(field));
             fields[field.pos()] = field.schema().isUnion()
-                    ? union(field.schema(), FieldPath.stepTo(Schemas.keyOf(field)))
+                    ? union(field.schema(), FieldPath.stepTo(AvroSchemas.keyOf(field)))
                     : compile(field.schema());
         }
         return record;
     }
 
-    private Node collection(Node element, boolean isMap) {
+    private ValueReader collection(ValueReader element, boolean isMap) {
         return item -> {
             int mark = enter(item, isMap ? '{' : '[');
             int index = 0;
@@ -196,24 +196,24 @@ final class DatumReader {
     }
 
     /** {@code step} leads to it from the record that it is a field of, if it is one. */
-    private Node union(Schema schema, String step) {
+    private ValueReader union(Schema schema, String step) {
         byte[][] atTheTop = IntStream.range(0, schema.getTypes().size())
                 .mapToObj(index -> Item.unionIndexAt(step, index))
                 .toArray(byte[][]::new);
         int topDepth = step.isEmpty() ? -1 : 1;
         List<FieldType> types = schema.getTypes().stream()
-                .map(Schemas::typeOf)
+                .map(AvroSchemas::typeOf)
                 .filter(Objects::nonNull)
                 .toList();
-        Node nothing = types.size() == 1 && schema.getTypes().stream().anyMatch(Schemas::isLocal)
+        ValueReader nothing = types.size() == 1 && schema.getTypes().stream().anyMatch(AvroSchemas::isLocal)
                 ? Item::putLocalNull
                 : item -> item.putNull(types.size() == 1 ? types.get(0) : null);
-        Node[] branches = schema.getTypes().stream()
+        ValueReader[] branches = schema.getTypes().stream()
                 .map(branch -> branch.getType() == Schema.Type.NULL ? nothing : compile(branch))
-                .toArray(Node[]::new);
+                .toArray(ValueReader[]::new);
         return item -> {
             int index = in.readIndex();
-            Node branch = branches[index];
+            ValueReader branch = branches[index];
             if (unionIndexes && depth == topDepth) {
                 item.unionIndex(atTheTop[index]);
             } else if (unionIndexes) {

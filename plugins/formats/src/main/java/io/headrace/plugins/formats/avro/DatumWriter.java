@@ -5,9 +5,9 @@ import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.format.RecordBounds;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.FieldKeys;
+import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.Exact;
-import io.headrace.kit.schema.Keys;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,15 +28,15 @@ import org.jspecify.annotations.Nullable;
 /** Writes cells by one schema. What does not fit is a {@link RecordFault}. For one thread. */
 final class DatumWriter {
     @FunctionalInterface
-    private interface Node {
-        void write(Cell cell) throws IOException;
+    private interface ValueWriter {
+        void write(JsonCursor cell) throws IOException;
     }
 
-    private final IdentityHashMap<Schema, Node> records = new IdentityHashMap<>();
+    private final IdentityHashMap<Schema, ValueWriter> records = new IdentityHashMap<>();
     private final TextBuffer datum = new TextBuffer();
     private final BinaryEncoder out = EncoderFactory.get().directBinaryEncoder(datum, null);
     private final boolean inferred;
-    private final Node root;
+    private final ValueWriter root;
 
     /** A string of an inferred schema takes any value, as its JSON. A bad schema is an {@link IllegalArgumentException}. */
     DatumWriter(Schema schema, boolean inferred) {
@@ -48,7 +48,7 @@ final class DatumWriter {
     }
 
     /** The encoded value, valid until the next call. */
-    TextBuffer write(Cell cell) {
+    TextBuffer write(JsonCursor cell) {
         datum.clear();
         try {
             root.write(cell);
@@ -61,15 +61,15 @@ final class DatumWriter {
         return datum;
     }
 
-    private Node compile(Schema schema) {
+    private ValueWriter compile(Schema schema) {
         if (schema.getLogicalType() == null
                 && String.valueOf(schema.getProp(LogicalType.LOGICAL_TYPE_PROP))
                         .matches("decimal|date|(local-)?time(stamp)?-(millis|micros)")) {
             throw new IllegalArgumentException("the logical type in " + schema
                     + " does not suit its type, or has a bad precision or scale. Mend it.");
         }
-        FieldType type = Schemas.typeOf(schema);
-        long perSecond = Schemas.perSecond(schema);
+        FieldType type = AvroSchemas.typeOf(schema);
+        long perSecond = AvroSchemas.perSecond(schema);
         if (perSecond > 0) {
             return cell -> out.writeLong(
                     type == FieldType.TIME ? Exact.timeOfDay(cell, perSecond) : Exact.moment(cell, perSecond));
@@ -103,32 +103,33 @@ final class DatumWriter {
         };
     }
 
-    private static void requireNull(Cell cell) {
+    private static void requireNull(JsonCursor cell) {
         if (!cell.isNull()) {
             throw cell.mismatch("null");
         }
     }
 
-    private static byte[] bytes(Cell cell, Schema schema, int size) {
+    private static byte[] bytes(JsonCursor cell, Schema schema, int size) {
         if (schema.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
             return Exact.decimalBytes(cell, decimal.getPrecision(), decimal.getScale(), size);
         }
-        return Schemas.isUuid(schema) ? Exact.uuid(cell) : Exact.bytes(cell, size);
+        return AvroSchemas.isUuid(schema) ? Exact.uuid(cell) : Exact.bytes(cell, size);
     }
 
-    private Node record(Schema schema) {
-        Node known = records.get(schema);
+    private ValueWriter record(Schema schema) {
+        ValueWriter known = records.get(schema);
         if (known != null) {
             return known;
         }
-        Keys keys = Keys.of(schema.getFields().stream().map(Schemas::keyOf).toList());
-        Node[] fields = new Node[keys.size()];
+        FieldKeys keys =
+                FieldKeys.of(schema.getFields().stream().map(AvroSchemas::keyOf).toList());
+        ValueWriter[] fields = new ValueWriter[keys.size()];
         List<Optional<byte[]>> defaults =
                 schema.getFields().stream().map(DatumWriter::whenMissing).toList();
-        Node record = cell -> {
+        ValueWriter record = cell -> {
             cell.select(keys);
             for (int i = 0; i < fields.length; i++) {
-                Cell field = cell.field(i);
+                JsonCursor field = cell.field(i);
                 if (field != null) {
                     fields[i].write(field);
                 } else if (defaults.get(i).isPresent()) {
@@ -159,7 +160,7 @@ final class DatumWriter {
         return Optional.of(bytes.toByteArray());
     }
 
-    private Node collection(Node element, boolean isMap) {
+    private ValueWriter collection(ValueWriter element, boolean isMap) {
         return cell -> {
             if (isMap ? !cell.isMap() : !cell.isList()) {
                 throw cell.mismatch(isMap ? "a map" : "a list");
@@ -169,7 +170,7 @@ final class DatumWriter {
                 count++;
             }
             out.setItemCount(count);
-            for (Cell member = cell.open().next(); member != null; member = cell.next()) {
+            for (JsonCursor member = cell.open().next(); member != null; member = cell.next()) {
                 if (isMap) {
                     out.writeString(member.key());
                 }
@@ -180,10 +181,10 @@ final class DatumWriter {
     }
 
     /** Takes the first branch of the value's own type that fits, or else the first of any. */
-    private Node union(Schema schema) {
-        Node[] branches = schema.getTypes().stream().map(this::compile).toArray(Node[]::new);
+    private ValueWriter union(Schema schema) {
+        ValueWriter[] branches = schema.getTypes().stream().map(this::compile).toArray(ValueWriter[]::new);
         List<@Nullable FieldType> types =
-                schema.getTypes().stream().map(Schemas::typeOf).toList();
+                schema.getTypes().stream().map(AvroSchemas::typeOf).toList();
         int nothing = types.indexOf(null);
         if (branches.length == 2 && nothing >= 0) {
             return cell -> {

@@ -16,7 +16,7 @@ abstract class BuiltInEnvelope extends Described<EnvelopeOptions.Common>
     }
 
     /** A reader for one run of messages. */
-    abstract Dialect dialect();
+    abstract ChangeDialect dialect();
 
     @Override
     public final Decoder unwrap(Decoder messages, EnvelopeOptions.Common options) {
@@ -30,7 +30,7 @@ abstract class BuiltInEnvelope extends Described<EnvelopeOptions.Common>
         }
 
         @Override
-        Dialect dialect() {
+        ChangeDialect dialect() {
             return row -> List.of(new Change(Operation.INSERT, row.row(), null));
         }
     }

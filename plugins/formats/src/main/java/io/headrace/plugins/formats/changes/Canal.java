@@ -13,39 +13,39 @@ public final class Canal extends BuiltInEnvelope {
     }
 
     @Override
-    Dialect dialect() {
+    ChangeDialect dialect() {
         return Canal::read;
     }
 
-    static List<? extends Outcome> read(Node message) {
+    static List<? extends MessageContent> read(MessageValue message) {
         String type = message.get("type").text();
         if (type.equals("TRUNCATE")) {
             return List.of(describe(new Change(Operation.TRUNCATE, null, null), message));
         }
         if (message.get("isDdl").text().equals("true") || type.equals("QUERY")) {
-            return List.of(Outcome.event(Dialect.DDL, message));
+            return List.of(MessageContent.event(ChangeDialect.DDL, message));
         }
         Operation operation = switch (type) {
             case "INSERT" -> Operation.INSERT;
             case "INIT" -> Operation.LOAD;
             case "UPDATE" -> Operation.UPDATE;
             case "DELETE" -> Operation.DELETE;
-            default -> throw Dialect.unknown("type", message.get("type"));
+            default -> throw ChangeDialect.unknown("type", message.get("type"));
         };
         if (!message.get("data").isList()) {
             throw new IllegalArgumentException("its 'data' is no list of rows");
         }
-        List<Node> old = message.get("old").elements();
+        List<MessageValue> old = message.get("old").elements();
         List<Change> changes = new ArrayList<>();
-        for (Node row : message.get("data").elements()) {
-            Node changed = changes.size() < old.size() ? old.get(changes.size()) : Node.MISSING;
+        for (MessageValue row : message.get("data").elements()) {
+            MessageValue changed = changes.size() < old.size() ? old.get(changes.size()) : MessageValue.MISSING;
             changes.add(message.holding(
-                    describe(new Change(operation, row.row(), Dialect.overlay(row, changed)), message)));
+                    describe(new Change(operation, row.row(), ChangeDialect.overlay(row, changed)), message)));
         }
         return changes;
     }
 
-    private static Change describe(Change change, Node message) {
+    private static Change describe(Change change, MessageValue message) {
         return change.table(
                         message.get("database").text(), "", message.get("table").text())
                 .keys(message.get("pkNames").texts())

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One row's change, as a message tells it. */
-final class Change implements Outcome {
+final class Change implements MessageContent {
     private static final long SECONDS_BELOW = 100_000_000_000L;
     private static final long LAST_MICROS = 253_402_300_799_999_999L;
     private static final int ID_DIGITS = 32;
@@ -36,14 +36,14 @@ final class Change implements Outcome {
     Operation operation;
 
     /** The row after the change or, of a delete, before it. A column that was not sent is absent. */
-    Map<String, Node> row;
+    Map<String, MessageValue> row;
 
     /** Stands in for the row where the value is no map. */
     @Nullable
-    Node value;
+    MessageValue value;
 
     @Nullable
-    Map<String, Node> before;
+    Map<String, MessageValue> before;
 
     List<String> keys = List.of();
 
@@ -51,10 +51,10 @@ final class Change implements Outcome {
     String group = "";
 
     /** A delete takes whichever image it has for both. */
-    Change(Operation operation, @Nullable Map<String, Node> after, @Nullable Map<String, Node> before) {
+    Change(Operation operation, @Nullable Map<String, MessageValue> after, @Nullable Map<String, MessageValue> before) {
         this.operation = operation;
         this.before = operation == Operation.DELETE && before == null ? after : before;
-        Map<String, Node> shown = operation == Operation.DELETE ? this.before : after;
+        Map<String, MessageValue> shown = operation == Operation.DELETE ? this.before : after;
         if (shown == null && operation != Operation.DELETE && operation != Operation.TRUNCATE) {
             throw new IllegalArgumentException("its " + operation.header() + " has no row");
         }
@@ -76,7 +76,7 @@ final class Change implements Outcome {
     }
 
     /** Sets a header from a field. A time that cannot be read, like a null, leaves it as it is. */
-    Change header(ChangeHeader header, Node field) {
+    Change header(ChangeHeader header, MessageValue field) {
         return header(
                 header,
                 field.isNull()
@@ -95,10 +95,13 @@ final class Change implements Outcome {
     }
 
     /** Joins the parts that are there with colons. */
-    Change position(Node... parts) {
+    Change position(MessageValue... parts) {
         return header(
                 ChangeHeader.Q_H_STREAM_POSITION,
-                Stream.of(parts).filter(part -> !part.isNull()).map(Node::text).collect(Collectors.joining(":")));
+                Stream.of(parts)
+                        .filter(part -> !part.isNull())
+                        .map(MessageValue::text)
+                        .collect(Collectors.joining(":")));
     }
 
     /** About how much it holds beside its message: its own maps, and an entry for each column. */
@@ -125,7 +128,7 @@ final class Change implements Outcome {
             headers.forEach((header, stored) -> item.attribute(header.storedName(), stored));
         }
         if (before != null) {
-            item.attribute(ChangeHeader.BEFORE.getBytes(UTF_8), Node.json(before));
+            item.attribute(ChangeHeader.BEFORE.getBytes(UTF_8), MessageValue.json(before));
         }
         attributes.putIfAbsent(Operation.ATTRIBUTE.toString(), operation.code());
         describeKey();
@@ -150,7 +153,7 @@ final class Change implements Outcome {
     private void describeKey() {
         Map<String, Object> described = new LinkedHashMap<>();
         for (String key : keys) {
-            Node after = row.getOrDefault(key, Node.MISSING);
+            MessageValue after = row.getOrDefault(key, MessageValue.MISSING);
             described.put(
                     key,
                     TableAttributes.keyColumn(
@@ -158,7 +161,7 @@ final class Change implements Outcome {
                             0,
                             0,
                             after.isWhole()));
-            Node old = before == null ? after : before.getOrDefault(key, after);
+            MessageValue old = before == null ? after : before.getOrDefault(key, after);
             if (operation == Operation.UPDATE && !after.isNull() && !old.isNull()) {
                 attributes.put(TableAttributes.KEY_BEFORE + key, old.text());
                 attributes.put(TableAttributes.KEY_AFTER + key, after.text());
@@ -170,7 +173,7 @@ final class Change implements Outcome {
     }
 
     /** Any id that is no number of 128 bits, such as a GTID, is hashed to one. */
-    private static String transactionId(Node field) {
+    private static String transactionId(MessageValue field) {
         String text = field.text();
         String digits = field.isWhole()
                 ? Long.toHexString(field.value().whole())
@@ -183,7 +186,7 @@ final class Change implements Outcome {
     }
 
     /** A number's size tells its unit, for any time since 1974. */
-    static String micros(Node field) {
+    static String micros(MessageValue field) {
         try {
             long micros;
             if (field.text().matches("\\d{1,19}")) {

@@ -47,26 +47,26 @@ final class ConnectValues {
     private ConnectValues() {}
 
     /** The schema of an image. Some senders give the row's own in place of the envelope's. */
-    static Node field(Node struct, String name) {
+    static MessageValue field(MessageValue struct, String name) {
         return struct.get("fields").elements().stream()
                 .filter(field -> field.get("field").text().equals(name))
                 .findFirst()
                 .orElse(struct);
     }
 
-    static @Nullable Map<String, Node> row(Node image, Node struct) {
-        Map<String, Node> row = image.isText() ? document(image).row() : image.row();
+    static @Nullable Map<String, MessageValue> row(MessageValue image, MessageValue struct) {
+        Map<String, MessageValue> row = image.isText() ? document(image).row() : image.row();
         if (row != null) {
             row.values().removeIf(ConnectValues::isNotSent);
-            for (Node field : struct.get("fields").elements()) {
+            for (MessageValue field : struct.get("fields").elements()) {
                 row.computeIfPresent(field.get("field").text(), (name, value) -> convert(value, field));
             }
         }
         return row;
     }
 
-    private static boolean isNotSent(Node value) {
-        Node inner = value;
+    private static boolean isNotSent(MessageValue value) {
+        MessageValue inner = value;
         for (int level = 0; level < MAX_ARRAY_DIMENSIONS && inner.isList(); level++) {
             inner = inner.soleElement();
         }
@@ -74,20 +74,20 @@ final class ConnectValues {
     }
 
     /** MongoDB's images are JSON within a string. */
-    private static Node document(Node image) {
+    private static MessageValue document(MessageValue image) {
         UnsafeBuffer bytes = new UnsafeBuffer(image.text().strip().getBytes(UTF_8));
         try {
             int end = new JsonScanner(Settings.defaults(Limits.class).nesting()).scan(bytes, 0, bytes.capacity());
             TextBuffer compact = new TextBuffer();
             JsonText.compact(requireNonNull(bytes.byteArray()), 0, end, compact);
-            return Node.parse(compact.toString());
+            return MessageValue.parse(compact.toString());
         } catch (SyntaxFault notJson) {
-            return Node.MISSING;
+            return MessageValue.MISSING;
         }
     }
 
     /** A value that is not what its schema says stays as it came. */
-    private static Node convert(Node value, Node field) {
+    private static MessageValue convert(MessageValue value, MessageValue field) {
         String name = field.get("name").text();
         try {
             return switch (name.substring(name.lastIndexOf('.') + 1)) {
@@ -115,7 +115,7 @@ final class ConnectValues {
         }
     }
 
-    private static Node primitive(Node value, String type) {
+    private static MessageValue primitive(MessageValue value, String type) {
         boolean isNumber = !value.isText() && !value.isMap() && !value.isList();
         return switch (type) {
             case "bytes" -> text(value, FieldType.BYTE_ARRAY);
@@ -128,11 +128,11 @@ final class ConnectValues {
         };
     }
 
-    private static Node text(Node value, FieldType type) {
+    private static MessageValue text(MessageValue value, FieldType type) {
         return value.isNull() || (value.isText() && type.holds(value.text())) ? value.typed(type) : value;
     }
 
-    private static Node decimal(Node value, Node scale, String precision) {
+    private static MessageValue decimal(MessageValue value, MessageValue scale, String precision) {
         int places = Math.toIntExact(scale.value().whole());
         if (Math.abs((long) places) > MAX_DIGITS || value.text().length() > MAX_DIGITS) {
             return value;
@@ -146,15 +146,15 @@ final class ConnectValues {
                 && Integer.parseInt(precision) >= Math.max(places, number.precision())) {
             notes.putAll(Map.of("precision", precision, "scale", Integer.toString(places)));
         }
-        return (value.isText() ? Node.parse(number.toPlainString()) : value).noted(Map.of("", notes));
+        return (value.isText() ? MessageValue.parse(number.toPlainString()) : value).noted(Map.of("", notes));
     }
 
     /** MySQL's times can be negative or longer than a day. Those are plain strings. */
-    private static Node timeOfDay(Node value, ChronoUnit unit) {
+    private static MessageValue timeOfDay(MessageValue value, ChronoUnit unit) {
         Duration span = Duration.of(value.isWhole() ? value.value().whole() : 0, unit);
         if (span.isNegative() || span.toDays() > 0) {
             String rest = Trees.text(LocalTime.MIDNIGHT.plus(span.abs())).substring(2);
-            return Node.ofText(String.format(
+            return MessageValue.ofText(String.format(
                     Locale.ROOT,
                     "%s%02d%s",
                     span.isNegative() ? "-" : "",
@@ -164,9 +164,9 @@ final class ConnectValues {
         return time(value, FieldType.TIME, unused -> LocalTime.MIDNIGHT.plus(span));
     }
 
-    private static Node moment(Node value, ChronoUnit unit) {
+    private static MessageValue moment(MessageValue value, ChronoUnit unit) {
         if (value.isWhole() && INFINITE.contains(value.value().whole())) {
-            return Node.ofText(value.value().whole() > 0 ? "infinity" : "-infinity");
+            return MessageValue.ofText(value.value().whole() > 0 ? "infinity" : "-infinity");
         }
         return time(
                 value,
@@ -175,9 +175,9 @@ final class ConnectValues {
                         Instant.EPOCH.plus(units, unit).atOffset(ZoneOffset.UTC)));
     }
 
-    private static Node time(Node value, FieldType type, LongFunction<Object> fromNumber) {
+    private static MessageValue time(MessageValue value, FieldType type, LongFunction<Object> fromNumber) {
         return value.isWhole()
-                ? Node.ofText(Trees.text(fromNumber.apply(value.value().whole())))
+                ? MessageValue.ofText(Trees.text(fromNumber.apply(value.value().whole())))
                         .typed(type)
                 : text(value, type);
     }

@@ -21,19 +21,19 @@ public final class Debezium extends BuiltInEnvelope {
     }
 
     @Override
-    Dialect dialect() {
+    ChangeDialect dialect() {
         return Debezium::read;
     }
 
-    static List<Outcome> read(Node whole) {
+    static List<MessageContent> read(MessageValue whole) {
         boolean isWrapped = whole.get("payload").exists()
                 && !whole.get("op").exists()
                 && !whole.get("__op").exists();
-        Node message = isWrapped ? whole.get("payload") : whole;
-        Node schema = isWrapped ? whole.get("schema") : Node.MISSING;
-        Node source = message.get("source");
+        MessageValue message = isWrapped ? whole.get("payload") : whole;
+        MessageValue schema = isWrapped ? whole.get("schema") : MessageValue.MISSING;
+        MessageValue source = message.get("source");
         if (message.isNull()) {
-            return List.of(Outcome.marker("tombstone"));
+            return List.of(MessageContent.marker("tombstone"));
         }
         if (message.get("__op").exists() || message.get("__deleted").exists()) {
             return List.of(flattened(message, schema));
@@ -42,7 +42,7 @@ public final class Debezium extends BuiltInEnvelope {
             return List.of(notice(message));
         }
         if (message.get("op").text().equals("m")) {
-            return List.of(Outcome.event(Dialect.MESSAGE, message));
+            return List.of(MessageContent.event(ChangeDialect.MESSAGE, message));
         }
         Operation operation = operation(message.get("op"));
         Change change = new Change(
@@ -69,33 +69,33 @@ public final class Debezium extends BuiltInEnvelope {
         return List.of(change);
     }
 
-    private static Operation operation(Node op) {
+    private static Operation operation(MessageValue op) {
         return switch (op.text()) {
             case "c" -> Operation.INSERT;
             case "r" -> Operation.LOAD;
             case "u" -> Operation.UPDATE;
             case "d" -> Operation.DELETE;
             case "t" -> Operation.TRUNCATE;
-            default -> throw Dialect.unknown("op", op);
+            default -> throw ChangeDialect.unknown("op", op);
         };
     }
 
-    private static Outcome notice(Node message) {
+    private static MessageContent notice(MessageValue message) {
         if (message.get("ddl").exists() || message.get("tableChanges").exists()) {
-            return Outcome.event(Dialect.DDL, message);
+            return MessageContent.event(ChangeDialect.DDL, message);
         }
         if (message.members().keySet().equals(Set.of("ts_ms"))) {
-            return Outcome.marker("heartbeat");
+            return MessageContent.marker("heartbeat");
         }
         return switch (message.get("status").text()) {
-            case "BEGIN" -> Outcome.marker("begin");
-            case "END" -> Outcome.marker("commit");
-            default -> throw Dialect.unknown("op", Node.MISSING);
+            case "BEGIN" -> MessageContent.marker("begin");
+            case "END" -> MessageContent.marker("commit");
+            default -> throw ChangeDialect.unknown("op", MessageValue.MISSING);
         };
     }
 
-    private static Change flattened(Node message, Node schema) {
-        Map<String, Node> row = requireNonNull(ConnectValues.row(message, schema));
+    private static Change flattened(MessageValue message, MessageValue schema) {
+        Map<String, MessageValue> row = requireNonNull(ConnectValues.row(message, schema));
         row.keySet().removeIf(name -> name.startsWith("__"));
         // Without __op, an update cannot be told from an insert. Targets apply the two alike.
         Operation operation = message.get("__deleted").text().equals("true")
@@ -110,9 +110,9 @@ public final class Debezium extends BuiltInEnvelope {
                 .position(message.first("__lsn", "__source_lsn"));
     }
 
-    private static void describe(Change change, Node source) {
-        Node time = source.first("ts_us", "ts_ms");
-        Node id = source.get("txId");
+    private static void describe(Change change, MessageValue source) {
+        MessageValue time = source.first("ts_us", "ts_ms");
+        MessageValue id = source.get("txId");
         switch (source.get("connector").text()) {
             case "postgresql" ->
                 change.position(source.get("lsn"))
@@ -126,7 +126,9 @@ public final class Debezium extends BuiltInEnvelope {
             case "db2" -> describeByCommit(change, source);
             case "informix" ->
                 describeByCommit(change, source)
-                        .header(Q_H_TRANSACTION_ID, id.text().matches("[1-9]\\d{0,17}") ? Node.parse(id.text()) : id);
+                        .header(
+                                Q_H_TRANSACTION_ID,
+                                id.text().matches("[1-9]\\d{0,17}") ? MessageValue.parse(id.text()) : id);
             case "ibmi" ->
                 change.position(source.get("receiver_library"), source.get("receiver"), source.get("sequence"));
             default ->
@@ -135,16 +137,17 @@ public final class Debezium extends BuiltInEnvelope {
         }
     }
 
-    private static Change describeByCommit(Change change, Node source) {
+    private static Change describeByCommit(Change change, MessageValue source) {
         return change.position(source.get("commit_lsn"), source.get("change_lsn"), source.get("event_serial_no"))
                 .header(
                         Q_H_TRANSACTION_ID,
                         source.get("commit_lsn").isNull()
-                                ? Node.MISSING
-                                : Node.ofText(source.get("commit_lsn").text().replace(":", "")));
+                                ? MessageValue.MISSING
+                                : MessageValue.ofText(
+                                        source.get("commit_lsn").text().replace(":", "")));
     }
 
-    private static void describeOracle(Change change, Node source) {
+    private static void describeOracle(Change change, MessageValue source) {
         change.position(source.first("scn", "lcr_position"))
                 .header(Q_H_TRANSACTION_ID, source.get("txId"))
                 .header(Q_H_DB_COMMIT_TIMESTAMP, source.get("commit_ts_ms"))

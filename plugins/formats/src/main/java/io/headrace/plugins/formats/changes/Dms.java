@@ -18,15 +18,15 @@ public final class Dms extends BuiltInEnvelope {
     }
 
     @Override
-    Dialect dialect() {
+    ChangeDialect dialect() {
         return Dms::read;
     }
 
-    static List<Outcome> read(Node message) {
-        Node metadata = message.get("metadata");
+    static List<MessageContent> read(MessageValue message) {
+        MessageValue metadata = message.get("metadata");
         String named = metadata.get("operation").text();
         if (metadata.get("record-type").text().equals("control") && !named.equals("truncate-table")) {
-            return List.of(Outcome.event(Dialect.DDL, message));
+            return List.of(MessageContent.event(ChangeDialect.DDL, message));
         }
         Operation operation = switch (named) {
             case "load" -> Operation.LOAD;
@@ -34,10 +34,10 @@ public final class Dms extends BuiltInEnvelope {
             case "update" -> Operation.UPDATE;
             case "delete" -> Operation.DELETE;
             case "truncate-table" -> Operation.TRUNCATE;
-            default -> throw Dialect.unknown("metadata.operation", metadata.get("operation"));
+            default -> throw ChangeDialect.unknown("metadata.operation", metadata.get("operation"));
         };
-        Map<String, Node> row = message.get("data").row();
-        Map<String, Node> before = new LinkedHashMap<>();
+        Map<String, MessageValue> row = message.get("data").row();
+        Map<String, MessageValue> before = new LinkedHashMap<>();
         // The user names the member that holds the before image, so it is whichever other map there is.
         message.members()
                 .forEach((name, member) -> before.putAll(

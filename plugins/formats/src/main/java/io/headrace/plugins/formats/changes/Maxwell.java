@@ -13,32 +13,34 @@ public final class Maxwell extends BuiltInEnvelope {
     }
 
     @Override
-    Dialect dialect() {
+    ChangeDialect dialect() {
         return Maxwell::read;
     }
 
-    static List<Outcome> read(Node message) {
+    static List<MessageContent> read(MessageValue message) {
         String type = message.get("type").text();
         if (type.startsWith("table-") || type.startsWith("database-")) {
-            return List.of(Outcome.event(Dialect.DDL, message));
+            return List.of(MessageContent.event(ChangeDialect.DDL, message));
         }
         if (type.equals("bootstrap-start") || type.equals("bootstrap-complete")) {
-            return List.of(Outcome.marker("control"));
+            return List.of(MessageContent.marker("control"));
         }
         Operation operation = switch (type) {
             case "insert" -> Operation.INSERT;
             case "bootstrap-insert" -> Operation.LOAD;
             case "update" -> Operation.UPDATE;
             case "delete" -> Operation.DELETE;
-            default -> throw Dialect.unknown("type", message.get("type"));
+            default -> throw ChangeDialect.unknown("type", message.get("type"));
         };
         return List.of(new Change(
-                        operation, message.get("data").row(), Dialect.overlay(message.get("data"), message.get("old")))
+                        operation,
+                        message.get("data").row(),
+                        ChangeDialect.overlay(message.get("data"), message.get("old")))
                 .table(message.get("database").text(), "", message.get("table").text())
                 .keys(message.get("primary_key_columns").texts())
                 .position(
                         message.first("position", "gtid"),
-                        message.first("position", "gtid").exists() ? message.get("xoffset") : Node.MISSING)
+                        message.first("position", "gtid").exists() ? message.get("xoffset") : MessageValue.MISSING)
                 .header(Q_H_TRANSACTION_ID, message.get("xid"))
                 .header(Q_H_TIMESTAMP, message.get("ts")));
     }

@@ -18,18 +18,18 @@ public final class Replayed extends BuiltInEnvelope {
     }
 
     @Override
-    Dialect dialect() {
+    ChangeDialect dialect() {
         return Replayed::read;
     }
 
-    static List<Outcome> read(Node line) {
+    static List<MessageContent> read(MessageValue line) {
         if (line.get("heartbeat").exists()) {
-            return List.of(Outcome.marker("heartbeat"));
+            return List.of(MessageContent.marker("heartbeat"));
         }
         if (!line.get("value").exists() || !line.get("change").isMap()) {
             throw new IllegalArgumentException("it lacks 'value' or 'change'");
         }
-        Node value = line.get("value").noted(notes(line));
+        MessageValue value = line.get("value").noted(notes(line));
         value.requireNotedTypes(0);
         Map<String, String> attributes = new LinkedHashMap<>();
         line.get("attributes").members().forEach((name, text) -> attributes.put(name, text.text()));
@@ -41,12 +41,12 @@ public final class Replayed extends BuiltInEnvelope {
                 attributes.forEach(item::attribute);
             });
         }
-        Node headers = line.get("change");
-        Node named = headers.get(ChangeHeader.Q_H_OPERATION.name());
+        MessageValue headers = line.get("change");
+        MessageValue named = headers.get(ChangeHeader.Q_H_OPERATION.name());
         Operation operation = Stream.of(Operation.values())
                 .filter(each -> each.name().equals(named.text()))
                 .findFirst()
-                .orElseThrow(() -> Dialect.unknown("Q_H_OPERATION", named));
+                .orElseThrow(() -> ChangeDialect.unknown("Q_H_OPERATION", named));
         Change change = new Change(
                 operation == Operation.INSERT
                                 && headers.get(ChangeHeader.Q_H_CHANGE_SEQ.name())
@@ -60,12 +60,13 @@ public final class Replayed extends BuiltInEnvelope {
         change.attributes.putAll(attributes);
         for (ChangeHeader header : EnumSet.range(ChangeHeader.Q_H_STREAM_POSITION, ChangeHeader.Q_H_XACT_ID)) {
             change.header(
-                    header, headers.get(header.name()).text().isEmpty() ? Node.MISSING : headers.get(header.name()));
+                    header,
+                    headers.get(header.name()).text().isEmpty() ? MessageValue.MISSING : headers.get(header.name()));
         }
         return List.of(change);
     }
 
-    private static Map<String, Map<String, String>> notes(Node line) {
+    private static Map<String, Map<String, String>> notes(MessageValue line) {
         Map<String, Map<String, String>> notes = new HashMap<>();
         line.get("fieldAttributes")
                 .members()

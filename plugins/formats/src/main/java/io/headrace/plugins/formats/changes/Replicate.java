@@ -18,29 +18,29 @@ public final class Replicate extends BuiltInEnvelope {
     }
 
     @Override
-    Dialect dialect() {
+    ChangeDialect dialect() {
         return Replicate::read;
     }
 
-    static List<Outcome> read(Node whole) {
-        Node message = whole.get("message").isMap() ? whole.get("message") : whole;
+    static List<MessageContent> read(MessageValue whole) {
+        MessageValue message = whole.get("message").isMap() ? whole.get("message") : whole;
         if (whole.get("type").text().equals("MD")
                 || message.get("tableStructure").exists()) {
-            return List.of(Outcome.event(Dialect.DDL, message));
+            return List.of(MessageContent.event(ChangeDialect.DDL, message));
         }
-        Node headers = message.get("headers");
+        MessageValue headers = message.get("headers");
         Operation operation = switch (headers.get("operation").text()) {
             case "REFRESH" -> Operation.LOAD;
             case "INSERT" -> Operation.INSERT;
             case "UPDATE" -> Operation.UPDATE;
             case "DELETE" -> Operation.DELETE;
-            default -> throw Dialect.unknown("headers.operation", headers.get("operation"));
+            default -> throw ChangeDialect.unknown("headers.operation", headers.get("operation"));
         };
         BitSet captured = headers.get("columnMask").text().isEmpty()
                 ? null
                 : BitSet.valueOf(
                         HexFormat.of().parseHex(headers.get("columnMask").text()));
-        Node named = message.get("table").exists() ? message : headers;
+        MessageValue named = message.get("table").exists() ? message : headers;
         // A change sequence opens with the commit time, to the hundredth of a second.
         String committed = headers.get("changeSequence")
                 .text()
@@ -52,16 +52,20 @@ public final class Replicate extends BuiltInEnvelope {
                 .position(headers.get("streamPosition"))
                 .header(
                         Q_H_TRANSACTION_ID,
-                        headers.get("transactionId").text().isEmpty() ? Node.MISSING : headers.get("transactionId"))
+                        headers.get("transactionId").text().isEmpty()
+                                ? MessageValue.MISSING
+                                : headers.get("transactionId"))
                 .header(Q_H_TIMESTAMP, headers.get("timestamp"))
-                .header(Q_H_COMMIT_TIMESTAMP, committed.contains("T") ? Node.ofText(committed) : Node.MISSING));
+                .header(
+                        Q_H_COMMIT_TIMESTAMP,
+                        committed.contains("T") ? MessageValue.ofText(committed) : MessageValue.MISSING));
     }
 
     /** A null outside the mask was not captured. */
-    private static @Nullable Map<String, Node> row(Node image, @Nullable BitSet captured) {
-        Map<String, Node> row = image.row();
+    private static @Nullable Map<String, MessageValue> row(MessageValue image, @Nullable BitSet captured) {
+        Map<String, MessageValue> row = image.row();
         int column = 0;
-        for (Map.Entry<String, Node> field : image.members().entrySet()) {
+        for (Map.Entry<String, MessageValue> field : image.members().entrySet()) {
             if (row != null
                     && captured != null
                     && !captured.get(column)

@@ -32,33 +32,33 @@ public final class Salesforce extends BuiltInEnvelope {
     }
 
     @Override
-    Dialect dialect() {
+    ChangeDialect dialect() {
         return Salesforce::read;
     }
 
-    static List<? extends Outcome> read(Node whole) {
-        Node delivery = whole.get("data").get("payload").isMap() ? whole.get("data") : whole;
-        Node message = delivery.get("payload").isMap() ? delivery.get("payload") : delivery;
-        Node header = message.get(HEADER);
+    static List<? extends MessageContent> read(MessageValue whole) {
+        MessageValue delivery = whole.get("data").get("payload").isMap() ? whole.get("data") : whole;
+        MessageValue message = delivery.get("payload").isMap() ? delivery.get("payload") : delivery;
+        MessageValue header = message.get(HEADER);
         String type = header.get("changeType").text();
-        List<Node> ids = header.get("recordIds").elements();
+        List<MessageValue> ids = header.get("recordIds").elements();
         if (type.startsWith("GAP_") || ids.stream().anyMatch(id -> id.text().endsWith("*"))) {
-            return List.of(Outcome.event("salesforce-gap", message));
+            return List.of(MessageContent.event("salesforce-gap", message));
         }
         Operation operation = switch (type) {
             case "CREATE", "UNDELETE" -> Operation.INSERT;
             case "SNAPSHOT" -> Operation.LOAD;
             case "UPDATE" -> Operation.UPDATE;
             case "DELETE" -> Operation.DELETE;
-            default -> throw Dialect.unknown(HEADER + ".changeType", header.get("changeType"));
+            default -> throw ChangeDialect.unknown(HEADER + ".changeType", header.get("changeType"));
         };
         if (ids.isEmpty()) {
             throw new IllegalArgumentException("it has no 'recordIds'");
         }
-        Map<String, Node> fields = fields(message, operation);
+        Map<String, MessageValue> fields = fields(message, operation);
         return ids.stream()
                 .map(id -> {
-                    Map<String, Node> row = new LinkedHashMap<>(Map.of("Id", id));
+                    Map<String, MessageValue> row = new LinkedHashMap<>(Map.of("Id", id));
                     fields.forEach(row::putIfAbsent);
                     return whole.holding(describe(
                             new Change(operation, row, null),
@@ -68,15 +68,15 @@ public final class Salesforce extends BuiltInEnvelope {
                 .toList();
     }
 
-    private static Change describe(Change change, Node header, Node replayId) {
+    private static Change describe(Change change, MessageValue header, MessageValue replayId) {
         change.table("", "", header.get("entityName").text())
                 .keys(List.of("Id"))
                 .position(replayId.isNull() ? header.get("commitNumber") : replayId)
                 .header(
                         Q_H_TRANSACTION_ID,
                         header.get("transactionKey").isNull()
-                                ? Node.MISSING
-                                : Node.ofText(
+                                ? MessageValue.MISSING
+                                : MessageValue.ofText(
                                         header.get("transactionKey").text().replace("-", "")))
                 .header(Q_H_DB_COMMIT_TIMESTAMP, header.get("commitTimestamp"))
                 .header(Q_H_USER, header.get("commitUser"))
@@ -92,30 +92,30 @@ public final class Salesforce extends BuiltInEnvelope {
     }
 
     /** Outside a new record, a null stands for a field that was not touched unless the header lists it. */
-    private static Map<String, Node> fields(Node message, Operation operation) {
-        Map<String, Node> fields = requireNonNull(message.row());
+    private static Map<String, MessageValue> fields(MessageValue message, Operation operation) {
+        Map<String, MessageValue> fields = requireNonNull(message.row());
         fields.remove(HEADER);
         if (operation == Operation.UPDATE || operation == Operation.DELETE) {
             Set<String> nulled = names(message, "nulledFields");
             Set<String> touched = names(message, "changedFields");
             touched.addAll(nulled);
-            nulled.stream().filter(name -> !name.contains(".")).forEach(name -> fields.put(name, Node.NULL));
+            nulled.stream().filter(name -> !name.contains(".")).forEach(name -> fields.put(name, MessageValue.NULL));
             fields.entrySet().removeIf(field -> field.getValue().isNull() && !touched.contains(field.getKey()));
             fields.replaceAll((name, value) -> {
-                Map<String, Node> parts = value.row();
+                Map<String, MessageValue> parts = value.row();
                 if (parts == null) {
                     return value;
                 }
                 parts.entrySet()
                         .removeIf(part -> part.getValue().isNull() && !touched.contains(name + "." + part.getKey()));
-                return Node.ofRow(parts);
+                return MessageValue.ofRow(parts);
             });
         }
         return fields;
     }
 
     /** A bitmap counts the fields in the order of the schema, which a message that was Avro has whole. */
-    private static Set<String> names(Node message, String list) {
+    private static Set<String> names(MessageValue message, String list) {
         Set<String> names = new LinkedHashSet<>();
         List<String> top = List.copyOf(message.members().keySet());
         for (String entry : message.get(HEADER).get(list).texts()) {

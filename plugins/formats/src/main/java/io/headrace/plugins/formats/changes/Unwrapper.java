@@ -35,19 +35,20 @@ final class Unwrapper implements Decoder {
     /** A message is held as it came, as a tree, and as its new and old rows. */
     private static final int MAX_MESSAGE_BYTES = HeapShare.part(12);
 
-    private record Pending(Outcome outcome, long offset, Map<String, String> shared, boolean hasGuessedCharset) {}
+    private record Pending(
+            MessageContent outcome, long offset, Map<String, String> shared, boolean hasGuessedCharset) {}
 
     private final ArrayDeque<Pending> pending = new ArrayDeque<>();
     private final Item message = new Item();
     private final FlowRecord view = new FlowRecord(Route.NONE);
     private final Decoder messages;
     private final EnvelopeOptions.Common options;
-    private final Dialect dialect;
+    private final ChangeDialect dialect;
     private @Nullable HeadraceException failure;
     private boolean ended;
     private long count;
 
-    Unwrapper(Decoder messages, EnvelopeOptions.Common options, Dialect dialect) {
+    Unwrapper(Decoder messages, EnvelopeOptions.Common options, ChangeDialect dialect) {
         this.messages = messages;
         this.options = options;
         this.dialect = dialect;
@@ -115,7 +116,7 @@ final class Unwrapper implements Decoder {
         }
     }
 
-    private List<? extends Outcome> outcomes() {
+    private List<? extends MessageContent> outcomes() {
         if (message.fault != null) {
             return rejection(message.fault);
         }
@@ -126,11 +127,12 @@ final class Unwrapper implements Decoder {
                     "Message " + count + ": it is over a twelfth of the heap. Have its sender split it, or raise -Xmx.",
                     count));
         }
-        Node root = Node.of(message.load(view, "", "", new HeaderMap()).fields());
+        MessageValue root =
+                MessageValue.of(message.load(view, "", "", new HeaderMap()).fields());
         try {
-            List<? extends Outcome> outcomes =
-                    root.isNull() ? List.of(Outcome.marker("tombstone")) : dialect.read(root);
-            for (Outcome outcome : outcomes) {
+            List<? extends MessageContent> outcomes =
+                    root.isNull() ? List.of(MessageContent.marker("tombstone")) : dialect.read(root);
+            for (MessageContent outcome : outcomes) {
                 if (outcome instanceof Change change) {
                     configure(change, root);
                     change.group = change.group.isEmpty() && outcomes.size() > 1 ? "message " + count : change.group;
@@ -150,12 +152,12 @@ final class Unwrapper implements Decoder {
         }
     }
 
-    private List<Outcome> rejection(HeadraceException fault) {
+    private List<MessageContent> rejection(HeadraceException fault) {
         byte[] received = Arrays.copyOf(message.value.array(), message.value.length());
         return List.of(item -> item.reject(received, 0, received.length, fault));
     }
 
-    private void configure(Change change, Node root) {
+    private void configure(Change change, MessageValue root) {
         message.own().toMap().forEach((name, text) -> {
             if (!name.startsWith(HeaderMap.INTERNAL_PREFIX)
                     && !name.equals(Item.GUESSED_CHARSET)
@@ -168,12 +170,14 @@ final class Unwrapper implements Decoder {
             change.keys(keysOf(table).isEmpty() ? message.keyColumns : keysOf(table));
         }
         options.changeHeaders().forEach((header, path) -> {
-            Node inMessage =
+            MessageValue inMessage =
                     root.at(path).exists() ? root.at(path) : root.get("payload").at(path);
             fill(
                     change,
                     header,
-                    inMessage.exists() ? inMessage : Node.ofRow(change.row).at(path));
+                    inMessage.exists()
+                            ? inMessage
+                            : MessageValue.ofRow(change.row).at(path));
         });
     }
 
@@ -187,7 +191,7 @@ final class Unwrapper implements Decoder {
                 : own;
     }
 
-    private static void fill(Change change, ChangeHeader header, Node field) {
+    private static void fill(Change change, ChangeHeader header, MessageValue field) {
         if (field.text().isEmpty()) {
             return;
         }
@@ -198,7 +202,7 @@ final class Unwrapper implements Decoder {
                 case "D", "DELETE" -> Operation.DELETE;
                 case "T", "TRUNCATE" -> Operation.TRUNCATE;
                 case "L", "R", "LOAD", "REFRESH" -> Operation.LOAD;
-                default -> throw Dialect.unknown(header.name(), field);
+                default -> throw ChangeDialect.unknown(header.name(), field);
             };
         } else if (header.isTime() && Change.micros(field).isEmpty()) {
             throw new IllegalArgumentException("its " + header + " is " + Names.quote(field.text())

@@ -36,7 +36,7 @@ final class CsvDecoder implements Decoder {
     private final TextInput text;
     private final InputWindow window;
     private final Limits limits;
-    private final Row row;
+    private final CsvRow row;
     private final List<byte[]> openings = new ArrayList<>();
     private final Set<String> names = new HashSet<>();
 
@@ -63,15 +63,15 @@ final class CsvDecoder implements Decoder {
                 throw fault("the input ends here, within skipLines. Lower it.");
             }
         }
-        isAll = !window.holds(Dialect.SAMPLE_BYTES);
-        Dialect dialect = Dialect.of(
+        isAll = !window.holds(CsvDialect.SAMPLE_BYTES);
+        CsvDialect dialect = CsvDialect.of(
                 window.array(),
                 window.start(),
-                Math.min(window.end(), window.start() + Dialect.SAMPLE_BYTES),
+                Math.min(window.end(), window.start() + CsvDialect.SAMPLE_BYTES),
                 isAll,
                 usualDelimiter,
                 options);
-        this.row = new Row(dialect.delimiter());
+        this.row = new CsvRow(dialect.delimiter());
         this.warning = dialect.warning();
         this.title = readTitle(dialect.titleRows());
         List<String> header = options.hasHeader() ? readHeader() : List.of();
@@ -86,11 +86,11 @@ final class CsvDecoder implements Decoder {
     public boolean next(Item item) throws IOException {
         while (window.holds(1)) {
             item.offset = window.offset();
-            Row.Outcome outcome = parse();
-            if (outcome != Row.Outcome.WHOLE || row.bytesScannedInVain() > 0) {
+            CsvRow.ParseOutcome outcome = parse();
+            if (outcome != CsvRow.ParseOutcome.WHOLE || row.bytesScannedInVain() > 0) {
                 requireFewRereads(outcome);
             }
-            if (outcome != Row.Outcome.WHOLE) {
+            if (outcome != CsvRow.ParseOutcome.WHOLE) {
                 rejectLine(item, faultOf(outcome));
                 return true;
             }
@@ -106,10 +106,10 @@ final class CsvDecoder implements Decoder {
         return false;
     }
 
-    private void requireFewRereads(Row.Outcome outcome) {
-        oversizedBytes += outcome == Row.Outcome.NEEDS_MORE ? window.end() - window.start() : 0;
+    private void requireFewRereads(CsvRow.ParseOutcome outcome) {
+        oversizedBytes += outcome == CsvRow.ParseOutcome.NEEDS_MORE ? window.end() - window.start() : 0;
         if (row.bytesScannedInVain() + oversizedBytes
-                > MAX_REREADS * (window.offset() + limits.maxRequestBytes() + Dialect.SAMPLE_BYTES)) {
+                > MAX_REREADS * (window.offset() + limits.maxRequestBytes() + CsvDialect.SAMPLE_BYTES)) {
             throw fault("this is one of many rows with a quote that is not closed. Mend the quotes, or set delimiter.");
         }
     }
@@ -173,10 +173,10 @@ final class CsvDecoder implements Decoder {
     /** The title lies within the dialect's sample, which is copied because parsing may move the window. */
     private String readTitle(int rows) throws IOException {
         long start = window.offset();
-        int sampled = rows == 0 ? 0 : Math.min(window.end() - window.start(), Dialect.SAMPLE_BYTES);
+        int sampled = rows == 0 ? 0 : Math.min(window.end() - window.start(), CsvDialect.SAMPLE_BYTES);
         byte[] sample = Arrays.copyOfRange(window.array(), window.start(), window.start() + sampled);
         for (int left = rows; left > 0; left--) {
-            if (parse() == Row.Outcome.WHOLE) {
+            if (parse() == CsvRow.ParseOutcome.WHOLE) {
                 pass();
             } else {
                 skipLine();
@@ -193,8 +193,8 @@ final class CsvDecoder implements Decoder {
 
     private List<String> readHeader() throws IOException {
         while (window.holds(1)) {
-            Row.Outcome outcome = parse();
-            if (outcome != Row.Outcome.WHOLE) {
+            CsvRow.ParseOutcome outcome = parse();
+            if (outcome != CsvRow.ParseOutcome.WHOLE) {
                 throw faultOf(outcome);
             }
             if (row.count() > CsvFormat.MAX_COLUMNS || row.end() - window.start() > CsvFormat.MAX_HEADER_BYTES) {
@@ -237,10 +237,10 @@ final class CsvDecoder implements Decoder {
     }
 
     /** Gives {@code NEEDS_MORE} only for a row that is over the limit. */
-    private Row.Outcome parse() throws IOException {
+    private CsvRow.ParseOutcome parse() throws IOException {
         while (true) {
-            Row.Outcome outcome = row.parse(window.array(), window.start(), window.end(), isAll);
-            if (outcome != Row.Outcome.NEEDS_MORE || window.end() - window.start() > limits.maxRequestBytes()) {
+            CsvRow.ParseOutcome outcome = row.parse(window.array(), window.start(), window.end(), isAll);
+            if (outcome != CsvRow.ParseOutcome.NEEDS_MORE || window.end() - window.start() > limits.maxRequestBytes()) {
                 return outcome;
             }
             isAll = !window.fill();
@@ -264,7 +264,7 @@ final class CsvDecoder implements Decoder {
 
     /** Only its first line is taken for bad, since a stray quote would otherwise swallow good rows. */
     private void rejectLine(Item item, HeadraceException why) throws IOException {
-        if (row.parse(window.array(), window.start(), window.end(), isAll, false) == Row.Outcome.WHOLE) {
+        if (row.parse(window.array(), window.start(), window.end(), isAll, false) == CsvRow.ParseOutcome.WHOLE) {
             rejectRow(item, why);
             pass();
         } else {
@@ -274,8 +274,8 @@ final class CsvDecoder implements Decoder {
     }
 
     private void skipLine() throws IOException {
-        Row plain = new Row(',');
-        while (plain.parse(window.array(), window.start(), window.end(), isAll, false) != Row.Outcome.WHOLE) {
+        CsvRow plain = new CsvRow(',');
+        while (plain.parse(window.array(), window.start(), window.end(), isAll, false) != CsvRow.ParseOutcome.WHOLE) {
             window.skipTo(Math.max(window.start(), window.end() - 1));
             isAll = !window.fill();
         }
@@ -283,7 +283,7 @@ final class CsvDecoder implements Decoder {
         line++;
     }
 
-    private HeadraceException faultOf(Row.Outcome outcome) {
+    private HeadraceException faultOf(CsvRow.ParseOutcome outcome) {
         return switch (outcome) {
             case QUOTE_NOT_CLOSED ->
                 fault("the quote that opens cell " + (row.count() + 1)

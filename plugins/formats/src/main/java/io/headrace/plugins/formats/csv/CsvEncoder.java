@@ -5,8 +5,8 @@ import io.headrace.engine.format.Encoder;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
-import io.headrace.kit.schema.Cell;
-import io.headrace.kit.schema.Keys;
+import io.headrace.kit.json.FieldKeys;
+import io.headrace.kit.json.JsonCursor;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -14,29 +14,29 @@ import org.jspecify.annotations.Nullable;
 
 /** Spools each record as a row of its own fields, under a layout that names them. */
 final class CsvEncoder implements Encoder {
-    private final Cell root = new Cell();
+    private final JsonCursor root = new JsonCursor();
     private final CsvWriting options;
     private final CellWriter cells;
-    private Keys keys;
+    private FieldKeys keys;
     private Layout layout;
 
     CsvEncoder(CsvWriting options, char usualDelimiter) {
         Delimiter given = options.delimiter();
         this.options = options;
         this.cells = new CellWriter(given == null ? usualDelimiter : given.character(), options.escapeFormulas());
-        this.keys = Keys.of(options.columns());
+        this.keys = FieldKeys.of(options.columns());
         this.layout = layout();
     }
 
     @Override
     public Layout encode(FlowRecord record, TextBuffer out) {
         if (!root.wrap(record.fields()).isMap()) {
-            throw Cell.notAMap();
+            throw JsonCursor.notAMap();
         }
         int start = out.length();
         if (!tryInOrder(out)) {
             if (options.columns().isEmpty()) {
-                keys = Keys.of(fieldNames());
+                keys = FieldKeys.of(fieldNames());
                 layout = layout();
             }
             root.select(keys);
@@ -51,7 +51,7 @@ final class CsvEncoder implements Encoder {
     private List<String> fieldNames() {
         Set<String> names = new LinkedHashSet<>();
         long chars = 0;
-        for (Cell field = root.open().next(); field != null; field = root.next()) {
+        for (JsonCursor field = root.open().next(); field != null; field = root.next()) {
             String name = field.key();
             chars += names.add(name) ? name.length() : 0;
             if (names.size() > CsvFormat.MAX_COLUMNS || chars > CsvFormat.MAX_HEADER_BYTES) {
@@ -68,7 +68,7 @@ final class CsvEncoder implements Encoder {
     /** Writes the row if it has just the columns of the last one, in their order. */
     private boolean tryInOrder(TextBuffer out) {
         int count = 0;
-        for (Cell field = root.open().next(); field != null; field = root.next()) {
+        for (JsonCursor field = root.open().next(); field != null; field = root.next()) {
             if (keys.find(field, count) != count) {
                 return false;
             }
@@ -77,7 +77,7 @@ final class CsvEncoder implements Encoder {
         return count == keys.size();
     }
 
-    private void put(int column, @Nullable Cell field, TextBuffer out) {
+    private void put(int column, @Nullable JsonCursor field, TextBuffer out) {
         if (column > 0) {
             out.append(cells.delimiter());
         }

@@ -97,7 +97,7 @@ public class CsvFormat extends Described<CsvReading>
         }
         Map<String, Integer> places = new HashMap<>();
         columns.forEach(column -> places.put(column, places.size()));
-        Row row = new Row(cells.delimiter(), columns.size());
+        CsvRow row = new CsvRow(cells.delimiter(), columns.size());
         spool.read(layout -> {
             List<String> own = layout.texts("columns");
             Spool.Entries arrange =
@@ -141,7 +141,7 @@ public class CsvFormat extends Described<CsvReading>
 
     /** Puts the cells of rows that have the columns {@code own} at their {@code places} in the file. */
     private static Spool.Entries arranger(
-            List<String> own, Map<String, Integer> places, Row row, char delimiter, TextBuffer rows) {
+            List<String> own, Map<String, Integer> places, CsvRow row, char delimiter, TextBuffer rows) {
         int[] placeOfCell = own.stream()
                 .mapToInt(column -> requireNonNull(places.get(column)))
                 .toArray();

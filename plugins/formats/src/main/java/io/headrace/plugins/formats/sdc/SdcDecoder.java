@@ -23,9 +23,9 @@ import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
 import io.headrace.kit.format.SchemaFormat;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.FieldKeys;
+import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.Exact;
-import io.headrace.kit.schema.Keys;
 import java.io.IOException;
 import java.io.PushbackInputStream;
 import java.time.DateTimeException;
@@ -46,11 +46,11 @@ final class SdcDecoder implements Decoder {
     private static final int KRYO_OPENING = 0xA2;
     private static final Pattern FRACTION = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+([eE][-+]?\\d+)?|[eE][-+]?\\d+)");
     private static final List<String> SCHEMAS = List.of(SchemaFormat.AVRO_SCHEMA, SchemaFormat.PARQUET_SCHEMA);
-    private static final Keys RECORD = Keys.of(List.of("header", "value"));
-    private static final Keys FIELD = Keys.of(List.of("type", "value", "attributes", "sqpath", "dqpath"));
+    private static final FieldKeys RECORD = FieldKeys.of(List.of("header", "value"));
+    private static final FieldKeys FIELD = FieldKeys.of(List.of("type", "value", "attributes", "sqpath", "dqpath"));
     private static final List<FieldType> TYPES = List.of(FieldType.values());
-    private static final Keys TYPE_NAMES =
-            Keys.of(TYPES.stream().map(FieldType::name).toList());
+    private static final FieldKeys TYPE_NAMES =
+            FieldKeys.of(TYPES.stream().map(FieldType::name).toList());
     private static final byte[] VALUES = "\"values\"".getBytes(UTF_8);
     private static final byte[] SOURCE_ID = "\"sourceId\"".getBytes(UTF_8);
     private static final byte[] STAGE_CREATOR = "\"stageCreator\"".getBytes(UTF_8);
@@ -72,7 +72,7 @@ final class SdcDecoder implements Decoder {
     private static final int[] NO_ENDS = {};
 
     private final int[] ends = new int[MAX_INDEXED_BYTES];
-    private final Cell root = new Cell(2 * Cell.MAX_DEPTH);
+    private final JsonCursor root = new JsonCursor(2 * JsonCursor.MAX_DEPTH);
     private final long mostAttributes;
     private final Records values;
     private Map<String, String> schemas = Map.of();
@@ -135,12 +135,12 @@ final class SdcDecoder implements Decoder {
         return true;
     }
 
-    private void header(Cell header, Item item) {
+    private void header(JsonCursor header, Item item) {
         Map<String, String> attributes = new LinkedHashMap<>();
         String sourceId = "";
         String creator = "";
         boolean isError = false;
-        for (Cell member = map(header).open().next(); member != null; member = header.next()) {
+        for (JsonCursor member = map(header).open().next(); member != null; member = header.next()) {
             if (member.isMap() && member.hasKey(VALUES)) {
                 attributes = strings(member);
             } else if (member.isText()) {
@@ -178,14 +178,14 @@ final class SdcDecoder implements Decoder {
         item.shared = schemas;
     }
 
-    private void field(Cell field, Item item) {
+    private void field(JsonCursor field, Item item) {
         map(field).select(FIELD);
         int known = TYPE_NAMES.findValue(required(field, TYPE));
-        if (known == Keys.ABSENT) {
+        if (known == FieldKeys.ABSENT) {
             throw new IllegalArgumentException(required(field, TYPE).source() + " is not a type that is read");
         }
         FieldType type = TYPES.get(known);
-        Cell listed = field.field(ATTRIBUTES);
+        JsonCursor listed = field.field(ATTRIBUTES);
         Map<String, String> attributes = listed == null || listed.isNull() ? Map.of() : strings(listed);
         boolean isTime = type == FieldType.TIME || type == FieldType.DATETIME;
         long nanos = isTime && attributes.containsKey(SdcFormat.NANOS)
@@ -196,7 +196,7 @@ final class SdcDecoder implements Decoder {
                 item.fieldAttribute(name, value);
             }
         });
-        Cell value = field.field(VALUE);
+        JsonCursor value = field.field(VALUE);
         if (value == null || value.isNull()) {
             item.putNull(type);
         } else {
@@ -204,7 +204,7 @@ final class SdcDecoder implements Decoder {
         }
     }
 
-    private void value(FieldType type, Cell value, long nanos, Item item) {
+    private void value(FieldType type, JsonCursor value, long nanos, Item item) {
         switch (type) {
             case MAP, LIST, LIST_MAP -> container(type, value, item);
             case BOOLEAN -> item.value.append(Boolean.toString(Exact.bool(value)));
@@ -259,7 +259,7 @@ final class SdcDecoder implements Decoder {
         }
     }
 
-    private void container(FieldType type, Cell value, Item item) {
+    private void container(FieldType type, JsonCursor value, Item item) {
         if (type == FieldType.MAP ? !value.isMap() : !value.isList()) {
             throw new IllegalArgumentException(value.place() + " is not a " + type);
         }
@@ -269,7 +269,7 @@ final class SdcDecoder implements Decoder {
         int mark = item.mark();
         int empty = item.value.append(type == FieldType.LIST ? '[' : '{').length();
         int index = 0;
-        for (Cell member = value.open().next(); member != null; member = value.next()) {
+        for (JsonCursor member = value.open().next(); member != null; member = value.next()) {
             Trees.separate(item.value, empty);
             if (type == FieldType.LIST) {
                 item.enter(mark, index++);
@@ -287,7 +287,7 @@ final class SdcDecoder implements Decoder {
         item.value.append(type == FieldType.LIST ? ']' : '}');
     }
 
-    private static String keyInPath(Cell member) {
+    private static String keyInPath(JsonCursor member) {
         map(member).select(FIELD);
         FieldPath path =
                 FieldPath.parse(Exact.text(required(member, SQPATH), false).string());
@@ -295,9 +295,9 @@ final class SdcDecoder implements Decoder {
                 .orElseThrow(() -> new IllegalArgumentException(member.place() + " has no key in its sqpath"));
     }
 
-    private Map<String, String> strings(Cell object) {
+    private Map<String, String> strings(JsonCursor object) {
         Map<String, String> strings = new LinkedHashMap<>();
-        for (Cell member = map(object).open().next(); member != null; member = object.next()) {
+        for (JsonCursor member = map(object).open().next(); member != null; member = object.next()) {
             if (!member.isNull()) {
                 strings.put(member.key(), member.value().stringAsWritten());
             }
@@ -309,24 +309,24 @@ final class SdcDecoder implements Decoder {
         return strings;
     }
 
-    private static long whole(Cell number) {
+    private static long whole(JsonCursor number) {
         Value text = number.value();
         return text.kind() == Value.Kind.TEXT && !text.isEmptyText() ? text.whole() : Long.parseLong(digits(number));
     }
 
-    private static String digits(Cell number) {
+    private static String digits(JsonCursor number) {
         return number.value().stringAsWritten();
     }
 
-    private static Cell map(Cell cell) {
+    private static JsonCursor map(JsonCursor cell) {
         if (!cell.isMap()) {
             throw new IllegalArgumentException(cell.place() + " is not an object");
         }
         return cell;
     }
 
-    private static Cell required(Cell object, int number) {
-        Cell member = object.field(number);
+    private static JsonCursor required(JsonCursor object, int number) {
+        JsonCursor member = object.field(number);
         if (member == null) {
             throw new IllegalArgumentException(object.place() + " lacks a part that the format requires");
         }

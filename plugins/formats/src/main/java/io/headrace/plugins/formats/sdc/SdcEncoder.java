@@ -13,7 +13,7 @@ import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.Exact;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class SdcEncoder implements Encoder {
     private static final Layout LAYOUT = Layout.of(true);
 
-    private final Cell root = new Cell();
+    private final JsonCursor root = new JsonCursor();
 
     /** The current field's path in its two spellings, escaped for JSON. */
     private final TextBuffer singleQuoted = new TextBuffer();
@@ -79,7 +79,7 @@ final class SdcEncoder implements Encoder {
         }
     }
 
-    private void field(Cell cell, TextBuffer out) {
+    private void field(JsonCursor cell, TextBuffer out) {
         FieldType type = cell.type();
         Map<String, String> attributes = cell.notes();
         out.append("{\"type\":\"").append(type.name()).append("\",\"value\":");
@@ -111,12 +111,12 @@ final class SdcEncoder implements Encoder {
                 .append("\"}");
     }
 
-    private void container(Cell cell, boolean asObject, TextBuffer out) {
+    private void container(JsonCursor cell, boolean asObject, TextBuffer out) {
         int single = singleQuoted.length();
         int dual = doubleQuoted.length();
         int empty = out.append(asObject ? '{' : '[').length();
         int index = 0;
-        for (Cell member = cell.open().next(); member != null; member = cell.next()) {
+        for (JsonCursor member = cell.open().next(); member != null; member = cell.next()) {
             Trees.separate(out, empty);
             if (cell.isMap()) {
                 enter(member.key());
@@ -147,7 +147,7 @@ final class SdcEncoder implements Encoder {
         doubleQuoted.append(scratch.array(), 1, scratch.length() - 1);
     }
 
-    private static void time(Cell cell, FieldType type, Map<String, String> attributes, TextBuffer out) {
+    private static void time(JsonCursor cell, FieldType type, Map<String, String> attributes, TextBuffer out) {
         try {
             String text = cell.value().string();
             Instant moment = type == FieldType.DATETIME

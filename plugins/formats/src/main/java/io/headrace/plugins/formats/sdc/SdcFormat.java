@@ -12,8 +12,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 
 /** {@code format: sdc}. */
-public final class SdcFormat extends Described<SdcFormat.Options>
-        implements FormatType<SdcFormat.Options>, FormatType.Writable<SdcFormat.Options> {
+public final class SdcFormat extends Described<SdcFormat.NoOptions>
+        implements FormatType<SdcFormat.NoOptions>, FormatType.Writable<SdcFormat.NoOptions> {
     /** The field attribute with the part of a time that is finer than the format's milliseconds. */
     static final String NANOS = "nanoSeconds";
 
@@ -21,10 +21,10 @@ public final class SdcFormat extends Described<SdcFormat.Options>
     static final int OPENING = 0xA1;
 
     /** The format has no options. */
-    public record Options() {}
+    public record NoOptions() {}
 
     public SdcFormat() {
-        super("sdc", Options.class, "StreamSets' SDC Record format, which holds attributes and types too.");
+        super("sdc", NoOptions.class, "StreamSets' SDC Record format, which holds attributes and types too.");
     }
 
     @Override
@@ -33,17 +33,17 @@ public final class SdcFormat extends Described<SdcFormat.Options>
     }
 
     @Override
-    public Class<Options> writingType() {
-        return Options.class;
+    public Class<NoOptions> writingType() {
+        return NoOptions.class;
     }
 
     @Override
-    public Decoder decoder(Content content, Options options, Limits limits) {
+    public Decoder decoder(Content content, NoOptions options, Limits limits) {
         return new SdcDecoder(content, limits);
     }
 
     @Override
-    public Encoder encoder(Options options) {
+    public Encoder encoder(NoOptions options) {
         return new SdcEncoder();
     }
 

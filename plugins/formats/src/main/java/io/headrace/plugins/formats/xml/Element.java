@@ -4,7 +4,7 @@ import io.headrace.engine.format.Item;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.JsonCursor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -119,7 +119,7 @@ final class Element {
             });
         }
         if (isInterleaved || (hasTextAfterChild && !isBlank)) {
-            JsonText.quote(order(), open(Cell.XML_ORDER, item, empty));
+            JsonText.quote(order(), open(JsonCursor.XML_ORDER, item, empty));
         }
         item.leave(mark);
         out.append('}');

@@ -75,7 +75,7 @@ final class XmlDecoder implements Decoder {
 
     private final Meter meter;
     private final XMLStreamReader xml;
-    private final XmlFormat.Reading options;
+    private final XmlFormat.XmlReading options;
     private final Limits limits;
     private boolean found;
     private long bytes;
@@ -88,7 +88,7 @@ final class XmlDecoder implements Decoder {
     private int attributeCount;
     private int namespaceCount;
 
-    XmlDecoder(Content content, XmlFormat.Reading options, Limits limits) throws IOException {
+    XmlDecoder(Content content, XmlFormat.XmlReading options, Limits limits) throws IOException {
         this.options = options;
         this.limits = limits;
         XMLInputFactory factory = XMLInputFactory.newDefaultFactory();

@@ -10,7 +10,7 @@ import io.headrace.engine.format.Encoder;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.Exact;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,7 +37,7 @@ final class XmlEncoder implements Encoder {
 
     private final Map<String, byte[]> names = new HashMap<>();
     private final Set<String> prefixesInScope = new HashSet<>();
-    private final Cell root = new Cell();
+    private final JsonCursor root = new JsonCursor();
     private final String recordElement;
     private int orderedKeys;
 
@@ -54,7 +54,7 @@ final class XmlEncoder implements Encoder {
         return LAYOUT;
     }
 
-    private void element(String key, Cell cell, TextBuffer out) {
+    private void element(String key, JsonCursor cell, TextBuffer out) {
         boolean hasMarkedKeys = cell.isMap() && hasMarkedKeys(cell);
         List<String> declared = hasMarkedKeys ? declare(cell) : List.of();
         byte[] name = name(key);
@@ -66,7 +66,7 @@ final class XmlEncoder implements Encoder {
         if (cell.isMap()) {
             members(cell, hasMarkedKeys, out);
         } else if (cell.isList()) {
-            for (Cell each = cell.open().next(); each != null; each = cell.next()) {
+            for (JsonCursor each = cell.open().next(); each != null; each = cell.next()) {
                 element("item", each, out);
             }
         } else {
@@ -78,13 +78,13 @@ final class XmlEncoder implements Encoder {
         }
     }
 
-    private void members(Cell map, boolean hasMarkedKeys, TextBuffer out) {
+    private void members(JsonCursor map, boolean hasMarkedKeys, TextBuffer out) {
         String order = hasMarkedKeys ? orderOf(map) : null;
         Pieces pieces = order == null ? null : new Pieces(out);
-        for (Cell field = map.open().next(); field != null; field = map.next()) {
+        for (JsonCursor field = map.open().next(); field != null; field = map.next()) {
             String key = field.key();
             if (field.isList()) {
-                for (Cell each = field.open().next(); each != null; each = field.next()) {
+                for (JsonCursor each = field.open().next(); each != null; each = field.next()) {
                     child(key, each, pieces, out);
                 }
             } else if (isText(key, field)) {
@@ -103,7 +103,7 @@ final class XmlEncoder implements Encoder {
         }
     }
 
-    private void child(String key, Cell cell, @Nullable Pieces pieces, TextBuffer out) {
+    private void child(String key, JsonCursor cell, @Nullable Pieces pieces, TextBuffer out) {
         int from = out.length();
         element(key, cell, out);
         if (pieces != null) {
@@ -111,25 +111,25 @@ final class XmlEncoder implements Encoder {
             pieces.addElement(key, from);
             orderedKeys += pieces.keys() - before;
             if (orderedKeys > Pieces.MAX_KEYS) {
-                throw tooLarge("An element with " + Cell.XML_ORDER + " has over " + Pieces.MAX_KEYS + " keys");
+                throw tooLarge("An element with " + JsonCursor.XML_ORDER + " has over " + Pieces.MAX_KEYS + " keys");
             }
         }
     }
 
-    private static @Nullable String orderOf(Cell map) {
+    private static @Nullable String orderOf(JsonCursor map) {
         String order = null;
-        for (Cell field = map.open().next(); field != null; field = map.next()) {
+        for (JsonCursor field = map.open().next(); field != null; field = map.next()) {
             order = isOrder(field.key(), field) ? field.value().string() : order;
         }
         return order;
     }
 
-    private static boolean isOrder(String key, Cell field) {
-        return field.isText() && key.equals(Cell.XML_ORDER);
+    private static boolean isOrder(String key, JsonCursor field) {
+        return field.isText() && key.equals(JsonCursor.XML_ORDER);
     }
 
     /** Whether any of a map's keys may be one of those with a bar. */
-    private static boolean hasMarkedKeys(Cell map) {
+    private static boolean hasMarkedKeys(JsonCursor map) {
         for (int at = map.start(); at < map.end(); at++) {
             if (map.json()[at] == '|') {
                 return true;
@@ -138,11 +138,11 @@ final class XmlEncoder implements Encoder {
         return false;
     }
 
-    private static boolean isText(String key, Cell field) {
+    private static boolean isText(String key, JsonCursor field) {
         return field.isText() && (key.equals(Element.TEXT) || key.equals(Element.DISPLACED_TEXT));
     }
 
-    private static boolean isAttribute(String key, Cell field) {
+    private static boolean isAttribute(String key, JsonCursor field) {
         return isDeclaration(key, field)
                 || (key.startsWith(Element.ATTRIBUTE)
                         && !key.equals("attr|xmlns")
@@ -151,7 +151,7 @@ final class XmlEncoder implements Encoder {
                         && !field.isNull());
     }
 
-    private static boolean isDeclaration(String key, Cell field) {
+    private static boolean isDeclaration(String key, JsonCursor field) {
         return key.startsWith(Element.NAMESPACE)
                 && field.isText()
                 && DECLARATION.matcher(key).matches()
@@ -159,9 +159,9 @@ final class XmlEncoder implements Encoder {
     }
 
     /** Brings the prefixes that a map declares into scope, and returns those that were not in scope before. */
-    private List<String> declare(Cell map) {
+    private List<String> declare(JsonCursor map) {
         List<String> added = new ArrayList<>();
-        for (Cell field = map.open().next(); field != null; field = map.next()) {
+        for (JsonCursor field = map.open().next(); field != null; field = map.next()) {
             String key = field.key();
             String prefix = key.substring(key.indexOf(':') + 1);
             if (isDeclaration(key, field) && prefixesInScope.add(prefix)) {
@@ -173,16 +173,16 @@ final class XmlEncoder implements Encoder {
     }
 
     /** Of duplicate keys the last is written, since an element can have an attribute only once. */
-    private void attributes(Cell map, TextBuffer out) {
+    private void attributes(JsonCursor map, TextBuffer out) {
         Map<String, Integer> lastStarts = new HashMap<>();
-        for (Cell field = map.open().next(); field != null; field = map.next()) {
+        for (JsonCursor field = map.open().next(); field != null; field = map.next()) {
             String key = field.key();
             if (isAttribute(key, field)) {
                 lastStarts.put(key, field.start());
                 requireFewAttributes(lastStarts.size(), map);
             }
         }
-        for (Cell field = lastStarts.isEmpty() ? null : map.open().next(); field != null; field = map.next()) {
+        for (JsonCursor field = lastStarts.isEmpty() ? null : map.open().next(); field != null; field = map.next()) {
             String key = field.key();
             if (lastStarts.getOrDefault(key, -1) == field.start()) {
                 byte[] name = key.startsWith(Element.NAMESPACE)
@@ -194,7 +194,7 @@ final class XmlEncoder implements Encoder {
         }
     }
 
-    private static void requireFewAttributes(int count, Cell map) {
+    private static void requireFewAttributes(int count, JsonCursor map) {
         if (count > MAX_ATTRIBUTES) {
             throw tooLarge(Names.quote(map.place()) + " has over " + MAX_ATTRIBUTES + " attributes or namespaces");
         }
@@ -244,7 +244,7 @@ final class XmlEncoder implements Encoder {
         return name.toString();
     }
 
-    private static void text(Cell cell, TextBuffer out) {
+    private static void text(JsonCursor cell, TextBuffer out) {
         if (cell.isNull()) {
             return;
         }

@@ -19,13 +19,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** {@code format: xml}. */
-public final class XmlFormat extends Described<XmlFormat.Reading>
-        implements FormatType<XmlFormat.Reading>, FormatType.Writable<XmlFormat.Writing> {
+public final class XmlFormat extends Described<XmlFormat.XmlReading>
+        implements FormatType<XmlFormat.XmlReading>, FormatType.Writable<XmlFormat.XmlWriting> {
     private static final String OPENING = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<records>\n";
     private static final String ENDING = "</records>\n";
 
     /** The options for reading XML. */
-    public record Reading(
+    public record XmlReading(
             @Setting(doc = ReadOptions.CHARSET_DOC, optional = true) @Nullable
             Charset charset,
 
@@ -43,12 +43,12 @@ public final class XmlFormat extends Described<XmlFormat.Reading>
             boolean xpaths) {}
 
     /** The options for writing XML. */
-    public record Writing(
+    public record XmlWriting(
             @Setting(doc = "XML: the element that each record is written as.", fallback = "record")
             String recordElement) {}
 
     public XmlFormat() {
-        super("xml", Reading.class, "A document, or each of its elements of one name, as a map.");
+        super("xml", XmlReading.class, "A document, or each of its elements of one name, as a map.");
     }
 
     @Override
@@ -57,22 +57,22 @@ public final class XmlFormat extends Described<XmlFormat.Reading>
     }
 
     @Override
-    public boolean givesPlainJson(Reading options) {
+    public boolean givesPlainJson(XmlReading options) {
         return !options.xpaths();
     }
 
     @Override
-    public Class<Writing> writingType() {
-        return Writing.class;
+    public Class<XmlWriting> writingType() {
+        return XmlWriting.class;
     }
 
     @Override
-    public Decoder decoder(Content content, Reading options, Limits limits) throws IOException {
+    public Decoder decoder(Content content, XmlReading options, Limits limits) throws IOException {
         return new XmlDecoder(content, options, limits);
     }
 
     @Override
-    public Encoder encoder(Writing options) {
+    public Encoder encoder(XmlWriting options) {
         return new XmlEncoder(options.recordElement());
     }
 

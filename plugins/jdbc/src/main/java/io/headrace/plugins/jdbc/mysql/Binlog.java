@@ -39,14 +39,14 @@ final class Binlog {
 
     private final Map<ByteBuffer, TableMap> described = new HashMap<>();
     private final Map<Long, TableMap> inTransaction = new HashMap<>();
-    private final Server server;
+    private final MySqlServer server;
     private final Capture capture;
     private final Loads loads;
     private final ChangeLog log;
     private final Inlet inlet;
 
     /** Where the transaction in hand starts, or else the next one. */
-    private Place place;
+    private BinlogPosition place;
 
     /** When that file was begun, which tells it from one of the same name after a reset, or 0. */
     private long begun;
@@ -60,8 +60,8 @@ final class Binlog {
     private long eventMicros;
     private long eventEnd;
 
-    Binlog(StoredDocument position, Server server, Capture capture, Loads loads, ChangeLog log, Inlet inlet) {
-        this.place = new Place(position.text("file"), position.whole("offset"));
+    Binlog(StoredDocument position, MySqlServer server, Capture capture, Loads loads, ChangeLog log, Inlet inlet) {
+        this.place = new BinlogPosition(position.text("file"), position.whole("offset"));
         this.begun = position.whole("begun");
         this.rowsStored = position.whole("rows");
         this.hasChecksums = server.hasChecksums();
@@ -72,7 +72,7 @@ final class Binlog {
         this.inlet = inlet;
     }
 
-    static Map<String, Object> position(Server server, Place place, long begun, long rows) {
+    static Map<String, Object> position(MySqlServer server, BinlogPosition place, long begun, long rows) {
         return Documents.object(
                 "server",
                 server.identity(),
@@ -90,7 +90,7 @@ final class Binlog {
         return position(server, place, begun, isOpen ? log.rowsAdded() : rowsStored);
     }
 
-    Place place() {
+    BinlogPosition place() {
         return place;
     }
 
@@ -100,15 +100,15 @@ final class Binlog {
 
     void take(byte[] bytes) throws SQLException, IOException {
         ByteBuffer event = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN);
-        eventMicros = Wire.little(event, 4) * MICROS_PER_SECOND;
+        eventMicros = BinlogBytes.little(event, 4) * MICROS_PER_SECOND;
         int code = event.get() & 0xFF;
         int serverId = event.getInt();
-        eventEnd = Wire.little(event.position(event.position() + Integer.BYTES), 4);
+        eventEnd = BinlogBytes.little(event.position(event.position() + Integer.BYTES), 4);
         event.position(BinlogFeed.HEADER_BYTES).limit(bytes.length - (hasChecksums ? CHECKSUM_BYTES : 0));
         EventType type = requireNonNullElse(EventType.byEventNumber(code), EventType.UNKNOWN);
         switch (type) {
             case HEARTBEAT, HEARTBEAT_V2 -> eventEnd = 0;
-            case ROTATE -> rotate(event.getLong(), new String(Wire.bytes(event, event.remaining()), UTF_8));
+            case ROTATE -> rotate(event.getLong(), new String(BinlogBytes.bytes(event, event.remaining()), UTF_8));
             case FORMAT_DESCRIPTION -> openFile(bytes[bytes.length - CHECKSUM_BYTES - 1] != 0);
             case MARIADB_GTID -> {
                 long sequence = event.getLong();
@@ -130,7 +130,7 @@ final class Binlog {
             case DELETE_ROWS, EXT_DELETE_ROWS -> rows(Operation.DELETE, event, type == EventType.EXT_DELETE_ROWS);
             case INCIDENT -> throw gap("the server says that it lost some changes");
             case PARTIAL_UPDATE_ROWS_EVENT -> {
-                if (inTransaction.containsKey(Wire.little(event, TABLE_ID_BYTES))) {
+                if (inTransaction.containsKey(BinlogBytes.little(event, TABLE_ID_BYTES))) {
                     throw gap("a client logged part of a JSON value. Keep binlog_row_value_options empty");
                 }
             }
@@ -142,7 +142,7 @@ final class Binlog {
             }
         }
         if (!isOpen && eventEnd > place.offset()) {
-            place = new Place(place.file(), eventEnd);
+            place = new BinlogPosition(place.file(), eventEnd);
         }
     }
 
@@ -151,13 +151,13 @@ final class Binlog {
         int offset = 42;
         return event.remaining() < offset + 7
                 ? eventMicros
-                : Wire.little(event.position(event.position() + offset), 7) & ~(1L << 55);
+                : BinlogBytes.little(event.position(event.position() + offset), 7) & ~(1L << 55);
     }
 
     private void rotate(long offset, String file) {
         eventEnd = 0;
         if (!file.equals(place.file())) {
-            place = new Place(file, offset);
+            place = new BinlogPosition(file, offset);
             begun = 0;
         }
     }
@@ -190,7 +190,7 @@ final class Binlog {
         int schemaBytes = event.get(event.position() + 8) & 0xFF;
         event.position(event.position() + 13 + Short.toUnsignedInt(event.getShort(event.position() + 11)));
         String schema = name(event, schemaBytes);
-        String sql = new String(Wire.bytes(event, event.remaining()), UTF_8);
+        String sql = new String(BinlogBytes.bytes(event, event.remaining()), UTF_8);
         Statements.OnTable statement = Statements.read(sql, schema)
                 .filter(each -> isWanted(each.table()))
                 .orElse(null);
@@ -229,7 +229,7 @@ final class Binlog {
     }
 
     private void map(ByteBuffer event) throws SQLException {
-        long id = Wire.little(event, TABLE_ID_BYTES);
+        long id = BinlogBytes.little(event, TABLE_ID_BYTES);
         ByteBuffer description = event.position(event.position() + Short.BYTES).slice();
         TableName name = new TableName(name(event, event.get() & 0xFF), name(event, event.get() & 0xFF));
         if (!isWanted(name)) {
@@ -249,17 +249,17 @@ final class Binlog {
 
     /** An event of a table that is not wanted is not counted, so the config must not change within a transaction. */
     private void rows(Operation operation, ByteBuffer event, boolean hasExtra) throws IOException {
-        TableMap map = inTransaction.get(Wire.little(event, TABLE_ID_BYTES));
+        TableMap map = inTransaction.get(BinlogBytes.little(event, TABLE_ID_BYTES));
         if (map == null) {
             return;
         }
         event.getShort();
         if (hasExtra) {
-            Wire.bytes(event, Wire.little(event, 2) - 2);
+            BinlogBytes.bytes(event, BinlogBytes.little(event, 2) - 2);
         }
-        int columns = Wire.packed(event);
-        BitSet first = Wire.bits(event, columns);
-        BitSet second = operation == Operation.UPDATE ? Wire.bits(event, columns) : first;
+        int columns = BinlogBytes.packed(event);
+        BitSet first = BinlogBytes.bits(event, columns);
+        BitSet second = operation == Operation.UPDATE ? BinlogBytes.bits(event, columns) : first;
         for (int row = 0; event.hasRemaining(); row++) {
             Cells before = operation == Operation.INSERT ? null : map.read(event, first);
             Cells after = operation == Operation.DELETE ? null : map.read(event, second);
@@ -278,7 +278,7 @@ final class Binlog {
 
     /** The rest of a transaction that the journal has begun goes by the tables that were named then. */
     private boolean isWanted(TableName name) {
-        return !Server.isItsOwn(name)
+        return !MySqlServer.isItsOwn(name)
                 && (rowsStored > 0
                         ? loads.wasNamed(name, server.ownSchema)
                         : TablePattern.matches(capture.tables(), name, server.ownSchema))
@@ -290,6 +290,6 @@ final class Binlog {
     }
 
     private static String name(ByteBuffer event, int length) {
-        return new String(Wire.bytes(event, length + 1L), 0, length, UTF_8);
+        return new String(BinlogBytes.bytes(event, length + 1L), 0, length, UTF_8);
     }
 }

@@ -58,7 +58,7 @@ final class BinlogFeed implements AutoCloseable {
     private final Thread thread;
     private volatile @Nullable Exception failure;
 
-    BinlogFeed(MySqlType.Config config, Place from) {
+    BinlogFeed(MySqlType.Config config, BinlogPosition from) {
         LIBRARY_LOG.setLevel(java.util.logging.Level.SEVERE);
         BinaryLogClient client = client(config.database());
         client.setServerId(

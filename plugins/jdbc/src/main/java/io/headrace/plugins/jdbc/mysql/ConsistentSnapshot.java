@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.SqlType;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.Vendor;
@@ -26,12 +26,12 @@ import org.jspecify.annotations.Nullable;
 final class ConsistentSnapshot implements Loads.Snapshot {
     private static final String BEGIN = "START TRANSACTION WITH CONSISTENT SNAPSHOT";
 
-    final Place place;
-    private final Server server;
-    private final Session reader;
+    final BinlogPosition place;
+    private final MySqlServer server;
+    private final SqlSession reader;
 
     /** MySQL must hold writers off for a moment. Where that is not allowed, as on RDS, it locks only these tables. */
-    ConsistentSnapshot(Server server, Session reader, List<TableName> tables) throws SQLException {
+    ConsistentSnapshot(MySqlServer server, SqlSession reader, List<TableName> tables) throws SQLException {
         this.server = server;
         this.reader = reader;
         reader.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
@@ -41,7 +41,7 @@ final class ConsistentSnapshot implements Loads.Snapshot {
             reader.execute(BEGIN);
             Map<String, String> status = reader.rows("SHOW STATUS LIKE 'binlog_snapshot_%'").stream()
                     .collect(Collectors.toMap(row -> row.get(0).toLowerCase(Locale.ROOT), row -> row.get(1)));
-            place = new Place(
+            place = new BinlogPosition(
                     requireNonNull(status.get("binlog_snapshot_file")).replaceFirst(".*/", ""),
                     Long.parseLong(requireNonNull(status.get("binlog_snapshot_position"))));
             return;

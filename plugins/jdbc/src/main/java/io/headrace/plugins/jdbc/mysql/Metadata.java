@@ -27,7 +27,7 @@ final class Metadata {
 
     Metadata(ByteBuffer in) {
         while (in.hasRemaining()) {
-            fields.put(in.get() & 0xFF, Wire.piece(in));
+            fields.put(in.get() & 0xFF, BinlogBytes.piece(in));
         }
     }
 
@@ -36,7 +36,7 @@ final class Metadata {
     }
 
     String nextName() {
-        return new String(Wire.piece(field(NAMES)).array(), UTF_8);
+        return new String(BinlogBytes.piece(field(NAMES)).array(), UTF_8);
     }
 
     boolean nextIsUnsigned() {
@@ -55,18 +55,18 @@ final class Metadata {
 
     List<byte[]> nextLabels(boolean ofSet) {
         ByteBuffer lists = field(ofSet ? SET_LABELS : ENUM_LABELS);
-        return IntStream.range(0, Wire.packed(lists))
-                .mapToObj(unused -> Wire.piece(lists).array())
+        return IntStream.range(0, BinlogBytes.packed(lists))
+                .mapToObj(unused -> BinlogBytes.piece(lists).array())
                 .toList();
     }
 
     BitSet keys() {
         BitSet keys = new BitSet();
         for (ByteBuffer plain = field(KEY); plain.hasRemaining(); ) {
-            keys.set(Wire.packed(plain));
+            keys.set(BinlogBytes.packed(plain));
         }
-        for (ByteBuffer pairs = field(KEY_WITH_PREFIXES); pairs.hasRemaining(); Wire.packed(pairs)) {
-            keys.set(Wire.packed(pairs));
+        for (ByteBuffer pairs = field(KEY_WITH_PREFIXES); pairs.hasRemaining(); BinlogBytes.packed(pairs)) {
+            keys.set(BinlogBytes.packed(pairs));
         }
         return keys;
     }
@@ -74,13 +74,13 @@ final class Metadata {
     /** Either a usual collation is given with its exceptions, or the next field has one for each column. */
     private int collation(int usual, int index) {
         if (!fields.containsKey(usual)) {
-            return Wire.packed(field(usual + 1));
+            return BinlogBytes.packed(field(usual + 1));
         }
         ByteBuffer in = field(usual).rewind();
-        int collation = Wire.packed(in);
+        int collation = BinlogBytes.packed(in);
         while (in.hasRemaining()) {
-            boolean isThis = Wire.packed(in) == index;
-            int exception = Wire.packed(in);
+            boolean isThis = BinlogBytes.packed(in) == index;
+            int exception = BinlogBytes.packed(in);
             collation = isThis ? exception : collation;
         }
         return collation;

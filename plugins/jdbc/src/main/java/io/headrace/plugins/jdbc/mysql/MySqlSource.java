@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.plugins.jdbc.Catalog;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
@@ -35,14 +35,14 @@ final class MySqlSource extends SqlSource {
     private final Loads loads;
     private final Pace pace = new Pace();
 
-    private @Nullable Server server;
-    private @Nullable Following following;
+    private @Nullable MySqlServer server;
+    private @Nullable OpenBinlog following;
     private long present;
     private long stored;
     private long storedNanos = System.nanoTime();
     private long pingedNanos = System.nanoTime();
 
-    private record Following(BinlogFeed feed, Binlog binlog) {}
+    private record OpenBinlog(BinlogFeed feed, Binlog binlog) {}
 
     MySqlSource(MySqlType.Config config, Inlet inlet) {
         super(config.database(), inlet);
@@ -78,7 +78,7 @@ final class MySqlSource extends SqlSource {
 
     @Override
     protected boolean fetch() throws SQLException, IOException {
-        Following now = following != null ? following : follow();
+        OpenBinlog now = following != null ? following : follow();
         read(now);
         if (loads.hasNewPatterns() && now.binlog.isBetweenTransactions()) { // They had to wait for a transaction's end.
             commit(now.binlog);
@@ -92,8 +92,8 @@ final class MySqlSource extends SqlSource {
         return log.hasNews() || now.binlog.place().order() < present;
     }
 
-    private Following follow() throws SQLException, IOException {
-        Server checked = new Server(session());
+    private OpenBinlog follow() throws SQLException, IOException {
+        MySqlServer checked = new MySqlServer(session());
         server = checked;
         checked.check();
         if (!loads.isFresh()) {
@@ -105,12 +105,13 @@ final class MySqlSource extends SqlSource {
         present = checked.present().order();
         Binlog binlog = new Binlog(position(), checked, config.capture(), loads, log, inlet);
         stored = binlog.place().order();
-        following = new Following(new BinlogFeed(config, binlog.place()).start(), binlog);
+        following = new OpenBinlog(new BinlogFeed(config, binlog.place()).start(), binlog);
         return following;
     }
 
-    private void checkPosition(Server checked) throws SQLException, IOException {
-        Place place = new Place(position().text("file"), position().whole("offset"));
+    private void checkPosition(MySqlServer checked) throws SQLException, IOException {
+        BinlogPosition place =
+                new BinlogPosition(position().text("file"), position().whole("offset"));
         if (!position().text("server").equals(checked.identity())) {
             throw new IOException("this is not the server whose binary log was being read, so " + place
                     + " means nothing here." + Capture.WAY_OUT);
@@ -121,15 +122,15 @@ final class MySqlSource extends SqlSource {
         }
     }
 
-    private void load(Server checked) throws SQLException, IOException {
+    private void load(MySqlServer checked) throws SQLException, IOException {
         Optional<String> unmatched =
                 TablePattern.unmatched(config.capture().tables(), checked.tables(), checked.ownSchema);
         if (unmatched.isPresent()) {
             throw new IOException(unmatched.get());
         }
-        Place start = checked.present();
+        BinlogPosition start = checked.present();
         if (config.capture().fullLoad() && !unloaded(checked).isEmpty()) {
-            try (Session reader = watchdog.open()) {
+            try (SqlSession reader = watchdog.open()) {
                 ConsistentSnapshot snapshot = new ConsistentSnapshot(checked, reader, unloaded(checked));
                 start = snapshot.place;
                 loads.load(Catalog.parentsFirst(reader, unloaded(checked)), name -> 0, !loads.isFirst(), snapshot);
@@ -141,7 +142,7 @@ final class MySqlSource extends SqlSource {
         loads.finish();
     }
 
-    private List<TableName> unloaded(Server checked) throws SQLException {
+    private List<TableName> unloaded(MySqlServer checked) throws SQLException {
         return checked.tables().stream()
                 .filter(name -> TablePattern.matches(config.capture().tables(), name, checked.ownSchema)
                         && !loads.wasNamed(name, checked.ownSchema))
@@ -149,7 +150,7 @@ final class MySqlSource extends SqlSource {
     }
 
     /** Reads until there is a commit's worth, or nothing more for now. */
-    private void read(Following now) throws SQLException, IOException {
+    private void read(OpenBinlog now) throws SQLException, IOException {
         Binlog binlog = now.binlog;
         for (byte[] event = now.feed.poll(); event != null; event = now.feed.poll()) {
             binlog.take(event);

@@ -46,19 +46,19 @@ final class TableMap {
         Object read(ByteBuffer row) throws IOException;
     }
 
-    private record Field(String type, Reader reader) {}
+    private record LoggedColumn(String type, Reader reader) {}
 
     final CapturedTable table;
     private final List<Reader> readers = new ArrayList<>();
     private final BitSet hidden = new BitSet();
-    private final Server server;
+    private final MySqlServer server;
     private final Metadata metadata;
 
     /** Reads the event from after the table's name. */
-    TableMap(TableName name, ByteBuffer event, Server server) throws SQLException {
-        byte[] codes = Wire.piece(event).array();
-        ByteBuffer details = Wire.piece(event);
-        Wire.bits(event, codes.length);
+    TableMap(TableName name, ByteBuffer event, MySqlServer server) throws SQLException {
+        byte[] codes = BinlogBytes.piece(event).array();
+        ByteBuffer details = BinlogBytes.piece(event);
+        BinlogBytes.bits(event, codes.length);
         this.server = server;
         this.metadata = new Metadata(event);
         if (!metadata.hasNames()) {
@@ -70,7 +70,7 @@ final class TableMap {
         List<Column> columns = new ArrayList<>();
         for (byte code : codes) {
             String column = metadata.nextName();
-            Field field = disguised(name, column, field(code & 0xFF, details, name));
+            LoggedColumn field = disguised(name, column, field(code & 0xFF, details, name));
             hidden.set(columns.size(), column.matches("DB_ROW_HASH_\\d+")); // MariaDB's own, for a long unique key.
             columns.add(new Column(column, SqlType.parse(field.type, Vendor.MYSQL), keys.get(columns.size()), false));
             readers.add(field.reader);
@@ -79,7 +79,7 @@ final class TableMap {
     }
 
     Cells read(ByteBuffer rows, BitSet sent) throws IOException {
-        BitSet nulls = Wire.bits(rows, sent.cardinality());
+        BitSet nulls = BinlogBytes.bits(rows, sent.cardinality());
         @Nullable Object[] values = new Object[readers.size()];
         for (int i = sent.nextSetBit(0), nth = 0; i >= 0; i = sent.nextSetBit(i + 1), nth++) {
             values[i] = nulls.get(nth) ? null : readers.get(i).read(rows);
@@ -89,7 +89,7 @@ final class TableMap {
         return new Cells(table.columns, values, shown);
     }
 
-    private Field field(int code, ByteBuffer details, TableName name) throws SQLException {
+    private LoggedColumn field(int code, ByteBuffer details, TableName name) throws SQLException {
         ColumnType type = requireNonNullElse(ColumnType.byCode(code), ColumnType.NULL);
         return switch (type) {
             case TINY -> integer("tinyint", 1);
@@ -101,17 +101,17 @@ final class TableMap {
                 details.get();
                 metadata.nextIsUnsigned();
                 yield type == ColumnType.FLOAT
-                        ? new Field("float", ByteBuffer::getFloat)
-                        : new Field("double", ByteBuffer::getDouble);
+                        ? new LoggedColumn("float", ByteBuffer::getFloat)
+                        : new LoggedColumn("double", ByteBuffer::getDouble);
             }
             case NEWDECIMAL -> decimal(details.get(), details.get());
             case YEAR -> year();
             case BIT -> bit(details.get() + details.get() * Byte.SIZE);
-            case DATE -> new Field("date", Temporal::date);
+            case DATE -> new LoggedColumn("date", Temporal::date);
             case TIME_V2 -> time("time", details.get(), Temporal::time);
             case DATETIME_V2 -> time("datetime", details.get(), Temporal::dateTime);
             case TIMESTAMP_V2 -> time("timestamp", details.get(), Temporal::timestamp);
-            case VARCHAR -> string("var", (int) Wire.little(details, 2));
+            case VARCHAR -> string("var", (int) BinlogBytes.little(details, 2));
             case STRING -> fixed(details.get() & 0xFF, details.get() & 0xFF);
             case BLOB, GEOMETRY, VECTOR, JSON -> blob(type, details.get());
             default ->
@@ -121,46 +121,46 @@ final class TableMap {
         };
     }
 
-    private Field integer(String type, int bytes) {
+    private LoggedColumn integer(String type, int bytes) {
         int unused = Long.SIZE - Byte.SIZE * bytes;
         return metadata.nextIsUnsigned()
-                ? new Field(type + " unsigned", row -> unsigned(Wire.little(row, bytes)))
-                : new Field(type, row -> Wire.little(row, bytes) << unused >> unused);
+                ? new LoggedColumn(type + " unsigned", row -> unsigned(BinlogBytes.little(row, bytes)))
+                : new LoggedColumn(type, row -> BinlogBytes.little(row, bytes) << unused >> unused);
     }
 
     private static Object unsigned(long bits) {
         return bits >= 0 ? (Object) bits : new BigInteger(Long.toUnsignedString(bits));
     }
 
-    private static Field bit(int bits) {
-        return new Field("bit(" + bits + ")", row -> unsigned(Wire.big(row, (bits + 7) / Byte.SIZE)));
+    private static LoggedColumn bit(int bits) {
+        return new LoggedColumn("bit(" + bits + ")", row -> unsigned(BinlogBytes.big(row, (bits + 7) / Byte.SIZE)));
     }
 
-    private Field year() {
+    private LoggedColumn year() {
         metadata.nextIsUnsigned();
-        return new Field("year", row -> {
-            long year = Wire.little(row, 1);
+        return new LoggedColumn("year", row -> {
+            long year = BinlogBytes.little(row, 1);
             return year == 0 ? 0 : 1900 + year;
         });
     }
 
-    private Field decimal(int precision, int scale) {
+    private LoggedColumn decimal(int precision, int scale) {
         metadata.nextIsUnsigned();
         int bytes = IntStream.of(precision - scale, scale)
                 .map(digits -> digits / 9 * 4 + DECIMAL_BYTES[digits % 9])
                 .sum();
-        return new Field(
+        return new LoggedColumn(
                 "decimal(" + precision + "," + scale + ")",
-                row -> AbstractRowsEventDataDeserializer.asBigDecimal(precision, scale, Wire.bytes(row, bytes))
+                row -> AbstractRowsEventDataDeserializer.asBigDecimal(precision, scale, BinlogBytes.bytes(row, bytes))
                         .setScale(scale));
     }
 
-    private static Field time(String type, int places, BiFunction<ByteBuffer, Integer, String> reader) {
-        return new Field(places == 0 ? type : type + "(" + places + ")", row -> reader.apply(row, places));
+    private static LoggedColumn time(String type, int places, BiFunction<ByteBuffer, Integer, String> reader) {
+        return new LoggedColumn(places == 0 ? type : type + "(" + places + ")", row -> reader.apply(row, places));
     }
 
     /** The first byte is the real type, with the top bits of a string's length folded into it. */
-    private Field fixed(int first, int second) throws SQLException {
+    private LoggedColumn fixed(int first, int second) throws SQLException {
         if (first != ColumnType.ENUM.getCode() && first != ColumnType.SET.getCode()) {
             return string("", second | (((first & 0x30) ^ 0x30) << 4));
         }
@@ -169,37 +169,37 @@ final class TableMap {
                 .map(Charsets.decoder(charset.equals("binary") ? "utf8" : charset))
                 .toList();
         return first == ColumnType.SET.getCode()
-                ? new Field(
+                ? new LoggedColumn(
                         SET_AS,
-                        row -> BitSet.valueOf(Wire.bytes(row, second)).stream()
+                        row -> BitSet.valueOf(BinlogBytes.bytes(row, second)).stream()
                                 .mapToObj(labels::get)
                                 .collect(Collectors.joining(",")))
-                : new Field(ENUM_AS, row -> {
-                    int index = (int) Wire.little(row, second);
+                : new LoggedColumn(ENUM_AS, row -> {
+                    int index = (int) BinlogBytes.little(row, second);
                     return index == 0 ? "" : labels.get(index - 1);
                 });
     }
 
     /** The log leaves out the zeros that a fixed binary column ends in. */
-    private Field string(String prefix, int maxBytes) throws SQLException {
+    private LoggedColumn string(String prefix, int maxBytes) throws SQLException {
         List<String> charset = server.charset(metadata.nextCollation());
         int lengthBytes = maxBytes > 0xFF ? 2 : 1;
         if (charset.get(0).equals("binary")) {
-            return new Field(
+            return new LoggedColumn(
                     prefix + "binary(" + maxBytes + ")",
                     row -> prefix.isEmpty()
                             ? Arrays.copyOf(counted(row, lengthBytes), maxBytes)
                             : counted(row, lengthBytes));
         }
         Function<byte[], String> decoder = Charsets.decoder(charset.get(0));
-        return new Field(
+        return new LoggedColumn(
                 prefix + "char(" + maxBytes / Integer.parseInt(charset.get(1)) + ")",
                 row -> decoder.apply(counted(row, lengthBytes)));
     }
 
-    private Field blob(ColumnType type, int lengthBytes) throws SQLException {
+    private LoggedColumn blob(ColumnType type, int lengthBytes) throws SQLException {
         if (type == ColumnType.JSON) {
-            return new Field("json", row -> {
+            return new LoggedColumn("json", row -> {
                 byte[] binary = counted(row, lengthBytes);
                 return binary.length == 0 ? "null" : JsonBinary.parseAsString(binary);
             });
@@ -208,16 +208,17 @@ final class TableMap {
                 ? "binary"
                 : server.charset(metadata.nextCollation()).get(0);
         if (charset.equals("binary")) {
-            return new Field(
+            return new LoggedColumn(
                     type == ColumnType.GEOMETRY ? "geometry" : BLOB_SIZES.get(lengthBytes - 1) + "blob",
                     row -> counted(row, lengthBytes));
         }
         Function<byte[], String> decoder = Charsets.decoder(charset);
-        return new Field(BLOB_SIZES.get(lengthBytes - 1) + "text", row -> decoder.apply(counted(row, lengthBytes)));
+        return new LoggedColumn(
+                BLOB_SIZES.get(lengthBytes - 1) + "text", row -> decoder.apply(counted(row, lengthBytes)));
     }
 
     /** MariaDB logs its UUIDs and addresses as plain bytes, so only the catalog can tell. */
-    private Field disguised(TableName name, String column, Field logged) throws SQLException {
+    private LoggedColumn disguised(TableName name, String column, LoggedColumn logged) throws SQLException {
         if (!server.isMariaDb() || !logged.type.matches("binary\\((4|16)\\)")) {
             return logged;
         }
@@ -228,7 +229,7 @@ final class TableMap {
                 .orElse("");
         return !type.matches("uuid|inet[46]")
                 ? logged
-                : new Field(type, row -> {
+                : new LoggedColumn(type, row -> {
                     ByteBuffer bytes = ByteBuffer.wrap((byte[]) logged.reader.read(row));
                     return type.equals("uuid")
                             ? new UUID(bytes.getLong(), bytes.getLong()).toString()
@@ -251,6 +252,6 @@ final class TableMap {
     }
 
     private static byte[] counted(ByteBuffer row, int lengthBytes) {
-        return Wire.bytes(row, Wire.little(row, lengthBytes));
+        return BinlogBytes.bytes(row, BinlogBytes.little(row, lengthBytes));
     }
 }

@@ -10,13 +10,13 @@ final class Temporal {
     private Temporal() {}
 
     static String date(ByteBuffer in) {
-        long packed = Wire.little(in, 3);
+        long packed = BinlogBytes.little(in, 3);
         return date(packed >> 9, (packed >> 5) & 15, packed & 31).toString();
     }
 
     static String time(ByteBuffer in, int places) {
         int extra = (places + 1) / 2;
-        long signed = Wire.big(in, 3 + extra) - (0x80_0000L << (Byte.SIZE * extra));
+        long signed = BinlogBytes.big(in, 3 + extra) - (0x80_0000L << (Byte.SIZE * extra));
         long whole = Math.abs(signed) >> (Byte.SIZE * extra);
         TextBuffer out = new TextBuffer().append(signed < 0 ? "-" : "");
         return time(
@@ -29,15 +29,21 @@ final class Temporal {
     }
 
     static String dateTime(ByteBuffer in, int places) {
-        long packed = Wire.big(in, 5) - 0x80_0000_0000L;
+        long packed = BinlogBytes.big(in, 5) - 0x80_0000_0000L;
         long months = packed >> 22;
         TextBuffer out = date(months / 13, months % 13, (packed >> 17) & 31).append(' ');
-        return time((packed >> 12) & 31, (packed >> 6) & 63, packed & 63, Wire.big(in, (places + 1) / 2), places, out);
+        return time(
+                (packed >> 12) & 31,
+                (packed >> 6) & 63,
+                packed & 63,
+                BinlogBytes.big(in, (places + 1) / 2),
+                places,
+                out);
     }
 
     static String timestamp(ByteBuffer in, int places) {
-        long seconds = Wire.big(in, 4);
-        long fraction = Wire.big(in, (places + 1) / 2);
+        long seconds = BinlogBytes.big(in, 4);
+        long fraction = BinlogBytes.big(in, (places + 1) / 2);
         LocalDateTime time = LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC);
         TextBuffer out = seconds == 0 && fraction == 0
                 ? date(0, 0, 0)

@@ -1,7 +1,7 @@
 package io.headrace.plugins.jdbc.postgres;
 
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.Vendor;
 import io.headrace.plugins.jdbc.capture.CapturedTable;
@@ -16,12 +16,12 @@ import org.postgresql.copy.CopyOut;
 
 /** The moment at which a temporary slot is made, which the log and a reader can both name. */
 final class ExportedSnapshot implements Loads.Snapshot {
-    private final Session reader;
+    private final SqlSession reader;
     private final Relations relations;
     private final long since;
 
     /** It lasts as long as both sessions. */
-    ExportedSnapshot(Session replication, Session reader) throws SQLException {
+    ExportedSnapshot(SqlSession replication, SqlSession reader) throws SQLException {
         String name =
                 "headrace_load_" + Long.toHexString(ThreadLocalRandom.current().nextLong());
         List<String> slot = replication
@@ -34,7 +34,7 @@ final class ExportedSnapshot implements Loads.Snapshot {
                 + slot.get(2) + "'");
         this.reader = reader;
         this.relations = new Relations(reader);
-        this.since = Setup.lsn(slot.get(1));
+        this.since = ReplicationSetup.lsn(slot.get(1));
     }
 
     @Override

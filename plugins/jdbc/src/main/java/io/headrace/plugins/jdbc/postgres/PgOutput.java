@@ -34,9 +34,9 @@ final class PgOutput {
     private static final byte[] LSN = "postgres.cdc.lsn".getBytes(UTF_8);
 
     /** A table of the log, whose changes count from a commit on. */
-    private record Known(Relations.Relation relation, long since) {}
+    private record KnownRelation(Relations.Relation relation, long since) {}
 
-    private final Int2ObjectHashMap<Known> tables = new Int2ObjectHashMap<>();
+    private final Int2ObjectHashMap<KnownRelation> tables = new Int2ObjectHashMap<>();
     private final HeaderMapWriter transaction = new HeaderMapWriter();
     private final TextBuffer place = new TextBuffer();
     private final Tuple before = new Tuple();
@@ -150,7 +150,7 @@ final class PgOutput {
 
     /** Counts a row, and returns its table unless the journal has the row or is not to. */
     private Relations.@Nullable Relation wanted(int id) {
-        Known known = requireNonNull(tables.get(id));
+        KnownRelation known = requireNonNull(tables.get(id));
         return log.count() && commitLsn >= known.since ? known.relation : null;
     }
 
@@ -166,7 +166,7 @@ final class PgOutput {
         Relations.Relation relation = relations.read(id, message);
         CapturedTable table = relation.table();
         long since = loads.isLoaded(table.name, Integer.toUnsignedLong(id)) ? loads.since(table.name) : Long.MAX_VALUE;
-        Known old = tables.put(id, new Known(relation, since));
+        KnownRelation old = tables.put(id, new KnownRelation(relation, since));
         if (old != null && commitLsn >= since && !old.relation.table().columns.equals(table.columns)) {
             log.event(
                     "ddl",

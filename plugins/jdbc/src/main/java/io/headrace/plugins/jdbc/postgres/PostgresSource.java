@@ -7,7 +7,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.plugins.jdbc.Catalog;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
@@ -47,15 +47,15 @@ final class PostgresSource extends SqlSource {
     private final Loads loads;
     private final Pace pace = new Pace();
 
-    private @Nullable Setup setup;
-    private @Nullable Following following;
+    private @Nullable ReplicationSetup setup;
+    private @Nullable OpenSlot following;
     private long presentLsn;
     private long storedLsn;
     private long confirmedNanos;
     private long discoveredNanos;
     private long pingedNanos = System.nanoTime();
 
-    private record Following(Session session, PGReplicationStream stream, PgOutput output) {}
+    private record OpenSlot(SqlSession session, PGReplicationStream stream, PgOutput output) {}
 
     PostgresSource(PostgresType.Config config, Inlet inlet) {
         super(config.database(), inlet);
@@ -80,7 +80,7 @@ final class PostgresSource extends SqlSource {
         if (setup == null) {
             start();
         }
-        Following now = following != null ? following : follow();
+        OpenSlot now = following != null ? following : follow();
         read(now);
         boolean isAtRest = now.output.isBetweenTransactions();
         if (isAtRest && System.nanoTime() - discoveredNanos > DISCOVER_NANOS) {
@@ -99,10 +99,10 @@ final class PostgresSource extends SqlSource {
     }
 
     private void start() throws SQLException, IOException {
-        Setup server = new Setup(session(), config, inlet.id());
+        ReplicationSetup server = new ReplicationSetup(session(), config, inlet.id());
         setup = server;
         server.checkServer();
-        List<Setup.Table> tables = server.tables(loads.hasNewPatterns());
+        List<ReplicationSetup.NamedTable> tables = server.tables(loads.hasNewPatterns());
         if (loads.isFresh()) {
             server.publish(server.unpublished(tables));
             log.commit(ChangeLog.POSITION, PgOutput.position(server.openSlot(), 0, 0));
@@ -117,19 +117,19 @@ final class PostgresSource extends SqlSource {
     }
 
     /** A table that had left the publication has missed changes, and is loaded again. */
-    private void discover(List<Setup.Table> all) throws SQLException, IOException {
-        Setup server = requireNonNull(setup);
+    private void discover(List<ReplicationSetup.NamedTable> all) throws SQLException, IOException {
+        ReplicationSetup server = requireNonNull(setup);
         discoveredNanos = System.nanoTime();
         all.stream()
-                .map(Setup.Table::problem)
+                .map(ReplicationSetup.NamedTable::problem)
                 .filter(problem -> !problem.isEmpty())
                 .findFirst()
                 .ifPresent(inlet::warn);
-        List<Setup.Table> tables =
+        List<ReplicationSetup.NamedTable> tables =
                 all.stream().filter(table -> table.problem().isEmpty()).toList();
         List<TableName> unpublished = server.unpublished(tables);
         Map<TableName, Long> wanted = new LinkedHashMap<>();
-        for (Setup.Table table : tables) {
+        for (ReplicationSetup.NamedTable table : tables) {
             if (!loads.isLoaded(table.name(), table.id()) || unpublished.contains(table.name())) {
                 wanted.put(table.name(), table.id());
             }
@@ -159,8 +159,8 @@ final class PostgresSource extends SqlSource {
     }
 
     private void load(Map<TableName, Long> tables) throws SQLException, IOException {
-        try (Session replication = watchdog.open(REPLICATION);
-                Session reader = watchdog.open()) {
+        try (SqlSession replication = watchdog.open(REPLICATION);
+                SqlSession reader = watchdog.open()) {
             replication.execute("SET idle_in_transaction_session_timeout = 0");
             ExportedSnapshot snapshot = new ExportedSnapshot(replication, reader);
             if (loads.isFresh()) {
@@ -174,12 +174,12 @@ final class PostgresSource extends SqlSource {
         }
     }
 
-    private Following follow() throws SQLException {
-        Setup server = requireNonNull(setup);
+    private OpenSlot follow() throws SQLException {
+        ReplicationSetup server = requireNonNull(setup);
         PgOutput output = new PgOutput(position(), new Relations(session()), loads, log, inlet);
         storedLsn = output.lsn();
         for (long started = System.nanoTime(); ; LockSupport.parkNanos(MILLISECONDS.toNanos(100))) {
-            Session replication = watchdog.open(REPLICATION);
+            SqlSession replication = watchdog.open(REPLICATION);
             try {
                 PGReplicationStream stream = replication
                         .connection
@@ -193,7 +193,7 @@ final class PostgresSource extends SqlSource {
                         .withStartPosition(LogSequenceNumber.valueOf(output.lsn()))
                         .withAutomaticFlush(false)
                         .start();
-                following = new Following(replication, stream, output);
+                following = new OpenSlot(replication, stream, output);
                 return following;
             } catch (SQLException e) {
                 replication.close();
@@ -205,7 +205,7 @@ final class PostgresSource extends SqlSource {
     }
 
     /** Reads until there is a commit's worth, or nothing more for now. */
-    private void read(Following now) throws SQLException, IOException {
+    private void read(OpenSlot now) throws SQLException, IOException {
         for (ByteBuffer message = now.stream.readPending(); message != null; message = now.stream.readPending()) {
             now.output.take(message, now.stream.getLastReceiveLSN().asLong());
             if (now.output.isBetweenTransactions() ? inlet.isFull() : log.mustSplit()) {
@@ -222,7 +222,7 @@ final class PostgresSource extends SqlSource {
         }
     }
 
-    private void commit(Following now) throws SQLException, IOException {
+    private void commit(OpenSlot now) throws SQLException, IOException {
         if (log.hasNews() || now.output.lsn() > storedLsn) {
             log.commit(ChangeLog.POSITION, now.output.position());
             storedLsn = now.output.lsn();

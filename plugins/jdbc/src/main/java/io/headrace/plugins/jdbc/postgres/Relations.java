@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.kit.record.TableAttributes;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.SqlType;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.Vendor;
@@ -38,10 +38,10 @@ final class Relations {
     record Relation(CapturedTable table, BitSet identity) {}
 
     private final Map<List<Long>, SqlType> types = new HashMap<>();
-    private final Session session;
+    private final SqlSession session;
     private final String database;
 
-    Relations(Session session) throws SQLException {
+    Relations(SqlSession session) throws SQLException {
         this.session = session;
         this.database = session.connection.getCatalog();
     }

@@ -93,7 +93,7 @@ final class Tuple implements Image {
         } else {
             JsonText.quote(bytes, start, end, item.value);
         }
-        if (type.kind() == SqlType.Kind.DECIMAL) {
+        if (type.kind() == SqlType.SqlKind.DECIMAL) {
             if (isFinite) {
                 Values.noteDecimal(type, item);
             }
@@ -105,7 +105,7 @@ final class Tuple implements Image {
     /** Infinity, a year outside 1 to 9999 and 24:00 have no ISO 8601 form, and stay plain text. */
     private void putTime(SqlType type, int start, int end, Item item) {
         boolean isUsual = isDigit(end - 1)
-                && (type.kind() == SqlType.Kind.TIME
+                && (type.kind() == SqlType.SqlKind.TIME
                         ? bytes[start] != '2' || bytes[start + 1] != '4'
                         : bytes[start + 4] == '-');
         if (!isUsual) {
@@ -113,10 +113,10 @@ final class Tuple implements Image {
             return;
         }
         item.value.append('"');
-        if (type.kind() == SqlType.Kind.DATE || type.kind() == SqlType.Kind.TIME) {
+        if (type.kind() == SqlType.SqlKind.DATE || type.kind() == SqlType.SqlKind.TIME) {
             item.value.append(bytes, start, end);
         } else {
-            boolean isZoned = type.kind() == SqlType.Kind.ZONED;
+            boolean isZoned = type.kind() == SqlType.SqlKind.ZONED;
             item.value
                     .append(bytes, start, start + DATE_LENGTH)
                     .append('T')

@@ -3,7 +3,7 @@ package io.headrace.plugins.jdbc.query;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.kit.record.TableAttributes;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
@@ -14,7 +14,7 @@ final class Products {
     private Products() {}
 
     /** Adds to those that name a record's table. */
-    static void describe(Session session, Map<String, String> attributes) throws SQLException {
+    static void describe(SqlSession session, Map<String, String> attributes) throws SQLException {
         Map<String, String> client = new TreeMap<>();
         if (session.product().equals("HDB")) {
             Properties properties = session.connection.getClientInfo();

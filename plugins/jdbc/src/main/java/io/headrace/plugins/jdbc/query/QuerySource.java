@@ -7,7 +7,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.FieldType;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.Vendor;
 import java.io.IOException;
@@ -49,7 +49,7 @@ final class QuerySource extends SqlSource {
                 POSITION,
                 Stream.ofNullable(config.offsetColumn()).toList());
         latest = scan;
-        Session open = session();
+        SqlSession open = session();
         if (scan.run(
                         open,
                         config.query().sql(),
@@ -104,7 +104,7 @@ final class QuerySource extends SqlSource {
                 offset(scan).text());
     }
 
-    private Map<String, String> describe(Session open, Result result) throws SQLException {
+    private Map<String, String> describe(SqlSession open, QueryResult result) throws SQLException {
         Map<String, String> attributes = new LinkedHashMap<>();
         if (config.attributes()) {
             result.describe(config.attributePrefix(), attributes);

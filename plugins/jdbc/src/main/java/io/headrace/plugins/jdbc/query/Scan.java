@@ -16,7 +16,7 @@ import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.format.Records;
 import io.headrace.kit.record.TableAttributes;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.Vendor;
 import java.io.IOException;
 import java.sql.PreparedStatement;
@@ -37,7 +37,7 @@ final class Scan {
     /** Gives a result's records their attributes. */
     @FunctionalInterface
     interface Describer {
-        Map<String, String> describe(Result result) throws SQLException;
+        Map<String, String> describe(QueryResult result) throws SQLException;
     }
 
     private final Item item = new Item();
@@ -74,7 +74,7 @@ final class Scan {
     }
 
     /** Returns whether it got to the end. The last rows are then stored by {@link #commit}. */
-    boolean run(Session session, String sql, List<Offset> values, Describer describer)
+    boolean run(SqlSession session, String sql, List<Offset> values, Describer describer)
             throws SQLException, IOException {
         if (session.vendor == Vendor.POSTGRESQL) {
             session.begin(); // Outside a transaction, its driver fetches everything at once.
@@ -82,8 +82,8 @@ final class Scan {
         // After a failure, closing the session closes the statement without reading the rest.
         PreparedStatement statement = session.connection.prepareStatement(sql);
         statement.setFetchSize(FETCH_ROWS);
-        Result result = new Result(
-                Session.bind(
+        QueryResult result = new QueryResult(
+                SqlSession.bind(
                                 statement,
                                 values.stream()
                                         .map(offset -> offset.value(session.vendor))

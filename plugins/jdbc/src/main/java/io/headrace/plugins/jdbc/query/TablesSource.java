@@ -8,7 +8,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import io.headrace.kit.record.TableAttributes;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
@@ -52,7 +52,7 @@ final class TablesSource extends SqlSource {
 
     @Override
     protected boolean fetch() throws SQLException, IOException {
-        Session open = session();
+        SqlSession open = session();
         Map<String, List<String>> finished = new LinkedHashMap<>();
         for (TableName table : tables(open)) {
             if (!inlet.isStopping() && read(open, table)) {
@@ -69,7 +69,7 @@ final class TablesSource extends SqlSource {
         return false;
     }
 
-    private List<TableName> tables(Session open) throws SQLException {
+    private List<TableName> tables(SqlSession open) throws SQLException {
         boolean isMySql = open.vendor == Vendor.MYSQL;
         String ownSchema = requireNonNullElse(isMySql ? open.connection.getCatalog() : open.connection.getSchema(), "");
         List<TableName> all = new ArrayList<>();
@@ -94,7 +94,7 @@ final class TablesSource extends SqlSource {
     }
 
     /** Returns whether it has come to the table's end with something to say. */
-    private boolean read(Session open, TableName table) throws SQLException, IOException {
+    private boolean read(SqlSession open, TableName table) throws SQLException, IOException {
         String name = "table/" + UUID.nameUUIDFromBytes(table.toString().getBytes(UTF_8));
         List<String> keys = keys(open, table);
         List<String> order = Stream.concat(offsetColumn(open, table).stream(), keys.stream())
@@ -134,14 +134,15 @@ final class TablesSource extends SqlSource {
         return cases.toString();
     }
 
-    private Optional<String> offsetColumn(Session open, TableName table) throws SQLException {
+    private Optional<String> offsetColumn(SqlSession open, TableName table) throws SQLException {
         if (config.offsetColumn() == null) {
             return Optional.empty();
         }
         try (Statement statement = open.connection.createStatement();
                 ResultSet none = statement.executeQuery("SELECT * FROM " + table.sql(open.vendor) + " WHERE 1 = 0")) {
-            Optional<String> found =
-                    new Result(none, open.vendor).column(config.offsetColumn()).map(Column::name);
+            Optional<String> found = new QueryResult(none, open.vendor)
+                    .column(config.offsetColumn())
+                    .map(Column::name);
             if (found.isEmpty() && !announced.contains(table)) {
                 inlet.warn(table + " has no column " + Names.quote(config.offsetColumn())
                         + ", so it goes by its primary key. Without one, it is read only once.");
@@ -150,7 +151,7 @@ final class TablesSource extends SqlSource {
         }
     }
 
-    private static List<String> keys(Session open, TableName table) throws SQLException {
+    private static List<String> keys(SqlSession open, TableName table) throws SQLException {
         boolean isMySql = open.vendor == Vendor.MYSQL;
         Map<Integer, String> keys = new TreeMap<>();
         try (ResultSet found = open.connection
@@ -166,7 +167,7 @@ final class TablesSource extends SqlSource {
         return List.copyOf(keys.values());
     }
 
-    private static Map<String, String> describe(Session open, TableName table, List<String> keys, Result result)
+    private static Map<String, String> describe(SqlSession open, TableName table, List<String> keys, QueryResult result)
             throws SQLException {
         Map<String, Object> key = new LinkedHashMap<>();
         keys.forEach(name -> result.column(name)

@@ -7,7 +7,7 @@ import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.kit.format.RecordBounds;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.JsonCursor;
 import io.headrace.plugins.jdbc.SqlType;
 import io.headrace.plugins.jdbc.Vendor;
 import java.math.BigDecimal;
@@ -82,18 +82,19 @@ final class Binding {
             case ARRAY ->
                 !datum.isContainer()
                         || elementsFit(
-                                new Cell().wrap(text), SqlType.parse(type.text().replace("[]", ""), type.vendor()));
+                                new JsonCursor().wrap(text),
+                                SqlType.parse(type.text().replace("[]", ""), type.vendor()));
             case JSON, OTHER -> true;
         };
     }
 
-    private static boolean elementsFit(Cell cell, SqlType type) {
+    private static boolean elementsFit(JsonCursor cell, SqlType type) {
         if (!cell.isList()) {
             return cell.isNull()
                     || fits(new Datum(cell.type(), cell.text(), null), type)
-                    || type.kind() == SqlType.Kind.BYTES;
+                    || type.kind() == SqlType.SqlKind.BYTES;
         }
-        for (Cell element = cell.open().next(); element != null; element = cell.next()) {
+        for (JsonCursor element = cell.open().next(); element != null; element = cell.next()) {
             if (!elementsFit(element, type)) {
                 return false;
             }
@@ -128,11 +129,11 @@ final class Binding {
                         : datum.type() == FieldType.BOOLEAN ? String.valueOf(datum.number()) : text;
             case FLOAT -> isMySql && datum.isNumber() ? Double.toString(Float.parseFloat(text)) : text;
             case BYTES -> Base64.getDecoder().decode(text);
-            case DATETIME, ZONED -> isMySql || type.kind() == SqlType.Kind.DATETIME ? inUtc(text) : text;
+            case DATETIME, ZONED -> isMySql || type.kind() == SqlType.SqlKind.DATETIME ? inUtc(text) : text;
             case DATE -> isMySql ? inUtc(text) : text;
             case ARRAY ->
                 datum.isContainer()
-                        ? array(new Cell().wrap(text), new TextBuffer().limitTo(RecordBounds.WRITTEN))
+                        ? array(new JsonCursor().wrap(text), new TextBuffer().limitTo(RecordBounds.WRITTEN))
                                 .toString()
                         : text;
             case BOOLEAN, DOUBLE, TEXT, TIME, JSON, OTHER -> text;
@@ -141,14 +142,15 @@ final class Binding {
 
     private static Object forSqlite(Datum datum, String text, SqlType type) {
         if (datum.type() == FieldType.BYTE_ARRAY
-                || (type.kind() == SqlType.Kind.BYTES
+                || (type.kind() == SqlType.SqlKind.BYTES
                         && datum.type() == FieldType.STRING
                         && FieldType.BYTE_ARRAY.holds(text))) {
             return Base64.getDecoder().decode(text);
         }
-        BigDecimal number = type.kind() != SqlType.Kind.TEXT && (datum.isNumber() || datum.type() == FieldType.BOOLEAN)
-                ? datum.number()
-                : null;
+        BigDecimal number =
+                type.kind() != SqlType.SqlKind.TEXT && (datum.isNumber() || datum.type() == FieldType.BOOLEAN)
+                        ? datum.number()
+                        : null;
         return number == null
                 ? text
                 : number.scale() == 0 && number.toBigInteger().bitLength() < Long.SIZE
@@ -169,7 +171,7 @@ final class Binding {
         }
     }
 
-    private static TextBuffer array(Cell cell, TextBuffer out) {
+    private static TextBuffer array(JsonCursor cell, TextBuffer out) {
         if (!cell.isList()) {
             return out.append(
                     cell.isNull()
@@ -177,7 +179,7 @@ final class Binding {
                             : '"' + cell.text().replace("\\", "\\\\").replace("\"", "\\\"") + '"');
         }
         int empty = out.append('{').length();
-        for (Cell element = cell.open().next(); element != null; element = cell.next()) {
+        for (JsonCursor element = cell.open().next(); element != null; element = cell.next()) {
             array(element, Trees.separate(out, empty));
         }
         return out.append('}');

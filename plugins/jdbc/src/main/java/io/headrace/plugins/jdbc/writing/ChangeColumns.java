@@ -33,7 +33,7 @@ final class ChangeColumns {
     }
 
     /** The row of the change table. It has only the header columns that {@code isWanted} accepts. */
-    Row add(FlowRecord record, Row row, Predicate<String> isWanted) {
+    TableRow add(FlowRecord record, TableRow row, Predicate<String> isWanted) {
         String operation = Operation.of(record, scratch).header();
         Map<String, Datum> fields = new LinkedHashMap<>();
         fields.put(prefix + "change_seq", header(record, SEQ));
@@ -56,7 +56,8 @@ final class ChangeColumns {
         if (declared.size() == MAX_REMEMBERED) {
             declared.clear();
         }
-        return new Row(row.table(), fields, declared.computeIfAbsent(row.declared(), this::withHeaders), List.of());
+        return new TableRow(
+                row.table(), fields, declared.computeIfAbsent(row.declared(), this::withHeaders), List.of());
     }
 
     private Datum header(FlowRecord record, AttributeName name) {
@@ -66,7 +67,7 @@ final class ChangeColumns {
     private Map<String, SqlType> withHeaders(Map<String, SqlType> ofTable) {
         Map<String, SqlType> types = new HashMap<>(ofTable);
         Map.of("change_seq", 35, "change_oper", 1, "stream_position", 255, "operation", 12, "transaction_id", 32)
-                .forEach((name, size) -> types.put(prefix + name, SqlType.of(SqlType.Kind.TEXT, size, 0)));
+                .forEach((name, size) -> types.put(prefix + name, SqlType.of(SqlType.SqlKind.TEXT, size, 0)));
         return types;
     }
 }

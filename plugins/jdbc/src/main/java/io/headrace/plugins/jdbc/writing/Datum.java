@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.value.FieldType;
-import io.headrace.kit.schema.Cell;
+import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.Exact;
 import io.headrace.plugins.jdbc.SqlType;
 import java.math.BigDecimal;
@@ -32,12 +32,12 @@ record Datum(
     }
 
     /** A map's fields. */
-    static Map<String, Datum> row(Cell map) {
+    static Map<String, Datum> row(JsonCursor map) {
         if (!map.isMap()) {
-            throw new RecordFault("JDBC_300", Cell.notAMap().getMessage());
+            throw new RecordFault("JDBC_300", JsonCursor.notAMap().getMessage());
         }
         Map<String, Datum> row = new LinkedHashMap<>();
-        for (Cell field = map.open().next(); field != null; field = map.next()) {
+        for (JsonCursor field = map.open().next(); field != null; field = map.next()) {
             if (row.size() == MAX_FIELDS) {
                 throw new RecordFault(
                         "TOO_MANY_COLUMNS",
@@ -71,21 +71,21 @@ record Datum(
     @Nullable
     SqlType leastType() {
         return switch (type) {
-            case BOOLEAN -> SqlType.of(SqlType.Kind.BOOLEAN, 0, 0);
-            case BYTE, SHORT -> SqlType.of(SqlType.Kind.INTEGER, Short.SIZE - 1, 0);
-            case INTEGER -> SqlType.of(SqlType.Kind.INTEGER, Integer.SIZE - 1, 0);
-            case LONG -> SqlType.of(SqlType.Kind.INTEGER, Long.SIZE - 1, 0);
-            case FLOAT -> SqlType.of(SqlType.Kind.FLOAT, 0, 0);
+            case BOOLEAN -> SqlType.of(SqlType.SqlKind.BOOLEAN, 0, 0);
+            case BYTE, SHORT -> SqlType.of(SqlType.SqlKind.INTEGER, Short.SIZE - 1, 0);
+            case INTEGER -> SqlType.of(SqlType.SqlKind.INTEGER, Integer.SIZE - 1, 0);
+            case LONG -> SqlType.of(SqlType.SqlKind.INTEGER, Long.SIZE - 1, 0);
+            case FLOAT -> SqlType.of(SqlType.SqlKind.FLOAT, 0, 0);
             case DOUBLE ->
-                SqlType.of(!fitsDouble() && number() != null ? SqlType.Kind.DECIMAL : SqlType.Kind.DOUBLE, 0, 0);
-            case DECIMAL -> hint != null && Binding.fits(this, hint) ? hint : SqlType.of(SqlType.Kind.DECIMAL, 0, 0);
-            case CHAR, STRING -> text == null ? null : SqlType.of(SqlType.Kind.TEXT, 0, 0);
-            case BYTE_ARRAY -> SqlType.of(SqlType.Kind.BYTES, 0, 0);
-            case DATE -> SqlType.of(SqlType.Kind.DATE, 0, 0);
-            case TIME -> SqlType.of(SqlType.Kind.TIME, SqlType.MICROS, 0);
-            case DATETIME -> SqlType.of(SqlType.Kind.DATETIME, SqlType.MICROS, 0);
-            case ZONED_DATETIME -> SqlType.of(SqlType.Kind.ZONED, SqlType.MICROS, 0);
-            case MAP, LIST, LIST_MAP -> SqlType.of(SqlType.Kind.JSON, 0, 0);
+                SqlType.of(!fitsDouble() && number() != null ? SqlType.SqlKind.DECIMAL : SqlType.SqlKind.DOUBLE, 0, 0);
+            case DECIMAL -> hint != null && Binding.fits(this, hint) ? hint : SqlType.of(SqlType.SqlKind.DECIMAL, 0, 0);
+            case CHAR, STRING -> text == null ? null : SqlType.of(SqlType.SqlKind.TEXT, 0, 0);
+            case BYTE_ARRAY -> SqlType.of(SqlType.SqlKind.BYTES, 0, 0);
+            case DATE -> SqlType.of(SqlType.SqlKind.DATE, 0, 0);
+            case TIME -> SqlType.of(SqlType.SqlKind.TIME, SqlType.MICROS, 0);
+            case DATETIME -> SqlType.of(SqlType.SqlKind.DATETIME, SqlType.MICROS, 0);
+            case ZONED_DATETIME -> SqlType.of(SqlType.SqlKind.ZONED, SqlType.MICROS, 0);
+            case MAP, LIST, LIST_MAP -> SqlType.of(SqlType.SqlKind.JSON, 0, 0);
         };
     }
 
@@ -113,13 +113,13 @@ record Datum(
         return fits(SAFE_FLOAT_CHARS, Exact::fitsFloat);
     }
 
-    private boolean fits(int safeChars, Predicate<Cell> isExact) {
+    private boolean fits(int safeChars, Predicate<JsonCursor> isExact) {
         BigDecimal number = number();
         if (number == null
                 || (requireNonNull(text).length() <= safeChars && number.scale() >= 0 && number.scale() <= safeChars)) {
             return number != null;
         }
-        return isExact.test(new Cell().wrap(isNumber() ? text : number.toString()));
+        return isExact.test(new JsonCursor().wrap(isNumber() ? text : number.toString()));
     }
 
     private static @Nullable SqlType hint(Map<String, String> notes) {
@@ -128,7 +128,7 @@ record Datum(
         return precision.matches("[1-9]\\d{0,2}")
                         && scale.matches("\\d{1,3}")
                         && Integer.parseInt(scale) <= Integer.parseInt(precision)
-                ? SqlType.of(SqlType.Kind.DECIMAL, Integer.parseInt(precision), Integer.parseInt(scale))
+                ? SqlType.of(SqlType.SqlKind.DECIMAL, Integer.parseInt(precision), Integer.parseInt(scale))
                 : null;
     }
 }

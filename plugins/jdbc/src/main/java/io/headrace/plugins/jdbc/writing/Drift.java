@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.SqlType;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.Vendor;
@@ -24,7 +24,7 @@ final class Drift {
 
     /** Whether there may be any. It asks no database, and so can run for every row. */
     @SuppressWarnings("ReferenceEquality") // That is what makes it cheap.
-    static boolean mayBeNeeded(Table table, Row row) {
+    static boolean mayBeNeeded(TargetTable table, TableRow row) {
         for (Map.Entry<String, Datum> field : row.fields().entrySet()) {
             Column column = table.column(field.getKey(), row.fields());
             if (column == null
@@ -38,7 +38,7 @@ final class Drift {
         return false;
     }
 
-    static List<String> plan(Session session, Table table, Row row) throws SQLException {
+    static List<String> plan(SqlSession session, TargetTable table, TableRow row) throws SQLException {
         Vendor vendor = table.vendor;
         List<String> statements = new ArrayList<>();
         List<String> definitions = new ArrayList<>();
@@ -50,7 +50,7 @@ final class Drift {
             SqlType type = row.type(field);
             String wider = column == null ? null : wider(column, field, row);
             if (column == null && type != null) {
-                if (!added.add(Rows.requireName(field, vendor))) {
+                if (!added.add(TableRowReader.requireName(field, vendor))) {
                     throw new RecordFault(
                             "JDBC_301",
                             "The field " + Names.quote(field)
@@ -59,7 +59,7 @@ final class Drift {
                 definitions.add(vendor.quote(field) + " "
                         + TypeNames.of(
                                 type, vendor, !table.exists() && row.keys().contains(field))
-                        + (type.kind() == SqlType.Kind.ZONED
+                        + (type.kind() == SqlType.SqlKind.ZONED
                                         && vendor == Vendor.MYSQL
                                         && !row.keys().contains(field)
                                 ? " NULL"
@@ -101,7 +101,7 @@ final class Drift {
     }
 
     /** Brings a table up to date on a session that has no transaction open, and returns it. */
-    static Table apply(Session session, Row row) throws SQLException {
+    static TargetTable apply(SqlSession session, TableRow row) throws SQLException {
         if (session.vendor == Vendor.POSTGRESQL) {
             session.begin();
             session.one(
@@ -109,30 +109,30 @@ final class Drift {
                     "headrace " + row.table().schema());
         }
         makeSchema(session, row.table());
-        for (String statement : plan(session, new Table(session, row.table()), row)) {
+        for (String statement : plan(session, new TargetTable(session, row.table()), row)) {
             session.execute(statement);
         }
         if (session.isInTransaction()) {
             session.commit();
         }
-        return new Table(session, row.table());
+        return new TargetTable(session, row.table());
     }
 
-    static boolean lacksSchema(Session session, TableName name) throws SQLException {
+    static boolean lacksSchema(SqlSession session, TableName name) throws SQLException {
         String query = session.vendor == Vendor.POSTGRESQL
                 ? "SELECT 1 FROM pg_namespace WHERE nspname = ?"
                 : "SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?";
         return !name.schema().isEmpty() && session.one(query, name.schema()).isEmpty();
     }
 
-    static void makeSchema(Session session, TableName name) throws SQLException {
+    static void makeSchema(SqlSession session, TableName name) throws SQLException {
         if (lacksSchema(session, name)) {
             session.execute("CREATE SCHEMA IF NOT EXISTS " + session.vendor.quote(name.schema()));
         }
     }
 
     /** The column follows its source's type. Where there is none, it widens only for a value that does not fit. */
-    private static @Nullable String wider(Column column, String field, Row row) {
+    private static @Nullable String wider(Column column, String field, TableRow row) {
         SqlType needed = row.type(field);
         Datum datum = requireNonNull(row.fields().get(field));
         if (needed == null || column.isGenerated() || (needed.text().isEmpty() && Binding.fits(datum, column.type()))) {
@@ -149,7 +149,7 @@ final class Drift {
     }
 
     /** MySQL forgets whatever a changed column does not say again. */
-    private static String restOfDefinition(Session session, Table table, Column column) throws SQLException {
+    private static String restOfDefinition(SqlSession session, TargetTable table, Column column) throws SQLException {
         String opening =
                 "  " + Vendor.MYSQL.quote(column.name()) + " " + column.type().text();
         return session.rows("SHOW CREATE TABLE " + table.name.sql(Vendor.MYSQL))

@@ -6,9 +6,9 @@ import io.headrace.engine.flow.Progress;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.record.FlowRecord;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.DatabaseWatchdog;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.Vendor;
-import io.headrace.plugins.jdbc.Watchdog;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -19,22 +19,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes records and its position in one transaction. */
 final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Transactional, Target.Replacing {
-    private record Open(Session session, PositionRow position, Batch batch, Planner planner) {}
+    private record OpenSession(SqlSession session, PositionRow position, StatementBatch batch, Planner planner) {}
 
     @FunctionalInterface
-    private interface Work {
-        void on(Open open) throws SQLException;
+    private interface SessionWork {
+        void on(OpenSession open) throws SQLException;
     }
 
     private final JdbcType.Config config;
     private final TargetContext context;
-    private final Watchdog watchdog;
-    private @Nullable Open open;
+    private final DatabaseWatchdog watchdog;
+    private @Nullable OpenSession open;
 
     JdbcTarget(JdbcType.Config config, TargetContext context) {
         this.config = config;
         this.context = context;
-        this.watchdog = new Watchdog(config.database());
+        this.watchdog = new DatabaseWatchdog(config.database());
     }
 
     @Override
@@ -57,7 +57,7 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Transa
     @Override
     public void write(FlowRecord record) throws IOException {
         run(now -> {
-            Step step = now.planner.plan(record);
+            RowWrite step = now.planner.plan(record);
             if (step != null) {
                 now.batch.add(record, step);
             }
@@ -86,7 +86,7 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Transa
 
     @Override
     public boolean appliesChanges() {
-        return config.mode() == JdbcType.Mode.APPLY;
+        return config.mode() == JdbcType.ChangeMode.APPLY;
     }
 
     @Override
@@ -105,7 +105,7 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Transa
         watchdog.close();
     }
 
-    private void run(Work work) throws IOException {
+    private void run(SessionWork work) throws IOException {
         watchdog.enter();
         try {
             work.on(open());
@@ -116,15 +116,16 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Transa
         }
     }
 
-    private Open open() throws SQLException {
+    private OpenSession open() throws SQLException {
         if (open == null) {
-            Session session = watchdog.open(Map.of());
-            Batch batch = new Batch(session);
-            open = new Open(
+            SqlSession session = watchdog.open(Map.of());
+            StatementBatch batch = new StatementBatch(session);
+            open = new OpenSession(
                     session,
                     new PositionRow(session, context.flowIds().get(0) + "/" + context.id()),
                     batch,
-                    new Planner(config, new Tables(config.database(), watchdog, session, batch, config.drifts())));
+                    new Planner(
+                            config, new TargetTables(config.database(), watchdog, session, batch, config.drifts())));
             if (session.vendor == Vendor.MYSQL) {
                 // Strict, so that nothing is cut to fit, yet taking the zeros that another MySQL may hold.
                 session.execute(

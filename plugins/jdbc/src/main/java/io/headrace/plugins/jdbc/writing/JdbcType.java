@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** {@code type: jdbc}. */
 public final class JdbcType extends Described<JdbcType.Config> implements TargetType<JdbcType.Config> {
     /** What becomes of a change. */
-    public enum Mode {
+    public enum ChangeMode {
         APPLY,
         APPEND
     }
@@ -36,7 +36,7 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
             @Setting(
                     doc = "Whether to apply each change to its table, or append it to a change table.",
                     fallback = "apply")
-            Mode mode,
+            ChangeMode mode,
 
             @Setting(
                     doc =
@@ -66,7 +66,7 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
         }
 
         boolean drifts() {
-            return drift != null ? drift : mode == Mode.APPEND;
+            return drift != null ? drift : mode == ChangeMode.APPEND;
         }
     }
 

@@ -10,10 +10,10 @@ import io.headrace.engine.value.Value;
 import io.headrace.kit.record.TableAttributes;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.Database;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.DatabaseWatchdog;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.Vendor;
-import io.headrace.plugins.jdbc.Watchdog;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,23 +30,23 @@ final class MetadataStage implements Stage {
     private static final String LOCK_TIMEOUT = "55P03";
     private static final int MAX_REMEMBERED = 4096;
 
-    private final Map<TableName, Table> known = new HashMap<>();
+    private final Map<TableName, TargetTable> known = new HashMap<>();
     private final Value scratch = new Value();
     private final PostgresMetadata.Config config;
-    private final Rows rows;
+    private final TableRowReader rows;
     private final boolean isLive;
-    private @Nullable Watchdog watchdog;
-    private @Nullable Session session;
+    private @Nullable DatabaseWatchdog watchdog;
+    private @Nullable SqlSession session;
 
     MetadataStage(PostgresMetadata.Config config, boolean isLive) {
         this.config = config;
-        this.rows = new Rows(config.naming(), Vendor.POSTGRESQL, "");
+        this.rows = new TableRowReader(config.naming(), Vendor.POSTGRESQL, "");
         this.isLive = isLive;
     }
 
     @Override
     public void onRecord(FlowRecord record, Output out) {
-        Row row = named(rows.read(record));
+        TableRow row = named(rows.read(record));
         List<Column> columns = isLive && Operation.of(record, scratch) != Operation.TRUNCATE
                 ? fit(row).columns
                 : row.fields().keySet().stream()
@@ -77,14 +77,14 @@ final class MetadataStage implements Stage {
         CloseHelper.quietClose(watchdog);
     }
 
-    private Row named(Row row) {
+    private TableRow named(TableRow row) {
         UnaryOperator<String> spell = name -> config.lowerCase() ? name.toLowerCase(Locale.ROOT) : name;
         TableName name = new TableName(
                 row.table().schema().isEmpty()
                         ? "public"
                         : spell.apply(row.table().schema()),
                 spell.apply(row.table().table()));
-        return new Row(
+        return new TableRow(
                 name,
                 respell(row.fields(), spell),
                 respell(row.declared(), spell),
@@ -97,8 +97,8 @@ final class MetadataStage implements Stage {
         return config.lowerCase() ? respelt : named;
     }
 
-    private Table fit(Row row) {
-        Table table = known.get(row.table());
+    private TargetTable fit(TableRow row) {
+        TargetTable table = known.get(row.table());
         if (table == null || Drift.mayBeNeeded(table, row)) {
             table = alter(row);
             if (known.size() == MAX_REMEMBERED) {
@@ -109,15 +109,15 @@ final class MetadataStage implements Stage {
         for (Map.Entry<String, Datum> field : row.fields().entrySet()) {
             Column column = table.column(field.getKey(), row.fields());
             if (column != null) {
-                Steps.requireFit(field.getKey(), field.getValue(), column, table, row, true);
+                RowWrites.requireFit(field.getKey(), field.getValue(), column, table, row, true);
             }
         }
         return table;
     }
 
     /** The lock that it needs may be held by this flow's own target, which is waiting for this very record. */
-    private Table alter(Row row) {
-        Watchdog watching = watchdog != null ? watchdog : new Watchdog(config.database());
+    private TargetTable alter(TableRow row) {
+        DatabaseWatchdog watching = watchdog != null ? watchdog : new DatabaseWatchdog(config.database());
         watchdog = watching;
         watching.enter();
         try {
@@ -128,13 +128,13 @@ final class MetadataStage implements Stage {
             return Drift.apply(session, row);
         } catch (SQLException e) {
             forgetSession();
-            if (Batch.isRefusal(e, Vendor.POSTGRESQL)) {
+            if (StatementBatch.isRefusal(e, Vendor.POSTGRESQL)) {
                 throw new RecordFault(
                         "JDBC_308",
                         "The table " + row.table() + " cannot be made to fit the record: " + Database.describe(e));
             }
             throw LOCK_TIMEOUT.equals(e.getSQLState())
-                    ? Outage.restartAfter(() -> Tables.alterApart(config.database(), row))
+                    ? Outage.restartAfter(() -> TargetTables.alterApart(config.database(), row))
                     : Outage.of(config.database().failure(watching.explain(e)));
         } catch (RecordFault fault) {
             forgetSession();

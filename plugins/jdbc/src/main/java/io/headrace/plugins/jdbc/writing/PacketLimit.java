@@ -2,7 +2,7 @@ package io.headrace.plugins.jdbc.writing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +25,12 @@ record PacketLimit(long bytes) {
     /** More than any number that a column takes, or the quotes around any other value. */
     private static final int MOST_OTHER_BYTES = 128;
 
-    static PacketLimit of(Session session) throws SQLException {
+    static PacketLimit of(SqlSession session) throws SQLException {
         return new PacketLimit(Long.parseLong(session.one("SELECT @@max_allowed_packet")));
     }
 
     /** Only a statement that may be near the limit is measured. */
-    void require(Sql sql) throws Exceeded {
+    void require(SqlStatement sql) throws Exceeded {
         long chars = sql.text().length();
         for (int i = 0; i < sql.values().size(); i++) {
             Object value = sql.values().get(i);

@@ -18,16 +18,16 @@ final class Planner {
     private static final String UPSERT = "4";
 
     private final JdbcType.Config config;
-    private final Tables tables;
-    private final Rows rows;
+    private final TargetTables tables;
+    private final TableRowReader rows;
     private final ChangeColumns changeColumns;
     private final String defaultCode;
 
-    Planner(JdbcType.Config config, Tables tables) {
+    Planner(JdbcType.Config config, TargetTables tables) {
         this.config = config;
         this.tables = tables;
-        this.rows = new Rows(
-                config.naming(), config.database().vendor(), config.mode() == JdbcType.Mode.APPEND ? "__ct" : "");
+        this.rows = new TableRowReader(
+                config.naming(), config.database().vendor(), config.mode() == JdbcType.ChangeMode.APPEND ? "__ct" : "");
         this.changeColumns = new ChangeColumns(config.headerPrefix());
         this.defaultCode = config.defaultOperation() == JdbcType.DefaultOperation.UPSERT
                 ? UPSERT
@@ -36,8 +36,8 @@ final class Planner {
 
     /** Null if there is nothing to do. */
     @Nullable
-    Step plan(FlowRecord record) throws SQLException {
-        Row row = rows.read(record);
+    RowWrite plan(FlowRecord record) throws SQLException {
+        TableRow row = rows.read(record);
         try {
             return plan(record, row);
         } catch (RecordFault mayBeStale) {
@@ -46,12 +46,12 @@ final class Planner {
         }
     }
 
-    private @Nullable Step plan(FlowRecord record, Row row) throws SQLException {
-        if (config.mode() == JdbcType.Mode.APPEND) {
-            Table known = tables.get(row.table());
-            Row change =
+    private @Nullable RowWrite plan(FlowRecord record, TableRow row) throws SQLException {
+        if (config.mode() == JdbcType.ChangeMode.APPEND) {
+            TargetTable known = tables.get(row.table());
+            TableRow change =
                     changeColumns.add(record, row, name -> config.drifts() || known.column(name, Map.of()) != null);
-            return new Steps(tables.fit(change), change, config.drifts()).insert();
+            return new RowWrites(tables.fit(change), change, config.drifts()).insert();
         }
         String given = rows.attribute(record, Operation.ATTRIBUTE).strip();
         String code = given.isEmpty() ? defaultCode : given;
@@ -62,23 +62,23 @@ final class Planner {
                             + ". Set it to 1 (insert), 2 (delete), 3 (update), 4 (upsert) or 100 (truncate), or filter the record out.");
         }
         boolean removes = code.equals(Operation.DELETE.code()) || code.equals(Operation.TRUNCATE.code());
-        Table table = removes
+        TargetTable table = removes
                 ? tables.get(row.table())
                 : tables.fit(
                         config.keys().isEmpty()
                                 ? row
-                                : new Row(row.table(), row.fields(), row.declared(), config.keys()));
+                                : new TableRow(row.table(), row.fields(), row.declared(), config.keys()));
         return !table.exists() && config.drifts() && removes ? null : apply(code, record, row, table);
     }
 
-    private Step apply(String code, FlowRecord record, Row row, Table table) {
-        Steps steps = new Steps(table, row, config.drifts());
+    private RowWrite apply(String code, FlowRecord record, TableRow row, TargetTable table) {
+        RowWrites steps = new RowWrites(table, row, config.drifts());
         List<String> keys =
                 !config.keys().isEmpty() ? config.keys() : !table.primaryKey.isEmpty() ? table.primaryKey : row.keys();
         if (code.equals(Operation.TRUNCATE.code())) {
             return steps.truncate();
         }
-        keys.forEach(key -> requireUnmasked(record, Steps.fieldFor(key, row.fields())));
+        keys.forEach(key -> requireUnmasked(record, RowWrites.fieldFor(key, row.fields())));
         if (code.equals(Operation.DELETE.code())) {
             Map<String, Datum> before = keys.isEmpty() ? rows.before(record, row) : Map.of();
             return keys.isEmpty() ? steps.deleteLike(before.isEmpty() ? row.fields() : before) : steps.delete(keys);
@@ -93,7 +93,7 @@ final class Planner {
         }
         // A captured insert may meet its own row again, after a rewind or a second load.
         boolean hasKey = !keys.isEmpty()
-                && keys.stream().allMatch(key -> row.fields().containsKey(Steps.fieldFor(key, row.fields())));
+                && keys.stream().allMatch(key -> row.fields().containsKey(RowWrites.fieldFor(key, row.fields())));
         return hasKey && record.attributes().isChange() ? steps.upsert(keys, true) : steps.insert();
     }
 
@@ -112,10 +112,10 @@ final class Planner {
     }
 
     /** The old values of the key columns that the update changed, by its key attributes or else its old row. */
-    private Map<String, Datum> moved(FlowRecord record, Row row, List<String> keys) {
+    private Map<String, Datum> moved(FlowRecord record, TableRow row, List<String> keys) {
         Map<String, Datum> moved = new HashMap<>();
         for (String key : keys) {
-            String field = Steps.fieldFor(key, row.fields());
+            String field = RowWrites.fieldFor(key, row.fields());
             Datum now = row.fields().getOrDefault(field, Datum.ofText(null));
             String before = rows.attribute(record, TableAttributes.KEY_BEFORE + field);
             String after = before == null ? null : rows.attribute(record, TableAttributes.KEY_AFTER + field);

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headrace.engine.flow.Progress;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.plugins.jdbc.Catalog;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
 import io.headrace.plugins.jdbc.Vendor;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class PositionRow {
     private static final String TABLE = TablePattern.POSITIONS;
 
-    private final Session session;
+    private final SqlSession session;
     private final String id;
 
     /** The turn that the row was last seen to have, or 0 if there is no row. */
@@ -25,7 +25,7 @@ final class PositionRow {
 
     private String document = "";
 
-    PositionRow(Session session, String id) {
+    PositionRow(SqlSession session, String id) {
         this.session = session;
         this.id = id;
     }

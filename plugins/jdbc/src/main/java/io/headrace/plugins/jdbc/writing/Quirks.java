@@ -65,7 +65,7 @@ final class Quirks {
 
     /** A column that is not for text makes a 64-bit integer or a double of any number, even of one in a string. */
     private static boolean inSqlite(Datum datum, String text, SqlType type) {
-        if (type.kind() == SqlType.Kind.TEXT
+        if (type.kind() == SqlType.SqlKind.TEXT
                 || !(datum.isNumber() || (datum.type() == FieldType.STRING && isNumericInSqlite(type)))) {
             return true;
         }
@@ -81,7 +81,7 @@ final class Quirks {
     /** Whether it is a column of SQLite's that turns strings of digits into numbers. */
     static boolean isNumericInSqlite(SqlType type) {
         return type.vendor() == Vendor.SQLITE
-                && type.kind() == SqlType.Kind.OTHER
+                && type.kind() == SqlType.SqlKind.OTHER
                 && !type.text().isEmpty();
     }
 

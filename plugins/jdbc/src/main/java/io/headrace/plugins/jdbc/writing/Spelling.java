@@ -25,7 +25,7 @@ final class Spelling {
     static boolean isKept(Datum datum, SqlType type, @Nullable SqlType declared) {
         String text = datum.text();
         boolean isString = datum.type() == FieldType.STRING || datum.type() == FieldType.CHAR;
-        if (text == null || (declared != null && (!isString || declared.kind() != SqlType.Kind.TEXT))) {
+        if (text == null || (declared != null && (!isString || declared.kind() != SqlType.SqlKind.TEXT))) {
             return true;
         }
         if (!isString) {

@@ -14,7 +14,8 @@ final class Widening {
         return switch (old.kind()) {
             case INTEGER -> isSameKind ? integers(old, needed) : decimals(old, needed);
             case DECIMAL -> decimals(old, needed);
-            case FLOAT -> needed.kind() == SqlType.Kind.DOUBLE && !needed.text().isEmpty() ? needed : null;
+            case FLOAT ->
+                needed.kind() == SqlType.SqlKind.DOUBLE && !needed.text().isEmpty() ? needed : null;
             case TEXT, BYTES ->
                 isSameKind
                                 && old.size() != 0
@@ -23,7 +24,7 @@ final class Widening {
                         ? needed
                         : null;
             case TIME, DATETIME, ZONED -> isSameKind && needed.size() > old.size() ? needed : null;
-            case DATE -> needed.kind() == SqlType.Kind.DATETIME ? needed : null;
+            case DATE -> needed.kind() == SqlType.SqlKind.DATETIME ? needed : null;
             case BOOLEAN, DOUBLE, JSON, ARRAY, OTHER -> null;
         };
     }
@@ -32,7 +33,9 @@ final class Widening {
         if (holds(old, needed)) {
             return null;
         }
-        return holds(needed, old) ? needed : SqlType.of(SqlType.Kind.INTEGER, Math.max(old.size(), needed.size()), 0);
+        return holds(needed, old)
+                ? needed
+                : SqlType.of(SqlType.SqlKind.INTEGER, Math.max(old.size(), needed.size()), 0);
     }
 
     private static boolean holds(SqlType outer, SqlType inner) {
@@ -40,8 +43,8 @@ final class Widening {
     }
 
     private static @Nullable SqlType decimals(SqlType old, SqlType needed) {
-        boolean isNumber = needed.kind().compareTo(SqlType.Kind.INTEGER) >= 0
-                && needed.kind().compareTo(SqlType.Kind.DOUBLE) <= 0;
+        boolean isNumber = needed.kind().compareTo(SqlType.SqlKind.INTEGER) >= 0
+                && needed.kind().compareTo(SqlType.SqlKind.DOUBLE) <= 0;
         if (!isNumber || old.size() == 0) {
             return null;
         }
@@ -51,11 +54,11 @@ final class Widening {
             places = Math.max(places, TypeNames.MYSQL_PLACES);
             before = Math.max(before, TypeNames.MYSQL_DIGITS - places);
         } else if (needed.size() == 0) {
-            return SqlType.of(SqlType.Kind.DECIMAL, 0, 0);
+            return SqlType.of(SqlType.SqlKind.DECIMAL, 0, 0);
         }
         boolean isWider = before + places > old.precision();
         return isWider && (old.vendor() != Vendor.MYSQL || before + places <= TypeNames.MYSQL_DIGITS)
-                ? SqlType.of(SqlType.Kind.DECIMAL, before + places, places)
+                ? SqlType.of(SqlType.SqlKind.DECIMAL, before + places, places)
                 : null;
     }
 }

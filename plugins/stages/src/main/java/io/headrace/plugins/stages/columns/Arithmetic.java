@@ -8,18 +8,18 @@ final class Arithmetic {
 
     static @Nullable Object apply(String operator, Object left, Object right) {
         return switch (operator) {
-            case "||" -> Sql.text(left) + Sql.text(right);
-            case "&" -> Sql.whole(left) & Sql.whole(right);
-            case "|" -> Sql.whole(left) | Sql.whole(right);
-            case "<<", ">>" -> shift(Sql.whole(left), Sql.whole(right), operator.equals("<<"));
-            case "<" -> Sql.of(Sql.compare(left, right) < 0);
-            case "<=" -> Sql.of(Sql.compare(left, right) <= 0);
-            case ">" -> Sql.of(Sql.compare(left, right) > 0);
-            case ">=" -> Sql.of(Sql.compare(left, right) >= 0);
-            case "=", "==" -> Sql.of(Sql.compare(left, right) == 0);
-            case "!=", "<>" -> Sql.of(Sql.compare(left, right) != 0);
+            case "||" -> SqliteValues.text(left) + SqliteValues.text(right);
+            case "&" -> SqliteValues.whole(left) & SqliteValues.whole(right);
+            case "|" -> SqliteValues.whole(left) | SqliteValues.whole(right);
+            case "<<", ">>" -> shift(SqliteValues.whole(left), SqliteValues.whole(right), operator.equals("<<"));
+            case "<" -> SqliteValues.of(SqliteValues.compare(left, right) < 0);
+            case "<=" -> SqliteValues.of(SqliteValues.compare(left, right) <= 0);
+            case ">" -> SqliteValues.of(SqliteValues.compare(left, right) > 0);
+            case ">=" -> SqliteValues.of(SqliteValues.compare(left, right) >= 0);
+            case "=", "==" -> SqliteValues.of(SqliteValues.compare(left, right) == 0);
+            case "!=", "<>" -> SqliteValues.of(SqliteValues.compare(left, right) != 0);
             case "%" -> remainder(left, right);
-            default -> calculate(operator.charAt(0), Sql.number(left), Sql.number(right));
+            default -> calculate(operator.charAt(0), SqliteValues.number(left), SqliteValues.number(right));
         };
     }
 
@@ -41,18 +41,18 @@ final class Arithmetic {
         }
         double first = left.doubleValue();
         double second = right.doubleValue();
-        return Sql.of(
+        return SqliteValues.of(
                 operator == '+'
                         ? first + second
                         : operator == '-' ? first - second : operator == '*' ? first * second : first / second);
     }
 
     private static @Nullable Object remainder(Object left, Object right) {
-        if (Sql.whole(right) == 0) {
+        if (SqliteValues.whole(right) == 0) {
             return null;
         }
-        long rest = Sql.whole(left) % Sql.whole(right);
-        return Sql.number(left) instanceof Long && Sql.number(right) instanceof Long
+        long rest = SqliteValues.whole(left) % SqliteValues.whole(right);
+        return SqliteValues.number(left) instanceof Long && SqliteValues.number(right) instanceof Long
                 ? (Object) rest
                 : (Object) (double) rest;
     }

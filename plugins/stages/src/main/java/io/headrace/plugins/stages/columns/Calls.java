@@ -13,49 +13,53 @@ import java.util.function.Function;
 
 /** Compiles a function's call. Those that can make something of a null are here, and the rest in {@link Functions}. */
 final class Calls {
-    record Definition(int least, int most, Function<List<Term>, Term> compiler) {}
+    record SqlFunction(int least, int most, Function<List<Term>, Term> compiler) {}
 
-    private static final Map<String, Definition> ALL = new TreeMap<>(Functions.ALL);
+    private static final Map<String, SqlFunction> ALL = new TreeMap<>(Functions.ALL);
 
     static {
-        ALL.put("COALESCE", new Definition(2, Integer.MAX_VALUE, Calls::coalesce));
-        ALL.put("IFNULL", new Definition(2, 2, Calls::coalesce));
-        ALL.put("NULLIF", new Definition(2, 2, terms -> row -> {
+        ALL.put("COALESCE", new SqlFunction(2, Integer.MAX_VALUE, Calls::coalesce));
+        ALL.put("IFNULL", new SqlFunction(2, 2, Calls::coalesce));
+        ALL.put("NULLIF", new SqlFunction(2, 2, terms -> row -> {
             Object first = terms.get(0).of(row);
-            return Sql.isSame(first, terms.get(1).of(row)) ? null : first;
+            return SqliteValues.isSame(first, terms.get(1).of(row)) ? null : first;
         }));
         ALL.put(
                 "IFF",
-                new Definition(
+                new SqlFunction(
                         3,
                         3,
-                        terms -> row -> terms.get(Sql.isTrue(terms.get(0).of(row)) ? 1 : 2)
+                        terms -> row -> terms.get(
+                                        SqliteValues.isTrue(terms.get(0).of(row)) ? 1 : 2)
                                 .of(row)));
         // With nothing to look for, the replacement may be null.
-        ALL.put("REPLACE", new Definition(3, 3, terms -> row -> {
+        ALL.put("REPLACE", new SqlFunction(3, 3, terms -> row -> {
             Object text = terms.get(0).of(row);
             Object sought = terms.get(1).of(row);
-            if (text == null || sought == null || Sql.text(sought).isEmpty()) {
-                return text == null || sought == null ? null : Sql.text(text);
+            if (text == null || sought == null || SqliteValues.text(sought).isEmpty()) {
+                return text == null || sought == null ? null : SqliteValues.text(text);
             }
             Object replacement = terms.get(2).of(row);
-            return replacement == null ? null : Sql.text(text).replace(Sql.text(sought), Sql.text(replacement));
+            return replacement == null
+                    ? null
+                    : SqliteValues.text(text).replace(SqliteValues.text(sought), SqliteValues.text(replacement));
         }));
         ALL.put(
                 "TYPEOF",
-                new Definition(1, 1, terms -> row -> Sql.type(terms.get(0).of(row))));
+                new SqlFunction(
+                        1, 1, terms -> row -> SqliteValues.type(terms.get(0).of(row))));
         ALL.put(
                 "HEX",
-                new Definition(
+                new SqlFunction(
                         1,
                         1,
                         terms -> row -> HexFormat.of()
                                 .withUpperCase()
-                                .formatHex(Sql.bytes(
+                                .formatHex(SqliteValues.bytes(
                                         requireNonNullElse(terms.get(0).of(row), "")))));
         ALL.put(
                 "OPERATION_INDICATOR",
-                new Definition(3, 3, terms -> row -> terms.get(row.indicate()).of(row)));
+                new SqlFunction(3, 3, terms -> row -> terms.get(row.indicate()).of(row)));
     }
 
     private Calls() {}
@@ -63,7 +67,7 @@ final class Calls {
     /** Throws an {@link IllegalArgumentException} for a call that cannot be. */
     static Term compile(String written, List<Term> arguments) {
         String name = written.toUpperCase(Locale.ROOT);
-        Definition function = ALL.get(name);
+        SqlFunction function = ALL.get(name);
         if (function == null) {
             throw new IllegalArgumentException("$" + written
                     + (name.endsWith("_LOOKUP")
@@ -80,7 +84,7 @@ final class Calls {
         return function.compiler().apply(arguments);
     }
 
-    static Term strict(Functions.Body body, List<Term> terms) {
+    static Term strict(Functions.SqlFunctionBody body, List<Term> terms) {
         return row -> {
             List<Object> values = new ArrayList<>(terms.size());
             for (Term term : terms) {

@@ -78,12 +78,12 @@ final class Dates {
     }
 
     private static @Nullable Long julianMillis(Object value) {
-        String text = Sql.text(value);
+        String text = SqliteValues.text(value);
         Matcher parts = TEXT.matcher(text);
         long millis = text.equalsIgnoreCase("now")
                 ? System.currentTimeMillis() + EPOCH_AS_JULIAN_MILLIS
                 : NUMBER.matcher(text).matches()
-                        ? (Sql.real(value) < 0 ? -1 : (long) (Sql.real(value) * MILLIS_PER_DAY + 0.5))
+                        ? (SqliteValues.real(value) < 0 ? -1 : (long) (SqliteValues.real(value) * MILLIS_PER_DAY + 0.5))
                         : !text.isEmpty() && parts.matches() ? read(parts) : -1;
         return millis < 0 || millis > LAST_JULIAN_MILLIS ? null : millis;
     }

@@ -21,12 +21,12 @@ final class Functions {
     private static final int MAX_ROUNDED_DIGITS = 30;
 
     @FunctionalInterface
-    interface Body {
+    interface SqlFunctionBody {
         @Nullable
         Object apply(List<Object> arguments);
     }
 
-    static final Map<String, Calls.Definition> ALL = new TreeMap<>();
+    static final Map<String, Calls.SqlFunction> ALL = new TreeMap<>();
 
     static {
         add("CONCAT", 2, 2, given -> text(given, 0) + text(given, 1));
@@ -39,8 +39,8 @@ final class Functions {
                         ? bytes.length
                         : text(given, 0).codePoints().count());
         add("SUBSTR", 2, 3, Functions::substr);
-        add("LOWER", 1, 1, given -> Sql.fold(text(given, 0), false));
-        add("UPPER", 1, 1, given -> Sql.fold(text(given, 0), true));
+        add("LOWER", 1, 1, given -> SqliteValues.fold(text(given, 0), false));
+        add("UPPER", 1, 1, given -> SqliteValues.fold(text(given, 0), true));
         add(
                 "UNICODE",
                 1,
@@ -63,20 +63,20 @@ final class Functions {
                 1,
                 given -> given.get(0) instanceof Long whole
                         ? (Object) Math.absExact(whole)
-                        : (Object) Math.abs(Sql.real(given.get(0))));
+                        : (Object) Math.abs(SqliteValues.real(given.get(0))));
         add(
                 "MAX",
                 2,
                 Integer.MAX_VALUE,
                 given -> given.stream()
-                        .reduce((best, next) -> Sql.compare(best, next) < 0 ? next : best)
+                        .reduce((best, next) -> SqliteValues.compare(best, next) < 0 ? next : best)
                         .orElseThrow());
         add(
                 "MIN",
                 2,
                 Integer.MAX_VALUE,
                 given -> given.stream()
-                        .reduce((best, next) -> Sql.compare(best, next) >= 0 ? next : best)
+                        .reduce((best, next) -> SqliteValues.compare(best, next) >= 0 ? next : best)
                         .orElseThrow());
         add("ROUND", 1, 2, Functions::round);
         add("RANDOM", 0, 0, given -> ThreadLocalRandom.current().nextLong());
@@ -86,40 +86,44 @@ final class Functions {
             return bytes;
         });
         add("ZERO_BLOB", 1, 1, given -> blob(given, 0));
-        add("SHA256", 1, 1, given -> HexFormat.of().formatHex(Digests.sha256().digest(Sql.bytes(given.get(0)))));
+        add(
+                "SHA256",
+                1,
+                1,
+                given -> HexFormat.of().formatHex(Digests.sha256().digest(SqliteValues.bytes(given.get(0)))));
         add("DATE", 1, 1, given -> Dates.format("%Y-%m-%d", given.get(0)));
         add("TIME", 1, 1, given -> Dates.format("%H:%M:%S", given.get(0)));
         add("DATETIME", 1, 1, given -> Dates.format("%Y-%m-%d %H:%M:%S", given.get(0)));
         add("JULIANDAY", 1, 1, given -> Dates.julianDay(given.get(0)));
         add("STRFTIME", 2, 2, given -> Dates.format(text(given, 0), given.get(1)));
         add("LIKE", 2, 3, Functions::like);
-        add("GLOB", 2, 2, given -> Sql.of(Wildcards.glob(text(given, 0), text(given, 1))));
+        add("GLOB", 2, 2, given -> SqliteValues.of(Wildcards.glob(text(given, 0), text(given, 1))));
     }
 
     private Functions() {}
 
-    private static void add(String name, int least, int most, Body body) {
-        ALL.put(name, new Calls.Definition(least, most, terms -> Calls.strict(body, terms)));
+    private static void add(String name, int least, int most, SqlFunctionBody body) {
+        ALL.put(name, new Calls.SqlFunction(least, most, terms -> Calls.strict(body, terms)));
     }
 
     private static String text(List<Object> given, int index) {
-        return Sql.text(given.get(index));
+        return SqliteValues.text(given.get(index));
     }
 
     private static Object instr(List<Object> given) {
         boolean inBytes = given.get(0) instanceof byte[] && given.get(1) instanceof byte[];
-        String within = inBytes ? new String(Sql.bytes(given.get(0)), ISO_8859_1) : text(given, 0);
-        int at = within.indexOf(inBytes ? new String(Sql.bytes(given.get(1)), ISO_8859_1) : text(given, 1));
+        String within = inBytes ? new String(SqliteValues.bytes(given.get(0)), ISO_8859_1) : text(given, 0);
+        int at = within.indexOf(inBytes ? new String(SqliteValues.bytes(given.get(1)), ISO_8859_1) : text(given, 1));
         return at < 0 ? 0L : within.codePointCount(0, at) + 1L;
     }
 
     private static Object substr(List<Object> given) {
         boolean inBytes = given.get(0) instanceof byte[];
-        int[] points = (inBytes ? new String(Sql.bytes(given.get(0)), ISO_8859_1) : text(given, 0))
+        int[] points = (inBytes ? new String(SqliteValues.bytes(given.get(0)), ISO_8859_1) : text(given, 0))
                 .codePoints()
                 .toArray();
-        long start = bounded(Sql.whole(given.get(1)));
-        long count = given.size() > 2 ? bounded(Sql.whole(given.get(2))) : Long.MAX_VALUE / 2;
+        long start = bounded(SqliteValues.whole(given.get(1)));
+        long count = given.size() > 2 ? bounded(SqliteValues.whole(given.get(2))) : Long.MAX_VALUE / 2;
         long anchor = start < 0 ? points.length + start : start - 1;
         int from = (int) Math.max(0, Math.min(points.length, Math.min(anchor, anchor + count)));
         int to = (int) Math.max(0, Math.min(points.length, Math.max(anchor, anchor + count)));
@@ -174,15 +178,17 @@ final class Functions {
     }
 
     private static Object round(List<Object> given) {
-        double number = Sql.real(given.get(0));
-        int digits = given.size() > 1 ? (int) Math.max(0, Math.min(MAX_ROUNDED_DIGITS, Sql.whole(given.get(1)))) : 0;
+        double number = SqliteValues.real(given.get(0));
+        int digits = given.size() > 1
+                ? (int) Math.max(0, Math.min(MAX_ROUNDED_DIGITS, SqliteValues.whole(given.get(1))))
+                : 0;
         return Double.isInfinite(number)
                 ? number
                 : new BigDecimal(number).setScale(digits, RoundingMode.HALF_UP).doubleValue();
     }
 
     private static byte[] blob(List<Object> given, int least) {
-        long size = Math.max(least, Sql.whole(given.get(0)));
+        long size = Math.max(least, SqliteValues.whole(given.get(0)));
         if (size > MAX_BLOB_BYTES) {
             throw RecordFault.evaluation("A blob of " + size + " bytes is too large for a record.");
         }
@@ -193,7 +199,7 @@ final class Functions {
         if (given.size() > 2 && text(given, 2).codePoints().count() != 1) {
             throw RecordFault.evaluation("The ESCAPE of LIKE must be one character.");
         }
-        return Sql.of(Wildcards.like(
+        return SqliteValues.of(Wildcards.like(
                 text(given, 0),
                 text(given, 1),
                 given.size() > 2 ? text(given, 2).codePointAt(0) : Wildcards.NO_ESCAPE));

@@ -27,10 +27,10 @@ final class Grammar {
     private static final Set<String> EQUALITY = Set.of("=", "==", "!=", "<>");
     private static final Term NULL = row -> null;
 
-    private final Tokens tokens;
+    private final SqlTokens tokens;
 
     private Grammar(String text) {
-        this.tokens = new Tokens(text);
+        this.tokens = new SqlTokens(text);
     }
 
     static Term compile(String text) {
@@ -78,7 +78,7 @@ final class Grammar {
         if (tokens.accept("IS")) {
             boolean isNegated = tokens.accept("NOT");
             Term right = binary(0);
-            return row -> Sql.of(Sql.isSame(left.of(row), right.of(row)) != isNegated);
+            return row -> SqliteValues.of(SqliteValues.isSame(left.of(row), right.of(row)) != isNegated);
         }
         boolean isNegated = tokens.accept("NOT");
         Term term = tokens.accept("IN")
@@ -89,7 +89,7 @@ final class Grammar {
                                 ? like(left)
                                 : tokens.accept("GLOB") ? Calls.compile("GLOB", List.of(binary(0), left)) : null;
         if (tokens.peek().equalsIgnoreCase("MATCH") || tokens.peek().equalsIgnoreCase("REGEXP")) {
-            throw Tokens.mistake(
+            throw SqlTokens.mistake(
                     tokens.column(),
                     tokens.peek() + " is not available. Use LIKE or GLOB, or str:matches in an expression stage.");
         }
@@ -136,7 +136,7 @@ final class Grammar {
             return operator("-", row -> 0L, unary());
         }
         if (tokens.accept("~")) {
-            return Calls.strict(given -> ~Sql.whole(given.get(0)), List.of(unary()));
+            return Calls.strict(given -> ~SqliteValues.whole(given.get(0)), List.of(unary()));
         }
         return tokens.accept("+")
                 ? unary()
@@ -152,7 +152,7 @@ final class Grammar {
         int column = tokens.column();
         if (!tokens.peek().matches("(?s)[\\p{L}_\\d].*|[$.'].+")) {
             throw tokens.peek().equals("'")
-                    ? Tokens.mistake(column, "this quote is never closed.")
+                    ? SqlTokens.mistake(column, "this quote is never closed.")
                     : tokens.expected("a value, a $column or a $FUNCTION(");
         }
         String word = tokens.take();
@@ -162,7 +162,7 @@ final class Grammar {
                     ? Calls.compile(word.replace("$", ""), arguments)
                     : word.startsWith("$") ? reference(word) : literal(word);
         } catch (IllegalArgumentException e) {
-            throw Tokens.mistake(column, String.valueOf(e.getMessage()));
+            throw SqlTokens.mistake(column, String.valueOf(e.getMessage()));
         }
     }
 
@@ -173,7 +173,7 @@ final class Grammar {
         }
         String inner = word.substring(word.indexOf('\'') + 1, Math.max(0, word.lastIndexOf('\'')));
         Object value = !word.endsWith("'")
-                ? Sql.parse(word)
+                ? SqliteValues.parse(word)
                 : word.startsWith("'")
                         ? inner.replace("''", "'")
                         : HexFormat.of().parseHex(inner);
@@ -192,7 +192,7 @@ final class Grammar {
             default -> name.toUpperCase(Locale.ROOT).matches("(Q|AR)_H_.*") ? header(name) : null;
         };
         if (attribute == null) {
-            return new Term.Column(name, FieldPath.ROOT.child(name));
+            return new Term.ColumnTerm(name, FieldPath.ROOT.child(name));
         }
         AttributeName resolved = new AttributeName(attribute);
         return row -> row.attribute(resolved);
@@ -235,7 +235,7 @@ final class Grammar {
         if (!hasMore) {
             tokens.expect("END");
         }
-        return row -> (Sql.isTrue(condition.of(row)) ? then : otherwise).of(row);
+        return row -> (SqliteValues.isTrue(condition.of(row)) ? then : otherwise).of(row);
     }
 
     private static Term operator(String operator, Term left, Term right) {
@@ -243,17 +243,17 @@ final class Grammar {
     }
 
     private static Term not(Term term) {
-        return Calls.strict(given -> Sql.of(!Sql.isTrue(given.get(0))), List.of(term));
+        return Calls.strict(given -> SqliteValues.of(!SqliteValues.isTrue(given.get(0))), List.of(term));
     }
 
     /** OR if a true side decides, and AND if a false one does. */
     private static Term logic(Term left, Term right, boolean decisive) {
         return row -> {
             Object first = left.of(row);
-            Object second = first != null && Sql.isTrue(first) == decisive ? first : right.of(row);
-            return second != null && Sql.isTrue(second) == decisive
-                    ? Sql.of(decisive)
-                    : first == null || second == null ? null : Sql.of(!decisive);
+            Object second = first != null && SqliteValues.isTrue(first) == decisive ? first : right.of(row);
+            return second != null && SqliteValues.isTrue(second) == decisive
+                    ? SqliteValues.of(decisive)
+                    : first == null || second == null ? null : SqliteValues.of(!decisive);
         };
     }
 }

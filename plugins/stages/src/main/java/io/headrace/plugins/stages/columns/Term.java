@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 interface Term {
     @Nullable
-    Object of(Row row);
+    Object of(ColumnRow row);
 
     /** A column by itself. */
-    record Column(String name, FieldPath path) implements Term {
+    record ColumnTerm(String name, FieldPath path) implements Term {
         @Override
-        public @Nullable Object of(Row row) {
+        public @Nullable Object of(ColumnRow row) {
             return row.column(this);
         }
     }

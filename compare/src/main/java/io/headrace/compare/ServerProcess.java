@@ -1,0 +1,88 @@
+package io.headrace.compare;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.headrace.kit.config.Address;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** A server in a process of its own. */
+final class ServerProcess implements Closeable {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final long startedNanos = System.nanoTime();
+    private final Path log;
+    private final Process process;
+
+    /** Runs it in a folder, where its output goes to a file. */
+    ServerProcess(Path folder, List<String> command) throws IOException {
+        log = Files.createTempFile(Files.createDirectories(folder), "output", ".txt");
+        process = new ProcessBuilder(command)
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+    }
+
+    /** Runs a class of this class path. */
+    static ServerProcess java(Path folder, List<String> flags, String main, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        command.addAll(flags);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main));
+        command.addAll(List.of(arguments));
+        return new ServerProcess(folder, command);
+    }
+
+    static Address freeAddress() throws IOException {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return new Address("127.0.0.1", free.getLocalPort());
+        }
+    }
+
+    /** Waits until it has printed this, and returns the seconds since its start. */
+    double await(String text) throws IOException {
+        while (true) {
+            boolean isLast = !process.isAlive() || System.nanoTime() - startedNanos > PATIENCE.toNanos();
+            String output = Files.readString(log, ISO_8859_1);
+            if (output.contains(text)) {
+                return (System.nanoTime() - startedNanos) / 1e9;
+            }
+            if (isLast) {
+                close();
+                throw new IOException("A server did not say '" + text + "'. It printed:\n" + output);
+            }
+            LockSupport.parkNanos(MILLISECONDS.toNanos(5));
+        }
+    }
+
+    void awaitEnd() throws IOException {
+        if (process.onExit().orTimeout(PATIENCE.toMillis(), MILLISECONDS).join().exitValue() != 0) {
+            throw new IOException("A program failed. It printed:\n" + Files.readString(log, ISO_8859_1));
+        }
+    }
+
+    double residentMebibytes() throws IOException {
+        String status = Files.readString(Path.of("/proc/" + process.pid() + "/status"));
+        return Long.parseLong(status.replaceFirst("(?s).*VmRSS:\\s*(\\d+).*", "$1")) / 1024.0;
+    }
+
+    Duration cpuTime() {
+        return process.info().totalCpuDuration().orElseThrow();
+    }
+
+    /** Its data is thrown away, so it need not stop cleanly. */
+    @Override
+    public void close() {
+        process.destroyForcibly().onExit().join();
+    }
+}

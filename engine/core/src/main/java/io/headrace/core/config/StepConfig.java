@@ -1,0 +1,41 @@
+package io.headrace.core.config;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.headrace.engine.value.FieldPath;
+import io.headrace.kit.expression.Condition;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What every stage and target has in its config. */
+public interface StepConfig {
+    String ID = "Its name in paths, errors and file names. Left out, it is the type.";
+    String LABEL = "Its errorStageLabel. Left out, it is the id.";
+    String WHEN = "Only records for which this is true go through it. The rest pass it by.";
+    String ON_ERROR =
+            "What becomes of a record that it cannot handle: an error record, nothing, or a stop of the flow. Left out, it is keep, but stop for a change on its way to a table.";
+    String REQUIRED = "Fields that a record must have, null or not. Lacking one is an error.";
+    String PRECONDITIONS = "Conditions that a record must meet. Failing one is an error.";
+
+    @Nullable
+    String id();
+
+    @Nullable
+    String label();
+
+    @Nullable
+    Condition when();
+
+    @Nullable
+    OnError onError();
+
+    List<FieldPath> requiredFields();
+
+    List<Condition> preconditions();
+
+    Component<?> component();
+
+    default String name() {
+        return requireNonNullElse(id(), component().type().name());
+    }
+}

@@ -1,0 +1,206 @@
+package io.headrace.core.flow;
+
+import io.headrace.core.config.OnError;
+import io.headrace.core.config.TargetConfig;
+import io.headrace.core.metrics.Metrics;
+import io.headrace.engine.io.Documents;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.LongAdder;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** How a flow is doing, for its status and metrics. Safe for any thread. */
+final class FlowReport {
+    private static final Logger LOG = LoggerFactory.getLogger(FlowReport.class);
+
+    enum FlowPhase {
+        RUNNING,
+        PAUSED,
+        /** Something outside it is failing. It resumes by itself. */
+        RETRYING,
+        /** A stage or target has not returned for a long time. The flow goes on by itself if it does. */
+        STUCK,
+        /** It needs a person. */
+        STOPPED,
+        /** It has no targets. */
+        IDLE
+    }
+
+    /** The threads of the flow that are running stages or targets. */
+    final Set<Activity> activities = ConcurrentHashMap.newKeySet();
+
+    private final String id;
+    private final Metrics metrics;
+    private final Map<String, Long> reached = new ConcurrentSkipListMap<>();
+    private final Map<String, Long> needsAfter = new ConcurrentHashMap<>();
+    private final Map<String, Long> latencyMicros = new ConcurrentHashMap<>();
+    private volatile FlowPhase phase = FlowPhase.RUNNING;
+    private volatile String reason = "";
+    private volatile String warning = "";
+
+    FlowReport(String id, List<TargetConfig> targets, Metrics metrics) {
+        // One that is yet to be opened is not known to have anything.
+        targets.forEach(target -> reached.put(target.name(), 0L));
+        this.id = id;
+        this.metrics = metrics;
+        // These series start at 0, so that Prometheus sees their first rise.
+        List.of(OnError.values()).forEach(this::failed);
+        targets.forEach(target -> skipped(target.name()));
+        metrics.gauge(
+                "headrace_flow_latency_seconds",
+                "From the journal to the slowest target's last commit, for the oldest record in it.",
+                () -> latencyMicros() / 1e6,
+                "flow",
+                id);
+        metrics.gauge(
+                "headrace_flow_stalled",
+                "1 while the flow is retrying, stuck or stopped.",
+                () -> isStalled() ? 1 : 0,
+                "flow",
+                id);
+    }
+
+    /** Notes how long the oldest record of a target's commit has taken since it was journaled. */
+    void took(String target, long micros) {
+        latencyMicros.put(target, Math.max(0, micros));
+    }
+
+    private long latencyMicros() {
+        return latencyMicros.values().stream().mapToLong(Long::longValue).max().orElse(0);
+    }
+
+    LongAdder written(String target) {
+        return metrics.counter(
+                "headrace_flow_records_total",
+                "Records handed to a target, retries included.",
+                "flow",
+                id,
+                "target",
+                target);
+    }
+
+    LongAdder failed(OnError outcome) {
+        return metrics.counter(
+                "headrace_flow_errors_total",
+                "Records that failed, retries included.",
+                "flow",
+                id,
+                "outcome",
+                outcome.name().toLowerCase(Locale.ROOT));
+    }
+
+    /** Logs only changes, so that a long outage is one line. */
+    synchronized void enter(FlowPhase next, String why) {
+        if (next != phase || !why.equals(reason)) {
+            LOG.atLevel(why.isEmpty() ? org.slf4j.event.Level.INFO : org.slf4j.event.Level.ERROR)
+                    .log(
+                            "Flow '{}' is {}{}",
+                            id,
+                            next.name().toLowerCase(Locale.ROOT),
+                            why.isEmpty() ? "" : ": " + why);
+            reason = why;
+            phase = next;
+        }
+    }
+
+    /**
+     * A change of phase that the flow's own threads report. It cannot undo a stop: a flow that was given up for being too
+     * slow to end must not look alive when its last write returns.
+     */
+    synchronized void enterUnlessStopped(FlowPhase next, String why) {
+        if (phase != FlowPhase.STOPPED) {
+            enter(next, why);
+        }
+    }
+
+    /** Ends a phase of retrying. */
+    void recovered() {
+        if (phase == FlowPhase.RETRYING) {
+            enterUnlessStopped(FlowPhase.RUNNING, "");
+        }
+    }
+
+    /** Says why the flow is stuck, or with an empty reason that it is not. */
+    synchronized void noteStuck(String why) {
+        if (phase == FlowPhase.STUCK || (phase == FlowPhase.RUNNING && !why.isEmpty())) {
+            enter(why.isEmpty() ? FlowPhase.RUNNING : FlowPhase.STUCK, why);
+        }
+    }
+
+    void warn(String message) {
+        LOG.error("Flow '{}': {}", id, message);
+        warning = message;
+    }
+
+    /** Notes that a target has everything up to a sequence. */
+    void reached(String target, long seq) {
+        reached.put(target, seq);
+    }
+
+    /** Notes that it has that for good, so that it needs nothing up to there after a crash. */
+    void committed(String target, long seq) {
+        reached(target, seq);
+        needsAfter.put(target, seq);
+    }
+
+    /** Notes that every target is to go back to a sequence, if it is past it. */
+    void goingBackTo(long seq) {
+        needsAfter.replaceAll((target, old) -> Math.min(old, seq));
+    }
+
+    /** One whose position is not known yet may need anything. */
+    boolean needs(String target, long seq) {
+        return needsAfter.getOrDefault(target, 0L) < seq;
+    }
+
+    LongAdder skipped(String target) {
+        return metrics.counter(
+                "headrace_flow_skipped_total",
+                "Sequences that retention removed before a target had them.",
+                "flow",
+                id,
+                "target",
+                target);
+    }
+
+    long deliveredSeq() {
+        return reached.values().stream().mapToLong(Long::longValue).min().orElse(0);
+    }
+
+    private boolean isStalled() {
+        return phase == FlowPhase.RETRYING || phase == FlowPhase.STUCK || phase == FlowPhase.STOPPED;
+    }
+
+    FlowPhase phase() {
+        return phase;
+    }
+
+    Map<String, Object> document(int generation, long lag) {
+        Map<String, Object> document = Documents.object(
+                "state",
+                phase.name().toLowerCase(Locale.ROOT),
+                "reason",
+                reason,
+                "warning",
+                warning,
+                "generation",
+                generation,
+                "deliveredSeq",
+                deliveredSeq(),
+                "lag",
+                lag,
+                "targets",
+                new TreeMap<>(reached));
+        document.values().removeIf(""::equals);
+        if (!latencyMicros.isEmpty()) {
+            document.put("latencyMillis", latencyMicros() / 1000);
+        }
+        return document;
+    }
+}

@@ -1,8 +1,0 @@
-package io.headrace.ingest;
-
-import io.headrace.core.block.BodyParser;
-import io.headrace.core.sequencer.Publisher;
-import io.headrace.kit.record.HeaderMapWriter;
-
-/** The tools that all connections on one event loop share. Only that loop may use them. */
-public record Lane(Publisher publisher, BodyParser reader, HeaderMapWriter headers) {}

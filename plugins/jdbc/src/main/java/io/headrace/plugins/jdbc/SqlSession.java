@@ -1,0 +1,95 @@
+package io.headrace.plugins.jdbc;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/** A connection, with short forms for small statements. For one thread. */
+public final class SqlSession implements AutoCloseable {
+    public final Vendor vendor;
+    public final Connection connection;
+
+    SqlSession(Vendor vendor, Connection connection) {
+        this.vendor = vendor;
+        this.connection = connection;
+    }
+
+    public void execute(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute(sql);
+        }
+    }
+
+    public int update(String sql, Object... values) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            return bind(statement, Arrays.asList(values)).executeUpdate();
+        }
+    }
+
+    /** Every row as text, in which null is empty. */
+    public List<List<String>> rows(String sql, Object... values) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql);
+                ResultSet result = bind(statement, Arrays.asList(values)).executeQuery()) {
+            List<List<String>> rows = new ArrayList<>();
+            while (result.next()) {
+                List<String> row = new ArrayList<>();
+                for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
+                    row.add(requireNonNullElse(result.getString(i), ""));
+                }
+                rows.add(row);
+            }
+            return rows;
+        }
+    }
+
+    public List<String> column(String sql, Object... values) throws SQLException {
+        return rows(sql, values).stream().map(row -> row.get(0)).toList();
+    }
+
+    /** The first value, or nothing if there is none. */
+    public String one(String sql, Object... values) throws SQLException {
+        return column(sql, values).stream().findFirst().orElse("");
+    }
+
+    public String product() throws SQLException {
+        return connection.getMetaData().getDatabaseProductName();
+    }
+
+    public boolean isInTransaction() throws SQLException {
+        return !connection.getAutoCommit();
+    }
+
+    /** Starts a transaction unless one is open. */
+    public void begin() throws SQLException {
+        connection.setAutoCommit(false);
+    }
+
+    public void commit() throws SQLException {
+        connection.commit();
+        connection.setAutoCommit(true);
+    }
+
+    public static PreparedStatement bind(PreparedStatement statement, List<? extends @Nullable Object> values)
+            throws SQLException {
+        for (int i = 0; i < values.size(); i++) {
+            statement.setObject(i + 1, values.get(i));
+        }
+        return statement;
+    }
+
+    /** Drops an open transaction. */
+    @Override
+    public void close() {
+        CloseHelper.quietClose(connection);
+    }
+}

@@ -1,0 +1,241 @@
+package io.headrace.plugins.jdbc.writing;
+
+import io.headrace.engine.Names;
+import io.headrace.engine.RecordFault;
+import io.headrace.kit.json.JsonCursor;
+import io.headrace.plugins.jdbc.Column;
+import io.headrace.plugins.jdbc.SqlType;
+import io.headrace.plugins.jdbc.Vendor;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the statements for one row of one table. A column that the row lacks is left as it is. */
+final class RowWrites {
+    private final TargetTable table;
+    private final TableRow row;
+    private final boolean drifts;
+
+    /** {@code drifts} says that the column types may have been inferred from earlier records. */
+    RowWrites(TargetTable table, TableRow row, boolean drifts) {
+        if (!table.exists()) {
+            throw new RecordFault(
+                    "JDBC_16",
+                    "The table " + row.table()
+                            + " does not exist. Create it, set the target's table, or set drift: true.");
+        }
+        this.table = table;
+        this.row = row;
+        this.drifts = drifts;
+    }
+
+    RowWrite truncate() {
+        return RowWrite.of(SqlStatement.of("DELETE FROM " + table.sql));
+    }
+
+    RowWrite insert() {
+        return RowWrite.of(insert(bind(row.fields())));
+    }
+
+    /** With {@code isLikelyNew}, an insert is tried first if the table would refuse a second row. */
+    RowWrite upsert(List<String> keys, boolean isLikelyNew) {
+        Map<Column, @Nullable Object> values = bind(row.fields());
+        Map<Column, @Nullable Object> key = key(keys, row.fields());
+        boolean isGuarded = isLikelyNew && table.primaryKey.equals(keys);
+        return new RowWrite(isGuarded ? insert(values) : null, false, runner -> upsert(values, key, runner));
+    }
+
+    /** {@code moved} has the old values of the key columns that changed. */
+    RowWrite update(List<String> keys, Map<String, Datum> moved) {
+        Map<Column, @Nullable Object> values = bind(row.fields());
+        Map<String, Datum> old = new LinkedHashMap<>(row.fields());
+        old.putAll(moved);
+        Map<Column, @Nullable Object> from = key(keys, old);
+        Map<Column, @Nullable Object> to = key(keys, row.fields());
+        SqlStatement update = update(values, moved.isEmpty() ? to.keySet() : Set.of(), matching(from));
+        return new RowWrite(moved.isEmpty() || table.primaryKey.equals(keys) ? update : null, true, runner -> {
+            if (moved.isEmpty()
+                    || runner.run(SqlStatement.of("SELECT 1 FROM " + table.sql).then(" WHERE ", matching(from))) == 0) {
+                upsert(values, to, runner);
+            } else {
+                runner.run(SqlStatement.of("DELETE FROM " + table.sql)
+                        .then(" WHERE ", matching(to))
+                        .then(" AND NOT (", matching(from))
+                        .then(")", SqlStatement.of("")));
+                runner.run(update);
+            }
+        });
+    }
+
+    RowWrite delete(List<String> keys) {
+        return RowWrite.of(
+                SqlStatement.of("DELETE FROM " + table.sql).then(" WHERE ", matching(key(keys, row.fields()))));
+    }
+
+    /** In a table without a key, any one row that is like the old one stands for it. */
+    RowWrite updateLike(Map<String, Datum> before) {
+        Map<Column, @Nullable Object> values = bind(row.fields());
+        SqlStatement update = update(values, Set.of(), oneLike(before));
+        return new RowWrite(update, true, runner -> {
+            if (runner.run(update) == 0) {
+                runner.run(insert(values));
+            }
+        });
+    }
+
+    RowWrite deleteLike(Map<String, Datum> before) {
+        return RowWrite.of(SqlStatement.of("DELETE FROM " + table.sql).then(" WHERE ", oneLike(before)));
+    }
+
+    private void upsert(Map<Column, @Nullable Object> values, Map<Column, @Nullable Object> key, RowWrite.Runner runner)
+            throws SQLException {
+        if (runner.run(update(values, key.keySet(), matching(key))) == 0) {
+            runner.run(insert(values));
+        }
+    }
+
+    private SqlStatement insert(Map<Column, @Nullable Object> values) {
+        return new SqlStatement(
+                "INSERT INTO " + table.sql + " (" + list(values.keySet(), "", ", ")
+                        + (table.vendor == Vendor.POSTGRESQL ? ") OVERRIDING SYSTEM VALUE" : ")") + " VALUES (?"
+                        + ", ?".repeat(values.size() - 1) + ")",
+                new ArrayList<>(values.values()));
+    }
+
+    private SqlStatement update(Map<Column, @Nullable Object> values, Set<Column> unchanged, SqlStatement condition) {
+        Map<Column, @Nullable Object> changed = new LinkedHashMap<>(values);
+        if (!unchanged.containsAll(values.keySet())) {
+            changed.keySet().removeAll(unchanged);
+        }
+        return new SqlStatement(
+                        "UPDATE " + table.sql + " SET " + list(changed.keySet(), " = ?", ", "),
+                        new ArrayList<>(changed.values()))
+                .then(" WHERE ", condition);
+    }
+
+    private SqlStatement matching(Map<Column, @Nullable Object> key) {
+        return new SqlStatement(list(key.keySet(), " = ?", " AND "), new ArrayList<>(key.values()));
+    }
+
+    private SqlStatement oneLike(Map<String, Datum> before) {
+        StringJoiner terms = new StringJoiner(" AND ");
+        List<@Nullable Object> values = new ArrayList<>();
+        before.forEach((field, datum) -> {
+            Column column = table.column(field, before);
+            if (column != null && !column.isGenerated()) {
+                terms.add(datum.text() == null ? table.vendor.quote(column.name()) + " IS NULL" : equality(column));
+                Optional.ofNullable(value(field, datum, column)).ifPresent(values::add);
+            }
+        });
+        if (terms.length() == 0) {
+            throw new RecordFault(
+                    "JDBC_62",
+                    "The table " + table.name
+                            + " has no key and the record no old row, so its row cannot be found. Give the table a primary key, or set the target's keys.");
+        }
+        String id = table.vendor == Vendor.POSTGRESQL ? "(tableoid, ctid)" : "(rowid)";
+        return new SqlStatement(
+                table.vendor == Vendor.MYSQL
+                        ? terms + " LIMIT 1"
+                        : id + " = (SELECT " + id.substring(1, id.length() - 1) + " FROM " + table.sql + " WHERE "
+                                + terms + " LIMIT 1)",
+                values);
+    }
+
+    /** Some of PostgreSQL's types have no equality, and MySQL's text ignores case. */
+    private String equality(Column column) {
+        String name = table.vendor.quote(column.name());
+        SqlType type = column.type();
+        if (table.vendor == Vendor.POSTGRESQL) {
+            return name + "::text = ?::" + type.text() + "::text";
+        }
+        return table.vendor != Vendor.MYSQL
+                ? name + " = ?"
+                : type.kind() == SqlType.SqlKind.TEXT
+                        ? "CAST(CONVERT(" + name + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)"
+                        : type.kind() == SqlType.SqlKind.JSON ? name + " = CAST(? AS JSON)" : name + " = ?";
+    }
+
+    private String list(Set<Column> columns, String after, String between) {
+        StringJoiner list = new StringJoiner(between);
+        columns.forEach(column -> list.add(table.vendor.quote(column.name()) + after));
+        return list.toString();
+    }
+
+    private Map<Column, @Nullable Object> key(List<String> keys, Map<String, Datum> fields) {
+        Map<Column, @Nullable Object> key = new LinkedHashMap<>();
+        for (String name : keys) {
+            Column column = table.column(name, Map.of());
+            Datum datum = fields.get(fieldFor(name, fields));
+            if (column == null || datum == null || datum.text() == null) {
+                throw new RecordFault(
+                        "JDBC_19",
+                        column == null
+                                ? "The table " + table.name + " has no key column " + Names.quote(name)
+                                        + ". Check the target's keys."
+                                : "The record lacks " + Names.quote(name) + ", which is in the key of " + table.name
+                                        + ". Have its source send the key, as REPLICA IDENTITY does in PostgreSQL.");
+            }
+            key.put(column, value(name, datum, column));
+        }
+        return key;
+    }
+
+    /** The field that stands for a column, whatever its case. */
+    static String fieldFor(String column, Map<String, Datum> fields) {
+        return fields.containsKey(column)
+                ? column
+                : fields.keySet().stream()
+                        .filter(column::equalsIgnoreCase)
+                        .findFirst()
+                        .orElse(column);
+    }
+
+    /** A field that has no column is a fault unless it is null, since it would be dropped. */
+    private Map<Column, @Nullable Object> bind(Map<String, Datum> fields) {
+        Map<Column, @Nullable Object> values = new LinkedHashMap<>();
+        fields.forEach((field, datum) -> {
+            Column column = table.column(field, fields);
+            if (column == null && datum.text() != null && !field.equals(JsonCursor.XML_ORDER)) {
+                throw new RecordFault(
+                        "JDBC_90",
+                        "The table " + table.name + " has no column " + Names.quote(field)
+                                + ". Add it, set drift: true, or drop the field with a remove stage.");
+            }
+            if (column != null && !column.isGenerated()) {
+                values.put(column, value(field, datum, column));
+            }
+        });
+        if (values.isEmpty()) {
+            throw new RecordFault(
+                    "JDBC_90", "The record has no field for any column of " + table.name + ". Filter it out.");
+        }
+        return values;
+    }
+
+    private @Nullable Object value(String field, Datum datum, Column column) {
+        requireFit(field, datum, column, table, row, drifts);
+        return Binding.of(datum, column.type());
+    }
+
+    static void requireFit(String field, Datum datum, Column column, TargetTable table, TableRow row, boolean drifts) {
+        if (!Binding.fits(datum, column.type())
+                || (drifts
+                        && !Spelling.isKept(datum, column.type(), row.declared().get(field)))) {
+            throw new RecordFault(
+                    "JDBC_303",
+                    "%s is %s, which the column of %s cannot hold exactly as %s. Alter the column, or the field with a convert stage."
+                            .formatted(
+                                    Names.quote(field),
+                                    Names.quote(String.valueOf(datum.text())),
+                                    table.name,
+                                    column.type()));
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package io.headrace.plugins.jdbc.writing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeapShare;
+import io.headrace.engine.Names;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.record.AttributeName;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.value.FieldType;
+import io.headrace.engine.value.Fields;
+import io.headrace.engine.value.Value;
+import io.headrace.kit.expression.Evaluator;
+import io.headrace.kit.expression.Expression;
+import io.headrace.kit.format.RecordBounds;
+import io.headrace.kit.json.JsonCursor;
+import io.headrace.kit.record.TableAttributes;
+import io.headrace.plugins.jdbc.SqlType;
+import io.headrace.plugins.jdbc.TableName;
+import io.headrace.plugins.jdbc.TablePattern;
+import io.headrace.plugins.jdbc.Vendor;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads records as rows. For one thread. */
+final class TableRowReader {
+    private static final AttributeName TABLE = new AttributeName(TableAttributes.TABLE);
+    private static final AttributeName SCHEMA = new AttributeName(TableAttributes.SCHEMA);
+    private static final AttributeName VENDOR = new AttributeName(TableAttributes.VENDOR);
+    private static final AttributeName KEY = new AttributeName(TableAttributes.KEY);
+    private static final AttributeName TYPES = new AttributeName(TableAttributes.TYPES);
+    private static final int MAX_REMEMBERED = 1024;
+
+    /** A value is held as JSON, as text and twice by its driver. */
+    private static final int MAX_RECORD_BYTES = HeapShare.part(12);
+
+    private final Map<String, Map<String, SqlType>> types = new HashMap<>();
+    private final Map<String, List<String>> keys = new HashMap<>();
+    private final JsonCursor cell = new JsonCursor();
+    private final Fields old = new Fields();
+    private final Value value = new Value();
+    private final @Nullable Evaluator table;
+    private final @Nullable Evaluator schema;
+    private final Vendor vendor;
+    private final String suffix;
+
+    /** {@code suffix} is added to a table's name that the config does not give. */
+    TableRowReader(Naming naming, Vendor vendor, String suffix) {
+        this.table =
+                Optional.ofNullable(naming.table()).map(Expression::compile).orElse(null);
+        this.schema =
+                Optional.ofNullable(naming.schema()).map(Expression::compile).orElse(null);
+        this.vendor = vendor;
+        this.suffix = suffix;
+    }
+
+    TableRow read(FlowRecord record) {
+        if (RecordBounds.isOver(record, MAX_RECORD_BYTES)) {
+            throw tooLarge();
+        }
+        if (types.size() + keys.size() > MAX_REMEMBERED) {
+            types.clear();
+            keys.clear();
+        }
+        Map<String, SqlType> declared = types.computeIfAbsent(attribute(record, TYPES), json -> {
+            Map<String, SqlType> parsed = new HashMap<>();
+            object(TYPES, json)
+                    .forEach((column, text) -> parsed.put(
+                            column, SqlType.parse(text.toString(), Vendor.named(attribute(record, VENDOR)))));
+            return parsed;
+        });
+        return new TableRow(
+                name(record),
+                Datum.row(cell.wrap(record.fields())),
+                declared,
+                keys.computeIfAbsent(
+                        attribute(record, KEY),
+                        json -> List.copyOf(object(KEY, json).keySet())));
+    }
+
+    /** A change's old row, which is empty if it has none. It has the types of the fields now. */
+    Map<String, Datum> before(FlowRecord record, TableRow row) {
+        Map<String, Datum> before = record.attributes().before(old) ? Datum.row(cell.wrap(old)) : new HashMap<>();
+        before.replaceAll((name, datum) ->
+                row.fields().containsKey(name) && row.fields().get(name).type() != FieldType.STRING
+                        ? row.fields().get(name).with(datum.text())
+                        : datum);
+        return before;
+    }
+
+    @Nullable
+    String attribute(FlowRecord record, String name) {
+        return record.attribute(new AttributeName(name), value).isNull() ? null : value.string();
+    }
+
+    String attribute(FlowRecord record, AttributeName name) {
+        return record.attribute(name, value).string();
+    }
+
+    private TableName name(FlowRecord record) {
+        String given = table != null ? table.evaluate(record).string() : attribute(record, TABLE);
+        String in = schema != null
+                ? schema.evaluate(record).string()
+                : table == null && vendor == Vendor.POSTGRESQL ? attribute(record, SCHEMA) : "";
+        TableName name = new TableName(
+                in.isEmpty() ? "" : requireName(in, vendor),
+                requireName(table != null ? given : (given.isEmpty() ? record.stream() : given) + suffix, vendor));
+        if (name.table().equalsIgnoreCase(TablePattern.POSITIONS)
+                || (schema == null && in.matches("pg_.*|information_schema"))) {
+            throw new RecordFault("JDBC_301", "The table " + name + " is not for records. Set the target's table.");
+        }
+        return name;
+    }
+
+    private static RecordFault tooLarge() {
+        return new RecordFault(
+                ErrorCode.RECORD_TOO_LARGE.name(),
+                "The record is over a twelfth of the heap (" + (MAX_RECORD_BYTES >> 20)
+                        + "MiB). Split it, or raise -Xmx.");
+    }
+
+    /** A server would cut a long name short, and so make two names one. */
+    static String requireName(String name, Vendor vendor) {
+        boolean isRefused = switch (vendor) {
+            case POSTGRESQL -> name.getBytes(UTF_8).length > 63;
+            case MYSQL ->
+                name.length() > 64
+                        || name.endsWith(" ")
+                        || name.codePoints().anyMatch(Character::isSupplementaryCodePoint);
+            case SQLITE, OTHER -> false;
+        };
+        if (isRefused || name.isEmpty() || name.indexOf(0) >= 0) {
+            throw new RecordFault(
+                    "JDBC_301",
+                    Names.quote(name)
+                            + " cannot name a table or column here. Make it 1 to 63 bytes of plain text, with a stage or the target's table setting.");
+        }
+        return name;
+    }
+
+    private static Map<String, Object> object(AttributeName name, String json) {
+        try {
+            return json.isEmpty() ? Map.of() : Documents.read(json);
+        } catch (IOException e) {
+            throw new RecordFault(
+                    "JDBC_301",
+                    "The attribute " + name + " is not a JSON object. Mend or unset it in an expression stage.");
+        }
+    }
+}
