@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=headrace.schema.json
-# What 'headrace run' does with no config. docs/settings.md lists every key.
+# What 'headrace run' does with no config. docs/reference/settings.md lists every key.
 version: 1
 data: data
 journal:
