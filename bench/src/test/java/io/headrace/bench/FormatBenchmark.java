@@ -3,24 +3,25 @@ package io.headrace.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Limits;
-import io.headrace.engine.config.Settings;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Encoder;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.format.Spool;
-import io.headrace.engine.format.WriteOptions;
-import io.headrace.engine.json.Documents;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.record.Route;
-import io.headrace.engine.schema.Cell;
-import io.headrace.engine.schema.SchemaOptions;
-import io.headrace.engine.schema.Shape;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.format.SchemaFormat;
+import io.headrace.kit.format.SpoolFile;
+import io.headrace.kit.format.WriteOptions;
+import io.headrace.kit.schema.Cell;
+import io.headrace.kit.schema.SchemaOptions;
+import io.headrace.kit.schema.Shape;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Instant;
@@ -51,7 +52,7 @@ public class FormatBenchmark extends Suite {
     @Param({"csv", "xml", "avro", "parquet", "sdc"})
     public String name = "";
 
-    private final Limits limits = Limits.defaults();
+    private final Limits limits = Settings.defaults(Limits.class);
     private final ReadOptions reading = ReadOptions.of(Map.of("recordElement", "record"));
     private final FlowRecord view = new FlowRecord(Route.NONE);
     private final HeaderMap none = new HeaderMap();
@@ -67,18 +68,18 @@ public class FormatBenchmark extends Suite {
 
     @Setup
     public void prepare() throws Exception {
-        format = Format.named(name);
+        format = Format.parse(name);
         List<Map<String, Object>> rows =
                 IntStream.range(0, RECORDS).mapToObj(FormatBenchmark::row).toList();
         rows.forEach(row -> values.add(new UnsafeBuffer(Documents.write(row).getBytes(UTF_8))));
         Map<String, String> options = new HashMap<>(Map.of("compression", "none"));
-        inferring = format.plugin().encoder(Settings.of(WriteOptions.class, options));
+        inferring = Settings.of(WriteOptions.class, options).encoder(format);
         Shape shape = new Shape();
         shape.widen(new Cell().wrap(load(values.get(0)).fields()));
-        if (format.hasSchema()) {
-            options.put("schema", format.plugin().schemaOf(shape, SchemaOptions.INFERRED));
+        if (format.isBinary()) {
+            options.put("schema", ((SchemaFormat) format.type()).schemaOf(shape, SchemaOptions.INFERRED));
         }
-        encoder = format.plugin().encoder(Settings.of(WriteOptions.class, options));
+        encoder = Settings.of(WriteOptions.class, options).encoder(format);
         write();
         file = out.toByteArray();
         bare = BareLoop.of(format, rows, options.get("schema"), file);
@@ -129,12 +130,12 @@ public class FormatBenchmark extends Suite {
         for (UnsafeBuffer value : values) {
             Encoder.Layout layout = chosen.encode(load(value), entry.clear());
             if (spool.length() == 0) {
-                Spool.putLayout(layout, spool);
+                SpoolFile.putLayout(layout, spool);
             }
-            Spool.putRecord(entry, spool);
+            SpoolFile.putRecord(entry, spool);
         }
         out.reset();
-        format.plugin().finish(new Spool(Content.of(spool)), out);
+        format.writer().finish(new SpoolFile(Content.of(spool)), out);
         return out.size();
     }
 

@@ -2,40 +2,39 @@ package io.headrace.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.engine.Limits;
+import io.headrace.core.block.RecordBatch;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.columns.ColumnExpression;
-import io.headrace.engine.config.Settings;
-import io.headrace.engine.expression.Condition;
-import io.headrace.engine.expression.Expression;
-import io.headrace.engine.flow.RecordBatch;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Encoder;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.format.Spool;
-import io.headrace.engine.format.WriteOptions;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
-import io.headrace.engine.stage.Columns;
-import io.headrace.engine.stage.Convert;
-import io.headrace.engine.stage.ExpressionStage;
-import io.headrace.engine.stage.Filter;
-import io.headrace.engine.stage.Flatten;
-import io.headrace.engine.stage.Keep;
-import io.headrace.engine.stage.Mask;
-import io.headrace.engine.stage.Parse;
-import io.headrace.engine.stage.Remove;
-import io.headrace.engine.stage.Rename;
-import io.headrace.engine.stage.SchemaGenerator;
-import io.headrace.engine.stage.Split;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.expression.Condition;
+import io.headrace.kit.expression.Expression;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.format.SpoolFile;
+import io.headrace.kit.format.WriteOptions;
+import io.headrace.plugins.stages.Columns;
+import io.headrace.plugins.stages.Convert;
+import io.headrace.plugins.stages.ExpressionStage;
+import io.headrace.plugins.stages.Filter;
+import io.headrace.plugins.stages.Flatten;
+import io.headrace.plugins.stages.Keep;
+import io.headrace.plugins.stages.Mask;
+import io.headrace.plugins.stages.Parse;
+import io.headrace.plugins.stages.Remove;
+import io.headrace.plugins.stages.Rename;
+import io.headrace.plugins.stages.SchemaGenerator;
+import io.headrace.plugins.stages.Split;
+import io.headrace.plugins.stages.columns.ColumnExpression;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -116,7 +115,7 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
     @Benchmark
     public long run() throws IOException {
         if (stage == null) {
-            return writeAndRead(Format.named(job));
+            return writeAndRead(Format.parse(job));
         }
         output.clear();
         stage.onRecord(input.load(view), this);
@@ -144,15 +143,16 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
     }
 
     private long writeAndRead(Format format) throws IOException {
-        Encoder encoder = format.plugin().encoder(Settings.of(WriteOptions.class, Map.of("compression", "none")));
+        Encoder encoder =
+                Settings.of(WriteOptions.class, Map.of("compression", "none")).encoder(format);
         TextBuffer entry = new TextBuffer();
         TextBuffer spool = new TextBuffer();
-        Spool.putLayout(encoder.encode(input.load(view), entry), spool);
-        Spool.putRecord(entry, spool);
+        SpoolFile.putLayout(encoder.encode(input.load(view), entry), spool);
+        SpoolFile.putRecord(entry, spool);
         TextBuffer file = new TextBuffer();
-        format.plugin().finish(new Spool(Content.of(spool)), file);
+        format.writer().finish(new SpoolFile(Content.of(spool)), file);
         ReadOptions reading = ReadOptions.of(Map.of("recordElement", "record"));
-        try (Records records = new Records(format, Content.of(file), reading, Limits.widest())) {
+        try (Records records = new Records(format, Content.of(file), reading, Records.widestLimits())) {
             Item item = records.nextGood();
             return item.size();
         }

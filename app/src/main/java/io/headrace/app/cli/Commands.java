@@ -3,18 +3,18 @@ package io.headrace.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.headrace.app.Version;
 import io.headrace.app.client.Endpoint;
-import io.headrace.app.config.ConfigException;
+import io.headrace.core.config.Start;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.IoErrors;
-import io.headrace.engine.config.Address;
 import io.headrace.engine.config.ByteSize;
-import io.headrace.engine.config.Durations;
 import io.headrace.engine.flow.Outage;
-import io.headrace.engine.flow.Start;
-import io.headrace.engine.format.Format;
+import io.headrace.kit.IoErrors;
+import io.headrace.kit.config.Address;
+import io.headrace.kit.config.Durations;
+import io.headrace.kit.format.Format;
+import io.headrace.server.Version;
+import io.headrace.server.config.ConfigException;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -91,7 +91,7 @@ public final class Commands {
                 .registerConverter(Duration.class, converter(Durations::parse))
                 .registerConverter(ByteSize.class, converter(ByteSize::parse))
                 .registerConverter(Start.class, converter(Start::parse))
-                .registerConverter(Format.class, converter(Format::named))
+                .registerConverter(Format.class, converter(Format::parse))
                 .setParameterExceptionHandler((failure, unused) -> badUsage(failure))
                 .setExecutionExceptionHandler((failure, command, unused) -> failed(failure))
                 .execute(args);

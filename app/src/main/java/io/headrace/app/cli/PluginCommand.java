@@ -1,12 +1,12 @@
 package io.headrace.app.cli;
 
-import io.headrace.app.config.Plugin;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
-import io.headrace.engine.Suggestions;
 import io.headrace.engine.flow.TargetType;
 import io.headrace.engine.source.SourceType;
+import io.headrace.kit.Suggestions;
+import io.headrace.server.config.Plugin;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 final class PluginCommand {
     @Command(description = "Prints each plugin, whether it is added, and its types of source and target.")
     void list() throws IOException {
-        for (Plugin plugin : Plugin.values()) {
+        for (Plugin plugin : Plugin.all()) {
             System.out.printf(
                     "%-9s %-10s %s%n",
                     plugin.folder().name(),
@@ -43,7 +43,7 @@ final class PluginCommand {
 
     private static Plugin named(String name) {
         Map<String, Plugin> known = new TreeMap<>();
-        for (Plugin plugin : Plugin.values()) {
+        for (Plugin plugin : Plugin.all()) {
             known.put(plugin.folder().name(), plugin);
             typesOf(plugin).forEach(type -> known.put(type, plugin));
         }

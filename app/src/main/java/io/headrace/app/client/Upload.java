@@ -3,12 +3,9 @@ package io.headrace.app.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.ErrorCode;
-import io.headrace.engine.Limits;
-import io.headrace.engine.config.Settings;
-import io.headrace.engine.format.EnvelopeOptions;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.Records;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.Map;
@@ -39,7 +36,7 @@ public final class Upload {
     private long lastSeq;
 
     public Upload(Input input, Format format, ReadOptions options, Destination destination, String key) {
-        this.options = Settings.with(options, "changes", EnvelopeOptions.NONE); // The server unwraps what is sent.
+        this.options = options.withoutChanges(); // The server unwraps what is sent.
         this.whole = options;
         this.input = input;
         this.format = format;
@@ -50,7 +47,7 @@ public final class Upload {
     /** Reads the input through, so that a fault in it is found before anything is stored. */
     public void check() throws IOException {
         if (whole.changes().isOn()) {
-            try (Records changes = new Records(format, input.content(bytes -> {}), whole, Limits.widest())) {
+            try (Records changes = new Records(format, input.content(bytes -> {}), whole, Records.widestLimits())) {
                 for (boolean more = true; more; ) {
                     more = changes.nextGood() != null;
                 }
@@ -141,8 +138,8 @@ public final class Upload {
 
     private String query() {
         Map<String, String> parameters = whole.changes().parameters();
-        if (wire == Format.SDC) {
-            parameters.put("format", "sdc");
+        if (!wire.isBuiltIn()) {
+            parameters.put("format", wire.word());
         }
 
         StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");

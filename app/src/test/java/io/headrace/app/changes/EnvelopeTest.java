@@ -12,12 +12,13 @@ import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
 import io.headrace.engine.Limits;
 import io.headrace.engine.format.Content;
-import io.headrace.engine.format.Envelope;
-import io.headrace.engine.format.Format;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.ReadOptions;
-import io.headrace.engine.format.Records;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.format.Envelope;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Records;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
@@ -211,12 +212,12 @@ class EnvelopeTest {
                 String mangled = message.substring(0, spot.start())
                         + values.get(random.nextInt(values.size()))
                         + message.substring(spot.end());
-                for (Envelope envelope : Envelope.values()) {
+                for (String envelope : Envelope.choices()) {
                     try (Records records = new Records(
                             Format.NDJSON,
                             Content.of(new TextBuffer().append(mangled)),
-                            ReadOptions.of(Map.of("envelope", envelope.name(), "keys", "id")),
-                            Limits.defaults())) {
+                            ReadOptions.of(Map.of("envelope", envelope, "keys", "id")),
+                            Settings.defaults(Limits.class))) {
                         for (Item item = records.next(); item != null; item = records.next()) {
                             assertThat(item.fault != null
                                             || item.role == Item.Role.MARKER

@@ -9,6 +9,7 @@ import io.headrace.engine.format.Encoder;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.files.Landing;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers records per file, writes them out in large pieces, and hands each commit to the {@link Store}. */
-final class FilesTarget implements Target {
+final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed, Target.Replacing {
     /** A file's lines are written at this size, which also makes a piece that compresses well. */
     private static final int FLUSH_BYTES = 256 << 10;
 
@@ -46,8 +47,7 @@ final class FilesTarget implements Target {
         this.layout = new Layout(config);
         this.files = new OpenFiles(config, root);
         this.store = new Store(root, context);
-        this.encoder =
-                config.format().isBuiltIn() ? null : config.format().plugin().encoder(config.writing());
+        this.encoder = config.format().isBuiltIn() ? null : config.writing().encoder(config.format());
         this.codec = encoder == null ? layout.codec() : Codec.NONE;
         this.model = new FileName(context.flowId() + "-" + context.id(), 0, 0, 0, 0, layout.extension());
     }
@@ -132,7 +132,7 @@ final class FilesTarget implements Target {
     }
 
     @Override
-    public void begin(Progress from, boolean replace) throws IOException {
+    public void rewind(Progress from, boolean replace) throws IOException {
         if (replace) {
             store.replaceAfter(inGeneration(from));
         } else {

@@ -1,16 +1,17 @@
 package io.headrace.plugins.files;
 
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.expression.Evaluator;
-import io.headrace.engine.expression.Expression;
-import io.headrace.engine.expression.TimeSlot;
-import io.headrace.engine.format.Format;
-import io.headrace.engine.memory.Lines;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.JournalTime;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.expression.Evaluator;
+import io.headrace.kit.expression.Expression;
+import io.headrace.kit.expression.TimeSlot;
+import io.headrace.kit.files.Landing;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.json.Lines;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +39,7 @@ final class Layout {
 
     /** What is done to a whole file. Avro and Parquet compress within theirs. */
     Codec codec() {
-        return config.format().hasSchema()
-                ? Codec.NONE
-                : Codec.valueOf(config.writing().compressionOf(config.format()).name());
+        return Codec.valueOf(config.writing().fileCompression(config.format()).name());
     }
 
     String extension() {

@@ -3,11 +3,11 @@ package io.headrace.plugins.files;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.flow.TargetContext;
-import io.headrace.engine.json.Documents;
-import io.headrace.engine.json.StoredDocument;
-import io.headrace.engine.remote.Remote;
-import io.headrace.plugins.files.remote.ObjectStore;
-import io.headrace.plugins.files.remote.RemoteFiles;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
+import io.headrace.kit.files.ObjectStore;
+import io.headrace.kit.files.RemoteFiles;
+import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

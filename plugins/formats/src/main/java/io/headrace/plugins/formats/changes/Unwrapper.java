@@ -4,25 +4,25 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.engine.HeapShare;
 import io.headrace.engine.Names;
-import io.headrace.engine.format.CharsetGuess;
 import io.headrace.engine.format.Decoder;
-import io.headrace.engine.format.EnvelopeOptions;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.format.Records;
-import io.headrace.engine.memory.HeapShare;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.record.Route;
-import io.headrace.engine.record.TableAttributes;
+import io.headrace.kit.format.EnvelopeOptions;
+import io.headrace.kit.format.Records;
+import io.headrace.kit.record.TableAttributes;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Gives out what each message holds. It reads ahead to the next change, to learn whether a transaction goes on. */
@@ -41,13 +41,13 @@ final class Unwrapper implements Decoder {
     private final Item message = new Item();
     private final FlowRecord view = new FlowRecord(Route.NONE);
     private final Decoder messages;
-    private final EnvelopeOptions options;
+    private final EnvelopeOptions.Common options;
     private final Dialect dialect;
     private @Nullable HeadraceException failure;
     private boolean ended;
     private long count;
 
-    Unwrapper(Decoder messages, EnvelopeOptions options, Dialect dialect) {
+    Unwrapper(Decoder messages, EnvelopeOptions.Common options, Dialect dialect) {
         this.messages = messages;
         this.options = options;
         this.dialect = dialect;
@@ -141,7 +141,7 @@ final class Unwrapper implements Decoder {
             return rejection(new HeadraceException(
                     overBudget.code(), "Message " + count + ": " + overBudget.getMessage(), count));
         } catch (IllegalArgumentException e) {
-            String kind = options.parameters().getOrDefault("envelope", "change");
+            String kind = Objects.toString(options.envelope(), "change");
             return rejection(new HeadraceException(
                     ErrorCode.ENVELOPE_INVALID,
                     "Message %d: this is no %s message, since %s. Check the envelope setting, and what the sender is set to write."
@@ -158,7 +158,7 @@ final class Unwrapper implements Decoder {
     private void configure(Change change, Node root) {
         message.own().toMap().forEach((name, text) -> {
             if (!name.startsWith(HeaderMap.INTERNAL_PREFIX)
-                    && !name.equals(CharsetGuess.ATTRIBUTE)
+                    && !name.equals(Item.GUESSED_CHARSET)
                     && (options.envelope() == null || !name.startsWith("avro."))) {
                 change.attributes.putIfAbsent(name, text);
             }
