@@ -4,7 +4,7 @@
   <groupId>example</groupId>
   <artifactId>embedded</artifactId>
   <version>1</version>
-  <description>A program that embeds Headrace and adds a stage. See docs/embedding.md.</description>
+  <description>A program that embeds Headrace and adds a stage. See docs/tasks/embed.md.</description>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>

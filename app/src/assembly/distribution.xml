@@ -16,9 +16,7 @@
         <include>config/*.yml</include>
         <include>config/*.service</include>
         <include>config/*.ndjson</include>
-        <include>docs/*.md</include>
-        <include>docs/performance/*</include>
-        <include>docs/*.png</include>
+        <include>docs/**</include>
       </includes>
     </fileSet>
     <fileSet>

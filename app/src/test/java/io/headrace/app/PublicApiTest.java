@@ -24,7 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Compares the Java API that docs/embedding.md lists with the classes of each release, which are fixtures. */
+/** Compares the Java API that docs/reference/java-api.md lists with the classes of each release, which are fixtures. */
 class PublicApiTest {
     private static final List<String> ALL = List.of();
 

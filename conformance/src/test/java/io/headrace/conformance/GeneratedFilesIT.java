@@ -20,7 +20,7 @@ class GeneratedFilesIT {
 
     @Test
     void theReferenceFollowsTheConfigRecords() throws IOException {
-        assertCurrent("docs/settings.md", Reference.text());
+        assertCurrent("docs/reference/settings.md", Reference.text());
     }
 
     private static void assertCurrent(String name, String text) throws IOException {

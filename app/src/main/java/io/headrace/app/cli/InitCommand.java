@@ -14,7 +14,7 @@ import picocli.CommandLine.Spec;
 final class InitCommand implements Callable<Integer> {
     private static final String STARTER = """
             # Takes records over HTTP, and lands them in a folder for each stream and day.
-            # docs/settings.md lists every key. After an edit, run 'headrace reload'.
+            # docs/reference/settings.md lists every key. After an edit, run 'headrace reload'.
             version: 1
             data: data
             admin: {listen: "127.0.0.1:8421"}    # the console

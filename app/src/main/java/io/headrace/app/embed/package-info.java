@@ -1,4 +1,4 @@
-/** Headrace within another program. With what {@code docs/embedding.md} lists for stages, this is all of the public Java API. */
+/** Headrace within another program. {@code docs/reference/java-api.md} lists the public API. */
 @NullMarked
 package io.headrace.app.embed;
 

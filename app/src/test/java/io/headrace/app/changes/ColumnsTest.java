@@ -220,7 +220,7 @@ class ColumnsTest {
 
     @Test
     void theManualsExampleRunsOnMessagesThatAreCalledText() throws IOException {
-        String stages = Files.readString(Project.ROOT.resolve("docs/changes.md"))
+        String stages = Files.readString(Project.ROOT.resolve("docs/reference/change-records.md"))
                 .replaceFirst("(?s).*```yaml\n(stages:.*?)```.*", "$1");
         server.start("flows:", "  f:", "    from: s", "    targets: [{type: stream, stream: out}]", stages.indent(4));
         server.post("s?envelope=debezium&format=text", "{\"op\":\"c\",\"after\":{\"name\":\"a\",\"order id\":7}}");

@@ -26,7 +26,7 @@ class ServiceIT {
     void theTutorialPrintsWhatItShows() throws IOException {
         String http = "" + Kafka.freePort();
         String admin = "" + Kafka.freePort();
-        String page = Files.readString(Project.ROOT.resolve("docs/tutorial.md"))
+        String page = Files.readString(Project.ROOT.resolve("docs/learn/tutorial.md"))
                 .replace("8420", http)
                 .replace("8421", admin);
         // A busy machine gets longer for what takes a moment, and ports that are free.

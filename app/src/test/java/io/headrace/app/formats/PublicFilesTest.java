@@ -144,7 +144,7 @@ class PublicFilesTest {
         }
         List<JsonNode> values = server.values("s").stream().map(Json::parse).toList();
         assertThat(values).hasSizeGreaterThan(3000);
-        String documented = Files.readString(Project.ROOT.resolve("docs/files.md"));
+        String documented = Files.readString(Project.ROOT.resolve("docs/reference/files-target.md"));
         for (Format format : Format.all()) {
             server.settle(format.word());
             List<String> codes = server.errorCodes(format.word());

@@ -1,6 +1,9 @@
 package io.headrace.engine;
 
-/** Why something was refused or failed. The names are public: senders and scripts match on them. */
+/**
+ * Why a request or its input was refused. The names never change, because senders and scripts match on them. A
+ * plugin's own format can use {@link #PROTOCOL_INVALID} for bad input.
+ */
 public enum ErrorCode {
     JSON_SYNTAX,
     JSON_TOO_DEEP,

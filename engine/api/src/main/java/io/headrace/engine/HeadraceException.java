@@ -3,8 +3,8 @@ package io.headrace.engine;
 import static java.util.Objects.requireNonNull;
 
 /**
- * A failure that a user can act on. Its message names the place, the cause and the fix. It has no
- * stack trace, since bad input is ordinary and must stay cheap.
+ * A failure that a user can act on, such as bad input. The message names the place, the cause and the fix. The
+ * exception has no stack trace, because bad input is ordinary and must stay cheap.
  */
 public class HeadraceException extends RuntimeException {
     private final ErrorCode code;

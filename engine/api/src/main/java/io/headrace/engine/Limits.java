@@ -4,7 +4,9 @@ import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.config.Setting;
 import java.time.Duration;
 
-/** The bounds on what senders can make a server hold. Reaching one gives a refusal that names it. */
+/**
+ * The config's {@code limits}, which bound the memory that senders can make a server use. A refusal names the limit.
+ */
 public record Limits(
         @Setting(
                 doc = "Largest request body or TCP line, after decompression.",
@@ -68,6 +70,7 @@ public record Limits(
         }
     }
 
+    /** The most bytes that one request, message or record may have. */
     public int maxRequestBytes() {
         return Math.toIntExact(requestBytes.bytes());
     }

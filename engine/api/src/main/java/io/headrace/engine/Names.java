@@ -1,6 +1,6 @@
 package io.headrace.engine;
 
-/** The rules for names of streams, sources and producers. */
+/** The rules for the names of streams, sources and producers, and the quoting of users' text in messages. */
 public final class Names {
     public static final String RULE =
             "Use 1 to 128 letters, digits, dots, underscores or hyphens, starting with a letter or digit.";
@@ -49,7 +49,7 @@ public final class Names {
         return REDRIVE_PREFIX + flowId;
     }
 
-    /** Returns the name if a stream may have it. */
+    /** Returns the name, or throws a {@link HeadraceException} if it is not a valid stream name. */
     public static String requireStream(String stream) {
         if (!isValid(stream)) {
             throw new HeadraceException(
@@ -58,7 +58,7 @@ public final class Names {
         return stream;
     }
 
-    /** Returns the name if a sender may write to that stream. */
+    /** Returns the name, or throws a {@link HeadraceException} if a source may not write to that stream. */
     public static String requireWritableStream(String stream) {
         if (isReserved(requireStream(stream))) {
             throw new HeadraceException(
@@ -69,7 +69,7 @@ public final class Names {
         return stream;
     }
 
-    /** Makes a user's text safe to show in a one-line message. */
+    /** Quotes a user's text for a one-line message. Long text is cut short, and control characters are replaced. */
     public static String quote(String text) {
         String shown = text.length() > MAX_QUOTED_LENGTH ? text.substring(0, MAX_QUOTED_LENGTH) + "..." : text;
         return "'" + shown.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?") + "'";

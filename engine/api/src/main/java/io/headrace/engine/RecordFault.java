@@ -2,7 +2,10 @@ package io.headrace.engine;
 
 import static java.util.Objects.requireNonNull;
 
-/** Why one record cannot be handled. Trying again would not help, unlike with an {@link java.io.IOException}. */
+/**
+ * Fails one record that can never be handled, so that the flow can go on with the next. By default the record becomes
+ * an error record. Throw an {@link java.io.IOException} or an {@code Outage} instead if a retry could succeed.
+ */
 public final class RecordFault extends RuntimeException {
     /** StreamSets' code for an expression that cannot be evaluated. */
     public static final String EVALUATION = "CTRCMN_0100";
@@ -13,6 +16,12 @@ public final class RecordFault extends RuntimeException {
     private final String code;
     private boolean stopsByDefault;
 
+    /**
+     * Creates a fault.
+     *
+     * @param code a short name in capitals that users can match on, such as {@code TEXT_MISSING}
+     * @param causeAndFix whole sentences that say what is wrong with the record and what to do about it
+     */
     public RecordFault(String code, String causeAndFix) {
         super(causeAndFix);
         this.code = code;
@@ -27,15 +36,17 @@ public final class RecordFault extends RuntimeException {
         this.code = UNEXPECTED;
     }
 
+    /** A fault with the code for an expression that cannot be evaluated. */
     public static RecordFault evaluation(String causeAndFix) {
         return new RecordFault(EVALUATION, causeAndFix);
     }
 
+    /** Returns the failure if it is a fault, and otherwise a fault with the code for unexpected failures. */
     public static RecordFault of(Throwable failure) {
         return failure instanceof RecordFault fault ? fault : new RecordFault(failure);
     }
 
-    /** Makes it stop the flow, unless the step has an {@code onError}. */
+    /** Makes this fault stop the flow, unless the step's config has an {@code onError}. */
     public RecordFault stopping() {
         stopsByDefault = true;
         return this;

@@ -1,9 +1,9 @@
 package io.headrace.engine.config;
 
 /**
- * The facts that every kind of component states.
+ * A base class that implements {@link ComponentType}'s name, description and config type.
  *
- * @param <C> its config record
+ * @param <C> the config record
  */
 public abstract class Described<C> implements ComponentType<C> {
     private final String name;

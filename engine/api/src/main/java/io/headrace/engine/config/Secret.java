@@ -1,6 +1,6 @@
 package io.headrace.engine.config;
 
-/** A setting that must not be shown. Only {@link #reveal} gives its text. */
+/** A setting, such as a password, that must not appear in logs or errors. Only {@link #reveal} returns its text. */
 public final class Secret implements Written {
     private final String text;
 

@@ -1,8 +1,14 @@
 package io.headrace.engine.config;
 
-/** A setting's type that is written as one piece of text. It has a public static {@code parse(String)}. */
+/**
+ * Lets a type of your own be a setting. The type must have a {@code public static parse(String)} method, which throws
+ * an {@link IllegalArgumentException} for bad text.
+ */
 public interface Written {
-    /** Text that differs whenever its meaning does, for a reload to compare. It may hold secrets. */
+    /**
+     * Text that changes whenever the setting's meaning does, which a reload compares. It is never shown, so it may
+     * hold secrets.
+     */
     default String identity() {
         return toString();
     }

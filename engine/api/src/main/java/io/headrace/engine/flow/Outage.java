@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
 
-/** Ends a flow's attempt from within a stage or target, through no fault of the record in hand. */
+/**
+ * Thrown by a stage when something outside has failed and the record is not at fault. The flow tries the record again.
+ */
 public final class Outage extends RuntimeException {
-    /** Work that must wait until the attempt has let go of its locks. */
+    /** Work that can only be done once the flow has closed its stages and targets, and so released their locks. */
     @FunctionalInterface
     public interface Remedy {
         void run() throws IOException;
@@ -19,14 +21,14 @@ public final class Outage extends RuntimeException {
         this.remedy = remedy;
     }
 
-    /** The flow reports the failure, and tries again after a pause. */
+    /** The flow shows this failure in its status, and tries again after a pause. */
     public static Outage of(IOException failure) {
         return new Outage(requireNonNullElse(failure.getMessage(), failure.toString()), () -> {
             throw failure;
         });
     }
 
-    /** The flow drops what it has not committed, runs the remedy, and goes on at once. */
+    /** The flow drops what it has not committed, runs the remedy, and starts again at once. */
     public static Outage restartAfter(Remedy remedy) {
         return new Outage("The flow must start again.", remedy);
     }

@@ -4,29 +4,35 @@ import io.headrace.engine.config.ComponentType;
 import io.headrace.engine.record.Route;
 
 /**
- * A kind of stage.
+ * A kind of stage. Name the class in {@code META-INF/services/io.headrace.engine.flow.StageType}.
  *
- * @param <C> its config record
+ * @param <C> the config record
  */
 public interface StageType<C> extends ComponentType<C> {
-    /** Makes a stage for one thread. */
+    /**
+     * Creates one copy of the stage. The engine calls this for each of a flow's threads, and again after a failure.
+     */
     Stage create(C config, Route route);
 
-    /** The same for a preview or a replay, in which it must change nothing outside the record. */
+    /**
+     * Creates a copy for a preview or a replay. A stage that changes anything outside the record must leave that out
+     * here.
+     */
     default Stage createDry(C config, Route route) {
         return create(config, route);
     }
 
+    /** Says what the stage needs from its flow. By default it needs nothing. */
     default Needs needs(C config) {
         return new Needs(0, false);
     }
 
     /**
-     * What a stage asks of its flow.
+     * What a stage needs from its flow.
      *
-     * @param threads 1 if it keeps state, so that one copy must see every record; more if it waits for the network, for as many
-     *     records to be under way at once; otherwise 0
-     * @param hasEvents whether it writes to its flow's events
+     * @param threads 1 if one copy must see every record, because the stage keeps state. More than 1 if the stage
+     *     waits for the network, so that this many records are under way at once. Otherwise 0.
+     * @param hasEvents whether the stage writes events
      */
     record Needs(int threads, boolean hasEvents) {}
 }

@@ -7,31 +7,40 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A kind of target.
+ * A kind of target. Name the class in {@code META-INF/services/io.headrace.engine.flow.TargetType}.
  *
- * @param <C> its config record
+ * @param <C> the config record
  */
 public interface TargetType<C> extends ComponentType<C> {
-    /** Makes a target, which must touch nothing until it is called. */
+    /**
+     * Creates a target. This method must not connect or change anything, because the engine also creates targets only
+     * to ask for their position.
+     */
     Target create(C config, TargetContext context);
 
-    /** What the rest of the config must know about a target of this kind. */
+    /**
+     * Says what the target affects, so that the config can be checked for cycles and conflicts. By default it is
+     * nothing.
+     */
     default Effects effects(C config) {
         return new Effects(null, false, Set.of(), null);
     }
 
-    /** What it locks whole while it writes, so that a second target of the same flow would wait for it for ever. */
+    /**
+     * Names anything that the target locks while it writes, such as a SQLite file. Two targets of one flow cannot
+     * share it.
+     */
     default Optional<String> lock(C config) {
         return Optional.empty();
     }
 
     /**
-     * A target's effects.
+     * What a target affects.
      *
-     * @param stream the stream that it writes, if any
-     * @param hasEvents whether it writes to its flow's events
-     * @param obeyed attributes that steer it, which only trusted request headers may set
-     * @param root the folder that it writes below, if any
+     * @param stream the stream that the target writes, if any
+     * @param hasEvents whether the target writes events
+     * @param obeyed the attributes that steer the target, which only trusted request headers may then set
+     * @param root the local folder that the target writes below, if any
      */
     record Effects(
             @Nullable String stream,

@@ -13,12 +13,15 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.agrona.io.DirectBufferInputStream;
 
-/** Bytes to read records from. Whoever opens a stream or channel closes it. */
+/** The bytes that a {@link Decoder} reads: a file, a request body or a message. */
 public interface Content {
-    /** The bytes from their start. */
+    /** Opens the bytes from their start. */
     InputStream stream() throws IOException;
 
-    /** The same bytes, for a format that must seek. By default they are first copied to a temporary file. */
+    /**
+     * Opens the bytes for a format that must seek. Unless they are a file or in memory, they are first copied to a
+     * temporary file.
+     */
     default SeekableByteChannel channel() throws IOException {
         FileChannel copy = FileChannel.open(
                 Files.createTempFile("headrace", ""),
@@ -34,7 +37,7 @@ public interface Content {
         }
     }
 
-    /** How large a buffer is worth making. */
+    /** A good size for a read buffer, which is small for a small input. */
     default int bufferBytes() {
         return 256 << 10;
     }

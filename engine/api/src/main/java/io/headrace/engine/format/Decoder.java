@@ -2,13 +2,15 @@ package io.headrace.engine.format;
 
 import java.io.IOException;
 
-/** Reads records one at a time. For one thread. */
+/** Reads the records of one input, one at a time, on one thread. */
 @FunctionalInterface
 public interface Decoder {
     /**
-     * Fills an empty item with the next record, or with a bad one and its fault. Returns false at the end.
+     * Reads the next record into an empty item. For a bad record after which reading can go on, call {@link
+     * Item#reject}.
      *
-     * @throws HeadraceException if nothing more can be read
+     * @return false at the end of the input
+     * @throws HeadraceException if the input is so damaged that nothing more can be read
      */
     boolean next(Item item) throws IOException;
 }

@@ -8,20 +8,26 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.TextBuffer;
 import java.util.List;
 
-/** Checks records and turns them into entries of a {@link Spool}. For one thread. */
+/**
+ * Turns each record into an entry of a {@link Spool}, from which the format later writes the file. One thread calls
+ * it.
+ */
 public interface Encoder {
     /**
-     * What the entries that follow it in a spool need in order to be read.
+     * What the format must know to read back the entries, such as their schema. Return the same layout for as long as
+     * it holds.
      *
-     * @param document a {@link StoredDocument}
-     * @param needsOwnFile whether a file can have no other
-     * @param columns those that it adds to its file, for {@link FileColumns}
+     * @param document an encoded {@link StoredDocument}
+     * @param needsOwnFile whether a change of layout starts a new file
+     * @param columns the columns that these entries add to their file, if the format has any. Too many start a new
+     *     file.
      */
     record Layout(String document, boolean needsOwnFile, List<String> columns) {
         public Layout withColumns(List<String> names) {
             return new Layout(document, needsOwnFile, names);
         }
 
+        /** A layout whose document has these names and values. */
         public static Layout of(boolean needsOwnFile, Object... namesAndValues) {
             return new Layout(
                     new String(StoredDocument.encode(Documents.object(namesAndValues)), UTF_8),
@@ -30,6 +36,10 @@ public interface Encoder {
         }
     }
 
-    /** Appends the record's entry and returns its layout, or throws a {@link RecordFault} if it cannot be written whole. */
+    /**
+     * Appends the record's entry to {@code out}, and returns the entry's layout.
+     *
+     * @throws RecordFault if the format cannot hold the record
+     */
     Layout encode(FlowRecord record, TextBuffer out);
 }

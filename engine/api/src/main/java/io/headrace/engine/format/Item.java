@@ -31,8 +31,12 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record as a {@link Decoder} builds it: its JSON, and its own attributes with the types that JSON cannot show. It
- * keeps the path of the field being written, for those notes. It is reused from record to record.
+ * A record as a {@link Decoder} builds it. The decoder appends one valid JSON value, on one line, to {@link #value},
+ * and may add attributes. The engine reuses an item from record to record.
+ *
+ * <p>The {@code put} methods append a value of a type that JSON cannot show, such as a date, and note that type for
+ * the current field. To tell the item which field that is, take a {@link #mark} at each container and {@link #enter}
+ * each member from it.
  */
 public final class Item {
     /** The attribute that {@link #guessedCharset} sets. Its value is the charset's name. */
@@ -55,16 +59,21 @@ public final class Item {
         MARKER
     }
 
+    /** The record's JSON. Nothing checks it again, so write strings with {@link JsonText#quote}. */
     public final TextBuffer value = new TextBuffer();
+    /** What {@link #value} holds, if not JSON on one line. */
     public PayloadKind kind = PayloadKind.JSON;
 
-    /** Where it starts in the input once that is decompressed and is UTF-8. For formats with no such place, its number from 0. */
+    /**
+     * Where the record starts in the input, after decompression and conversion to UTF-8. By default it is the record's
+     * number from 0.
+     */
     public long offset;
 
     /** Set for a bad record, whose value is then its text as received. */
     public @Nullable HeadraceException fault;
 
-    /** Attributes that many records have. It stays the same object while they stay the same. */
+    /** Attributes that many records have. Keep the same map object for as long as they stay the same. */
     public Map<String, String> shared = Map.of();
 
     public Role role = Role.RECORD;
@@ -107,7 +116,7 @@ public final class Item {
         attribute(GUESSED_CHARSET, "windows-1252");
     }
 
-    /** Notes a guess that its decoder made, of which the sender or the operator must be told. */
+    /** Reports a guess that the decoder has made. The sender's answer or the source's log shows it. */
     public void warn(String message) {
         warning = warning.isEmpty() ? message : warning + " " + message;
     }
@@ -126,7 +135,7 @@ public final class Item {
         return hasGuessedCharset;
     }
 
-    /** Bounds its value, and likewise its attributes. */
+    /** Bounds the size of the value, and of the attributes. */
     public Item limitTo(TextBuffer.Bound bound) {
         value.limitTo(bound);
         headers.limitTo(bound);
@@ -137,13 +146,13 @@ public final class Item {
         return own.wrap(headers.view(), 0, headers.length());
     }
 
-    /** Shows it as a record that has yet to be journaled. */
+    /** Shows this item in a record, so that its fields can be read before it is stored. */
     public FlowRecord load(FlowRecord record, String stream, String source, HeaderMap sharedMap) {
         record.identify(0, 0, stream, source).trace(0, "", 0).attributes().wrap(sharedMap, own());
         return record.wrapPayload(kind, value.view(), 0, value.length());
     }
 
-    /** Makes it a bad record that holds these bytes. */
+    /** Makes this a bad record, which keeps these bytes of the input and becomes an error record. */
     public void reject(byte[] bytes, int start, int end, HeadraceException why) {
         byte[] kept = Arrays.copyOfRange(bytes, start, end);
         clear().value.append(kept, 0, kept.length);
@@ -168,7 +177,7 @@ public final class Item {
         }
     }
 
-    /** A name must be given only once. */
+    /** Adds an attribute. Each name may be added only once. */
     public void attribute(String name, String text) {
         byte[] encoded = name.getBytes(UTF_8);
         headers.appendVarint(encoded.length).append(encoded, 0, encoded.length);
@@ -183,7 +192,7 @@ public final class Item {
                 .append(text);
     }
 
-    /** Adds those that its format or envelope has not set. */
+    /** Adds those of the attributes that the format or envelope has not set. */
     public void attributesUnlessSet(Map<String, String> attributes) {
         Map<String, String> set = headers.length() == 0 ? Map.of() : own().toMap();
         attributes.forEach((name, text) -> {
@@ -198,7 +207,7 @@ public final class Item {
         headers.append(map.bytes(), map.offset(), map.length());
     }
 
-    /** Makes it an event, once its value is written. */
+    /** Makes this an event of the given type, whose fields are the value. */
     public void becomeEvent(String type) {
         role = Role.EVENT;
         notice = type;
@@ -207,7 +216,7 @@ public final class Item {
         attribute("sdc.event.creation_timestamp", Long.toString(System.currentTimeMillis()));
     }
 
-    /** The stream that it belongs in, if its source writes to this one. */
+    /** The stream that this item belongs in: {@code ofRecords}, or the source's errors or events. */
     public String stream(String ofRecords, String source) {
         return fault != null ? Names.errorStream(source) : role == Role.EVENT ? Names.eventStream(source) : ofRecords;
     }
@@ -233,11 +242,12 @@ public final class Item {
         headers.truncate(length);
     }
 
-    /** The current path, to come back to its fields from. */
+    /** Marks the current path, which should be a container's, for {@link #enter} and {@link #leave}. */
     public int mark() {
         return path().length();
     }
 
+    /** Moves to a field of the marked map. {@code next} comes from {@link #step}. */
     public void enter(int mark, byte[] next) {
         step = next;
         stepMark = mark;
@@ -249,16 +259,19 @@ public final class Item {
         return path;
     }
 
+    /** Moves to an element of the marked list. */
     public void enter(int mark, int index) {
         leave(mark);
         path.append('[').appendWhole(index, 0).append(']');
     }
 
+    /** Moves back to the marked container. */
     public void leave(int mark) {
         step = null;
         path.truncate(mark);
     }
 
+    /** Notes the type of the current field. */
     public void type(FieldType type) {
         putName(TYPE_PREFIX);
         headers.appendVarint(type.name().length()).append(type.name());

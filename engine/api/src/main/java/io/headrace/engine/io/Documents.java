@@ -14,7 +14,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Small JSON documents off the hot path, such as answers and reports, as maps, lists and plain values. */
+/**
+ * Reads and writes small JSON documents as maps, lists and plain values. It allocates, so it is not meant for every
+ * record.
+ */
 public final class Documents {
     private static final JsonFactory FACTORY = new JsonFactory();
 

@@ -8,7 +8,12 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** A small versioned JSON object that Headrace has stored, such as a flow's state or a target's manifest. */
+/**
+ * A small JSON object that Headrace has stored with a format version, such as a source's position. A getter throws a
+ * {@link HeadraceException} that reports damage if the member is missing or has another type.
+ *
+ * @param where names the document in errors
+ */
 public record StoredDocument(String where, Map<?, ?> members) {
     private static final long VERSION = 1;
 

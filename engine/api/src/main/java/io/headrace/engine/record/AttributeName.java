@@ -9,7 +9,7 @@ import java.util.Locale;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** An attribute's name, resolved ahead for lookups that allocate nothing. Safe for any thread. */
+/** An attribute's name, prepared so that a lookup allocates nothing. Create it once. It is safe for any thread. */
 public final class AttributeName implements Written {
     private final String text;
     final UnsafeBuffer exact;
@@ -32,7 +32,7 @@ public final class AttributeName implements Written {
                         .orElse(null);
     }
 
-    /** The name of an attribute that a config may set. */
+    /** Parses the name of an attribute that a config may set, which excludes the read-only ones. */
     public static AttributeName parse(String text) {
         AttributeName name = new AttributeName(text);
         boolean internal = Arrays.stream(InternalAttribute.values())

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A record's attributes while it is in a flow. The maps it came with are copied only when it is edited. For one thread. */
+/** A record's attributes while the record is in a flow. The stored attributes are copied only when one is changed. */
 public final class Attributes {
     private static final UnsafeBuffer BEFORE = new UnsafeBuffer(ChangeHeader.BEFORE.getBytes(UTF_8));
     private static final UnsafeBuffer CONTINUED = new UnsafeBuffer(ChangeHeader.CONTINUED.getBytes(UTF_8));
@@ -38,7 +38,7 @@ public final class Attributes {
         return own;
     }
 
-    /** Reads an attribute, or null if there is none. Returns whether there is. */
+    /** Reads an attribute into {@code out}, or null if it is missing. Returns whether the attribute exists. */
     public boolean get(AttributeName name, Value out) {
         HeaderMap map = name.isReserved() ? null : holder(name.exact);
         if (map == null && name.lowerCase != null && !name.isReserved()) {
@@ -53,7 +53,7 @@ public final class Attributes {
         return true;
     }
 
-    /** Sets an attribute to the value's string form. Null unsets it. */
+    /** Sets an attribute to the value's string form, or removes it if the value is null. It allocates nothing. */
     public void set(AttributeName name, Value value) {
         if (!value.isNull()) {
             put(name.exact, value.textBytes(), value.textStart(), value.textEnd());
@@ -65,7 +65,7 @@ public final class Attributes {
         }
     }
 
-    /** Sets any name, an internal one too. It allocates. */
+    /** Sets an attribute. This is simpler than {@link #set}, but allocates and does not check the name. */
     public void put(String name, String value) {
         byte[] bytes = value.getBytes(UTF_8);
         put(new UnsafeBuffer(name.getBytes(UTF_8)), bytes, 0, bytes.length);
@@ -113,7 +113,7 @@ public final class Attributes {
         showEdited();
     }
 
-    /** Whether they take more than this. A change's old row does not count. */
+    /** Whether the attributes take more bytes than this. A change record's old row does not count. */
     public boolean isOver(long limit) {
         return own.isOver(limit - shared.length());
     }
@@ -123,7 +123,7 @@ public final class Attributes {
         return own.find(OPERATION, 0, OPERATION.capacity());
     }
 
-    /** Whether more of its source transaction follows. */
+    /** Whether more records of this record's source transaction follow. */
     public boolean isContinued() {
         return own.find(CONTINUED, 0, CONTINUED.capacity());
     }

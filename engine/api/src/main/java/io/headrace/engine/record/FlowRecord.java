@@ -16,8 +16,11 @@ import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record as stages and targets see it: a view of the journal's bytes until something reads its fields or edits it.
- * It is reused from record to record, for one thread.
+ * A record as stages and targets see it: a JSON value, read and edited through {@link #fields}, and string attributes,
+ * read with {@link #attribute} and set through {@link #attributes}.
+ *
+ * <p>The engine reuses one object for many records on one thread. Copy whatever you need after the call in which you
+ * were given it. The methods that load, identify and trace a record are for the engine.
  */
 public final class FlowRecord implements RecordView {
     /** In {@link #passed}: the last stage that it passed made it out of another record. */
@@ -48,6 +51,7 @@ public final class FlowRecord implements RecordView {
 
     private @Nullable Renaming renamings;
 
+    /** Creates an empty record, which a stage can fill with {@link #derive} as often as it likes. */
     public FlowRecord(Route route) {
         this.route = route;
     }
@@ -69,7 +73,10 @@ public final class FlowRecord implements RecordView {
         return wrapPayload(record.kind(), record.bytes(), record.payloadOffset(), record.payloadLength());
     }
 
-    /** Becomes the {@code ordinal}th record made from a parent, with its attributes. Load its {@link #fields} next. */
+    /**
+     * Makes this the {@code ordinal}th child of a parent, with the parent's attributes. Write the child's JSON to
+     * {@link Fields#rebuild} of the result, and then pass the child to {@code emitDerived}.
+     */
     public Fields derive(FlowRecord parent, int ordinal) {
         identify(parent.seq, parent.time.micros(), parent.stream, parent.source)
                 .trace(parent.position, parent.part + "_" + ordinal, parent.passed | JUST_DERIVED);
@@ -110,14 +117,18 @@ public final class FlowRecord implements RecordView {
         return this;
     }
 
-    /** Lets go of the memory that a huge record took. Load another record before using this one again. */
+    /**
+     * Frees the memory that a very large record took. Another record must be loaded before this object is used again.
+     */
     public void release() {
         fields.release();
         raw.release();
         fieldsLoaded = false;
     }
 
-    /** Has a change remember that a column has a new path, since its old row keeps the column under the old one. */
+    /**
+     * Notes that a stage has moved a column of a change record, whose old row still has the column at the old path.
+     */
     public void noteRenaming(FieldPath from, FieldPath to) {
         if (attributes.isChange()) {
             renamings = new Renaming(from, to, renamings);
@@ -129,7 +140,7 @@ public final class FlowRecord implements RecordView {
         return renamings == null ? Set.of(path) : renamings.formerPaths(path);
     }
 
-    /** Notes that a stage has emitted it. {@code derived} says whether that stage made it. */
+    /** Notes that a stage has emitted this record. {@code derived} says whether that stage made the record. */
     public void pass(int stage, boolean derived) {
         passed = (passed & ~JUST_DERIVED) | (1L << stage) | (derived ? JUST_DERIVED : 0);
     }
@@ -138,12 +149,15 @@ public final class FlowRecord implements RecordView {
         return route;
     }
 
-    /** Where in the journal the flow read it. This is its {@link #seq}, unless it was redriven. */
+    /** Where in the journal the flow read this record. This is its {@link #seq}, unless the record was redriven. */
     public long position() {
         return position;
     }
 
-    /** Which of its input's records this is, such as {@code _0_2} after two splits, or empty. */
+    /**
+     * Tells apart the records made from one input, such as {@code _0_2} after two splits. It is empty for the input
+     * itself.
+     */
     public String part() {
         return part;
     }
@@ -153,11 +167,12 @@ public final class FlowRecord implements RecordView {
         return passed;
     }
 
+    /** The record's attributes, for setting them. */
     public Attributes attributes() {
         return attributes;
     }
 
-    /** A copy of its attributes, without the internal ones. */
+    /** A copy of the record's attributes, without the internal ones. */
     public Map<String, String> allAttributes() {
         Map<String, String> all = new LinkedHashMap<>(attributes.shared().toMap());
         all.putAll(attributes.own().toMap());
@@ -165,7 +180,9 @@ public final class FlowRecord implements RecordView {
         return all;
     }
 
-    /** Reads an attribute or a change header, or null if there is none. */
+    /**
+     * Reads an attribute or a change header into {@code out}, and returns {@code out}. A missing one reads as null.
+     */
     public Value attribute(AttributeName name, Value out) {
         if (name.changeHeader == ChangeHeader.Q_H_CHANGE_SEQ && !attributes.isChange()) {
             out.beginText().append(time.changePrefix()).appendWhole(seq, ChangeHeader.SEQ_DIGITS);
@@ -178,6 +195,7 @@ public final class FlowRecord implements RecordView {
         return out;
     }
 
+    /** The record's value, for reading and editing. The first call copies the JSON. */
     public Fields fields() {
         if (!fieldsLoaded) {
             writeReceived(fields.load(payloadLength));
@@ -188,7 +206,7 @@ public final class FlowRecord implements RecordView {
         return fields;
     }
 
-    /** Appends the value as one line of JSON. */
+    /** Appends the record's value as one line of JSON, without a line break. */
     public void writeValue(TextBuffer out) {
         if (isEdited()) {
             out.append(fields.json());

@@ -4,15 +4,17 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * The run of a flow that a record is in, from which its internal attributes derive.
+ * The flow that a stage or a record is in.
  *
- * @param stages the stages' ids, in order
+ * @param flow the flow's id
+ * @param generation the count of the flow's rewinds, from 1
+ * @param stages the ids of the flow's stages, in order
  */
 public record Route(String flow, int generation, Instant startedAt, List<String> stages) {
     /** Outside any flow. StreamSets uses the same word for facts that are not set. */
     public static final Route NONE = new Route("UNDEFINED", 0, Instant.EPOCH, List.of());
 
-    /** A record has one bit for each. */
+    /** A record keeps one bit of a long for each stage that it has passed. */
     public static final int MAX_STAGES = 63;
 
     /** A job is one generation of a flow. */

@@ -11,50 +11,78 @@ import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** A source's door to the journal. What is added is stored together with a named position, or not at all. For one thread. */
+/**
+ * A source's way into the journal, for the source's own thread. A source adds records and then commits them with its
+ * position. The journal stores both or neither, so a source that resumes from its position delivers exactly once.
+ */
 public interface Inlet {
+    /** The source's id in the config, which is also the usual name of its stream. */
     String id();
 
+    /** The server's limits. */
     Limits limits();
 
+    /** Durable file operations. */
     Disk disk();
 
-    /** The server's data folder, below which it may keep files of its own. */
+    /** The server's data folder. A source may keep files of its own below it. */
     Path dataFolder();
 
     /** Whether the server is stopping, so that a long read should commit and return. */
     boolean isStopping();
 
-    /** The names of its stored positions. */
+    /** The names of the source's stored positions. A source may have one for each file, table or partition. */
     List<String> names();
 
+    /** The position that was last committed under this name, or null if there is none. */
     @Nullable
     StoredDocument position(String name);
 
-    /** Adds a record, or for a bad one an error record that names {@code place}. {@code shared} is compared by identity. */
+    /**
+     * Adds a record that a {@link io.headrace.engine.format.Decoder} has read, or an error record if the item has a
+     * fault. The item's JSON is not checked again.
+     *
+     * @param shared attributes that many records have. Passing the same map object again is cheaper.
+     * @param place names the input in an error record
+     */
     void add(String stream, Map<String, String> shared, Item item, String place);
 
+    /**
+     * Adds the JSON in a message: one record for each value, or one error record with the whole message if it is not valid.
+     *
+     * @param place names the message in an error record, such as {@code message 42 of orders}
+     */
+    void addJson(String stream, byte[] message, Map<String, String> attributes, String place) throws IOException;
+
+    /** Adds an event, which goes to the stream {@code events.<source>}. */
     void addEvent(String type, int version, Map<String, Object> fields);
 
-    /** Whether enough has been added for a commit. */
+    /** Whether so much has been added that the source should commit now. */
     boolean isFull();
 
-    /** Returns once all is on disk. The name is short ASCII. */
+    /**
+     * Stores what has been added together with a position, and returns once both are on disk. It throws if the disk is
+     * full. Let that exception pass, and confirm nothing to the other side.
+     *
+     * @param name a short ASCII name for the position
+     * @param position strings, whole numbers, booleans, and lists and maps of those, under any key but {@code version}
+     */
     void commit(String name, Map<String, Object> position) throws IOException;
 
     /** Drops what has been added since the last commit. */
     void discard();
 
+    /** Removes a stored position. */
     void forget(String name) throws IOException;
 
-    /** Adds one to a counter of this source's. */
+    /** Adds one to a {@link #counter}. */
     default void count(String metric, String help) {
         counter(metric, help).increment();
     }
 
-    /** A counter of this source's, which shows as 0 from the first call on. */
+    /** Finds or creates a counter, which {@code /metrics} shows with the label {@code source}. */
     LongAdder counter(String metric, String help);
 
-    /** Tells the operator, in the log and in the source's status. An empty message clears that. */
+    /** Shows a warning in the log and in the source's status. An empty message clears the warning. */
     void warn(String message);
 }

@@ -6,22 +6,34 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * A kind of source that fetches records itself.
+ * A kind of source that fetches records itself. Name the class in {@code
+ * META-INF/services/io.headrace.engine.source.SourceType}.
  *
- * @param <C> its config record
+ * @param <C> the config record
  */
 public interface PollingType<C> extends SourceType<C> {
-    /** One thread calls it. After any exception it is dropped, and another goes on from what is stored. */
+    /**
+     * A running source, which one thread polls in a loop. After any exception the engine closes the source, shows the
+     * message in the status, pauses, and creates another, which continues from the stored position.
+     */
     interface Source extends AutoCloseable {
-        /** Takes in what there is now. Returns whether more is on its way, so that a run that is to end should ask again. */
+        /**
+         * Adds the records that are available now to the inlet, and commits them. It should return within a few
+         * seconds.
+         *
+         * @return whether there may be more. {@code run --once} polls until this is false.
+         */
         boolean poll() throws IOException;
 
-        /** False while it has only looked around, so that an earlier failure is not yet taken to be over. */
+        /**
+         * Whether the polls so far would have met an earlier failure again. Until then, the status keeps showing that
+         * failure.
+         */
         default boolean hasTried() {
             return true;
         }
 
-        /** Why it cannot go on for now, although it keeps its connection and is to be polled again. Otherwise no text. */
+        /** Why the source cannot make progress although it keeps its connection, or an empty string if it can. */
         default String obstacle() {
             return "";
         }
@@ -35,9 +47,12 @@ public interface PollingType<C> extends SourceType<C> {
         default void close() {}
     }
 
+    /** Creates a source, which may connect here. Read its position from the inlet. */
     Source create(C config, Inlet inlet) throws IOException;
 
-    /** The folders that it reads, and may remove files from. */
+    /**
+     * The local folders that the source reads and may delete files from, so that no target is allowed to write there.
+     */
     default List<Path> folders(C config) {
         return List.of();
     }

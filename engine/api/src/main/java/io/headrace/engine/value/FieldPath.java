@@ -11,7 +11,10 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The way to a field, such as {@code /items[0]/'unit price'}. With {@code /*} or {@code [*]} in it, it is a pattern. */
+/**
+ * The path to a field, such as {@code /items[0]/'unit price'}. A path with {@code /*} or {@code [*]} is a pattern,
+ * which a {@link PatternEditor} applies. Parse a path once, or declare it as a setting. It is safe for any thread.
+ */
 public final class FieldPath implements Written {
     public static final FieldPath ROOT = new FieldPath(List.of());
 
@@ -100,7 +103,7 @@ public final class FieldPath implements Written {
                 : "/'" + key.replace("\\", "\\\\").replace("'", "\\'").replace("\\\"", "\\\\\"") + "'";
     }
 
-    /** Returns this path, if it leads to one field. */
+    /** Returns this path, or throws an {@link IllegalArgumentException} if it is a pattern. */
     public FieldPath requireSingle() {
         if (pattern) {
             throw new IllegalArgumentException(

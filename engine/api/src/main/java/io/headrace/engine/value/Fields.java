@@ -7,8 +7,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record's fields: its JSON, and notes on what JSON cannot say. A note is a field attribute, or under the empty name
- * the type of a date, decimal or byte array. Most records have none, and then nothing here allocates.
+ * A record's value, read and edited by {@link FieldPath}. The value stays JSON text, and whatever is not edited keeps
+ * its bytes.
+ *
+ * <p>Beside the JSON are notes on what JSON cannot show: a field's attributes, and under the empty name the type of a
+ * date, decimal or byte array. For a record without notes, nothing here allocates.
  */
 public final class Fields {
     private static final String TYPE = "";
@@ -20,7 +23,7 @@ public final class Fields {
     private final SharedArray shared = new SharedArray();
     private boolean edited;
 
-    /** Forgets everything, and returns the buffer to write a record's JSON to. */
+    /** Empties the fields, and returns the buffer to write a record's JSON to. */
     public TextBuffer load() {
         notes.clear();
         edited = false;
@@ -28,7 +31,7 @@ public final class Fields {
         return document.reset();
     }
 
-    /** The same, for JSON of about this size. */
+    /** Does the same as {@link #load()}, for JSON of about this size. */
     public TextBuffer load(int bytes) {
         TextBuffer json = load();
         if (TextBuffer.isHuge(bytes)) {
@@ -45,7 +48,7 @@ public final class Fields {
         load();
     }
 
-    /** Like {@link #load()}, for JSON that is no longer what the record came with. */
+    /** Replaces the whole value: empties the fields, and returns the buffer to write valid JSON to. */
     public TextBuffer rebuild() {
         TextBuffer json = load();
         edited = true;
@@ -66,6 +69,7 @@ public final class Fields {
         return document;
     }
 
+    /** The whole value as JSON on one line. Do not change the buffer. */
     public TextBuffer json() {
         return document.json();
     }
@@ -75,7 +79,10 @@ public final class Fields {
         return notes.byPath;
     }
 
-    /** Reads a field, or null if it is missing. Returns whether it exists. */
+    /**
+     * Reads a field into {@code out}, or null if it is missing. The value is valid until the next edit. Returns
+     * whether the field exists.
+     */
     public boolean get(FieldPath path, Value out) {
         if (!document.find(path)) {
             out.setNull();
@@ -89,12 +96,18 @@ public final class Fields {
         return true;
     }
 
+    /** A field's type, or null if the field is missing. */
     public @Nullable FieldType type(FieldPath path, Value scratch) {
         String noted = attribute(path, TYPE);
         return !get(path, scratch) ? null : noted != null ? FieldType.valueOf(noted) : FieldType.of(scratch);
     }
 
-    /** Sets a field. It keeps its own attributes, and its type too if the value is null. */
+    /**
+     * Sets a field, and creates any missing parents. The field keeps its attributes, and also its type if the value is
+     * null.
+     *
+     * @throws io.headrace.engine.RecordFault if a parent is not a map, or not a list that reaches the index
+     */
     public void set(FieldPath path, Value value) {
         FieldType hidden = value.hiddenType();
         boolean keepsType = value.isNull();
@@ -124,6 +137,7 @@ public final class Fields {
         setAttribute(path, TYPE, null);
     }
 
+    /** Removes a field, if it exists. */
     public void remove(FieldPath path) {
         if (document.remove(path)) {
             edited = true;
@@ -147,12 +161,13 @@ public final class Fields {
         }
     }
 
+    /** An attribute of one field, or null if the field lacks it. */
     public @Nullable String attribute(FieldPath path, String name) {
         Map<String, String> ofField = notes.isEmpty() ? null : notes.byPath.get(path.toString());
         return ofField == null ? null : ofField.get(name);
     }
 
-    /** Null unsets it. */
+    /** Sets an attribute of one field, or removes it if the value is null. */
     public void setAttribute(FieldPath path, String name, @Nullable String value) {
         if (value != null) {
             notes.put(path.toString(), name, value);

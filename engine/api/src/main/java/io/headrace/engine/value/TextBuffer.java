@@ -12,7 +12,7 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Reusable bytes on the heap, usually UTF-8. */
+/** A growing, reusable buffer of bytes, which are usually UTF-8. {@link #toString} decodes them. */
 public final class TextBuffer extends OutputStream {
     /** A buffer that one huge record has stretched past this is let go when it is cleared. Each flow has a dozen buffers. */
     private static final int MAX_KEPT_BYTES = Math.max(1 << 20, Math.min(4 << 20, HeapShare.part(512)));
@@ -32,6 +32,7 @@ public final class TextBuffer extends OutputStream {
         return this;
     }
 
+    /** The backing array, of which the first {@link #length} bytes count. It is valid until the buffer grows. */
     public byte[] array() {
         return array;
     }

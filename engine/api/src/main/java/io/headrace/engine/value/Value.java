@@ -16,8 +16,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A reusable holder of one value, with the expression language's coercions. Text stays UTF-8 bytes, and a value that
- * was read from JSON remembers its span, so copying it keeps every digit. A failed coercion is a {@link RecordFault}.
+ * A reusable holder of one value. Create one for each thread, and pass it to the methods that read or set fields.
+ *
+ * <p>The getters convert as expressions do, and throw a {@link RecordFault} if they cannot. A value that was read from
+ * JSON remembers its text, so copying it to another field keeps every digit.
  */
 public final class Value {
     /** How the value is held. {@code OBJECT} is a decimal, bytes, a time, a list or a map. */
@@ -88,7 +90,10 @@ public final class Value {
         return become(Kind.TEXT).showText(scratch.array(), 0, scratch.length());
     }
 
-    /** Takes any of the objects that {@link Trees} lists. */
+    /**
+     * Sets the value to null, a Boolean, Integer, Long, Double, BigDecimal, String, byte array, LocalDate, LocalTime,
+     * Instant or OffsetDateTime, or to a List or Map of those.
+     */
     public Value set(@Nullable Object value) {
         if (value == null) {
             return setNull();
@@ -173,6 +178,7 @@ public final class Value {
         return textEnd;
     }
 
+    /** The value as a string, which is empty for null. */
     public String string() {
         return object instanceof String known ? known : new String(textBytes(), textStart, textEnd - textStart, UTF_8);
     }
@@ -204,6 +210,7 @@ public final class Value {
         };
     }
 
+    /** The value as a whole number. A fraction is cut off, and null is 0. */
     public long whole() {
         try {
             return kind == Kind.WHOLE
@@ -223,6 +230,7 @@ public final class Value {
         }
     }
 
+    /** The value as a double. Null is 0. */
     public double fraction() {
         try {
             return kind == Kind.FRACTION
@@ -268,6 +276,7 @@ public final class Value {
         throw isNot("a date. Make it one with a convert stage or a time: function");
     }
 
+    /** The value as one of the Java objects that {@link #set} takes. */
     public @Nullable Object object() {
         if (kind == Kind.OBJECT && object == null) {
             object = isContainer() ? Trees.read(json, jsonStart) : Numbers.decimal(received());
@@ -285,12 +294,12 @@ public final class Value {
         return (jsonEnd > 0 && (json[jsonStart] | 0x20) == '{') || object instanceof Map || object instanceof List;
     }
 
-    /** Its type, if its JSON would read back as another. */
+    /** The value's type if JSON cannot show it, and otherwise null. */
     public @Nullable FieldType hiddenType() {
         return kind == Kind.OBJECT && jsonEnd == 0 && !isContainer() ? FieldType.of(this) : null;
     }
 
-    /** The fault for needing it to be something else. */
+    /** A fault which says that the value is not what was wanted, such as {@code "a number"}. */
     public RecordFault isNot(String wanted) {
         String shown = isNull()
                 ? "null"

@@ -1,5 +1,11 @@
 package io.headrace.core.source;
 
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.queue.Message;
+import io.headrace.kit.queue.MessageOptions;
+import io.headrace.kit.queue.MessageFeed;
+import java.util.HashMap;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.flow.Services;
 import io.headrace.core.stage.Events;
@@ -36,6 +42,7 @@ final class JournalInlet implements Inlet, AutoCloseable {
     /** A change source goes back and forth among its tables. */
     private static final int REMEMBERED_MAPS = 256;
 
+    private final Map<String, MessageFeed> jsonFeeds = new HashMap<>();
     private final RecordBatch batch = new RecordBatch();
     private final FlowRecord record = new FlowRecord(Route.NONE);
     private final IdentityHashMap<Map<String, String>, HeaderMap> encoded = new IdentityHashMap<>();
@@ -127,6 +134,15 @@ final class JournalInlet implements Inlet, AutoCloseable {
             refusals.count(fault.code());
         }
         batch.add(record);
+    }
+
+    @Override
+    public void addJson(String stream, byte[] message, Map<String, String> attributes, String place) throws IOException {
+        Map<String, String> plain = new LinkedHashMap<>(attributes);
+        plain.keySet().removeIf(name -> name.startsWith(HeaderMap.INTERNAL_PREFIX));
+        jsonFeeds
+                .computeIfAbsent(stream, name -> new MessageFeed(this, new MessageOptions(name, Format.JSON, ReadOptions.DEFAULTS)))
+                .add(new Message(message, plain, place), null);
     }
 
     @Override

@@ -133,7 +133,7 @@ class ExpressionTest {
 
     @Test
     void theManualNamesEveryFunction() throws IOException {
-        String page = Files.readString(Path.of(System.getProperty("headrace.root"), "docs/expressions.md"));
+        String page = Files.readString(Path.of(System.getProperty("headrace.root"), "docs/reference/expressions.md"));
         assertThat(Library.names())
                 .allSatisfy(name -> assertThat(page.contains(name.replaceFirst(".*:", "") + "("))
                         .as(name)
