@@ -36,7 +36,8 @@ final class Shapes {
     /** The same with every plugin's, which are all loaded. */
     static SortedMap<String, ComponentType<?>> allChoices(Class<?> service) {
         SortedMap<String, ComponentType<?>> choices = choices(service);
-        Plugin.all().forEach(plugin -> plugin.providers(service).forEach(choices::putIfAbsent));
+        Plugin.all()
+                .forEach(plugin -> plugin.providers(service).forEach((name, type) -> choices.putIfAbsent(name, type)));
         return choices;
     }
 
