@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.headrace.app.rig.Formats;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.Matches;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
@@ -153,7 +152,7 @@ class RoundTripTest {
         Fields fields = record.fields();
         Value value = new Value();
         return Stream.of("/*", "/'a map'/*", "/list[*]/*")
-                .flatMap(pattern -> Matches.of(fields, FieldPath.parse(pattern)).stream())
+                .flatMap(pattern -> fields.expand(FieldPath.parse(pattern)).stream())
                 .map(path -> {
                     FieldType type = fields.type(path, value);
                     return path

@@ -11,7 +11,6 @@ import io.headrace.core.block.BodyParser;
 import io.headrace.core.block.CommitBuilder;
 import io.headrace.core.memory.BufferPool;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.Matches;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Value;
@@ -55,7 +54,7 @@ final class JsonSubject implements Subject {
         if (isSound) {
             FlowRecord record =
                     Subject.sample().loadJson(1, 0, "s", "http", text.strip().getBytes(UTF_8));
-            for (FieldPath path : Matches.of(record.fields(), FieldPath.parse("/*"))) {
+            for (FieldPath path : record.fields().expand(FieldPath.parse("/*"))) {
                 assertThat(record.fields().get(path, new Value()))
                         .as("%s is found again", path)
                         .isTrue();

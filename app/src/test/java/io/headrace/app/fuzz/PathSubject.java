@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Json;
-import io.headrace.engine.Matches;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
@@ -32,7 +31,7 @@ final class PathSubject implements Subject {
         Fields fields = Subject.sample().fields();
         Value value = new Value();
         try {
-            for (FieldPath each : path.isPattern() ? Matches.of(fields, path) : List.of(path)) {
+            for (FieldPath each : path.isPattern() ? fields.expand(path) : List.of(path)) {
                 fields.setJson(each, new TextBuffer().append("42"));
                 assertThat(fields.get(each, value) ? value.string() : "missing").isEqualTo("42");
             }

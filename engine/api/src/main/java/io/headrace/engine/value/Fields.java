@@ -1,5 +1,8 @@
 package io.headrace.engine.value;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -171,6 +174,17 @@ public final class Fields {
         } else if (!notes.isEmpty() && notes.byPath.containsKey(path.toString())) {
             notes.byPath.get(path.toString()).remove(name);
         }
+    }
+
+    /** The fields that a pattern matches, last first. To edit them all, use a {@link PatternEditor}, which is far quicker. */
+    public List<FieldPath> expand(FieldPath pattern) {
+        List<FieldPath> found = new ArrayList<>();
+        Fields copy = new Fields();
+        copy.load().append(json());
+        PatternEditor editor = new PatternEditor(pattern);
+        editor.edit(copy, match -> found.add(FieldPath.parse(editor.place())));
+        Collections.reverse(found);
+        return found;
     }
 
     /** Whether this field, or any field inside it, has a note. */

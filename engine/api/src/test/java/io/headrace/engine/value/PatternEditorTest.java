@@ -2,7 +2,6 @@ package io.headrace.engine.value;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.engine.Matches;
 import io.headrace.engine.RandomJson;
 import java.time.LocalDate;
 import java.util.List;
@@ -50,7 +49,7 @@ class PatternEditorTest {
                             .collect(Collectors.joining()));
             Fields expected = annotated(json);
             Fields actual = annotated(json);
-            List<FieldPath> matches = Matches.of(expected, pattern);
+            List<FieldPath> matches = expected.expand(pattern);
             matched += matches.size();
             if (i % 2 == 0) {
                 matches.forEach(path -> expected.set(path, value.set(LocalDate.EPOCH)));
@@ -73,8 +72,7 @@ class PatternEditorTest {
         Fields fields = load(json);
         List<String> patterns = List.of("[*]", "[*]/*", "[*][*]", "[*]/*/*", "[*]/*[*]", "[*][*]/*", "[*][*][*]");
         for (String pattern : patterns) {
-            Matches.of(fields, FieldPath.parse(pattern))
-                    .forEach(path -> fields.setAttribute(path, "was", path.toString()));
+            fields.expand(FieldPath.parse(pattern)).forEach(path -> fields.setAttribute(path, "was", path.toString()));
         }
         return fields;
     }
