@@ -46,12 +46,15 @@ class CaptureTest {
 
     private String awaitProblem(Db db, String settings) throws IOException {
         server.start(source(db, settings));
-        return await().until(
+        String problem = await().until(
                         () -> server.get("/v1/status")
                                 .json()
                                 .at("/sources/c/reason")
                                 .asText(),
                         reason -> !reason.isEmpty());
+        server.startHeld(source(
+                db, settings)); // Otherwise a retry could capture the rows as soon as the test mends the problem.
+        return problem;
     }
 
     @ParameterizedTest
