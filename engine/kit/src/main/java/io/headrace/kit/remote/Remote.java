@@ -1,7 +1,10 @@
 package io.headrace.kit.remote;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.config.Secret;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;
@@ -11,6 +14,7 @@ import java.nio.channels.UnresolvedAddressException;
 import java.nio.file.FileSystemException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -79,10 +83,19 @@ public record Remote(String name, Explainer explainer) {
         CloseHelper.quietClose(connection);
     }
 
+    /** The failure and its causes, outermost first. The number is bounded, since causes can form a cycle. */
+    public static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
+    }
+
+    /** The value of an HTTP {@code Authorization} header. */
+    public static String basicLogin(String user, @Nullable Secret password) {
+        String pair = user + ":" + (password == null ? "" : password.reveal());
+        return "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8));
+    }
+
     private String explain(Throwable failure) {
-        List<Throwable> causes = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(MAX_CAUSES)
-                .toList();
+        List<Throwable> causes = causes(failure).toList();
         return Stream.<Explainer>of(explainer, Remote::explainCommon)
                 .flatMap(each -> causes.stream().map(each::explain))
                 .filter(Objects::nonNull)

@@ -8,14 +8,10 @@ import com.azure.core.http.policy.HttpPipelinePolicy;
 import io.headrace.kit.remote.Remote;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpTimeoutException;
-import java.util.Objects;
-import java.util.stream.Stream;
 import reactor.core.publisher.Mono;
 
 /** Keeps the client from repeating a request that has timed out, which would multiply the wait for a frozen service. */
 final class TimeoutPolicy implements HttpPipelinePolicy {
-    private static final int MAX_CAUSES = 20;
-
     /** It has no cause, because the client repeats any failure with an I/O exception among its causes. */
     static final class Unanswered extends RuntimeException {
         private Unanswered() {
@@ -39,8 +35,7 @@ final class TimeoutPolicy implements HttpPipelinePolicy {
 
     /** A connection's own timeout is short, and worth another try. */
     private static boolean isTimeout(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(MAX_CAUSES)
+        return Remote.causes(failure)
                 .anyMatch(cause ->
                         cause instanceof HttpTimeoutException && !(cause instanceof HttpConnectTimeoutException));
     }

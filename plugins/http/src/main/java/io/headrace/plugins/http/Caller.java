@@ -1,12 +1,10 @@
 package io.headrace.plugins.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.headrace.engine.config.Secret;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.PercentEncoding;
 import io.headrace.kit.expression.Evaluator;
+import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
@@ -17,7 +15,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.nio.ByteBuffer;
-import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -67,11 +64,7 @@ final class Caller {
             }
         });
         if (endpoint.user() != null) {
-            String pair = endpoint.user() + ":"
-                    + Optional.ofNullable(endpoint.password())
-                            .map(Secret::reveal)
-                            .orElse("");
-            values.put("authorization", "Basic " + Base64.getEncoder().encodeToString(pair.getBytes(UTF_8)));
+            values.put("authorization", Remote.basicLogin(endpoint.user(), endpoint.password()));
         }
         values.putIfAbsent("user-agent", "Headrace");
         return new RequestHead(hosts.check(url.evaluate(record)), values);

@@ -10,12 +10,10 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 
 /**
  * Opens sessions, and aborts them when their server has frozen. A statement may rightly be silent for hours, so no timeout
@@ -25,8 +23,6 @@ import java.util.stream.Stream;
 public final class DatabaseWatchdog implements AutoCloseable {
     /** A call that spans two looks has the server checked, at the cost of one login. */
     private static final int LOOK_SECONDS = 5;
-
-    private static final int MAX_CAUSES = 20;
 
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("jdbc-watchdog", task));
@@ -132,9 +128,7 @@ public final class DatabaseWatchdog implements AutoCloseable {
     }
 
     private static boolean isTimeout(SQLException failure) {
-        return Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(MAX_CAUSES)
-                .anyMatch(SocketTimeoutException.class::isInstance);
+        return Remote.causes(failure).anyMatch(SocketTimeoutException.class::isInstance);
     }
 
     private static Map<String, String> timeoutsOf(Database database) {

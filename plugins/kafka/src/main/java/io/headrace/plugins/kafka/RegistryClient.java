@@ -6,17 +6,16 @@ import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.config.Secret;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.value.TextBuffer;
-import io.headrace.engine.value.Trees;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.MessageReader;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.SchemaFormat;
+import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -26,7 +25,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the registry's wire format: a zero byte, the schema's id in four, and bare Avro. For one thread. */
@@ -117,11 +115,7 @@ final class RegistryClient {
         http.setInstanceFollowRedirects(false);
         http.setRequestProperty("Accept", "application/vnd.schemaregistry.v1+json, application/json");
         if (registry.user() != null) {
-            String pair = registry.user() + ":"
-                    + Optional.ofNullable(registry.password())
-                            .map(Secret::reveal)
-                            .orElse("");
-            http.setRequestProperty("Authorization", "Basic " + Trees.text(pair.getBytes(UTF_8)));
+            http.setRequestProperty("Authorization", Remote.basicLogin(registry.user(), registry.password()));
         }
         try {
             if (body != null) {
