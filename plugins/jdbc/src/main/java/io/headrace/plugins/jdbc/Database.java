@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Which database, and as whom. */
@@ -74,17 +73,13 @@ public record Database(
         }
     }
 
-    public SqlSession open() throws SQLException {
-        return open(Map.of());
-    }
-
     /** For a reader, to which a new, empty SQLite file would only hide a wrong path. */
     public SqlSession openExisting() throws SQLException {
         String file = url.toString().replaceFirst("^jdbc:sqlite:", "");
         if (vendor() == Vendor.SQLITE && file.startsWith("/") && Files.notExists(Path.of(file))) {
             throw new SQLException("the file does not exist. Check the path.");
         }
-        return open();
+        return open(Map.of());
     }
 
     /** The session's values have one spelling, whatever the server's settings. */
@@ -118,14 +113,8 @@ public record Database(
                     + ". Check it, or put its driver's jar in the folder drivers, beside bin.");
         }
         message = message.replace(url.reveal(), url.toString());
-        return new IOException(url + ": "
-                + url.parameter("password")
-                        .filter(secret -> !secret.isEmpty())
-                        .map(Pattern::quote)
-                        .map(Pattern::compile)
-                        .orElse(Pattern.compile("(?!)"))
-                        .matcher(message)
-                        .replaceAll("..."));
+        String secret = url.parameter("password").orElse("");
+        return new IOException(url + ": " + (secret.isEmpty() ? message : message.replace(secret, "...")));
     }
 
     /** The server's own words, on one line and without the number of the connection, which differs at each try. */

@@ -65,18 +65,17 @@ public final class SqlSession implements AutoCloseable {
         return connection.getMetaData().getDatabaseProductName();
     }
 
-    public boolean isInTransaction() throws SQLException {
-        return !connection.getAutoCommit();
-    }
-
     /** Starts a transaction unless one is open. */
     public void begin() throws SQLException {
         connection.setAutoCommit(false);
     }
 
+    /** Commits the transaction, if one is open. */
     public void commit() throws SQLException {
-        connection.commit();
-        connection.setAutoCommit(true);
+        if (!connection.getAutoCommit()) {
+            connection.commit();
+            connection.setAutoCommit(true);
+        }
     }
 
     public static PreparedStatement bind(PreparedStatement statement, List<? extends @Nullable Object> values)

@@ -122,14 +122,11 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
 
     /** Any other column of SQLite's takes any value. */
     private static SqlType byAffinity(String name) {
-        return of(
-                name.contains("int")
-                        ? SqlKind.OTHER
-                        : name.matches(".*(char|clob|text).*")
-                                ? SqlKind.TEXT
-                                : name.contains("blob") ? SqlKind.BYTES : SqlKind.OTHER,
-                0,
-                0);
+        if (name.contains("int")) {
+            return of(SqlKind.OTHER, 0, 0);
+        }
+        boolean isText = name.matches(".*(char|clob|text).*");
+        return of(isText ? SqlKind.TEXT : name.contains("blob") ? SqlKind.BYTES : SqlKind.OTHER, 0, 0);
     }
 
     private static SqlType byName(Matcher form, boolean isMySql) {
@@ -137,6 +134,7 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         int places = form.group(2) == null && !isMySql ? MICROS : size;
         int unsigned = form.group(4) == null ? 0 : UNSIGNED;
         boolean hasZone = " with time zone".equals(form.group(5));
+        SqlKind textOrBytes = form.group(1).endsWith("text") ? SqlKind.TEXT : SqlKind.BYTES;
         return switch (form.group(1)) {
             case "boolean" -> of(SqlKind.BOOLEAN, 0, 0);
             case "tinyint" -> of(SqlKind.INTEGER, 7 + unsigned, unsigned);
@@ -150,15 +148,9 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
             case "real", "float" -> of(SqlKind.FLOAT, 0, 0);
             case "double", "double precision" -> of(SqlKind.DOUBLE, 0, 0);
             case "character varying", "character", "varchar", "char", "longtext" -> of(SqlKind.TEXT, size, 0);
-            case "tinytext", "tinyblob", "text", "blob", "mediumtext", "mediumblob" ->
-                of(
-                        form.group(1).endsWith("text") ? SqlKind.TEXT : SqlKind.BYTES,
-                        !isMySql
-                                ? 0
-                                : form.group(1).startsWith("tiny")
-                                        ? 0xFF
-                                        : form.group(1).startsWith("medium") ? 0xFF_FFFF : 0xFFFF,
-                        0);
+            case "tinytext", "tinyblob" -> of(textOrBytes, isMySql ? 0xFF : 0, 0);
+            case "text", "blob" -> of(textOrBytes, isMySql ? 0xFFFF : 0, 0);
+            case "mediumtext", "mediumblob" -> of(textOrBytes, isMySql ? 0xFF_FFFF : 0, 0);
             case "bytea", "binary", "varbinary", "longblob" -> of(SqlKind.BYTES, size, 0);
             case "geometry",
                     "point",

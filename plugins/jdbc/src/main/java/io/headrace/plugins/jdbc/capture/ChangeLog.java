@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.format.Item;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.Inlet;
@@ -52,6 +53,11 @@ public final class ChangeLog {
                     operation,
                     operationAttribute.isEmpty() ? headers : headers.put(operationAttribute, operation.header()));
         }
+    }
+
+    /** The stored place in the database's log, which must exist. */
+    public StoredDocument position() {
+        return requireNonNull(inlet.position(POSITION));
     }
 
     /** Starts a transaction, of which the journal has this many rows. */

@@ -44,18 +44,18 @@ public final class Loads {
     private final Capture capture;
     private final ChangeLog log;
     private List<TablePattern> patterns = List.of();
-    private String reload = "";
-    private boolean isFirst = true;
+    private final String reload;
+    private final boolean isFirst;
 
     public Loads(Inlet inlet, Capture capture, ChangeLog log) {
         this.capture = capture;
         this.log = log;
         StoredDocument stored = inlet.position(NAME);
+        this.reload = requireNonNullElse(capture.reload(), "");
+        this.isFirst = stored == null;
         if (stored != null) {
-            isFirst = false;
             begun.addAll(stored.texts("begun"));
-            reload = stored.text("reload");
-            if (reload.equals(requireNonNullElse(capture.reload(), ""))) {
+            if (stored.text("reload").equals(reload)) {
                 patterns = stored.texts("patterns").stream()
                         .map(TablePattern::parse)
                         .toList();
@@ -64,7 +64,6 @@ public final class Loads {
                                 loaded.put(table.text("name"), new Loaded(table.whole("id"), table.whole("since"))));
             }
         }
-        reload = requireNonNullElse(capture.reload(), "");
     }
 
     /** Whether the source has no place in the log yet, or is to give it up. */

@@ -21,7 +21,6 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
@@ -94,11 +93,7 @@ final class BinlogFeed implements AutoCloseable {
                 fail(e);
             }
         });
-    }
-
-    BinlogFeed start() {
         thread.start();
-        return this;
     }
 
     /** The next event with its header, or null if none has come. */
@@ -133,21 +128,17 @@ final class BinlogFeed implements AutoCloseable {
 
     private static BinaryLogClient client(Database database) {
         Url url = database.url();
+        Secret password = database.password();
         MatchResult address =
                 ADDRESS.matcher(url.reveal()).results().findFirst().orElseThrow();
         BinaryLogClient client = new BinaryLogClient(
                 requireNonNullElse(address.group(1), address.group(2)),
                 Integer.parseInt(requireNonNullElse(address.group(3), "3306")),
                 url.parameter("user").orElse(requireNonNullElse(database.user(), System.getProperty("user.name"))),
-                url.parameter("password")
-                        .orElse(Optional.ofNullable(database.password())
-                                .map(Secret::reveal)
-                                .orElse("")));
+                url.parameter("password").orElse(password == null ? "" : password.reveal()));
+        String sslMode = url.parameter("sslMode").orElse("");
         client.setSSLMode(
-                switch (url.parameter("sslMode")
-                        .orElse("")
-                        .toLowerCase(Locale.ROOT)
-                        .replace('_', '-')) {
+                switch (sslMode.toLowerCase(Locale.ROOT).replace('_', '-')) {
                     case "disable", "disabled" -> SSLMode.DISABLED;
                     case "trust", "required" -> SSLMode.REQUIRED;
                     case "verify-ca" -> SSLMode.VERIFY_CA;

@@ -124,21 +124,14 @@ final class MySqlServer {
 
     /** A collation's character set, and the most bytes that a character takes in it. */
     List<String> charset(int collation) throws SQLException {
-        List<String> charset = collations.get(collation);
         for (String table : List.of("COLLATIONS", "COLLATION_CHARACTER_SET_APPLICABILITY")) {
-            if (charset == null) {
-                charset = session
-                        .rows(
-                                "SELECT CHARACTER_SET_NAME, MAXLEN FROM information_schema." + table
-                                        + " JOIN information_schema.CHARACTER_SETS USING (CHARACTER_SET_NAME) WHERE ID = ?",
-                                collation)
-                        .stream()
-                        .findFirst()
-                        .orElse(null);
+            if (!collations.containsKey(collation)) {
+                String sql = "SELECT CHARACTER_SET_NAME, MAXLEN FROM information_schema." + table
+                        + " JOIN information_schema.CHARACTER_SETS USING (CHARACTER_SET_NAME) WHERE ID = ?";
+                session.rows(sql, collation).forEach(row -> collations.putIfAbsent(collation, row));
             }
         }
-        collations.put(collation, requireNonNull(charset));
-        return charset;
+        return requireNonNull(collations.get(collation));
     }
 
     CapturedTable table(TableName name, List<Column> columns) {

@@ -1,9 +1,7 @@
 package io.headrace.plugins.jdbc.mysql;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.SqlSession;
@@ -99,20 +97,20 @@ final class MySqlSource extends SqlSource {
         if (!loads.isFresh()) {
             checkPosition(checked);
         }
-        if (loads.isFresh() || (loads.hasNewPatterns() && position().whole("rows") == 0)) {
+        if (loads.isFresh() || (loads.hasNewPatterns() && log.position().whole("rows") == 0)) {
             load(checked);
         }
         present = checked.present().order();
-        Binlog binlog = new Binlog(position(), checked, config.capture(), loads, log, inlet);
+        Binlog binlog = new Binlog(log.position(), checked, config.capture(), loads, log, inlet);
         stored = binlog.place().order();
-        following = new OpenBinlog(new BinlogFeed(config, binlog.place()).start(), binlog);
+        following = new OpenBinlog(new BinlogFeed(config, binlog.place()), binlog);
         return following;
     }
 
     private void checkPosition(MySqlServer checked) throws SQLException, IOException {
         BinlogPosition place =
-                new BinlogPosition(position().text("file"), position().whole("offset"));
-        if (!position().text("server").equals(checked.identity())) {
+                new BinlogPosition(log.position().text("file"), log.position().whole("offset"));
+        if (!log.position().text("server").equals(checked.identity())) {
             throw new IOException("this is not the server whose binary log was being read, so " + place
                     + " means nothing here." + Capture.WAY_OUT);
         }
@@ -177,10 +175,6 @@ final class MySqlSource extends SqlSource {
         }
         stored = binlog.place().order();
         storedNanos = System.nanoTime();
-    }
-
-    private StoredDocument position() {
-        return requireNonNull(inlet.position(ChangeLog.POSITION));
     }
 
     private String advice(SQLException failure) {

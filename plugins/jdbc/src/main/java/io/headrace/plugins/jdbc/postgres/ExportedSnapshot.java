@@ -58,17 +58,11 @@ final class ExportedSnapshot implements Loads.Snapshot {
     @Override
     public long read(CapturedTable table, ChangeLog log) throws SQLException, IOException {
         String name = table.name.sql(Vendor.POSTGRESQL);
-        String only = reader.one("SELECT relkind FROM pg_class WHERE oid = ?::regclass", name)
-                        .equals("p")
-                ? ""
-                : "ONLY ";
-        CopyOut copy = reader.connection
-                .unwrap(PGConnection.class)
-                .getCopyAPI()
-                .copyOut("COPY (SELECT "
-                        + Vendor.POSTGRESQL.quote(
-                                table.columns.stream().map(Column::name).toList()) + " FROM " + only + name
-                        + ") TO STDOUT");
+        String kind = reader.one("SELECT relkind FROM pg_class WHERE oid = ?::regclass", name);
+        List<String> columns = table.columns.stream().map(Column::name).toList();
+        String sql = "COPY (SELECT " + Vendor.POSTGRESQL.quote(columns) + " FROM " + (kind.equals("p") ? "" : "ONLY ")
+                + name + ") TO STDOUT";
+        CopyOut copy = reader.connection.unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
         Tuple row = new Tuple();
         long count = 0;
         for (byte[] line = copy.readFromCopy(); line != null; line = copy.readFromCopy(), count++) {

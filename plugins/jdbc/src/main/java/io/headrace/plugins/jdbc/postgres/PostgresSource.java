@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.SqlSession;
@@ -107,10 +106,10 @@ final class PostgresSource extends SqlSource {
             server.publish(server.unpublished(tables));
             log.commit(ChangeLog.POSITION, PgOutput.position(server.openSlot(), 0, 0));
         }
-        server.checkSlot(position().whole("lsn"));
+        server.checkSlot(log.position().whole("lsn"));
         loads.keepOnly(server::isNamed);
         discoveredNanos = System.nanoTime() - DISCOVER_NANOS;
-        if (position().whole("unfinished") == 0) {
+        if (log.position().whole("unfinished") == 0) {
             discover(tables);
         }
         presentLsn = server.currentLsn();
@@ -176,7 +175,7 @@ final class PostgresSource extends SqlSource {
 
     private OpenSlot follow() throws SQLException {
         ReplicationSetup server = requireNonNull(setup);
-        PgOutput output = new PgOutput(position(), new Relations(session()), loads, log, inlet);
+        PgOutput output = new PgOutput(log.position(), new Relations(session()), loads, log, inlet);
         storedLsn = output.lsn();
         for (long started = System.nanoTime(); ; LockSupport.parkNanos(MILLISECONDS.toNanos(100))) {
             SqlSession replication = watchdog.open(REPLICATION);
@@ -231,10 +230,6 @@ final class PostgresSource extends SqlSource {
         now.stream.setAppliedLSN(LogSequenceNumber.valueOf(storedLsn));
         now.stream.forceUpdateStatus();
         confirmedNanos = System.nanoTime();
-    }
-
-    private StoredDocument position() {
-        return requireNonNull(inlet.position(ChangeLog.POSITION));
     }
 
     private void stopFollowing() {

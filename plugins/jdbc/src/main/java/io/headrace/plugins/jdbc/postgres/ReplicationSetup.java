@@ -86,12 +86,9 @@ final class ReplicationSetup {
         List<NamedTable> all = session.rows(TABLES).stream().map(this::table).toList();
         List<NamedTable> named =
                 all.stream().filter(table -> isNamed(table.name)).toList();
+        List<TableName> names = all.stream().map(NamedTable::name).toList();
         String problems = Stream.concat(
-                        TablePattern.unmatched(
-                                capture.tables(),
-                                all.stream().map(NamedTable::name).toList(),
-                                ownSchema)
-                                .stream(),
+                        TablePattern.unmatched(capture.tables(), names, ownSchema).stream(),
                         named.stream().map(NamedTable::problem))
                 .filter(problem -> !problem.isEmpty())
                 .collect(Collectors.joining(" "));
@@ -103,13 +100,9 @@ final class ReplicationSetup {
 
     /** The generated columns of these tables, which the log does not have. */
     List<String> generated(Collection<Long> tables) throws SQLException {
-        return session
-                .rows(
-                        "SELECT attrelid::regclass || '.' || attname FROM pg_attribute WHERE attrelid = ANY (?::oid[]) AND attgenerated <> '' AND NOT attisdropped ORDER BY 1",
-                        tables.stream().map(String::valueOf).collect(Collectors.joining(",", "{", "}")))
-                .stream()
-                .map(row -> row.get(0))
-                .toList();
+        return session.column(
+                "SELECT attrelid::regclass || '.' || attname FROM pg_attribute WHERE attrelid = ANY (?::oid[]) AND attgenerated <> '' AND NOT attisdropped ORDER BY 1",
+                tables.stream().map(String::valueOf).collect(Collectors.joining(",", "{", "}")));
     }
 
     /** Returns those that the publication lacked. */

@@ -4,14 +4,8 @@ import io.headrace.kit.config.Verbatim;
 import java.util.regex.Pattern;
 
 /** A SELECT, in which <code>${OFFSET}</code> stands for a bound value. */
-public final class Query implements Verbatim {
+public record Query(String text) implements Verbatim {
     private static final Pattern OFFSET = Pattern.compile("(?i)'\\$\\{offset}'|\\$\\{offset}");
-
-    private final String text;
-
-    private Query(String text) {
-        this.text = text;
-    }
 
     public static Query parse(String text) {
         return new Query(text.strip().replaceFirst(";$", ""));

@@ -10,6 +10,7 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.source.Inlet;
+import io.headrace.engine.value.Document;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Fields;
@@ -82,14 +83,10 @@ final class Scan {
         // After a failure, closing the session closes the statement without reading the rest.
         PreparedStatement statement = session.connection.prepareStatement(sql);
         statement.setFetchSize(FETCH_ROWS);
-        QueryResult result = new QueryResult(
-                SqlSession.bind(
-                                statement,
-                                values.stream()
-                                        .map(offset -> offset.value(session.vendor))
-                                        .toList())
-                        .executeQuery(),
-                session.vendor);
+        SqlSession.bind(
+                statement,
+                values.stream().map(offset -> offset.value(session.vendor)).toList());
+        QueryResult result = new QueryResult(statement.executeQuery(), session.vendor);
         Map<String, String> attributes = describer.describe(result);
         List<FieldPath> paths = new ArrayList<>();
         for (String column : columns) {
@@ -114,9 +111,7 @@ final class Scan {
         }
         settled = last.isEmpty() ? settled : last;
         statement.close();
-        if (session.isInTransaction()) {
-            session.commit();
-        }
+        session.commit();
         return true;
     }
 
@@ -141,11 +136,8 @@ final class Scan {
         List<Offset> offsets = new ArrayList<>();
         for (FieldPath path : paths) {
             FieldType type = requireNonNull(fields.type(path, value));
-            if (value.setJson(
-                            fields.json().array(),
-                            fields.document().start(),
-                            fields.document().end())
-                    .isNull()) {
+            Document found = fields.document();
+            if (value.setJson(fields.json().array(), found.start(), found.end()).isNull()) {
                 return last;
             }
             offsets.add(new Offset(type, value.stringAsWritten()));

@@ -112,9 +112,7 @@ final class Drift {
         for (String statement : plan(session, new TargetTable(session, row.table()), row)) {
             session.execute(statement);
         }
-        if (session.isInTransaction()) {
-            session.commit();
-        }
+        session.commit();
         return new TargetTable(session, row.table());
     }
 

@@ -40,12 +40,12 @@ final class RowWrites {
     }
 
     RowWrite insert() {
-        return RowWrite.of(insert(bind(row.fields())));
+        return RowWrite.of(insert(bind()));
     }
 
     /** With {@code isLikelyNew}, an insert is tried first if the table would refuse a second row. */
     RowWrite upsert(List<String> keys, boolean isLikelyNew) {
-        Map<Column, @Nullable Object> values = bind(row.fields());
+        Map<Column, @Nullable Object> values = bind();
         Map<Column, @Nullable Object> key = key(keys, row.fields());
         boolean isGuarded = isLikelyNew && table.primaryKey.equals(keys);
         return new RowWrite(isGuarded ? insert(values) : null, false, runner -> upsert(values, key, runner));
@@ -53,19 +53,17 @@ final class RowWrites {
 
     /** {@code moved} has the old values of the key columns that changed. */
     RowWrite update(List<String> keys, Map<String, Datum> moved) {
-        Map<Column, @Nullable Object> values = bind(row.fields());
+        Map<Column, @Nullable Object> values = bind();
         Map<String, Datum> old = new LinkedHashMap<>(row.fields());
         old.putAll(moved);
         Map<Column, @Nullable Object> from = key(keys, old);
         Map<Column, @Nullable Object> to = key(keys, row.fields());
         SqlStatement update = update(values, moved.isEmpty() ? to.keySet() : Set.of(), matching(from));
         return new RowWrite(moved.isEmpty() || table.primaryKey.equals(keys) ? update : null, true, runner -> {
-            if (moved.isEmpty()
-                    || runner.run(SqlStatement.of("SELECT 1 FROM " + table.sql).then(" WHERE ", matching(from))) == 0) {
+            if (moved.isEmpty() || runner.run(where("SELECT 1", matching(from))) == 0) {
                 upsert(values, to, runner);
             } else {
-                runner.run(SqlStatement.of("DELETE FROM " + table.sql)
-                        .then(" WHERE ", matching(to))
+                runner.run(where("DELETE", matching(to))
                         .then(" AND NOT (", matching(from))
                         .then(")", SqlStatement.of("")));
                 runner.run(update);
@@ -74,13 +72,12 @@ final class RowWrites {
     }
 
     RowWrite delete(List<String> keys) {
-        return RowWrite.of(
-                SqlStatement.of("DELETE FROM " + table.sql).then(" WHERE ", matching(key(keys, row.fields()))));
+        return RowWrite.of(where("DELETE", matching(key(keys, row.fields()))));
     }
 
     /** In a table without a key, any one row that is like the old one stands for it. */
     RowWrite updateLike(Map<String, Datum> before) {
-        Map<Column, @Nullable Object> values = bind(row.fields());
+        Map<Column, @Nullable Object> values = bind();
         SqlStatement update = update(values, Set.of(), oneLike(before));
         return new RowWrite(update, true, runner -> {
             if (runner.run(update) == 0) {
@@ -90,7 +87,7 @@ final class RowWrites {
     }
 
     RowWrite deleteLike(Map<String, Datum> before) {
-        return RowWrite.of(SqlStatement.of("DELETE FROM " + table.sql).then(" WHERE ", oneLike(before)));
+        return RowWrite.of(where("DELETE", oneLike(before)));
     }
 
     private void upsert(Map<Column, @Nullable Object> values, Map<Column, @Nullable Object> key, RowWrite.Runner runner)
@@ -117,6 +114,10 @@ final class RowWrites {
                         "UPDATE " + table.sql + " SET " + list(changed.keySet(), " = ?", ", "),
                         new ArrayList<>(changed.values()))
                 .then(" WHERE ", condition);
+    }
+
+    private SqlStatement where(String verb, SqlStatement condition) {
+        return new SqlStatement(verb + " FROM " + table.sql + " WHERE " + condition.text(), condition.values());
     }
 
     private SqlStatement matching(Map<Column, @Nullable Object> key) {
@@ -198,7 +199,8 @@ final class RowWrites {
     }
 
     /** A field that has no column is a fault unless it is null, since it would be dropped. */
-    private Map<Column, @Nullable Object> bind(Map<String, Datum> fields) {
+    private Map<Column, @Nullable Object> bind() {
+        Map<String, Datum> fields = row.fields();
         Map<Column, @Nullable Object> values = new LinkedHashMap<>();
         fields.forEach((field, datum) -> {
             Column column = table.column(field, fields);

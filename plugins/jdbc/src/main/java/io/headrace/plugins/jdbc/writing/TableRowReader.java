@@ -62,7 +62,10 @@ final class TableRowReader {
 
     TableRow read(FlowRecord record) {
         if (RecordBounds.isOver(record, MAX_RECORD_BYTES)) {
-            throw tooLarge();
+            throw new RecordFault(
+                    ErrorCode.RECORD_TOO_LARGE.name(),
+                    "The record is over a twelfth of the heap (" + (MAX_RECORD_BYTES >> 20)
+                            + "MiB). Split it, or raise -Xmx.");
         }
         if (types.size() + keys.size() > MAX_REMEMBERED) {
             types.clear();
@@ -116,13 +119,6 @@ final class TableRowReader {
             throw new RecordFault("JDBC_301", "The table " + name + " is not for records. Set the target's table.");
         }
         return name;
-    }
-
-    private static RecordFault tooLarge() {
-        return new RecordFault(
-                ErrorCode.RECORD_TOO_LARGE.name(),
-                "The record is over a twelfth of the heap (" + (MAX_RECORD_BYTES >> 20)
-                        + "MiB). Split it, or raise -Xmx.");
     }
 
     /** A server would cut a long name short, and so make two names one. */
