@@ -167,7 +167,7 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
         if (item.role == Item.Role.MARKER) {
             Markers.count(item, job.metrics(), job.id());
         } else if (fault != null) {
-            count(OnError.KEEP);
+            failures(OnError.KEEP).increment();
             ErrorAttribute.describe(
                     load(record).attributes()::put,
                     job.id(),
@@ -201,7 +201,7 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
 
     private void fail(String part, StepConfig step, RecordFault fault, List<ClusterLane> deprived) {
         OnError outcome = requireNonNullElse(step.onError(), fault.stopsByDefault() ? OnError.STOP : OnError.KEEP);
-        count(outcome);
+        failures(outcome).increment();
         if (outcome == OnError.STOP) {
             throw new Stop(Incoming.placeOf(message) + " fails at '" + step.name() + "': " + fault.code() + " - "
                     + fault.getMessage() + " Mend the config, and reload the workers.");
@@ -241,10 +241,6 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
                         new Sending(out.topic(), message.partition(), out.value()),
                         System.currentTimeMillis(),
                         out.headers()));
-    }
-
-    private void count(OnError outcome) {
-        failures(outcome).increment();
     }
 
     private LongAdder failures(OnError outcome) {

@@ -45,23 +45,13 @@ final class StreamsFlow {
         AutoOffsetReset start =
                 job.flow().start().text().equals("latest") ? AutoOffsetReset.latest() : AutoOffsetReset.earliest();
         TimestampExtractor time = (message, previous) -> Math.max(0, message.timestamp());
-        Topology topology = from.pattern() == null
-                ? new Topology()
-                        .addSource(
-                                start,
-                                "in",
-                                time,
-                                new ByteArrayDeserializer(),
-                                new ByteArrayDeserializer(),
-                                from.topics().toArray(String[]::new))
-                : new Topology()
-                        .addSource(
-                                start,
-                                "in",
-                                time,
-                                new ByteArrayDeserializer(),
-                                new ByteArrayDeserializer(),
-                                from.pattern());
+        ByteArrayDeserializer bytes = new ByteArrayDeserializer();
+        Topology topology = new Topology();
+        if (from.pattern() == null) {
+            topology.addSource(start, "in", time, bytes, bytes, from.topics().toArray(String[]::new));
+        } else {
+            topology.addSource(start, "in", time, bytes, bytes, from.pattern());
+        }
         TopicNameExtractor<byte[], FlowProcessor.Sending> topics = (key, sending, context) -> sending.topic();
         Serializer<FlowProcessor.Sending> values = (topic, sending) -> sending.value();
         StreamPartitioner<byte[], FlowProcessor.Sending> partitions = (topic, key, sending, count) ->

@@ -87,21 +87,14 @@ public final class HeaderWriter {
         if (text.length() > 0) {
             headers.add(header(ChangeHeader.Q_H_CHANGE_SEQ.name(), text));
         }
-        headers.add(header(
-                Origin.HEADER,
-                first == null
-                        ? Origin.write(
-                                kind,
-                                record.seq(),
-                                record.receivedAt().micros(),
-                                record.stream(),
-                                record.source(),
-                                text.clear())
-                        : text.clear()
-                                .append(
-                                        kind == Origin.OriginKind.PLAIN
-                                                ? first
-                                                : first.replaceFirst(" [A-Z]+ ", " " + kind + " "))));
+        if (first == null) {
+            long micros = record.receivedAt().micros();
+            Origin.write(kind, record.seq(), micros, record.stream(), record.source(), text.clear());
+        } else {
+            boolean isPlain = kind == Origin.OriginKind.PLAIN;
+            text.clear().append(isPlain ? first : first.replaceFirst(" [A-Z]+ ", " " + kind + " "));
+        }
+        headers.add(header(Origin.HEADER, text));
         String firstJournal = own.get(Origin.JOURNAL);
         if (firstJournal != null) {
             headers.add(header(Origin.JOURNAL, firstJournal));

@@ -20,7 +20,6 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -117,23 +116,19 @@ public final class Incoming {
         if (key == null) {
             return;
         }
-        Optional<String> decoded = decodeKey(key);
-        own.put(KEY, decoded.orElseGet(() -> text(key)));
-        if (decoded.isEmpty() && !isText(key)) {
+        if (registry != null && RegistryClient.isFramed(key)) {
+            try {
+                Item item = new Item();
+                registry.read(key, item, config.reading(), limits);
+                own.put(KEY, item.value.toString());
+                return;
+            } catch (HeadraceException notAvro) {
+                // The key only starts like the registry's format, and is kept as it is.
+            }
+        }
+        own.put(KEY, text(key));
+        if (!isText(key)) {
             own.put(KEY_ENCODING, "base64");
-        }
-    }
-
-    private Optional<String> decodeKey(byte[] key) throws IOException {
-        if (registry == null || !RegistryClient.isFramed(key)) {
-            return Optional.empty();
-        }
-        try {
-            Item item = new Item();
-            registry.read(key, item, config.reading(), limits);
-            return Optional.of(item.value.toString());
-        } catch (HeadraceException onlyLooksLikeIt) {
-            return Optional.empty();
         }
     }
 

@@ -101,13 +101,12 @@ final class KafkaTarget implements Target.Recovering, Target.Paced {
 
     private int ownPartition(String topic) {
         Integer known = ownPartitions.get(topic);
-        return known != null
-                ? known
-                : ownPartitions.computeIfAbsent(
-                        topic,
-                        name -> Math.floorMod(
-                                context.journalId().hashCode(),
-                                requireNonNull(sender).partitionsOf(name)));
+        if (known == null) {
+            int count = requireNonNull(sender).partitionsOf(topic);
+            known = Math.floorMod(context.journalId().hashCode(), count);
+            ownPartitions.put(topic, known);
+        }
+        return known;
     }
 
     private Positions positions() {

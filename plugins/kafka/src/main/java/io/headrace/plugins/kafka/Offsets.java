@@ -6,8 +6,10 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -46,22 +48,14 @@ final class Offsets {
     }
 
     void store() throws IOException {
-        inlet.commit(
-                POSITION,
-                Documents.object(
-                        "partitions",
-                        next.entrySet().stream()
-                                .map(each -> Documents.object(
-                                        "topic",
-                                        each.getKey().topic(),
-                                        "topicId",
-                                        requireNonNull(
-                                                topicIds.get(each.getKey().topic())),
-                                        "partition",
-                                        each.getKey().partition(),
-                                        "next",
-                                        each.getValue()))
-                                .toList()));
+        List<Object> partitions = new ArrayList<>();
+        next.forEach((partition, offset) -> {
+            String topic = partition.topic();
+            String id = requireNonNull(topicIds.get(topic));
+            partitions.add(Documents.object(
+                    "topic", topic, "topicId", id, "partition", partition.partition(), "next", offset));
+        });
+        inlet.commit(POSITION, Documents.object("partitions", partitions));
         stored = Map.copyOf(next);
     }
 }

@@ -56,7 +56,7 @@ public final class Outgoing {
     }
 
     /** The key of the message that a record came in, if it had one. */
-    static byte @Nullable [] keyOf(FlowRecord record, Value scratch) {
+    private byte @Nullable [] keyOf(FlowRecord record) {
         if (record.attribute(KEY, scratch).isNull()) {
             return null;
         }
@@ -99,7 +99,7 @@ public final class Outgoing {
 
     private byte @Nullable [] key(FlowRecord record) {
         if (keys == null) {
-            return keyOf(record, scratch);
+            return keyOf(record);
         }
         Value key = keys.evaluate(record);
         return key.isNull()

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -63,15 +64,11 @@ public final class TopicRules {
             Config config = requireNonNull(
                     KafkaClients.await(admin.describeConfigs(List.of(resource)).all())
                             .get(resource));
+            ConfigEntry maxBytes = config.get("max.message.bytes");
+            ConfigEntry policy = config.get("cleanup.policy");
             return new Rules(
-                    config.get("max.message.bytes") == null
-                            ? requestBytes
-                            : Math.min(
-                                    requestBytes,
-                                    Integer.parseInt(
-                                            config.get("max.message.bytes").value())),
-                    config.get("cleanup.policy") != null
-                            && config.get("cleanup.policy").value().contains("compact"));
+                    maxBytes == null ? requestBytes : Math.min(requestBytes, Integer.parseInt(maxBytes.value())),
+                    policy != null && policy.value().contains("compact"));
         } catch (UnknownTopicOrPartitionException | AuthorizationException notToBeKnown) {
             return new Rules(requestBytes, false);
         }
