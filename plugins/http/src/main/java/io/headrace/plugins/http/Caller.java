@@ -46,9 +46,9 @@ final class Caller {
     private final Map<String, Evaluator> headers = new TreeMap<>();
     private @Nullable HttpClient client;
 
-    Caller(HttpEndpoint endpoint, HttpEndpoint.Method method) {
+    Caller(HttpEndpoint endpoint, boolean hasBody) {
         this.endpoint = endpoint;
-        this.method = method;
+        this.method = endpoint.methodFor(hasBody);
         this.url = new UrlTemplate(endpoint.url());
         this.hosts = Hosts.of(url, endpoint.allowHosts());
         endpoint.headers().forEach((name, value) -> headers.put(name.toLowerCase(Locale.ROOT), value.compile()));

@@ -28,10 +28,6 @@ final class Chunks implements Flow.Subscriber<List<ByteBuffer>>, AutoCloseable {
         this.host = host;
     }
 
-    String host() {
-        return host;
-    }
-
     boolean hasEnded() {
         return ended;
     }

@@ -42,7 +42,7 @@ final class ClientStage implements Stage {
 
     ClientStage(ClientStageType.Config config) {
         this.config = config;
-        this.caller = new Caller(config.endpoint(), config.method());
+        this.caller = new Caller(config.endpoint(), config.body() != null);
         this.template = config.body() == null ? null : new BodyTemplate(config.body());
     }
 
@@ -77,13 +77,7 @@ final class ClientStage implements Stage {
         try (HttpAnswer answer = caller.send(request, body)) {
             byte[] bytes = answer.body(LIMITS);
             int status = answer.status();
-            StatusAction action = StatusAction.chosen(config.onStatus(), status)
-                    .orElse(
-                            status / 100 == 2
-                                    ? StatusAction.ACCEPT
-                                    : StatusAction.isTemporary(status)
-                                            ? StatusAction.RETRY
-                                            : status == 401 ? StatusAction.STALL : StatusAction.ERROR);
+            StatusAction action = StatusAction.chosen(config.onStatus(), status).orElse(usual(status));
             Map<String, String> attributes = answer.attributes(requireNonNullElse(config.headerPrefix(), ""));
             if (action != StatusAction.ACCEPT) {
                 attributes.put("httpClientStatus", Integer.toString(status));
@@ -111,6 +105,13 @@ final class ClientStage implements Stage {
         }
     }
 
+    private static StatusAction usual(int status) {
+        if (status == 408 || status == 429 || status >= 500) {
+            return StatusAction.RETRY;
+        }
+        return status / 100 == 2 ? StatusAction.ACCEPT : status == 401 ? StatusAction.STALL : StatusAction.ERROR;
+    }
+
     private void settle(FlowRecord record, Miss miss, int retries) {
         switch (miss.action() == StatusAction.RETRY ? config.afterRetries() : miss.action()) {
             case PASS -> {
@@ -130,15 +131,10 @@ final class ClientStage implements Stage {
     /** JSON if it says that it is, otherwise text, and bytes if it is not that either. */
     private void store(HttpAnswer answer, byte[] bytes, Fields fields) throws IOException {
         if (bytes.length > 0 && answer.contentType().matches("[^;]*[/+]json\\s*(;.*)?")) {
-            fields.setJson(config.into(), Json.whole(bytes, answer.charset().orElse(UTF_8), LIMITS));
+            fields.setJson(config.into(), answer.json(bytes, LIMITS));
         } else if (answer.charset().isPresent() || Utf8.isValid(new UnsafeBuffer(bytes), 0, bytes.length)) {
-            fields.set(
-                    config.into(),
-                    new Value()
-                            .set(
-                                    bytes.length == 0
-                                            ? null
-                                            : new String(bytes, answer.charset().orElse(UTF_8))));
+            String text = new String(bytes, answer.charset().orElse(UTF_8));
+            fields.set(config.into(), new Value().set(bytes.length == 0 ? null : text));
         } else {
             fields.set(config.into(), new Value().set(bytes));
         }

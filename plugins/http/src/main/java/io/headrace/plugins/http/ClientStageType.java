@@ -73,7 +73,7 @@ public final class ClientStageType extends Described<ClientStageType.Config>
         }
 
         HttpEndpoint.Method method() {
-            return endpoint.methodOr(body == null ? HttpEndpoint.Method.GET : HttpEndpoint.Method.POST);
+            return endpoint.methodFor(body != null);
         }
     }
 

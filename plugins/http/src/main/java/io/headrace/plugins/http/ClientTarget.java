@@ -52,7 +52,7 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
     ClientTarget(ClientTargetType.Config config, TargetContext context) {
         this.config = config;
         this.context = context;
-        this.caller = new Caller(config.endpoint(), config.endpoint().methodOr(HttpEndpoint.Method.POST));
+        this.caller = new Caller(config.endpoint(), /* hasBody= */ true);
     }
 
     @Override

@@ -7,6 +7,9 @@ import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.format.Records;
+import io.headrace.kit.format.Utf8Input;
+import io.headrace.kit.json.JsonScanner;
+import io.headrace.kit.json.JsonSpan;
 import io.headrace.kit.record.SentHeaders;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -76,6 +79,13 @@ record HttpAnswer(URI url, int status, HttpHeaders headers, Chunks chunks, long 
             }
             return whole;
         }
+    }
+
+    /** The body as one JSON value on one line. Any other body is a {@link HeadraceException}. */
+    TextBuffer json(byte[] body, Limits limits) throws IOException {
+        InputStream text = Utf8Input.of(new ByteArrayInputStream(body), charset().orElse(UTF_8));
+        JsonScanner scanner = new JsonScanner(limits.nesting());
+        return JsonSpan.parse(text.readAllBytes(), scanner).write(new TextBuffer());
     }
 
     /** The status, and the first value of each header that may become an attribute. */

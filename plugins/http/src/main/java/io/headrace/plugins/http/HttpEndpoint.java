@@ -69,7 +69,7 @@ public record HttpEndpoint(
         }
     }
 
-    Method methodOr(Method usual) {
-        return requireNonNullElse(method, usual);
+    Method methodFor(boolean hasBody) {
+        return requireNonNullElse(method, hasBody ? Method.POST : Method.GET);
     }
 }

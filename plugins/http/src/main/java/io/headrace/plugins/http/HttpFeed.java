@@ -45,9 +45,7 @@ final class HttpFeed {
     HttpFeed(ClientSourceType.Config config, Inlet inlet) {
         this.config = config;
         this.inlet = inlet;
-        this.caller = new Caller(
-                config.endpoint(),
-                config.endpoint().methodOr(config.body() == null ? HttpEndpoint.Method.GET : HttpEndpoint.Method.POST));
+        this.caller = new Caller(config.endpoint(), config.body() != null);
         String way = config.paging() == null
                 ? config.mode().name()
                 : config.paging().by().name();

@@ -73,7 +73,7 @@ final class Page {
     private Fields document() throws IOException {
         if (document == null) {
             document = new Fields();
-            document.load().append(Json.whole(body, answer.charset().orElse(UTF_8), feed.inlet.limits()));
+            document.load().append(answer.json(body, feed.inlet.limits()));
         }
         return document;
     }

@@ -31,8 +31,4 @@ public enum StatusAction {
     static Optional<StatusAction> chosen(Map<String, StatusAction> onStatus, int status) {
         return Optional.ofNullable(onStatus.getOrDefault(Integer.toString(status), onStatus.get(status / 100 + "xx")));
     }
-
-    static boolean isTemporary(int status) {
-        return status == 408 || status == 429 || status >= 500;
-    }
 }

@@ -55,7 +55,7 @@ final class StreamedSource implements PollingType.Source {
         boolean isOwed = !heard && messages.isInMessage();
         if (isOverdue && isOwed) {
             throw new IOException(
-                    "The stream from " + open.chunks().host()
+                    "The stream from " + Hosts.nameOf(open.url())
                             + " fell silent in the middle of a message. Check that the server is not stalled, or raise silence.");
         }
         if (ended || isOverdue) {
