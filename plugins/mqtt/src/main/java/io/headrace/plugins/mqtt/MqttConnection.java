@@ -16,8 +16,11 @@ import com.hivemq.client.mqtt.mqtt3.message.auth.Mqtt3SimpleAuth;
 import com.hivemq.client.mqtt.mqtt3.message.auth.Mqtt3SimpleAuthBuilder;
 import com.hivemq.client.mqtt.mqtt3.message.publish.Mqtt3Publish;
 import com.hivemq.client.mqtt.mqtt3.message.subscribe.suback.Mqtt3SubAckReturnCode;
+import io.headrace.engine.Names;
 import io.headrace.kit.Threads;
+import io.headrace.kit.queue.BrokerMessage;
 import io.headrace.kit.queue.Inbox;
+import io.headrace.kit.queue.QueueSubscription;
 import io.headrace.kit.remote.Authorities;
 import io.headrace.kit.remote.Remote;
 import io.headrace.kit.remote.ServerUrl;
@@ -27,6 +30,7 @@ import io.netty.handler.ssl.util.TrustManagerFactoryWrapper;
 import io.reactivex.disposables.CompositeDisposable;
 import io.reactivex.schedulers.Schedulers;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -36,8 +40,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One connection to a broker, on an event loop of its own. It acknowledges nothing itself, and never reconnects. */
-final class MqttConnection implements AutoCloseable {
+/** One connection to a broker, on an event loop of its own. It acknowledges only on request, and never reconnects. */
+final class MqttConnection implements QueueSubscription<Mqtt3Publish> {
     /** The broker bounds only the messages that it wants acknowledged. Past this, reading waits. */
     private static final int MAX_WAITING = 1000;
 
@@ -115,17 +119,33 @@ final class MqttConnection implements AutoCloseable {
     }
 
     /**
-     * Returns once the broker has answered. The client offers no ping, and subscribing again would repeat retained
-     * messages, so this drops a subscription that was never made, which a broker must acknowledge all the same.
+     * MQTT cannot say what is waiting, but a broker's answer follows whatever the broker has sent before. The client
+     * offers no ping, and subscribing again would repeat retained messages, so this drops a subscription that was never
+     * made, which a broker must acknowledge all the same.
      */
-    void ping() throws Exception {
+    @Override
+    public boolean hasMore() throws Exception {
         isBounded = false;
         unsubscribe(NEVER_SUBSCRIBED);
+        return false;
     }
 
-    List<Mqtt3Publish> receive() throws Exception {
+    @Override
+    public List<Mqtt3Publish> receive() throws Exception {
         isBounded = true;
         return inbox.take();
+    }
+
+    @Override
+    public BrokerMessage open(Mqtt3Publish received) {
+        String topic = received.getTopic().toString();
+        return new BrokerMessage(
+                received.getPayloadAsBytes(), Map.of("topic", topic), "A message of topic " + Names.quote(topic));
+    }
+
+    @Override
+    public void confirm(List<Mqtt3Publish> stored) {
+        stored.forEach(Mqtt3Publish::acknowledge);
     }
 
     @Override

@@ -1,26 +1,23 @@
 package io.headrace.plugins.mqtt;
 
-import com.hivemq.client.mqtt.mqtt3.message.publish.Mqtt3Publish;
 import com.hivemq.client.mqtt.mqtt3.message.subscribe.suback.Mqtt3SubAckReturnCode;
 import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
-import io.headrace.kit.queue.BrokerMessage;
-import io.headrace.kit.queue.QueueSubscription;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 
 /** A session that outlives its connections, so that the broker keeps what arrives in between. */
-final class MqttSession implements QueueSubscription<Mqtt3Publish> {
+final class MqttSession {
     private static final String POSITION = "session";
 
-    private final MqttConnection connection;
+    private MqttSession() {}
 
-    MqttSession(MqttType.Config config, Inlet inlet) throws Exception {
+    /** Connects to the stored session, or a new one, and brings its subscriptions in line with the config. */
+    static MqttConnection resume(MqttType.Config config, Inlet inlet) throws Exception {
         StoredDocument stored = inlet.position(POSITION);
         // Brokers need take no more than 23 letters and digits.
         String id = config.clientId() != null
@@ -33,7 +30,7 @@ final class MqttSession implements QueueSubscription<Mqtt3Publish> {
         if (!isKnown) {
             remember(inlet, id, List.of());
         }
-        connection = new MqttConnection(config, id);
+        MqttConnection connection = new MqttConnection(config, id);
         try {
             List<String> before = stored != null && isKnown ? stored.texts("topics") : List.of();
             if (!connection.connect() && !before.isEmpty()) {
@@ -43,46 +40,19 @@ final class MqttSession implements QueueSubscription<Mqtt3Publish> {
                 remember(inlet, id, before);
             }
             if (!before.equals(config.topics())) {
-                subscribe(before, config.topics(), inlet);
+                subscribe(connection, before, config.topics(), inlet);
                 remember(inlet, id, config.topics());
             }
+            return connection;
         } catch (Exception e) {
             connection.close();
             throw e;
         }
     }
 
-    @Override
-    public List<Mqtt3Publish> receive() throws Exception {
-        return connection.receive();
-    }
-
-    /** MQTT cannot say what is waiting, but a broker's answer follows whatever it has sent before. */
-    @Override
-    public boolean hasMore() throws Exception {
-        connection.ping();
-        return false;
-    }
-
-    @Override
-    public BrokerMessage open(Mqtt3Publish received) {
-        String topic = received.getTopic().toString();
-        return new BrokerMessage(
-                received.getPayloadAsBytes(), Map.of("topic", topic), "A message of topic " + Names.quote(topic));
-    }
-
-    @Override
-    public void confirm(List<Mqtt3Publish> stored) {
-        stored.forEach(Mqtt3Publish::acknowledge);
-    }
-
-    @Override
-    public void close() {
-        connection.close();
-    }
-
     /** Only to what is new, since each subscription has the broker send its retained messages again. */
-    private void subscribe(List<String> before, List<String> wanted, Inlet inlet) throws Exception {
+    private static void subscribe(MqttConnection connection, List<String> before, List<String> wanted, Inlet inlet)
+            throws Exception {
         for (String topic : wanted) {
             Mqtt3SubAckReturnCode granted =
                     before.contains(topic) ? Mqtt3SubAckReturnCode.SUCCESS_MAXIMUM_QOS_1 : connection.subscribe(topic);

@@ -79,6 +79,6 @@ public final class MqttType extends Described<MqttType.Config> implements Pollin
                 inlet,
                 config.messages(),
                 new Remote("The MQTT broker " + config.url(), MqttConnection::explain),
-                () -> new MqttSession(config, inlet));
+                () -> MqttSession.resume(config, inlet));
     }
 }
