@@ -62,17 +62,15 @@ final class TopicOutlet implements Outlet {
     public void add(FlowRecord record, String body, Map<String, String> given) {
         Map<String, String> attributes = withoutReservedNames(given);
         String key = keys == null ? "" : keys.evaluate(record).string();
-        String fix = " Remove it in an expression stage, or set attributes: false.";
         require(
                 attributes.size() <= MAX_ATTRIBUTES,
                 "It has over " + MAX_ATTRIBUTES
                         + " attributes and change headers. Remove some, or set attributes: false.");
         attributes.forEach((name, text) -> {
             if (bytes(name) > MAX_NAME_BYTES || bytes(text) > MAX_VALUE_BYTES) {
-                require(
-                        false,
-                        "The attribute " + Names.quote(name) + " has a name over " + MAX_NAME_BYTES
-                                + " bytes, or a value over " + MAX_VALUE_BYTES + "." + fix);
+                throw fault("The attribute " + Names.quote(name) + " has a name over " + MAX_NAME_BYTES
+                        + " bytes, or a value over " + MAX_VALUE_BYTES
+                        + ". Remove it in an expression stage, or set attributes: false.");
             }
         });
         require(

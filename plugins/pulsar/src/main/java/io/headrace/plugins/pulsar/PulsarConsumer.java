@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.headrace.kit.queue.BrokerMessage;
 import io.headrace.kit.queue.QueueSubscription;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
@@ -123,12 +124,12 @@ final class PulsarConsumer implements QueueSubscription<Message<byte[]>> {
     }
 
     @Override
-    public io.headrace.kit.queue.BrokerMessage open(Message<byte[]> message) {
+    public BrokerMessage open(Message<byte[]> message) {
         Map<String, String> properties = new LinkedHashMap<>();
         message.getProperties().forEach((name, text) -> properties.put(name, requireNonNullElse(text, "")));
-        return new io.headrace.kit.queue.BrokerMessage(
+        return new BrokerMessage(
                         requireNonNullElse(message.getData(), new byte[0]),
-                        io.headrace.kit.queue.BrokerMessage.attributes(
+                        BrokerMessage.attributes(
                                 "pulsar.topic",
                                 message.getTopicName(),
                                 "pulsar.messageId",

@@ -17,10 +17,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * deep in Java code that heeds neither is left behind.
  */
 public final class Leash implements AutoCloseable {
-    /** Threads that a script starts inherit it. */
     /** The engines use several large frames for each level of a record, and the default stack ends before 512 levels do. */
     private static final long STACK_BYTES = 16 << 20;
 
+    /** The order to stop, which the threads that a script starts inherit. */
     private static final InheritableThreadLocal<AtomicBoolean> PULLED = new InheritableThreadLocal<>();
 
     /** How long a script that is told to stop may take, for its finally blocks. */
@@ -30,12 +30,10 @@ public final class Leash implements AutoCloseable {
     private final ExecutorService thread;
 
     Leash(String name) {
-        thread = Executors.newSingleThreadExecutor(task -> {
-            return Threads.daemon("script-" + name, STACK_BYTES, () -> {
-                PULLED.set(pulled);
-                task.run();
-            });
-        });
+        thread = Executors.newSingleThreadExecutor(task -> Threads.daemon("script-" + name, STACK_BYTES, () -> {
+            PULLED.set(pulled);
+            task.run();
+        }));
     }
 
     /** Called at each turn of a script's loops. */

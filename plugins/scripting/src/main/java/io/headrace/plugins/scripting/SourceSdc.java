@@ -149,13 +149,9 @@ public final class SourceSdc extends Sdc {
         // A script may catch the failure and go on with its next batch, whose offset would then pass over this one.
         closed = true;
         items.forEach(item -> inlet.add(stream, NONE_SHARED, item, "The script"));
-        inlet.commit(
-                POSITION,
-                Documents.object(
-                        "offsets",
-                        next.entrySet().stream()
-                                .map(each -> Documents.object("entity", each.getKey(), "offset", each.getValue()))
-                                .toList()));
+        List<Object> entries = new ArrayList<>();
+        next.forEach((name, text) -> entries.add(Documents.object("entity", name, "offset", text)));
+        inlet.commit(POSITION, Documents.object("offsets", entries));
         closed = false;
         offsets.clear();
         offsets.putAll(next);

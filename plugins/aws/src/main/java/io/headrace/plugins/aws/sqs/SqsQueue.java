@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Limits;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.queue.BrokerMessage;
 import io.headrace.kit.queue.QueueSubscription;
 import io.headrace.kit.record.SentHeaders;
 import io.headrace.kit.remote.Remote;
@@ -72,7 +73,7 @@ final class SqsQueue implements QueueSubscription<Message> {
     }
 
     @Override
-    public io.headrace.kit.queue.BrokerMessage open(Message message) {
+    public BrokerMessage open(Message message) {
         byte[] body = message.body().getBytes(UTF_8);
         Map<String, String> attributes = new LinkedHashMap<>();
         if (config.attributes() != SqsType.Kept.NONE) {
@@ -99,8 +100,7 @@ final class SqsQueue implements QueueSubscription<Message> {
                 }
             });
         }
-        return new io.headrace.kit.queue.BrokerMessage(
-                body, attributes, "Queue " + config.queue() + ", message " + message.messageId());
+        return new BrokerMessage(body, attributes, "Queue " + config.queue() + ", message " + message.messageId());
     }
 
     @Override
