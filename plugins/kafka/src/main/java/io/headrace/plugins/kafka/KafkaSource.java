@@ -8,6 +8,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.RetryLater;
+import io.headrace.kit.queue.FirstStart;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Collection;
@@ -158,7 +159,7 @@ final class KafkaSource implements PollingType.Source {
                 .filter(partition -> !offsets.next.containsKey(partition))
                 .toList();
         offsets.next.putAll(
-                offsets.isFirstStart() && config.start() == KafkaSourceType.TopicStart.LATEST
+                offsets.isFirstStart() && config.start() == FirstStart.LATEST
                         ? from.endOffsets(unknown)
                         : from.beginningOffsets(unknown));
         added.forEach(partition -> from.seek(partition, requireNonNull(offsets.next.get(partition))));

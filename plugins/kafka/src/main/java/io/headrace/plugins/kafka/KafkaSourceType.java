@@ -5,6 +5,7 @@ import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.queue.FirstStart;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -13,12 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** The {@code kafka} source. */
 public final class KafkaSourceType extends Described<KafkaSourceType.Config>
         implements PollingType<KafkaSourceType.Config> {
-    /** Where a source starts the first time. */
-    public enum TopicStart {
-        EARLIEST,
-        LATEST
-    }
-
     /** The config of a {@code kafka} source. */
     public record Config(
             @Setting(doc = "") KafkaSubscription subscription,
@@ -32,7 +27,7 @@ public final class KafkaSourceType extends Described<KafkaSourceType.Config>
             @Setting(
                     doc = "Where it starts the first time. Partitions that appear later are read whole.",
                     fallback = "earliest")
-            TopicStart start,
+            FirstStart start,
 
             @Setting(
                     doc =

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.kit.queue.BrokerMessage;
+import io.headrace.kit.queue.FirstStart;
 import io.headrace.kit.queue.QueueSubscription;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
@@ -61,7 +62,7 @@ final class PulsarConsumer implements QueueSubscription<Message<byte[]>> {
                                 case KEY_SHARED -> SubscriptionType.Key_Shared;
                             })
                     .subscriptionInitialPosition(
-                            config.start() == PulsarType.SubscriptionStart.LATEST
+                            config.start() == FirstStart.LATEST
                                     ? SubscriptionInitialPosition.Latest
                                     : SubscriptionInitialPosition.Earliest)
                     // Otherwise the client would acknowledge, and so drop, a message whose chunks are slow to come.

@@ -5,6 +5,7 @@ import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.queue.FirstStart;
 import io.headrace.kit.queue.MessageOptions;
 import io.headrace.kit.queue.QueueSource;
 import io.headrace.kit.remote.Authorities;
@@ -23,12 +24,6 @@ public final class PulsarType extends Described<PulsarType.Config> implements Po
         EXCLUSIVE,
         SHARED,
         KEY_SHARED
-    }
-
-    /** Where a new subscription starts. */
-    public enum SubscriptionStart {
-        EARLIEST,
-        LATEST
     }
 
     /** The config of a {@code pulsar} source. */
@@ -50,7 +45,7 @@ public final class PulsarType extends Described<PulsarType.Config> implements Po
             Sharing subscriptionType,
 
             @Setting(doc = "Where a new subscription starts.", fallback = "earliest")
-            SubscriptionStart start,
+            FirstStart start,
 
             @Setting(doc = "A token to log in with.", optional = true) @Nullable
             Secret token,

@@ -4,6 +4,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.queue.FirstStart;
 import io.headrace.kit.queue.MessageFeed;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
@@ -110,7 +111,7 @@ final class KinesisSource implements PollingType.Source {
             }
         }
         boolean wasMadeAgain = stored != null && stored.text("identity").startsWith(config.dataStream() + " ");
-        long since = config.start() == KinesisType.ShardStart.LATEST && !wasMadeAgain ? System.currentTimeMillis() : 0;
+        long since = config.start() == FirstStart.LATEST && !wasMadeAgain ? System.currentTimeMillis() : 0;
         inlet.commit(STREAM, Documents.object("identity", identity, "since", since));
         return since;
     }

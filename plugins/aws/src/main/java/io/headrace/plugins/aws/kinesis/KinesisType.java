@@ -4,6 +4,7 @@ import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.queue.FirstStart;
 import io.headrace.kit.queue.MessageOptions;
 import io.headrace.plugins.aws.Account;
 import java.io.IOException;
@@ -11,12 +12,6 @@ import java.time.Duration;
 
 /** {@code type: kinesis}. */
 public final class KinesisType extends Described<KinesisType.Config> implements PollingType<KinesisType.Config> {
-    /** Where a source starts the first time. */
-    public enum ShardStart {
-        EARLIEST,
-        LATEST
-    }
-
     /** The config of a {@code kinesis} source. */
     public record Config(
             @Setting(doc = "The name of the Kinesis data stream.")
@@ -25,7 +20,7 @@ public final class KinesisType extends Described<KinesisType.Config> implements 
             @Setting(doc = "") Account account,
 
             @Setting(doc = "Where it starts the first time.", fallback = "earliest")
-            ShardStart start,
+            FirstStart start,
 
             @Setting(
                     doc =
