@@ -222,7 +222,7 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
         }
     }
 
-    /** One that is too large goes without its value, which its topic, partition and offset still lead to. */
+    /** Sends an error or event. One that is too large goes without its value, which its topic, partition and offset still lead to. */
     private void report(String topic, FlowRecord about, byte[] value) {
         List<Header> all = headers.write(about);
         forward(new ProducerRecord<>(

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // It is only passed on, never compared.
 public record BrokerMessage(byte[] body, Map<String, String> attributes, String place) {
-    /** Adds what its sender set, where that is safe and the broker has not used the name. */
+    /** Adds the sender's headers as attributes, where that is safe and the broker has not used the name. */
     public BrokerMessage withHeaders(Map<String, String> sent, boolean isTrusted) {
         Map<String, String> all = new LinkedHashMap<>(attributes);
         SentHeaders.addAdmitted(sent, isTrusted, all);

@@ -24,7 +24,7 @@ public final class Inbox<M> {
         return waiting.size();
     }
 
-    /** Has {@link #take} throw this, once what came before it is taken. */
+    /** Has {@link #take} throw this failure, once the messages that came before it are taken. */
     public void fail(Exception why) {
         failure = why;
     }

@@ -36,12 +36,12 @@ public final class MessageFeed {
                 : new MessageReader(Format.JSON, ReadOptions.DEFAULTS, inlet.limits(), null);
     }
 
-    /** Whether the journal can hold it. An error record would keep only the start of a larger one. */
+    /** Whether the journal can hold the message. An error record would keep only the start of a larger one. */
     public boolean fits(BrokerMessage message) {
         return message.body().length <= inlet.limits().maxRequestBytes();
     }
 
-    /** What to throw for one that does not fit, once those before it are stored. */
+    /** What to throw for a message that does not fit, once the messages before it are stored. */
     public RetryLater tooLarge(BrokerMessage message) {
         return new RetryLater(
                 message.place() + " has " + message.body().length + " bytes, which is over limits.requestBytes ("

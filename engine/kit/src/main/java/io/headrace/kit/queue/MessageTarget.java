@@ -95,7 +95,7 @@ public final class MessageTarget implements Target.Recovering, Target.Paced, Tar
                 attributes.put(header.name(), text);
             }
         }
-        // The time tells it from a record that had its position before the journal was restored.
+        // The time tells this record from one that had its position before the journal was restored.
         attributes.put(
                 ID,
                 idPrefix + record.position() + record.part() + "@"

@@ -43,7 +43,7 @@ public record BlobContainer(
         }
     }
 
-    /** It sends nothing yet. A connection string that cannot be used is an {@link IllegalArgumentException}. */
+    /** Makes a client without contacting Azure. A connection string that cannot be used is an {@link IllegalArgumentException}. */
     BlobContainerClient client() {
         try {
             // The client decodes the key only when it signs a request.
@@ -56,7 +56,7 @@ public record BlobContainer(
                     .retryOptions(new RequestRetryOptions(
                             RetryPolicyType.EXPONENTIAL, 3, null, Duration.ofMillis(100), Duration.ofSeconds(1), null))
                     .buildClient();
-        } catch (RuntimeException e) { // Its words may quote the key.
+        } catch (RuntimeException e) { // The client's message is left out, since it may quote the key.
             throw new IllegalArgumentException(
                     "connectionString is not one. Copy it whole from the account's access keys, or from a shared access signature.");
         }

@@ -12,7 +12,7 @@ import reactor.core.publisher.Mono;
 
 /** Keeps the client from repeating a request that has timed out, which would multiply the wait for a frozen service. */
 final class TimeoutPolicy implements HttpPipelinePolicy {
-    /** It has no cause, because the client repeats any failure with an I/O exception among its causes. */
+    /** This exception has no cause, because the client repeats any failure with an I/O exception among its causes. */
     static final class Unanswered extends RuntimeException {
         private Unanswered() {
             super(Remote.SILENT);

@@ -33,7 +33,7 @@ final class FtpServer extends FileServer {
     private final FTPClient client;
     private final String home;
 
-    /** Whether it lists in the standard form, whose times are exact. */
+    /** Whether the server lists in the standard form (MLST), whose times are exact. */
     private final boolean hasFacts;
 
     FtpServer(FtpType.Config config) throws IOException {
@@ -182,7 +182,7 @@ final class FtpServer extends FileServer {
                 listed.isDirectory() ? path + "/" : path, listed.getSize(), time == null ? 0 : time.toEpochMilli(), "");
     }
 
-    /** Null if it is no file, or the server lacks the commands. */
+    /** Asks for a file's size and time. Null if the path is no file, or the server lacks those commands. */
     private @Nullable RemoteFile ask(String path) throws IOException {
         String size = requireNonNullElse(client.getSize(path), "").strip();
         require(!FTPReply.isNegativeTransient(client.getReplyCode()));

@@ -128,7 +128,7 @@ final class ClientStage implements Stage {
         }
     }
 
-    /** JSON if it says that it is, otherwise text, and bytes if it is not that either. */
+    /** Stores the body as JSON if its content type says so, otherwise as text, or as bytes if it is not text. */
     private void store(HttpAnswer answer, byte[] bytes, Fields fields) throws IOException {
         if (bytes.length > 0 && answer.contentType().matches("[^;]*[/+]json\\s*(;.*)?")) {
             fields.setJson(config.into(), answer.json(bytes, LIMITS));

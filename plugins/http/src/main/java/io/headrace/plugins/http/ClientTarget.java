@@ -30,14 +30,14 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
     /** Below what most servers take. */
     private static final int FULL_BYTES = 512 << 10;
 
-    /** After these the flow starts afresh, which would also repeat the requests that went before in the same flush. */
+    /** After this many retries the flow starts afresh, which would also repeat the requests that went before in the same flush. */
     private static final int RETRIES_IN_PLACE = 3;
 
     private static final Backoff BACKOFF = Backoff.ofMillis(100, 10_000);
     private static final Set<Integer> BLAMES_RECORD = Set.of(400, 409, 413, 422);
     private static final Limits LIMITS = Settings.defaults(Limits.class);
 
-    /** {@code micros} tells it from a record that had its position before the journal was restored. */
+    /** {@code micros} tells the record from one that had its position before the journal was restored. */
     private record PendingRecord(Caller.RequestHead request, long position, String part, long micros, String json) {}
 
     private final ClientTargetType.Config config;

@@ -32,7 +32,7 @@ final class UrlTemplate {
         this.values = pieces.stream().map(Expression::compile).toList();
     }
 
-    /** Its scheme, host and port, unless a record has a say in them. A mistake is an {@link IllegalArgumentException}. */
+    /** The URL's scheme, host and port, unless a record has a say in them. A mistake is an {@link IllegalArgumentException}. */
     Optional<URI> fixedOrigin() {
         StringBuilder start = new StringBuilder();
         int fixed = 0;

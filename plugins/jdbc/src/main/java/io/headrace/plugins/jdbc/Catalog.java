@@ -20,7 +20,7 @@ public final class Catalog {
 
     private Catalog() {}
 
-    /** A table that does not exist has none. */
+    /** A table that does not exist has no columns. */
     public static List<Column> columns(SqlSession session, TableName name) throws SQLException {
         List<List<String>> rows = switch (session.vendor) {
             case POSTGRESQL -> session.rows(POSTGRES_COLUMNS, name.sql(session.vendor));
@@ -37,7 +37,7 @@ public final class Catalog {
                 .toList();
     }
 
-    /** The tables with each after those that it refers to, as far as cycles allow. */
+    /** Orders the tables so that each follows the tables that it references, as far as cycles allow. */
     public static List<TableName> parentsFirst(SqlSession session, List<TableName> tables) throws SQLException {
         Map<TableName, List<TableName>> parents = new HashMap<>();
         String references = session.vendor == Vendor.MYSQL

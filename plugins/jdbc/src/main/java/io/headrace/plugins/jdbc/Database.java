@@ -73,7 +73,7 @@ public record Database(
         }
     }
 
-    /** For a reader, to which a new, empty SQLite file would only hide a wrong path. */
+    /** Opens a session for reading. A missing SQLite file is not created, since that would hide a wrong path. */
     public SqlSession openExisting() throws SQLException {
         String file = url.toString().replaceFirst("^jdbc:sqlite:", "");
         if (vendor() == Vendor.SQLITE && file.startsWith("/") && Files.notExists(Path.of(file))) {

@@ -50,7 +50,7 @@ public final class DatabaseWatchdog implements AutoCloseable {
         }
     }
 
-    /** For a reader, as {@link Database#openExisting} is. */
+    /** Opens a session. Like {@link Database#openExisting}, it creates no SQLite file. */
     public SqlSession open() throws SQLException {
         return timeouts.isEmpty() ? database.openExisting() : open(Map.of());
     }
@@ -117,7 +117,7 @@ public final class DatabaseWatchdog implements AutoCloseable {
         seen = now;
     }
 
-    /** A refusal, as of one connection too many, is an answer. */
+    /** Tries a login. A server that refuses it, as for too many connections, has answered and so is not frozen. */
     private boolean isFrozen() {
         try {
             database.open(timeouts).close();

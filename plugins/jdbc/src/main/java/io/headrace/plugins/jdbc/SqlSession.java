@@ -56,7 +56,7 @@ public final class SqlSession implements AutoCloseable {
         return rows(sql, values).stream().map(row -> row.get(0)).toList();
     }
 
-    /** The first value, or nothing if there is none. */
+    /** The first column of the first row, or an empty string if there are no rows. */
     public String one(String sql, Object... values) throws SQLException {
         return column(sql, values).stream().findFirst().orElse("");
     }

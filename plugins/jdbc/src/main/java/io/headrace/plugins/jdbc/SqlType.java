@@ -58,7 +58,7 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         return new SqlType(type.kind, type.size, type.scale, vendor, text);
     }
 
-    /** The type of the fields that it gives. */
+    /** The type of the fields that are read from such a column. */
     public FieldType fieldType() {
         return switch (kind) {
             case BOOLEAN -> FieldType.BOOLEAN;
@@ -76,7 +76,7 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         };
     }
 
-    /** Its number in {@link Types}. */
+    /** The type's number in {@link Types}. */
     public int jdbcType() {
         return switch (kind) {
             case BOOLEAN -> Types.BOOLEAN;
@@ -95,7 +95,7 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         };
     }
 
-    /** A number's most digits, or else its size. */
+    /** The most digits that an integer can have. For any other kind, the size. */
     public int precision() {
         return kind == SqlKind.INTEGER
                 ? BigInteger.ONE.shiftLeft(size).toString().length()
@@ -106,7 +106,7 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         return kind == SqlKind.DECIMAL ? scale : 0;
     }
 
-    /** Its member of {@code jdbc.primaryKeySpecification}. */
+    /** Describes a key column of this type, for {@code jdbc.primaryKeySpecification}. */
     public Map<String, Object> asKey() {
         return TableAttributes.keyColumn(
                 jdbcType(),
@@ -120,7 +120,7 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         return text.isEmpty() ? kind.name().toLowerCase(Locale.ROOT) : text;
     }
 
-    /** Any other column of SQLite's takes any value. */
+    /** A SQLite column takes any value, so only text and blob columns get a kind of their own. */
     private static SqlType byAffinity(String name) {
         if (name.contains("int")) {
             return of(SqlKind.OTHER, 0, 0);

@@ -55,7 +55,7 @@ public final class Url implements Relative {
                 .findFirst();
     }
 
-    /** It without its parameters and credentials. */
+    /** The URL without its parameters and credentials. */
     @Override
     public String toString() {
         return vendor() == Vendor.OTHER

@@ -36,7 +36,7 @@ final class JmsOutlet implements Outlet {
     private static final int MAX_PRODUCERS = 1000;
     private static final Pattern DESTINATION = Pattern.compile("[^\\p{Cntrl}]{1,255}");
 
-    /** Artemis says it in a plain JMSException. */
+    /** Artemis reports a full destination in a plain JMSException. */
     private static final Pattern ARTEMIS_FULL = Pattern.compile("AMQ\\d+: Address .* is full");
 
     private final Map<String, MessageProducer> producers = new LinkedHashMap<>();

@@ -17,7 +17,7 @@ public record Brokers(
         @Setting(doc = "Settings of Kafka's own client, such as security.protocol and sasl.jaas.config.")
         Map<String, Secret> properties)
         implements Inlined {
-    /** The guarantees rest on these. */
+    /** The properties that a user may not set, because the delivery guarantees rest on them. */
     private static final Pattern OURS = Pattern.compile(
             "(.*\\.)?(bootstrap\\.servers|transactional\\.id|enable\\.idempotence|acks|group\\.id|application\\.id"
                     + "|enable\\.auto\\.commit|auto\\.offset\\.reset|processing\\.guarantee|(key|value)\\.(de)?serializer)");

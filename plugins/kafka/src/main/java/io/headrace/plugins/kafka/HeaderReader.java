@@ -35,7 +35,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** Turns message headers into stored attributes. Anyone can write ours, so nothing is taken from them unchecked. */
+/** Turns message headers into stored attributes. Any sender can write Headrace's own headers, so those are all checked. */
 final class HeaderReader {
     private static final Set<String> OURS = Stream.of(
                     Stream.of(Origin.HEADER, Origin.JOURNAL, Origin.CHANGE_SEQ, Origin.BEFORE, Origin.FIELDS),

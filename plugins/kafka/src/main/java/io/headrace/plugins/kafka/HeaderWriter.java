@@ -134,7 +134,7 @@ public final class HeaderWriter {
         });
     }
 
-    /** Those that are empty are left out. */
+    /** The record's change headers, without the empty ones. */
     private static List<Header> changeHeaders(FlowRecord record, Map<String, String> own) {
         List<Header> headers = new ArrayList<>();
         for (ChangeHeader each : OTHER_CHANGE_HEADERS) {

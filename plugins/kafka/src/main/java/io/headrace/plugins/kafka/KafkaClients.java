@@ -48,7 +48,7 @@ public final class KafkaClients {
                 brokers.settings("default.api.timeout.ms", PATIENCE_MILLIS, "request.timeout.ms", PATIENCE_MILLIS));
     }
 
-    /** One that is in no group, and goes only where it is told. */
+    /** A consumer that joins no group, and reads only the partitions that it is assigned. */
     static KafkaConsumer<byte[], byte[]> consumer(Brokers brokers, Map<String, Object> fixed) {
         Map<String, Object> settings = consumerSettings(brokers);
         settings.putAll(fixed);
@@ -103,7 +103,7 @@ public final class KafkaClients {
         }
     }
 
-    /** With the brokers' own number of replicas. */
+    /** Creates a topic of one partition, with the brokers' default number of replicas. */
     public static void createUnlessPresent(Admin admin, String topic, Map<String, String> configs) {
         if (!await(admin.listTopics().names()).contains(topic)) {
             try {
@@ -111,7 +111,7 @@ public final class KafkaClients {
                                 List.of(new NewTopic(topic, Optional.of(1), Optional.empty()).configs(configs)))
                         .all());
             } catch (TopicExistsException byAnotherNode) {
-                // That one does as well.
+                // Another node has just created the topic, which is as good.
             }
         }
     }

@@ -24,7 +24,7 @@ final class KafkaTarget implements Target.Recovering, Target.Paced {
     private final KafkaTargetType.Config config;
     private final TargetContext context;
 
-    /** Its transactional id, and the key of its position. Nodes that run one config differ by their journals. */
+    /** The producer's transactional id, and the position's key. Nodes that run one config differ by their journals. */
     private final String id;
 
     private final Map<String, Integer> ownPartitions = new HashMap<>();

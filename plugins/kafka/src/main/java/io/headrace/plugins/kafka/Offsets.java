@@ -40,7 +40,7 @@ final class Offsets {
         return stored == null;
     }
 
-    /** Stores them with the records that have been added, if they have moved. */
+    /** Stores the offsets with the records that have been added, if any offset has moved. */
     void commit() throws IOException {
         if (!next.equals(stored)) {
             store();

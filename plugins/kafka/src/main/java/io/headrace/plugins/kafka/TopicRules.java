@@ -38,7 +38,7 @@ public final class TopicRules {
                         .strip());
     }
 
-    /** Returns why the topic would refuse it, or null. */
+    /** Returns why the topic would refuse the message, or null. */
     @Nullable
     public RecordFault check(String topic, byte @Nullable [] key, byte[] value, List<Header> headers) {
         Rules rules = known.computeIfAbsent(topic, this::look);

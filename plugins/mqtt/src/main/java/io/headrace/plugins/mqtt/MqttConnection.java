@@ -58,7 +58,7 @@ final class MqttConnection implements QueueSubscription<Mqtt3Publish> {
 
     private final Mqtt3AsyncClient client;
 
-    /** Not while it waits for the broker's answers, which come through the thread that would be held up. */
+    /** Whether a full inbox stops the reading. Off while an answer is awaited, which comes through the same thread. */
     private volatile boolean isBounded;
 
     MqttConnection(MqttType.Config config, String clientId) {

@@ -73,7 +73,7 @@ public record Project(
                     .createScoped(PublisherStubSettings.getDefaultServiceScopes());
         } catch (FileSystemException e) {
             throw new IllegalArgumentException("credentials: " + IoErrors.describe(e), e);
-        } catch (IOException | RuntimeException e) { // Its words may quote the key.
+        } catch (IOException | RuntimeException e) { // The library's message is left out, since it may quote the key.
             throw new IllegalArgumentException(
                     "credentials: " + credentials + " is not a service account's key. Download one as JSON.");
         }

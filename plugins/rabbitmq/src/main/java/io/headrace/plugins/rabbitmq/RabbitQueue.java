@@ -135,7 +135,7 @@ final class RabbitQueue implements QueueSubscription<Delivery> {
         channel.basicAck(stored.get(stored.size() - 1).getEnvelope().getDeliveryTag(), true);
     }
 
-    /** A quorum queue does, after 20 deliveries since RabbitMQ 4. */
+    /** Since RabbitMQ 4, a quorum queue discards a message after 20 deliveries. */
     @Override
     public boolean limitsDeliveries() {
         return true;

@@ -26,7 +26,7 @@ public final class ScriptRecord {
 
     private final Map<String, @Nullable String> internal = new HashMap<>();
 
-    /** Its value is still in the maps and lists of Java. */
+    /** The new record's value is in Java's maps and lists, not yet in the script language's. */
     ScriptRecord(FlowRecord record) {
         this.original = Original.of(record.fields());
         this.value = original.copy();

@@ -132,7 +132,7 @@ public final class SourceSdc extends Sdc {
         return closed || inlet.isStopping();
     }
 
-    /** From here on it stores nothing. */
+    /** After this call, the script can store nothing more. */
     synchronized void close() {
         closed = true;
     }

@@ -147,7 +147,7 @@ final class ShardReader {
         dueNanos = System.nanoTime() + (isBehind && page != null ? LEAST_GAP : config.interval()).toNanos();
     }
 
-    /** Null if it is to ask again later. */
+    /** The next page, or null if Kinesis must be asked again later. */
     private @Nullable GetRecordsResponse fetch() {
         try {
             String from = iterator != null

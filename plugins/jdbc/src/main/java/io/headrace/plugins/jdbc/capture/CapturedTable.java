@@ -25,7 +25,7 @@ public final class CapturedTable {
     public final TableName name;
     public final List<Column> columns;
 
-    /** What all its records have. */
+    /** The attributes that all of the table's records share. */
     final Map<String, String> attributes = new LinkedHashMap<>();
 
     private final byte[][] openings;

@@ -7,6 +7,6 @@ public interface Image {
     /** Whether the database sent the column. */
     boolean has(int column);
 
-    /** Appends its value to the item's JSON, with its notes. */
+    /** Appends the column's value to the item's JSON, and notes its type. */
     void put(int column, Item item);
 }

@@ -25,12 +25,12 @@ import java.util.function.ToLongFunction;
 public final class Loads {
     private static final String NAME = "tables";
 
-    /** {@code id} tells it from another table that has had its name. */
+    /** A loaded table. {@code id} tells it from an earlier table of the same name. */
     private record Loaded(long id, long since) {}
 
     /** One moment of a database. */
     public interface Snapshot {
-        /** Changes from this place in the log on are not in it. */
+        /** The place in the log of the first change that the snapshot lacks. */
         long since();
 
         CapturedTable describe(TableName name) throws SQLException;
@@ -71,7 +71,7 @@ public final class Loads {
         return patterns.isEmpty();
     }
 
-    /** Whether the journal can have nothing of this source's. */
+    /** Whether this source has never stored anything, so that the journal has none of its rows. */
     public boolean isFirst() {
         return isFirst;
     }
@@ -137,7 +137,7 @@ public final class Loads {
         names.forEach(name -> loaded.put(name.toString(), new Loaded(ids.applyAsLong(name), snapshot.since())));
     }
 
-    /** Stores that every table that the config names is seen to. */
+    /** Stores that every table that the config names has been loaded or passed over. */
     public void finish() throws IOException {
         patterns = capture.tables();
         store();

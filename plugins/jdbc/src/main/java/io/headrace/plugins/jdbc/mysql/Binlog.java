@@ -48,7 +48,7 @@ final class Binlog {
     /** Where the transaction in hand starts, or else the next one. */
     private BinlogPosition place;
 
-    /** When that file was begun, which tells it from one of the same name after a reset, or 0. */
+    /** When the current log file was begun, or 0. A reset of the log reuses file names, but not this time. */
     private long begun;
 
     private long rowsStored;
@@ -146,7 +146,7 @@ final class Binlog {
         }
     }
 
-    /** MySQL's GTID event has it in seven bytes, whose top bit is a flag. */
+    /** MySQL's GTID event has the commit time in seven bytes, whose top bit is a flag. */
     private long commitMicros(ByteBuffer event) {
         int offset = 42;
         return event.remaining() < offset + 7

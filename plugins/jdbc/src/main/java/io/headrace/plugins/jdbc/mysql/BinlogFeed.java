@@ -48,7 +48,7 @@ final class BinlogFeed implements AutoCloseable {
     /** Has MariaDB send its own GTID events. */
     private static final int KNOWS_GTIDS = 4;
 
-    /** Held so that its level is kept. */
+    /** The JDK holds loggers weakly, and would forget the level that is set on this one. */
     private static final java.util.logging.Logger LIBRARY_LOG = java.util.logging.Logger.getLogger("com.github.shyiko");
 
     private final Queue<byte[]> events = new ConcurrentLinkedQueue<>();

@@ -2,7 +2,7 @@ package io.headrace.plugins.jdbc.mysql;
 
 /** A place in the binary log. */
 record BinlogPosition(String file, long offset) {
-    /** A number that orders it among places. */
+    /** A number that is larger for a later place in the log. */
     long order() {
         return Long.parseLong(file.substring(file.lastIndexOf('.') + 1)) << Integer.SIZE | offset;
     }

@@ -41,7 +41,7 @@ final class Charsets {
         return bytes -> new String(bytes, charset);
     }
 
-    /** It is Windows-1252, with control characters in that one's five gaps. */
+    /** MySQL's latin1 is Windows-1252, with control characters for the five bytes that Windows leaves undefined. */
     private static String latin1(byte[] bytes) {
         char[] chars = new String(bytes, Charset.forName("windows-1252")).toCharArray();
         for (int i = 0; i < chars.length; i++) {

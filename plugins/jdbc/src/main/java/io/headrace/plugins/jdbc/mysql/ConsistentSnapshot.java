@@ -64,7 +64,7 @@ final class ConsistentSnapshot implements Loads.Snapshot {
         return place.order();
     }
 
-    /** Reading from it keeps it from being altered. */
+    /** Reads one row first, which locks the table against being altered until the snapshot ends. */
     @Override
     public CapturedTable describe(TableName name) throws SQLException {
         reader.rows("SELECT 1 FROM " + name.sql(Vendor.MYSQL) + " LIMIT 1");

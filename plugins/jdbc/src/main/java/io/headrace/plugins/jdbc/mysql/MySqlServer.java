@@ -52,7 +52,7 @@ final class MySqlServer {
         return product.equals("MariaDB");
     }
 
-    /** What tells it from a server that has taken over its address, whose places in the log are others. */
+    /** Tells this server from one that has taken over its address, in whose log the stored position means nothing. */
     String identity() {
         return variables.getOrDefault("server_uuid", variables.getOrDefault("server_id", ""));
     }
@@ -86,7 +86,7 @@ final class MySqlServer {
         }
     }
 
-    /** The failure with the grant that mends it, if it is for want of one. */
+    /** The GRANT to run if the error code says that a right is missing. Otherwise an empty string. */
     String advice(int errorCode) throws SQLException {
         return !DENIED.contains(errorCode)
                 ? ""

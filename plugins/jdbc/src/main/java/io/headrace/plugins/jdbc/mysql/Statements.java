@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Picks out what it must from the statements that the binary log holds as text. */
+/** Finds the verb and the table of a statement that the binary log holds as text. */
 final class Statements {
     private static final String NAME = "(`(?:[^`]|``)++`|\"(?:[^\"]|\"\")++\"|[\\w$\\x{80}-\\x{FFFF}]++)";
     private static final Pattern ON_A_TABLE = Pattern.compile(

@@ -20,7 +20,7 @@ final class ExportedSnapshot implements Loads.Snapshot {
     private final Relations relations;
     private final long since;
 
-    /** It lasts as long as both sessions. */
+    /** The snapshot lasts until either session is closed. */
     ExportedSnapshot(SqlSession replication, SqlSession reader) throws SQLException {
         String name =
                 "headrace_load_" + Long.toHexString(ThreadLocalRandom.current().nextLong());

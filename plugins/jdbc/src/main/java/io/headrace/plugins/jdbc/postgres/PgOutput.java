@@ -148,7 +148,7 @@ final class PgOutput {
                 at);
     }
 
-    /** Counts a row, and returns its table unless the journal has the row or is not to. */
+    /** Counts a row and returns its table, or null if the row is already stored or is not to be captured. */
     private Relations.@Nullable Relation wanted(int id) {
         KnownRelation known = requireNonNull(tables.get(id));
         return log.count() && commitLsn >= known.since ? known.relation : null;

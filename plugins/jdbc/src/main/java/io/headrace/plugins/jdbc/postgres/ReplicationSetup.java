@@ -105,7 +105,7 @@ final class ReplicationSetup {
                 tables.stream().map(String::valueOf).collect(Collectors.joining(",", "{", "}")));
     }
 
-    /** Returns those that the publication lacked. */
+    /** The names of those of these tables that the publication lacks. */
     List<TableName> unpublished(List<NamedTable> tables) throws SQLException {
         Set<TableName> published =
                 session

@@ -45,7 +45,7 @@ record Offset(FieldType type, String text) {
                         .toList());
     }
 
-    /** What to bind for it. PostgreSQL reads text as its column's type, and SQLite has only text for times. */
+    /** The value to bind for this offset. PostgreSQL reads text as its column's type, and SQLite has only text for times. */
     Object value(Vendor vendor) {
         boolean isText = vendor == Vendor.POSTGRESQL || vendor == Vendor.SQLITE;
         return switch (type) {

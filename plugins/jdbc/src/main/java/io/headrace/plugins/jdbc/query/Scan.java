@@ -49,13 +49,13 @@ final class Scan {
     private final String name;
     private final List<String> columns;
 
-    /** Of the last row, and of the last one that no later row can tie with. */
+    /** The offsets of the last row, and in {@code settled} of the last row that no later one can tie with. */
     private List<Offset> last = List.of();
 
     private List<Offset> settled;
     private long count;
 
-    /** {@code name} is that of its stored position. That is dropped if it was of other columns. */
+    /** {@code name} names the stored position, which is ignored if it was stored for other columns. */
     Scan(Inlet inlet, @Nullable String stream, String name, List<String> columns) {
         StoredDocument stored = inlet.position(name);
         this.inlet = inlet;
@@ -65,7 +65,7 @@ final class Scan {
         this.settled = stored != null && stored.texts("columns").equals(columns) ? Offset.read(stored) : List.of();
     }
 
-    /** Where it stands, or nothing before its first row. */
+    /** The offsets to go on from, which are empty before the first row. */
     List<Offset> offsets() {
         return settled;
     }
@@ -74,7 +74,7 @@ final class Scan {
         return count;
     }
 
-    /** Returns whether it got to the end. The last rows are then stored by {@link #commit}. */
+    /** Returns whether the whole result was read. The last rows are then stored by {@link #commit}. */
     boolean run(SqlSession session, String sql, List<Offset> values, Describer describer)
             throws SQLException, IOException {
         if (session.vendor == Vendor.POSTGRESQL) {
@@ -130,7 +130,7 @@ final class Scan {
         inlet.add(stream, attributes, item, attributes.getOrDefault(TableAttributes.TABLE, "The query"));
     }
 
-    /** A row with a null among them has none, and leaves the offset as it is. */
+    /** The current row's offsets. A row with a null in an offset column keeps those of the row before. */
     private List<Offset> offsets(List<FieldPath> paths) {
         Fields fields = item.load(view, "", "", new HeaderMap()).fields();
         List<Offset> offsets = new ArrayList<>();

@@ -93,7 +93,7 @@ final class TablesSource extends SqlSource {
                 .toList();
     }
 
-    /** Returns whether it has come to the table's end with something to say. */
+    /** Returns whether the table was read to its end, and either had new rows or is read for the first time. */
     private boolean read(SqlSession open, TableName table) throws SQLException, IOException {
         String name = "table/" + UUID.nameUUIDFromBytes(table.toString().getBytes(UTF_8));
         List<String> keys = keys(open, table);

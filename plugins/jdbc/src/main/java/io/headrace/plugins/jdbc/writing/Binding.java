@@ -46,7 +46,7 @@ final class Binding {
 
     private Binding() {}
 
-    /** Whether the column can hold it exactly, as far as can be told without the server. */
+    /** Whether the column can hold the value exactly, as far as can be told without the server. */
     static boolean fits(Datum datum, SqlType type) {
         String text = datum.text();
         return text == null || (suitsKind(datum, text, type) && Quirks.keep(datum, text, type));

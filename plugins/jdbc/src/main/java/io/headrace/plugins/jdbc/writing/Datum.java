@@ -67,7 +67,7 @@ record Datum(
         return type.compareTo(FieldType.MAP) >= 0;
     }
 
-    /** The least type that holds it, or null if it is a null of no known type. */
+    /** The narrowest column type that holds the value, or null for a null of no known type. */
     @Nullable
     SqlType leastType() {
         return switch (type) {
@@ -89,7 +89,7 @@ record Datum(
         };
     }
 
-    /** The number that it is or spells, or null. A boolean is 1 or 0. */
+    /** The value as a number, parsed if it is a string, or null if it is not one. A boolean is 1 or 0. */
     @Nullable
     BigDecimal number() {
         try {
@@ -104,7 +104,7 @@ record Datum(
         }
     }
 
-    /** Whether it is or spells a number that a double holds to its last digit. */
+    /** Whether the value is a number, or a string of one, that a double holds to its last digit. */
     boolean fitsDouble() {
         return fits(SAFE_DOUBLE_CHARS, Exact::fitsDouble);
     }

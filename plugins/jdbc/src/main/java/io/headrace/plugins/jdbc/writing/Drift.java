@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class Drift {
     private Drift() {}
 
-    /** Whether there may be any. It asks no database, and so can run for every row. */
-    @SuppressWarnings("ReferenceEquality") // That is what makes it cheap.
+    /** Whether the row may need DDL. This asks no database, and so can run for every row. */
+    @SuppressWarnings("ReferenceEquality") // Comparing by identity keeps the check cheap.
     static boolean mayBeNeeded(TargetTable table, TableRow row) {
         for (Map.Entry<String, Datum> field : row.fields().entrySet()) {
             Column column = table.column(field.getKey(), row.fields());

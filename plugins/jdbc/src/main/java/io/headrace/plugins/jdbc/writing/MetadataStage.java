@@ -115,7 +115,7 @@ final class MetadataStage implements Stage {
         return table;
     }
 
-    /** The lock that it needs may be held by this flow's own target, which is waiting for this very record. */
+    /** The lock that the DDL needs may be held by this flow's own target, which is waiting for this very record. */
     private TargetTable alter(TableRow row) {
         DatabaseWatchdog watching = watchdog != null ? watchdog : new DatabaseWatchdog(config.database());
         watchdog = watching;

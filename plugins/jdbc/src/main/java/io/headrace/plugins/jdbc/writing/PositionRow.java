@@ -54,7 +54,7 @@ final class PositionRow {
         }
     }
 
-    /** Writes it in the transaction that is open. */
+    /** Writes the position in the transaction that is open. */
     void write(Progress progress) throws SQLException {
         write(new String(StoredDocument.encode(progress.document()), UTF_8));
     }

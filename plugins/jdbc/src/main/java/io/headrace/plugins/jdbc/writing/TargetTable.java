@@ -23,10 +23,10 @@ final class TargetTable {
     final List<String> primaryKey;
     final Vendor vendor;
 
-    /** Its name in SQL. The comment keeps a driver from reusing a statement that was prepared for older column types. */
+    /** The table's name in SQL. The comment keeps a driver from reusing a statement that was prepared for older column types. */
     final String sql;
 
-    /** The source's column types that it is known to cover, compared by identity. */
+    /** The source's column types that the table is known to cover, compared by identity. */
     @Nullable
     Map<String, SqlType> covers;
 

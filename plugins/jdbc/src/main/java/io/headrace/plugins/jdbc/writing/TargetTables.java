@@ -71,7 +71,7 @@ final class TargetTables {
             try (SqlSession apart = watchdog.open()) {
                 WriteRehearsal.requireFit(apart, row.table(), statements);
             }
-            // There, DDL would commit the rows before it without their position.
+            // In MySQL, DDL would commit the rows before it without their position.
             throw Outage.restartAfter(() -> alterApart(database, row));
         }
         if (session.vendor == Vendor.POSTGRESQL && Drift.lacksSchema(session, row.table())) {
