@@ -57,7 +57,7 @@ final class Benchmark {
             }
         });
         Map<String, SubjectTally> named = new LinkedHashMap<>();
-        tallies.forEach((subject, tally) -> named.put(subject.name(), tally));
+        tallies.forEach((subject, tally) -> named.put(subject.name, tally));
         if (flow != null) {
             named.put(BenchReport.FLOW, flowTally);
         }
@@ -107,7 +107,7 @@ final class Benchmark {
                         phase,
                         round,
                         count,
-                        subject.name(),
+                        subject.name,
                         Math.round(run.recordsPerSecond()),
                         check.lost());
             }

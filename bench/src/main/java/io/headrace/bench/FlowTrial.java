@@ -34,7 +34,7 @@ public final class FlowTrial {
                   - {id: out, type: files, root: out, directoryInHeader: true}
             """;
 
-    private static final Pattern WRITTEN = Pattern.compile("(?m)^headrace_flow_records_total\\S* (\\d+)");
+    public static final Pattern WRITTEN = Pattern.compile("(?m)^headrace_flow_records_total\\S* (\\d+)");
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     /** What the flow appends to each record: its change sequence. */
@@ -50,7 +50,7 @@ public final class FlowTrial {
         server.post("/v1/flows/bench/pause");
     }
 
-    /** Checks a record that the flow wrote, without what it added. It changes the bytes. */
+    /** Checks a record that the flow wrote, without the field that the flow added. Changes {@code bytes}. */
     public static void accept(byte[] bytes, int offset, int length, LossCheck check) {
         int received = Math.max(0, length - ADDED_BYTES);
         if (received > 0) {
@@ -59,7 +59,7 @@ public final class FlowTrial {
         check.accept(bytes, offset, received);
     }
 
-    /** Delivers a round's records after they have all gone in, so that it is compared with an ingest rate that it did not slow. */
+    /** Delivers a round's records once they are all stored, so that the flow is compared with an ingest rate that it did not slow. */
     Run.RunResult deliver(Run.RunResult ingested) throws IOException {
         long started = System.nanoTime();
         resume();

@@ -21,43 +21,30 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A Headrace server: one of the benchmark's own, or one that is already running. */
-public final class HeadraceSubject implements Subject {
+public class HeadraceSubject extends Subject {
     private static final Pattern ALLOCATED = Pattern.compile("(?m)^headrace_jvm_allocated_bytes_total (\\d+)");
     private static final Pattern DURABLE_SEQ = Pattern.compile("(?m)^headrace_journal_durable_seq (\\d+)");
 
-    private final String name;
     private final WireProtocol wire;
-    private final Address address;
     private final Address admin;
     private final @Nullable ChildServer child;
     private long markedSeq;
 
-    /** A server of the benchmark's own, which it stops when it is closed. */
+    /** A server of the benchmark's own, which {@link #close} stops. */
     public HeadraceSubject(String name, WireProtocol wire, ChildServer child) {
         this(name, wire, child.listener(wire == WireProtocol.TCP ? "tcp" : "http"), child.listener("admin"), child);
     }
 
     HeadraceSubject(String name, WireProtocol wire, Address address, Address admin, @Nullable ChildServer child) {
-        this.name = name;
+        super(name, address);
         this.wire = wire;
-        this.address = address;
         this.admin = admin;
         this.child = child;
     }
 
     @Override
-    public String name() {
-        return name;
-    }
-
-    @Override
     public Dialogue dialogue(String stream, Workload work, int connection) {
         return wire.dialogue(stream, work, connection);
-    }
-
-    @Override
-    public Address address() {
-        return address;
     }
 
     @Override
@@ -71,7 +58,7 @@ public final class HeadraceSubject implements Subject {
         LockSupport.parkNanos(MILLISECONDS.toNanos(250));
     }
 
-    /** It asks in HTTP/1.0, for an answer without chunks, since the JDK's client is slower at joining them than the server is at replay. */
+    /** Asks in HTTP/1.0, for an answer without chunks, since the JDK's client is slower at joining them than the server is at replay. */
     @Override
     public void readBack(String stream, LossCheck check) throws IOException {
         try (Socket socket = new Socket(InetAddress.getAllByName(admin.host())[0], admin.port())) {

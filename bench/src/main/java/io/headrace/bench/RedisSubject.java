@@ -14,17 +14,14 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** A Redis server, used as a stream with one field per entry. */
-public final class RedisSubject implements Subject {
+public final class RedisSubject extends Subject {
     private static final String PAGE = "1000";
 
-    private final String name;
-    private final Address address;
     private final Socket socket;
     private final LineInput in;
 
     public RedisSubject(String name, Address address) throws IOException {
-        this.name = name;
-        this.address = address;
+        super(name, address);
         try {
             this.socket = new Socket(InetAddress.getAllByName(address.host())[0], address.port());
         } catch (IOException e) {
@@ -42,16 +39,6 @@ public final class RedisSubject implements Subject {
                     + " does not sync each write. Start it with --appendonly yes --appendfsync always.");
         }
         return this;
-    }
-
-    @Override
-    public String name() {
-        return name;
-    }
-
-    @Override
-    public Address address() {
-        return address;
     }
 
     @Override

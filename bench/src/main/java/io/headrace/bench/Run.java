@@ -62,7 +62,7 @@ public final class Run {
     private long sent;
     private long answered;
 
-    /** It ends after {@code duration} or {@code maxBytes} of records, whichever comes first. */
+    /** The run ends after {@code duration} or {@code maxBytes} of records, whichever comes first. */
     public Run(EventLoop loop, Workload work, double recordsPerSecond, Duration duration, long maxBytes) {
         this.loop = loop;
         this.work = work;
@@ -76,7 +76,7 @@ public final class Run {
         ChannelGroup channels = new DefaultChannelGroup(loop);
         try {
             for (int i = 0; i < work.connections(); i++) {
-                Channel channel = connect(subject.address());
+                Channel channel = connect(subject.address);
                 channels.add(channel);
                 senders.add(new LoadSender(this, channel, subject.dialogue(stream, work, i), work.batch()));
                 channel.pipeline().addLast(senders.get(i));
@@ -85,10 +85,10 @@ public final class Run {
             return result.get(duration.plus(GRACE).toMillis(), MILLISECONDS);
         } catch (ExecutionException e) {
             throw new IOException(
-                    subject.name() + ": " + requireNonNull(e.getCause()).getMessage(), e);
+                    subject.name + ": " + requireNonNull(e.getCause()).getMessage(), e);
         } catch (TimeoutException e) {
             throw new IOException(
-                    subject.name() + " was still behind " + Durations.format(GRACE) + " after the run. Lower --rate.",
+                    subject.name + " was still behind " + Durations.format(GRACE) + " after the run. Lower --rate.",
                     e);
         } finally {
             channels.close().awaitUninterruptibly();

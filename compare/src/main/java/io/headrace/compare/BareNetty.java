@@ -27,13 +27,13 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** A limit: Netty's HTTP codec answering every request at once, and storing nothing. */
-public final class BareNetty implements Subject {
+public final class BareNetty extends Subject {
     private static final byte[] ANSWER = "{\"count\":0}\n".getBytes(US_ASCII);
 
-    private final Address address = ServerProcess.freeAddress();
     private final ServerProcess program;
 
     BareNetty(Path folder) throws IOException {
+        super(Contenders.NETTY, ServerProcess.freeAddress());
         program = ServerProcess.java(
                 folder, List.of("-XX:+UseSerialGC", "-Xmx128m"), BareNetty.class.getName(), address.toString());
         program.await("ready");
@@ -52,16 +52,6 @@ public final class BareNetty implements Subject {
                                 new Answerer()));
         System.out.println("ready");
         listener.closeFuture().awaitUninterruptibly();
-    }
-
-    @Override
-    public String name() {
-        return Contenders.NETTY;
-    }
-
-    @Override
-    public Address address() {
-        return address;
     }
 
     @Override

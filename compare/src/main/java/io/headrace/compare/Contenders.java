@@ -52,12 +52,10 @@ final class Contenders implements Closeable {
         return subject;
     }
 
-    /** The two that also transform, route and deliver. */
+    /** The two contenders that also transform, route and deliver. */
     List<Subject> pipelines() throws IOException {
-        HeadraceSubject server =
-                keep(new HeadraceSubject(HEADRACE, WireProtocol.HTTP, new ChildServer(folder, HEAP, FlowTrial.CONFIG)));
         return List.of(
-                new HeadracePipeline(server, server.flow()),
+                keep(new HeadracePipeline(new ChildServer(folder, HEAP, FlowTrial.CONFIG))),
                 keep(new KafkaPipeline(KAFKA, broker(), folder.resolve("streams"))));
     }
 
@@ -68,34 +66,29 @@ final class Contenders implements Closeable {
 
     private Subject start(String name) throws IOException {
         return switch (name) {
-            case HEADRACE, HEADRACE_TCP, HEADRACE_BULK -> {
-                headrace = headrace != null ? headrace : new ChildServer(folder, HEAP, "");
-                yield new HeadraceSubject(
-                        name,
-                        name.equals(HEADRACE)
-                                ? WireProtocol.HTTP
-                                : name.equals(HEADRACE_TCP) ? WireProtocol.TCP : WireProtocol.BULK,
-                        headrace);
-            }
+            case HEADRACE -> new HeadraceSubject(name, WireProtocol.HTTP, headrace());
+            case HEADRACE_TCP -> new HeadraceSubject(name, WireProtocol.TCP, headrace());
+            case HEADRACE_BULK -> new HeadraceSubject(name, WireProtocol.BULK, headrace());
             case HEADRACE_OS ->
                 new HeadraceSubject(
                         name, WireProtocol.HTTP, new ChildServer(folder, HEAP, "journal: {durability: os}"));
-            case REDIS ->
-                new RedisSubject(
-                                name,
-                                keep(RedisServer.start(folder.resolve("redis"), true))
-                                        .address())
-                        .requireSync();
-            case REDIS_DEFAULT ->
-                new RedisSubject(
-                        name,
-                        keep(RedisServer.start(folder.resolve("redis-default"), false))
-                                .address());
+            case REDIS -> redis(name, "redis", true).requireSync();
+            case REDIS_DEFAULT -> redis(name, "redis-default", false);
             case KAFKA -> new KafkaSubject(name, broker(), "synced", true);
             case KAFKA_DEFAULT -> new KafkaSubject(name, broker(), "unsynced", false);
             case NETTY -> new BareNetty(folder.resolve("netty"));
             default -> throw new IllegalArgumentException(name);
         };
+    }
+
+    private ChildServer headrace() throws IOException {
+        headrace = headrace != null ? headrace : new ChildServer(folder, HEAP, "");
+        return headrace;
+    }
+
+    private RedisSubject redis(String name, String subfolder, boolean syncs) throws IOException {
+        RedisServer server = keep(RedisServer.start(folder.resolve(subfolder), syncs));
+        return new RedisSubject(name, server.address());
     }
 
     KafkaBroker broker() throws IOException {

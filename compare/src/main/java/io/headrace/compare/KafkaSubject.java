@@ -5,38 +5,26 @@ import io.headrace.bench.LossCheck;
 import io.headrace.bench.Run;
 import io.headrace.bench.Subject;
 import io.headrace.bench.Workload;
-import io.headrace.kit.config.Address;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
 /** A Kafka topic. Its partitions sync side by side, which gives up the one order that the others keep. */
-class KafkaSubject implements Subject {
+class KafkaSubject extends Subject {
     private static final int PARTITIONS = 8;
 
     final KafkaBroker broker;
     final KafkaReader reader;
     final List<TopicPartition> partitions;
-    private final String name;
     private Map<TopicPartition, Long> marked = Map.of();
     private Map<TopicPartition, Long> ends = Map.of();
 
     KafkaSubject(String name, KafkaBroker broker, String topic, boolean syncs) throws IOException {
-        this.name = name;
+        super(name, broker.address);
         this.broker = broker;
         this.partitions = broker.create(topic, PARTITIONS, syncs);
         this.reader = new KafkaReader(broker);
-    }
-
-    @Override
-    public String name() {
-        return name;
-    }
-
-    @Override
-    public Address address() {
-        return broker.address;
     }
 
     @Override

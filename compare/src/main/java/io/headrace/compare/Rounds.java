@@ -73,7 +73,7 @@ final class Rounds {
         subject.readBack(STREAM, check);
         long read = System.nanoTime();
         if (!(subject instanceof BareNetty)) {
-            results.count(subject.name(), run.records(), check);
+            results.count(subject.name, run.records(), check);
         }
         subject.discard(STREAM);
         return new Round(run, (settled - answered) / 1e9, (read - settled) / 1e9);

@@ -1,15 +1,12 @@
 package io.headrace.compare;
 
 import io.headrace.bench.ChildServer;
-import io.headrace.bench.Dialogue;
 import io.headrace.bench.FlowTrial;
 import io.headrace.bench.HeadraceSubject;
 import io.headrace.bench.LossCheck;
 import io.headrace.bench.Run;
-import io.headrace.bench.Subject;
 import io.headrace.bench.WireProtocol;
 import io.headrace.bench.Workload;
-import io.headrace.kit.config.Address;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,7 +28,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  * The {@code kafka} target beside a bare transactional producer. Headrace delivers a backlog from its journal, and the producer then
  * sends the very same messages from memory, with the same settings and as many commits.
  */
-final class ShipTrial implements Subject {
+final class ShipTrial extends HeadraceSubject {
     static final String PRODUCER = "Bare producer";
     static final String VALUES_ALONE = "Bare producer, no headers";
 
@@ -39,7 +36,6 @@ final class ShipTrial implements Subject {
     private static final long COMMIT_NANOS = Duration.ofMillis(100).toNanos();
     private static final Pattern LAG = Pattern.compile("(?m)^headrace_flow_lag\\S* (\\d+)");
 
-    private static final Pattern WRITTEN = Pattern.compile("(?m)^headrace_flow_records_total\\S* (\\d+)");
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     @SuppressWarnings("ArrayRecordComponent") // It is only passed on, never compared.
@@ -50,7 +46,6 @@ final class ShipTrial implements Subject {
     private final Results results;
     private final List<TopicPartition> partitions;
     private final KafkaReader reader;
-    private final HeadraceSubject server;
     private final KafkaProducer<byte[], byte[]> producer;
     private Map<TopicPartition, Long> marked = Map.of();
     private double deliverySeconds;
@@ -58,18 +53,16 @@ final class ShipTrial implements Subject {
 
     /** The topic does not sync, so that the broker is not what both wait for. */
     ShipTrial(KafkaBroker broker, Path folder, Results results) throws IOException {
+        this(broker, broker.create(TOPIC, 1, false), folder, results);
+    }
+
+    private ShipTrial(KafkaBroker broker, List<TopicPartition> partitions, Path folder, Results results)
+            throws IOException {
+        super(Contenders.HEADRACE, WireProtocol.HTTP, new ChildServer(folder, "128m", config(broker)));
         this.broker = broker;
         this.results = results;
-        this.partitions = broker.create(TOPIC, 1, false);
+        this.partitions = partitions;
         this.reader = new KafkaReader(broker);
-        this.server = new HeadraceSubject(
-                Contenders.HEADRACE,
-                WireProtocol.HTTP,
-                new ChildServer(
-                        folder,
-                        "128m",
-                        "flows: {ship: {from: 'bench-*', targets: [{type: kafka, brokers: '" + broker.address
-                                + "', topic: " + TOPIC + "}]}}"));
         this.producer = new KafkaProducer<>(
                 Map.of(
                         "bootstrap.servers",
@@ -85,10 +78,15 @@ final class ShipTrial implements Subject {
         producer.initTransactions();
     }
 
+    private static String config(KafkaBroker broker) {
+        return "flows: {ship: {from: 'bench-*', targets: [{type: kafka, brokers: '" + broker.address + "', topic: "
+                + TOPIC + "}]}}";
+    }
+
     /** Headrace's turn comes first. */
-    Rounds.Round take(String name, Rounds rounds, Workload work, long maxBytes)
+    Rounds.Round take(String contender, Rounds rounds, Workload work, long maxBytes)
             throws IOException, InterruptedException {
-        if (name.equals(name())) {
+        if (contender.equals(name)) {
             Rounds.Round round = rounds.load(this, work, Run.AT_PEAK, maxBytes);
             acknowledged = round.run().acknowledged();
             return timed(deliverySeconds);
@@ -96,10 +94,10 @@ final class ShipTrial implements Subject {
 
         System.gc();
         marked = broker.ends(partitions);
-        double seconds = produce(name.equals(PRODUCER));
+        double seconds = produce(contender.equals(PRODUCER));
         LossCheck check = new LossCheck(work, acknowledged);
         reader.read(marked, broker.ends(partitions), value -> check.accept(value, 0, value.length));
-        results.count(name, messages.size(), check);
+        results.count(contender, messages.size(), check);
         broker.empty(partitions);
         return timed(seconds);
     }
@@ -109,38 +107,23 @@ final class ShipTrial implements Subject {
     }
 
     @Override
-    public String name() {
-        return server.name();
-    }
-
-    @Override
-    public Address address() {
-        return server.address();
-    }
-
-    @Override
-    public Dialogue dialogue(String stream, Workload work, int connection) {
-        return server.dialogue(stream, work, connection);
-    }
-
-    @Override
     public void mark(String stream) throws IOException {
         messages.clear();
-        server.post("/v1/flows/ship/pause");
+        post("/v1/flows/ship/pause");
         marked = broker.ends(partitions);
     }
 
     @Override
     public void settle(Run.RunResult run) throws IOException {
-        long written = server.metric(WRITTEN);
-        server.post("/v1/flows/ship/resume");
+        long written = metric(FlowTrial.WRITTEN);
+        post("/v1/flows/ship/resume");
         long started = System.nanoTime();
         boolean hasBegun = false;
         // The clock starts as the first record goes, since the bare producer has connected beforehand too.
         for (long deadline = started + PATIENCE.toNanos();
-                server.metric(LAG) > 0 && System.nanoTime() - deadline < 0; ) {
+                metric(LAG) > 0 && System.nanoTime() - deadline < 0; ) {
             long now = System.nanoTime();
-            hasBegun = hasBegun || server.metric(WRITTEN) > written;
+            hasBegun = hasBegun || metric(FlowTrial.WRITTEN) > written;
             started = hasBegun ? started : now;
             LockSupport.parkNanos((hasBegun ? 3 : 1) * FlowTrial.POLL_NANOS);
         }
@@ -162,7 +145,7 @@ final class ShipTrial implements Subject {
 
     @Override
     public void discard(String stream) throws IOException {
-        server.discard(stream);
+        super.discard(stream);
         broker.empty(partitions);
     }
 
@@ -170,7 +153,7 @@ final class ShipTrial implements Subject {
     public void close() {
         producer.close(Duration.ZERO);
         reader.close();
-        server.close();
+        super.close();
     }
 
     private double produce(boolean withHeaders) {

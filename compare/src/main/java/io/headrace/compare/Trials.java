@@ -131,7 +131,7 @@ final class Trials {
     /** A round is timed from its first request until its last record is delivered. Its records are on the disk twice. */
     void flow() throws IOException, InterruptedException {
         Map<String, Subject> pipelines = new LinkedHashMap<>();
-        contenders.pipelines().forEach(each -> pipelines.put(each.name(), each));
+        contenders.pipelines().forEach(each -> pipelines.put(each.name, each));
         add(
                 Measure.FLOW,
                 rounds.byTurns(
