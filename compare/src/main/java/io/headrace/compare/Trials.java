@@ -64,40 +64,14 @@ final class Trials {
     }
 
     void batches() throws IOException, InterruptedException {
-        var peak = peak(
-                Measure.BATCHES,
-                BATCHES,
-                HEADRACE,
-                HEADRACE_BULK,
-                REDIS,
-                KAFKA,
-                HEADRACE_OS,
-                REDIS_DEFAULT,
-                KAFKA_DEFAULT,
-                NETTY,
-                DISK);
-        add(Measure.BATCHES, peak, round -> round.run().recordsPerSecond());
+        var peak = throughput(Measure.BATCHES, BATCHES, HEADRACE_BULK);
         peak.keySet().retainAll(Set.of(HEADRACE, REDIS, KAFKA));
         add(Measure.REPLAY, peak, round -> round.run().records() / round.readSeconds());
         addTail(Measure.BATCHES_TAIL, Measure.BATCHES, offer(Measure.BATCHES, BATCHES, 0.5, plan.rounds()));
     }
 
     void singles() throws IOException, InterruptedException {
-        add(
-                Measure.SINGLES,
-                peak(
-                        Measure.SINGLES,
-                        SINGLES,
-                        HEADRACE,
-                        HEADRACE_TCP,
-                        REDIS,
-                        KAFKA,
-                        HEADRACE_OS,
-                        REDIS_DEFAULT,
-                        KAFKA_DEFAULT,
-                        NETTY,
-                        DISK),
-                round -> round.run().recordsPerSecond());
+        throughput(Measure.SINGLES, SINGLES, HEADRACE_TCP);
         var half = offer(Measure.SINGLES, SINGLES, 0.5, plan.rounds());
         addTail(Measure.SINGLES_TAIL, Measure.SINGLES, half);
         half.forEach((name, all) -> all.forEach(round -> results.latencies
@@ -105,43 +79,35 @@ final class Trials {
                 .add(round.run().latencyMicros())));
     }
 
-    /** It goes by the peaks that {@link #singles} found. */
+    /** The offered loads are shares of the peaks that {@link #singles} found. */
     void underLoad() throws IOException, InterruptedException {
         for (double share : LOADS) {
             long rate = Math.round(share * results.median(Measure.SINGLES, REDIS));
-            offer(Measure.SINGLES, SINGLES, share, (plan.rounds() + 1) / 2)
-                    .forEach((name, all) -> results.underLoad
-                            .computeIfAbsent(name, unused -> new TreeMap<>())
-                            .put(
-                                    rate,
-                                    new Results.Sample(all.stream()
-                                                    .map(round -> percentile(round, 99))
-                                                    .toList())
-                                            .median()));
+            var offered = offer(Measure.SINGLES, SINGLES, share, (plan.rounds() + 1) / 2);
+            offered.forEach((name, all) -> {
+                Results.Sample tails = new Results.Sample(
+                        all.stream().map(round -> percentile(round, 99)).toList());
+                results.underLoad
+                        .computeIfAbsent(name, unused -> new TreeMap<>())
+                        .put(rate, tails.median());
+            });
         }
     }
 
     void oneConnection() throws IOException, InterruptedException {
-        add(
-                Measure.MEDIAN,
-                peak(Measure.MEDIAN, ONE, HEADRACE, HEADRACE_TCP, REDIS, KAFKA, NETTY, DISK),
-                round -> percentile(round, 50));
+        var peak = peak(Measure.MEDIAN, ONE, HEADRACE, HEADRACE_TCP, REDIS, KAFKA, NETTY, DISK);
+        add(Measure.MEDIAN, peak, round -> percentile(round, 50));
     }
 
     /** A round is timed from its first request until its last record is delivered. Its records are on the disk twice. */
     void flow() throws IOException, InterruptedException {
         Map<String, Subject> pipelines = new LinkedHashMap<>();
         contenders.pipelines().forEach(each -> pipelines.put(each.name, each));
-        add(
+        var all = byTurns(
                 Measure.FLOW,
-                rounds.byTurns(
-                        Measure.FLOW.title,
-                        pipelines.keySet().stream().filter(isWanted).toList(),
-                        plan.warmUps(),
-                        plan.rounds(),
-                        name -> rounds.load(
-                                requireNonNull(pipelines.get(name)), BATCHES, Run.AT_PEAK, plan.maxBytes())),
-                round -> round.run().records() / (round.run().seconds() + round.settleSeconds()));
+                pipelines.keySet().stream().filter(isWanted).toList(),
+                name -> rounds.load(requireNonNull(pipelines.get(name)), BATCHES, Run.AT_PEAK, plan.maxBytes()));
+        add(Measure.FLOW, all, round -> round.run().records() / (round.run().seconds() + round.settleSeconds()));
     }
 
     /** The console's requests come once a second, without a browser, which would run on its user's machine. */
@@ -155,14 +121,11 @@ final class Trials {
                 1,
                 TimeUnit.SECONDS);
         try {
-            add(
-                    Measure.CONSOLE,
-                    rounds.byTurns(
-                            Measure.CONSOLE.title, List.of(HEADRACE, WATCHED), plan.warmUps(), plan.rounds(), name -> {
-                                isOpen.set(name.equals(WATCHED));
-                                return rounds.load(server, BATCHES, Run.AT_PEAK, plan.maxBytes());
-                            }),
-                    round -> round.run().recordsPerSecond());
+            var all = byTurns(Measure.CONSOLE, List.of(HEADRACE, WATCHED), name -> {
+                isOpen.set(name.equals(WATCHED));
+                return rounds.load(server, BATCHES, Run.AT_PEAK, plan.maxBytes());
+            });
+            add(Measure.CONSOLE, all, round -> round.run().recordsPerSecond());
             if (asking.isDone()) {
                 throw new IOException("The server refused one of the console's requests.");
             }
@@ -174,31 +137,41 @@ final class Trials {
     /** Only the delivery is timed. A round is small, since the bare producer holds its messages in memory. */
     void ship() throws IOException, InterruptedException {
         try (ShipTrial trial = new ShipTrial(contenders.broker(), contenders.folder, results)) {
-            add(
-                    Measure.SHIP,
-                    rounds.byTurns(
-                            Measure.SHIP.title,
-                            List.of(HEADRACE, ShipTrial.PRODUCER, ShipTrial.VALUES_ALONE),
-                            2 * plan.warmUps(),
-                            plan.rounds(),
-                            name -> trial.take(name, rounds, BATCHES, plan.maxBytes() / 2)),
-                    round -> round.run().recordsPerSecond());
+            var all = rounds.byTurns(
+                    Measure.SHIP.title,
+                    List.of(HEADRACE, ShipTrial.PRODUCER, ShipTrial.VALUES_ALONE),
+                    2 * plan.warmUps(),
+                    plan.rounds(),
+                    name -> trial.take(name, rounds, BATCHES, plan.maxBytes() / 2));
+            add(Measure.SHIP, all, round -> round.run().recordsPerSecond());
         }
+    }
+
+    /** Adds every contender's peak. {@code variant} is Headrace in the protocol that is measured beside plain HTTP. */
+    private Map<String, List<Rounds.Round>> throughput(Measure measure, Workload work, String variant)
+            throws IOException, InterruptedException {
+        var peak = peak(
+                measure, work, HEADRACE, variant, REDIS, KAFKA, HEADRACE_OS, REDIS_DEFAULT, KAFKA_DEFAULT, NETTY, DISK);
+        add(measure, peak, round -> round.run().recordsPerSecond());
+        return peak;
+    }
+
+    private Map<String, List<Rounds.Round>> byTurns(Measure measure, List<String> names, Rounds.Turn turn)
+            throws IOException, InterruptedException {
+        return rounds.byTurns(measure.title, names, plan.warmUps(), plan.rounds(), turn);
     }
 
     private Map<String, List<Rounds.Round>> peak(Measure measure, Workload work, String... names)
             throws IOException, InterruptedException {
-        return rounds.byTurns(
-                measure.title,
+        return byTurns(
+                measure,
                 Stream.of(names).filter(isWanted).toList(),
-                plan.warmUps(),
-                plan.rounds(),
                 name -> name.equals(DISK)
                         ? new Rounds.Round(SyncedWrites.run(contenders.folder, work, plan), 0, 0)
                         : rounds.load(contenders.get(name), work, Run.AT_PEAK, plan.maxBytes()));
     }
 
-    /** An open loop at a share of Redis's peak. One whose own peak is lower is left out. */
+    /** An open loop at a share of Redis's peak. A contender whose own peak is lower is left out. */
     private Map<String, List<Rounds.Round>> offer(Measure peaks, Workload work, double share, int counted)
             throws IOException, InterruptedException {
         double rate = share * results.median(peaks, REDIS);
@@ -216,7 +189,7 @@ final class Trials {
         all.forEach((name, own) -> own.forEach(round -> results.add(measure, name, figure.applyAsDouble(round))));
     }
 
-    /** One that cannot keep up with the load has no bound to its latency. */
+    /** A contender that cannot keep up with the load has no bound to its latency. */
     private void addTail(Measure tail, Measure peaks, Map<String, List<Rounds.Round>> all) {
         add(tail, all, round -> percentile(round, 99.9));
         synced(peaks)
