@@ -8,6 +8,8 @@ import java.io.IOException;
 
 /** A dialogue in one of the protocols that answer in lines. */
 final class LineDialogue implements Dialogue {
+    private static final long REFUSED = -1;
+
     private final WireProtocol wire;
     private final Workload work;
     private final String stream;
@@ -20,17 +22,29 @@ final class LineDialogue implements Dialogue {
         this.wire = wire;
         this.work = work;
         this.stream = stream;
-        String head = wire.requestHead(stream, work);
-        String recordHead = wire.recordHead(stream, work);
-        String record = recordHead + new String(work.record(connection), US_ASCII) + wire.recordEnd();
-        request = (head + record.repeat(work.batch())).getBytes(US_ASCII);
+        String recordHead = switch (wire) {
+            case HTTP, TCP -> "";
+            case BULK -> "{\"index\":{}}\n";
+            case REDIS ->
+                "*5\r\n$4\r\nXADD\r\n$%d\r\n%s\r\n$1\r\n*\r\n$1\r\nv\r\n$%d\r\n"
+                        .formatted(stream.length(), stream, work.recordBytes());
+        };
+        String record =
+                recordHead + new String(work.record(connection), US_ASCII) + (wire == WireProtocol.REDIS ? "\r\n" : "\n");
+        String body = record.repeat(work.batch());
+        String head = switch (wire) {
+            case HTTP -> post("/v1/records/" + stream, "application/json", body);
+            case BULK -> post("/" + stream + "/_bulk", "application/x-ndjson", body);
+            case TCP, REDIS -> "";
+        };
+        request = (head + body).getBytes(US_ASCII);
         firstRecordOffset = head.length() + recordHead.length();
         stride = record.length();
     }
 
     @Override
     public byte[] greeting() {
-        return wire.greeting(stream).getBytes(US_ASCII);
+        return (wire == WireProtocol.TCP ? "HEADRACE 1 stream=" + stream + "\n" : "").getBytes(US_ASCII);
     }
 
     @Override
@@ -44,14 +58,42 @@ final class LineDialogue implements Dialogue {
     @Override
     public long acknowledged(ByteBuf in) throws IOException {
         for (int end = nextLineEnd(in); end >= 0; end = nextLineEnd(in)) {
-            acknowledged = wire.acknowledged(acknowledged, in, in.readerIndex(), end, work);
-            if (acknowledged == WireProtocol.REFUSED) {
+            acknowledged = afterLine(in, in.readerIndex());
+            if (acknowledged == REFUSED) {
                 throw new IOException(
                         "a request was refused: " + in.toString(in.readerIndex(), end - in.readerIndex(), UTF_8));
             }
             in.readerIndex(end + 1);
         }
         return acknowledged;
+    }
+
+    /** How many of the connection's records are acknowledged once this line is read, or {@link #REFUSED}. */
+    private long afterLine(ByteBuf in, int start) {
+        byte first = in.getByte(start);
+        return switch (wire) {
+            case HTTP -> first == '{' ? afterAnswer(in.getByte(start + 2) == 'c') : acknowledged; // {"count" or {"type"
+            case BULK -> first == '{' ? afterAnswer(in.getByte(start + "{\"errors\":".length()) == 'f') : acknowledged;
+            case TCP -> first == 'o' ? numberAt(in, start + "ok ".length()) : first == 'r' ? acknowledged : REFUSED;
+            case REDIS -> first == '$' ? acknowledged : first == '-' ? REFUSED : acknowledged + 1;
+        };
+    }
+
+    private long afterAnswer(boolean isSuccess) {
+        return isSuccess ? acknowledged + work.batch() : REFUSED;
+    }
+
+    private static long numberAt(ByteBuf in, int start) {
+        long number = 0;
+        for (int at = start; in.getByte(at) != ' '; at++) {
+            number = number * 10 + in.getByte(at) - '0';
+        }
+        return number;
+    }
+
+    private static String post(String path, String contentType, String body) {
+        return "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: %s\r\nContent-Length: %d\r\n\r\n"
+                .formatted(path, contentType, body.length());
     }
 
     private static int nextLineEnd(ByteBuf in) {
