@@ -42,6 +42,9 @@ public final class Commands {
     static final int FAILURE = 1;
     static final int BAD_USAGE = 2;
 
+    /** Standard output, in UTF-8 whatever the locale. */
+    static final PrintWriter OUT = new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true);
+
     /** Found at run time, since the bench module is built on the others and none may depend on it. */
     private static final String BENCH = "io.headrace.bench.BenchCommand";
 
@@ -85,7 +88,7 @@ public final class Commands {
                 .forEach(each -> each.getCommandSpec().version("headrace " + Version.number()));
         return commands.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
-                .setOut(new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true))
+                .setOut(OUT)
                 .registerConverter(Address.class, converter(Address::parse))
                 .registerConverter(ServerEndpoint.class, converter(ServerEndpoint::parse))
                 .registerConverter(Duration.class, converter(Durations::parse))

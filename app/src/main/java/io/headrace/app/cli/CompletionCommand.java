@@ -14,8 +14,6 @@ final class CompletionCommand implements Runnable {
 
     @Override
     public void run() {
-        spec.commandLine()
-                .getOut()
-                .println(AutoComplete.bash("headrace", spec.root().commandLine()));
+        Commands.OUT.println(AutoComplete.bash("headrace", spec.root().commandLine()));
     }
 }

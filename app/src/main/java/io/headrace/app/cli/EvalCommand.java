@@ -68,7 +68,7 @@ final class EvalCommand implements Callable<Integer> {
             return 0;
         }
         try {
-            spec.commandLine().getOut().println(evaluate(text, scope, record.getBytes(UTF_8), attributes));
+            Commands.OUT.println(evaluate(text, scope, record.getBytes(UTF_8), attributes));
             return 0;
         } catch (IllegalArgumentException e) {
             throw new HeadraceException(ErrorCode.EXPRESSION_INVALID, String.valueOf(e.getMessage()));
@@ -84,7 +84,7 @@ final class EvalCommand implements Callable<Integer> {
         BufferedReader lines = new BufferedReader(new InputStreamReader(Utf8Input.of(System.in, UTF_8), ISO_8859_1));
         for (String line = lines.readLine(); line != null; line = lines.readLine()) {
             if (!line.isBlank()) {
-                spec.commandLine().getOut().println(answer(line.getBytes(ISO_8859_1), scope));
+                Commands.OUT.println(answer(line.getBytes(ISO_8859_1), scope));
             }
         }
     }

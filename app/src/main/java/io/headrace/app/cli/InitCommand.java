@@ -6,9 +6,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(name = "init", description = "Writes a starter config.")
 final class InitCommand implements Callable<Integer> {
@@ -32,9 +30,6 @@ final class InitCommand implements Callable<Integer> {
                   - {id: out, type: files, root: out, directoryInHeader: true}
             """;
 
-    @Spec
-    private CommandSpec spec;
-
     @Parameters(arity = "0..1", paramLabel = "CONFIG", description = "The file to write. Default: ${DEFAULT-VALUE}.")
     private Path file = Path.of("headrace.yaml");
 
@@ -43,7 +38,7 @@ final class InitCommand implements Callable<Integer> {
         Path config = Files.isDirectory(file) ? file.resolve("headrace.yaml") : file;
         Files.createDirectories(config.toAbsolutePath().resolveSibling(""));
         Files.writeString(config, STARTER, StandardOpenOption.CREATE_NEW);
-        spec.commandLine().getOut().println("Wrote " + config + ". Start it with: headrace run " + config);
+        Commands.OUT.println("Wrote " + config + ". Start it with: headrace run " + config);
         return 0;
     }
 }

@@ -10,14 +10,9 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(name = "reload", description = "Has a running server read its config again.")
 final class ReloadCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
     @Mixin
     private ConfigOptions options;
 
@@ -43,9 +38,7 @@ final class ReloadCommand implements Callable<Integer> {
         if (Objects.equals(changes.get("tokens"), true)) {
             lines.add("tokens changed");
         }
-        spec.commandLine()
-                .getOut()
-                .println("reloaded: " + (lines.isEmpty() ? "nothing has changed" : String.join(", ", lines)));
+        Commands.OUT.println("reloaded: " + (lines.isEmpty() ? "nothing has changed" : String.join(", ", lines)));
         return 0;
     }
 }

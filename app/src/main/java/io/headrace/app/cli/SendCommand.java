@@ -127,8 +127,6 @@ final class SendCommand implements Callable<Integer> {
             upload.send(eager, bytes -> {});
         }
         String range = upload.stored() == 0 ? "" : " (seq " + upload.firstSeq() + " to " + upload.lastSeq() + ")";
-        spec.commandLine()
-                .getOut()
-                .println(input + ": " + Terminal.count(upload.stored(), "record") + " stored in " + stream + range);
+        Commands.OUT.println(input + ": " + Terminal.count(upload.stored(), "record") + " stored in " + stream + range);
     }
 }

@@ -4,20 +4,14 @@ import io.headrace.app.client.ServerEndpoint;
 import io.headrace.engine.io.Documents;
 import io.headrace.kit.IoErrors;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(name = "status", description = "Shows what a running server holds.")
 final class StatusCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
     @Mixin
     private ConfigOptions options;
 
@@ -29,13 +23,11 @@ final class StatusCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        ServerEndpoint server = admin.find(options::load);
-        Map<String, Object> status = fetch(server);
-        PrintWriter out = spec.commandLine().getOut();
+        Map<String, Object> status = fetch(admin.find(options::load));
         if (json) {
-            out.println(Documents.write(status));
+            Commands.OUT.println(Documents.write(status));
         } else {
-            print(status, "", out);
+            print(status, "");
         }
         return 0;
     }
@@ -61,17 +53,17 @@ final class StatusCommand implements Callable<Integer> {
         return answer.document();
     }
 
-    private static void print(Map<?, ?> section, String indent, PrintWriter out) {
+    private static void print(Map<?, ?> section, String indent) {
         int width = section.keySet().stream()
                 .mapToInt(name -> name.toString().length())
                 .max()
                 .orElse(0);
         section.forEach((name, value) -> {
             if (value instanceof Map<?, ?> inner) {
-                out.println(indent + name + (inner.isEmpty() ? ": none" : ":"));
-                print(inner, indent + "  ", out);
+                Commands.OUT.println(indent + name + (inner.isEmpty() ? ": none" : ":"));
+                print(inner, indent + "  ");
             } else {
-                out.println(indent + name + ":"
+                Commands.OUT.println(indent + name + ":"
                         + " ".repeat(width + 1 - name.toString().length())
                         + value.toString().replace("\n", "\n" + indent + " ".repeat(width + 2)));
             }
