@@ -7,7 +7,6 @@ import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.io.Documents;
-import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.TextBuffer;
@@ -91,7 +90,7 @@ final class EvalCommand implements Callable<Integer> {
 
     private static String answer(byte[] line, Scope scope) {
         try {
-            Fields request = Samples.record(Route.NONE, 1, "", line, Map.of()).fields();
+            Fields request = Samples.record("", line, Map.of()).fields();
             Value value = new Value();
             Map<String, String> given = new LinkedHashMap<>();
             if (request.get(ATTRIBUTES, value) && value.object() instanceof Map<?, ?> map) {
@@ -115,7 +114,7 @@ final class EvalCommand implements Callable<Integer> {
     private static String evaluate(String expression, Scope scope, byte[] json, Map<String, String> attributes) {
         return Expression.parse(expression, scope)
                 .compile()
-                .evaluate(Samples.record(Route.NONE, 1, "sample", json, attributes))
+                .evaluate(Samples.record("sample", json, attributes))
                 .writeJson(new TextBuffer())
                 .toString();
     }

@@ -9,19 +9,15 @@ import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.ILoggerFactory;
-import org.slf4j.IMarkerFactory;
 import org.slf4j.Marker;
 import org.slf4j.event.Level;
-import org.slf4j.helpers.BasicMarkerFactory;
 import org.slf4j.helpers.LegacyAbstractLogger;
 import org.slf4j.helpers.MessageFormatter;
-import org.slf4j.helpers.NOPMDCAdapter;
-import org.slf4j.spi.MDCAdapter;
-import org.slf4j.spi.SLF4JServiceProvider;
+import org.slf4j.helpers.NOP_FallbackServiceProvider;
 
 /** Logs a JSON object on each line, at the levels that {@code simplelogger.properties} gives the text logs. */
-public final class JsonLogs implements SLF4JServiceProvider {
-    /** Call it before anything logs. */
+public final class JsonLogs extends NOP_FallbackServiceProvider {
+    /** Must be called before anything logs. */
     static void install() {
         System.setProperty("slf4j.internal.verbosity", "WARN");
         System.setProperty("slf4j.provider", JsonLogs.class.getName());
@@ -31,24 +27,6 @@ public final class JsonLogs implements SLF4JServiceProvider {
     public ILoggerFactory getLoggerFactory() {
         return JsonLogger::new;
     }
-
-    @Override
-    public IMarkerFactory getMarkerFactory() {
-        return new BasicMarkerFactory();
-    }
-
-    @Override
-    public MDCAdapter getMDCAdapter() {
-        return new NOPMDCAdapter();
-    }
-
-    @Override
-    public String getRequestedApiVersion() {
-        return "2.0";
-    }
-
-    @Override
-    public void initialize() {}
 
     private static final class JsonLogger extends LegacyAbstractLogger {
         JsonLogger(String name) {

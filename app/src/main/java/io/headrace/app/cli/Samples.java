@@ -15,16 +15,11 @@ final class Samples {
 
     private Samples() {}
 
-    /** A record received now from a source called {@code http}. It throws a {@link HeadraceException} for bad JSON. */
-    static FlowRecord record(Route route, long seq, String stream, byte[] json, Map<String, String> attributes) {
-
-        FlowRecord record = new FlowRecord(route)
-                .loadJson(
-                        seq,
-                        JournalTime.micros(Instant.now()),
-                        stream,
-                        "http",
-                        JsonSpan.parse(json, new JsonScanner(MAX_DEPTH)).copy());
+    /** A record received now from a source called {@code http}. Bad JSON is a {@link HeadraceException}. */
+    static FlowRecord record(String stream, byte[] json, Map<String, String> attributes) {
+        byte[] value = JsonSpan.parse(json, new JsonScanner(MAX_DEPTH)).copy();
+        FlowRecord record =
+                new FlowRecord(Route.NONE).loadJson(1, JournalTime.micros(Instant.now()), stream, "http", value);
         return withAttributes(record, attributes);
     }
 

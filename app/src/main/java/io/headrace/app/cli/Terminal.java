@@ -12,7 +12,7 @@ final class Terminal {
 
     private Terminal() {}
 
-    /** The launcher finds this out, since Java cannot. */
+    /** Whether standard error is a terminal. The launcher finds that out, since Java cannot. */
     static boolean isStandardError() {
         return Boolean.getBoolean("headrace.terminal");
     }

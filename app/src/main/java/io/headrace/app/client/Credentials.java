@@ -14,21 +14,11 @@ import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /** What a command shows a server, and whom it trusts. A mistake in the files is an {@link IllegalArgumentException}. */
-public final class Credentials {
+public record Credentials(@Nullable Secret token, @Nullable SSLSocketFactory sockets, boolean pinned) {
     public static final Credentials NONE = new Credentials(null, null, false);
 
-    private final @Nullable Secret token;
-    private final @Nullable SSLSocketFactory sockets;
-    private final boolean pinned;
-
-    private Credentials(@Nullable Secret token, @Nullable SSLSocketFactory sockets, boolean pinned) {
-        this.token = token;
-        this.sockets = sockets;
-        this.pinned = pinned;
-    }
-
     /**
-     * Sets TLS up only if it is given something for it.
+     * Sets TLS up only if there are authorities or an identity.
      *
      * @param authorities what to trust instead of the system's authorities
      * @param pinned whether that is the server's own certificate, which then needs no matching name

@@ -27,7 +27,6 @@ final class DecodedReading implements InputRecords {
     private final HeaderMapWriter sharedMap = new HeaderMapWriter();
     private final TextBuffer line = new TextBuffer();
     private final Records records;
-    private final Format wire;
     private final @Nullable Encoder encoder;
     private Map<String, String> shared = Map.of();
     private long count;
@@ -35,9 +34,7 @@ final class DecodedReading implements InputRecords {
 
     DecodedReading(Content content, Format format, ReadOptions options) {
         this.records = new Records(format, content, options, Records.widestLimits());
-        this.wire = format == Format.TEXT
-                ? format
-                : format.isBuiltIn() || options.givePlainJson(format.type()) ? Format.NDJSON : Format.parse("sdc");
+        Format wire = InputRecords.wire(format, options);
         this.encoder =
                 wire.isBuiltIn() ? null : Settings.defaults(WriteOptions.class).encoder(wire);
     }
@@ -82,11 +79,6 @@ final class DecodedReading implements InputRecords {
     @Override
     public void writeLine(JsonOutput out) throws IOException {
         out.raw(line.view(), 0, line.length());
-    }
-
-    @Override
-    public Format wire() {
-        return wire;
     }
 
     @Override

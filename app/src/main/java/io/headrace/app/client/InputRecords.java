@@ -32,8 +32,13 @@ public interface InputRecords extends Closeable {
 
     void writeLine(JsonOutput out) throws IOException;
 
-    /** The format of a body made of its lines. */
-    Format wire();
+    /** The format of a body that is made of the lines of an input in this format. */
+    static Format wire(Format format, ReadOptions options) {
+        if (format == Format.TEXT) {
+            return format;
+        }
+        return format.isBuiltIn() || options.givePlainJson(format.type()) ? Format.NDJSON : Format.parse("sdc");
+    }
 
     /** {@code beforeWaiting} is flushed whenever a stream of JSON or text has nothing ready. */
     static InputRecords open(
@@ -63,11 +68,6 @@ public interface InputRecords extends Closeable {
             @Override
             public void writeLine(JsonOutput out) throws IOException {
                 records.writeLine(out);
-            }
-
-            @Override
-            public Format wire() {
-                return format == Format.TEXT ? format : Format.NDJSON;
             }
 
             @Override

@@ -19,17 +19,17 @@ public record SendInput(String name) {
         return name.equals("-");
     }
 
-    /** Whether it can be read twice, unlike a pipe. */
+    /** Whether the input can be read twice, unlike a pipe. */
     public boolean isRereadable() {
         return !isStandardInput() && Files.isRegularFile(Path.of(name));
     }
 
-    /** Its size on disk, or -1 if that is unknown. */
+    /** The size on disk, or -1 if that is unknown. */
     public long size() throws IOException {
         return isRereadable() ? Files.size(Path.of(name)) : -1;
     }
 
-    /** Fails if it is not there to be read. */
+    /** Fails if the input is not there to be read. */
     public void requirePresent() throws IOException {
         if (!isStandardInput()
                 && Files.readAttributes(Path.of(name), BasicFileAttributes.class)
@@ -38,7 +38,7 @@ public record SendInput(String name) {
         }
     }
 
-    /** Its bytes, decompressed if need be. {@code progress} is told of each read of the raw ones. */
+    /** The input's bytes, decompressed if need be. {@code progress} is told of each read of the raw ones. */
     public Content content(LongConsumer progress) {
         return new Content() {
             @Override

@@ -64,7 +64,7 @@ public final class Upload {
     public void send(boolean eager, LongConsumer progress) throws IOException {
         try (InputRecords records =
                 InputRecords.open(input, format, options, progress, eager ? this::flush : () -> {})) {
-            wire = records.wire();
+            wire = InputRecords.wire(format, options);
             unit = records.unit();
             while (records.next()) {
                 chunk.add(records);
@@ -83,7 +83,7 @@ public final class Upload {
         return input;
     }
 
-    /** How many of its records are acknowledged. */
+    /** How many of the input's records are acknowledged. */
     public long stored() {
         return stored;
     }
@@ -111,16 +111,10 @@ public final class Upload {
                 key + "/" + sent);
         int offset = chunk.offset(from);
         ServerEndpoint server = destination.server();
-        ServerEndpoint.ServerAnswer answer = destination
-                .retrier()
-                .send(
-                        server,
-                        () -> server.post(
-                                destination.path() + query(),
-                                headers,
-                                chunk.bytes(),
-                                offset,
-                                chunk.offset(to) - offset));
+        int length = chunk.offset(to) - offset;
+        String path = destination.path() + query();
+        ServerEndpoint.ServerAnswer answer =
+                destination.retrier().send(server, () -> server.post(path, headers, chunk.bytes(), offset, length));
         Map<String, Object> document = answer.document();
         if (answer.status() == 413 && to - from > 1) {
             post(from, (from + to) / 2);
