@@ -25,7 +25,7 @@ import java.util.Optional;
 public record AdminFile(Address address, Secret token, List<X509Certificate> certificates) {
     private static final String NAME = "admin";
 
-    /** That of the server that has this data folder, if one has. */
+    /** The file of the server that is running on this data folder, if one is. */
     public static Optional<AdminFile> read(Path data) throws IOException {
         Path file = data.resolve(NAME);
         List<String> lines = FolderReader.isServed(data) && Files.exists(file) ? Files.readAllLines(file) : List.of();

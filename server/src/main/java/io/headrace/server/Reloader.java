@@ -32,8 +32,8 @@ final class Reloader {
     /** Attributes that a config has had its targets act on, in lower case. */
     final Set<String> obeyed = ConcurrentHashMap.newKeySet();
 
-    final Tokens senderTokens = new Tokens(List.of());
-    final Tokens adminTokens = new Tokens(List.of());
+    final Tokens senderTokens = new Tokens();
+    final Tokens adminTokens = new Tokens();
 
     private final CompletableFuture<Void> opened = new CompletableFuture<>();
     private final Engine engine;
@@ -133,7 +133,7 @@ final class Reloader {
         return changes;
     }
 
-    /** Their positions go by their ids. Ordinary flows have a guard of their own, which outlasts a restart. */
+    /** The position of a source or cluster flow is stored under its id. Ordinary flows have their own guard, which outlasts a restart. */
     private static void refuseRenames(
             String kind, Map<String, String> before, Map<String, String> after, Predicate<String> applies) {
         before.forEach((old, print) -> after.forEach((id, same) -> {

@@ -72,24 +72,19 @@ public final class Server implements AutoCloseable {
                 engine.journal::isFull,
                 engine.sequencer::tryCommitHere,
                 engine.replies));
-        Routes.Door door = new Routes.Door(
-                new PageGuard(config.admin().listen(), config.admin().hosts()),
-                reloader.adminTokens,
-                DirectMemory.mostReplays());
         Status status = new Status(config, engine, reloader::warning);
+        Served served = new Served(
+                this::whyUnready,
+                engine.metrics,
+                () -> status.document(whyUnready().isEmpty(), addresses),
+                reloader::current,
+                reloader::reload,
+                engine.reader(),
+                engine.flows(),
+                engine.clock);
+        PageGuard pages = new PageGuard(config.admin().listen(), config.admin().hosts());
         admin = new AdminListener(
-                new Routes(
-                        door,
-                        new Served(
-                                this::whyUnready,
-                                engine.metrics,
-                                () -> status.document(whyUnready().isEmpty(), addresses),
-                                reloader::current,
-                                reloader::reload,
-                                engine.reader(),
-                                engine.flows(),
-                                engine.clock)),
-                config.limits());
+                new Routes(pages, reloader.adminTokens, DirectMemory.mostReplays(), served), config.limits());
     }
 
     /** Recovers the journal and binds every listener. Flows wait for {@link #startFlows}. */
@@ -125,7 +120,7 @@ public final class Server implements AutoCloseable {
         reloader.open();
     }
 
-    /** Lets it be reloaded, with what this gives each time. */
+    /** Lets the server be reloaded. Each reload takes its config from the loader. */
     public void reloadWith(Supplier<ServerConfig> loader) {
         reloader.loadWith(loader);
     }

@@ -20,7 +20,6 @@ import java.util.function.Supplier;
 /** What {@code /v1/status} says, and the gauges that show the same things. */
 final class Status {
     private final ServerConfig config;
-    private final JournalStore journal;
     private final Engine engine;
     private final Supplier<String> reloadWarning;
     private final Instant startedAt;
@@ -30,7 +29,6 @@ final class Status {
         Metrics metrics = engine.metrics;
         this.config = config;
         this.engine = engine;
-        this.journal = engine.journal;
         this.startedAt = engine.clock.instant().truncatedTo(ChronoUnit.SECONDS);
         metrics.gauge("headrace_journal_durable_seq", "The last sequence on disk.", engine.reader()::durableSeq);
         metrics.gauge("headrace_journal_bytes", "Bytes in the journal's segments.", () -> extent().bytes());
@@ -73,7 +71,7 @@ final class Status {
                 "journal",
                 Documents.object(
                         "id",
-                        journal.id(),
+                        engine.journal.id(),
                         "folder",
                         config.data().toAbsolutePath(),
                         "durability",
@@ -110,7 +108,7 @@ final class Status {
 
     private JournalStore.Extent extent() {
         try {
-            return journal.extent();
+            return engine.journal.extent();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

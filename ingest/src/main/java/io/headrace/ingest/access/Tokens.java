@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Tells what a presented secret allows, in a time that does not depend on how near it is to a real one. Safe for any thread. */
 public final class Tokens {
     /** For a listener that asks for no token. */
-    public static final Tokens NONE = new Tokens(List.of());
+    public static final Tokens NONE = new Tokens();
 
     public static final String MISSING = "This listener needs a token.";
 
@@ -29,19 +29,11 @@ public final class Tokens {
 
     private record KnownToken(ByteBuffer digest, Grant grant) {}
 
-    private volatile List<KnownToken> known;
+    private volatile List<KnownToken> known = List.of();
 
-    public Tokens(Collection<Token> tokens) {
-        this.known = know(tokens);
-    }
-
-    /** For requests and handshakes from here on. */
+    /** Sets the tokens for requests and handshakes from here on. At first there are none. */
     public void replace(Collection<Token> tokens) {
-        known = know(tokens);
-    }
-
-    private static List<KnownToken> know(Collection<Token> tokens) {
-        return tokens.stream()
+        known = tokens.stream()
                 .map(token -> new KnownToken(
                         ByteBuffer.wrap(digest(token.secret().reveal().strip())),
                         new Grant(Set.copyOf(token.scopes()), token.streams())))

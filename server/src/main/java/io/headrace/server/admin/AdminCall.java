@@ -34,11 +34,7 @@ import java.util.Map;
 final class AdminCall {
     private final SocketChannel channel;
     private final Duration patience;
-    private final HttpMethod method;
-    private final String uri;
-    private final boolean wellFormed;
-    private final HttpHeaders headers;
-    private final String token;
+    private final HttpRequest request;
     private final boolean chunked;
     private final boolean keepAlive;
     private ChannelFuture lastWrite;
@@ -47,26 +43,22 @@ final class AdminCall {
     AdminCall(SocketChannel channel, HttpRequest request, Duration patience) {
         this.channel = channel;
         this.patience = patience;
-        this.method = request.method();
-        this.uri = request.uri();
-        this.headers = request.headers();
-        this.token = Tokens.presentedIn(request);
-        this.wellFormed = request.decoderResult().isSuccess();
+        this.request = request; // Only the head may be read: Netty releases the body.
         this.chunked = request.protocolVersion().isKeepAliveDefault();
-        this.keepAlive = wellFormed && chunked && HttpUtil.isKeepAlive(request);
+        this.keepAlive = request.decoderResult().isSuccess() && chunked && HttpUtil.isKeepAlive(request);
         this.lastWrite = channel.newSucceededFuture();
     }
 
     HttpMethod method() {
-        return method;
+        return request.method();
     }
 
     HttpHeaders headers() {
-        return headers;
+        return request.headers();
     }
 
     String token() {
-        return token;
+        return Tokens.presentedIn(request);
     }
 
     void answer(Map<String, Object> document) throws IOException {
@@ -75,12 +67,12 @@ final class AdminCall {
 
     /** The decoded path and parameters. */
     QueryStringDecoder target() {
-        if (!wellFormed) {
+        if (!request.decoderResult().isSuccess()) {
             throw new HeadraceException(
                     ErrorCode.HTTP_MALFORMED, "This is not a valid HTTP/1.1 request. Use an HTTP client.");
         }
         // Netty would drop the parameters past a limit in silence. The length of the request line bounds them.
-        QueryStringDecoder target = new QueryStringDecoder(uri, UTF_8, true, Integer.MAX_VALUE, true);
+        QueryStringDecoder target = new QueryStringDecoder(request.uri(), UTF_8, true, Integer.MAX_VALUE, true);
         try {
             target.path();
             target.parameters();
@@ -109,10 +101,9 @@ final class AdminCall {
         } else if (status.equals(HttpResponseStatus.UNAUTHORIZED)) {
             response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, Problems.CHALLENGE);
         } else if (status.equals(HttpResponseStatus.METHOD_NOT_ALLOWED)) {
-            response.headers()
-                    .set(
-                            HttpHeaderNames.ALLOW,
-                            uri.startsWith(FlowRoutes.PREFIX) || uri.startsWith(Routes.RELOAD) ? "POST" : "GET, HEAD");
+            String uri = request.uri();
+            boolean isAction = uri.startsWith(FlowRoutes.PREFIX) || uri.startsWith(Routes.RELOAD);
+            response.headers().set(HttpHeaderNames.ALLOW, isAction ? "POST" : "GET, HEAD");
         }
         sendHead(response, contentType);
         finish();
@@ -127,7 +118,7 @@ final class AdminCall {
         }
     }
 
-    /** Takes the buffer, and returns once the one before it has been sent. */
+    /** Takes over the chunk, and returns once the previous chunk has been sent. */
     void write(ByteBuf chunk) throws IOException {
         ChannelFuture before = lastWrite;
         lastWrite = channel.writeAndFlush(new DefaultHttpContent(chunk));

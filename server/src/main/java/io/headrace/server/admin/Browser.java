@@ -1,7 +1,6 @@
 package io.headrace.server.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.core.journal.JournalBound;
@@ -109,17 +108,8 @@ record Browser(Served server) {
                         String.valueOf(ErrorAttribute.STAGE.of(record)),
                         String.valueOf(ErrorAttribute.CODE.of(record)));
                 Map<String, Object> cause = causes.computeIfAbsent(
-                        key,
-                        unused -> Documents.object(
-                                "owner",
-                                key.get(0),
-                                "stage",
-                                key.get(1),
-                                "code",
-                                key.get(2),
-                                "count",
-                                new LongAdder()));
-                ((LongAdder) requireNonNull(cause.get("count"))).increment();
+                        key, unused -> Documents.object("owner", key.get(0), "stage", key.get(1), "code", key.get(2)));
+                cause.merge("count", 1L, (before, unused) -> (Long) before + 1);
                 cause.put("seq", record.seq());
                 cause.put(
                         "message",
@@ -127,11 +117,10 @@ record Browser(Served server) {
             }
             return true;
         });
-        causes.values().forEach(cause -> cause.computeIfPresent("count", (name, count) -> ((LongAdder) count).sum()));
         return Documents.object("causes", causes.values(), "seen", seen.sum(), "first", first, "oldest", oldest);
     }
 
-    /** The first sequence at or after a position. One that has been removed stands for the oldest. */
+    /** The first sequence at or after a position. A position that retention has removed stands for the oldest. */
     private long locate(String position, long oldest, long newest) throws IOException {
         long[] found = {newest + 1};
         try {

@@ -71,28 +71,7 @@ record Console(Served server) {
         List<String> streams = ((Map<?, ?>) requireNonNull(status.get("streams")))
                 .keySet().stream().map(String::valueOf).toList();
         Map<String, Object> flows = new LinkedHashMap<>();
-        config.flows()
-                .forEach((id, flow) -> flows.put(
-                        id,
-                        Documents.object(
-                                "from",
-                                        flow.from().cluster() != null
-                                                ? flow.from().cluster().type().name()
-                                                : flow.from().streams().stream()
-                                                        .map(String::valueOf)
-                                                        .collect(Collectors.joining(", ")),
-                                "reads",
-                                        streams.stream()
-                                                .filter(stream -> flow.reads(stream, id))
-                                                .toList(),
-                                "stages",
-                                        flow.stages().stream()
-                                                .map(Console::describe)
-                                                .toList(),
-                                "targets",
-                                        flow.targets().stream()
-                                                .map(Console::describe)
-                                                .toList())));
+        config.flows().forEach((id, flow) -> flows.put(id, outline(id, flow, streams)));
         return Documents.object(
                 "millis",
                 System.nanoTime() / 1_000_000,
@@ -110,6 +89,19 @@ record Console(Served server) {
                 flows,
                 "metrics",
                 server.metrics().exposition().replaceAll("(?m)^#.*\n", ""));
+    }
+
+    private static Map<String, Object> outline(String id, FlowConfig flow, List<String> streams) {
+        String from = flow.from().cluster() != null
+                ? flow.from().cluster().type().name()
+                : flow.from().streams().stream().map(String::valueOf).collect(Collectors.joining(", "));
+        List<String> reads =
+                streams.stream().filter(stream -> flow.reads(stream, id)).toList();
+        return Documents.object(
+                "from", from,
+                "reads", reads,
+                "stages", flow.stages().stream().map(Console::describe).toList(),
+                "targets", flow.targets().stream().map(Console::describe).toList());
     }
 
     private static Map<String, Object> describe(StepConfig step) {

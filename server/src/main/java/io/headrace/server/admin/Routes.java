@@ -56,20 +56,19 @@ public final class Routes {
     private static final Set<String> SWITCHES =
             Set.of("values", "follow", "all", "replace", "skip", "dryRun", "skipFailed");
 
-    /** Who may use admin, and how many replays there is memory for. */
-    public record Door(PageGuard pages, Tokens tokens, long mostReplays) {}
-
-    private final Door door;
+    private final PageGuard pages;
+    private final Tokens tokens;
     private final int mostReplays;
     private final Semaphore replays;
     private final Served server;
     private final Console console;
 
-    public Routes(Door door, Served server) {
-        this.door = door;
+    public Routes(PageGuard pages, Tokens tokens, long replaysInMemory, Served server) {
+        this.pages = pages;
+        this.tokens = tokens;
         this.server = server;
         this.console = new Console(server);
-        this.mostReplays = (int) Math.min(MAX_REPLAYS, door.mostReplays());
+        this.mostReplays = (int) Math.min(MAX_REPLAYS, replaysInMemory);
         this.replays = new Semaphore(mostReplays);
     }
 
@@ -98,12 +97,12 @@ public final class Routes {
     private void route(AdminCall call) throws IOException {
         QueryStringDecoder target = call.target();
         String path = target.path();
-        door.pages().check(call.headers());
-        if (Assets.serve(call, path, door.tokens())) {
+        pages.check(call.headers());
+        if (Assets.serve(call, path, tokens)) {
             return;
         }
         boolean isProbe = path.equals("/health") || path.equals("/ready");
-        Grant grant = isProbe ? Grant.EVERYTHING : door.tokens().grant(call.token());
+        Grant grant = isProbe ? Grant.EVERYTHING : tokens.grant(call.token());
         grant.require(rightFor(path));
         if (path.startsWith(FlowRoutes.PREFIX)) {
             call.answer(

@@ -56,7 +56,7 @@ public record PluginFolder(String name) {
         return IS_CHECKOUT ? isBuilt() : Files.isDirectory(jars());
     }
 
-    /** Builds it unless it is there. Other processes may be doing the same. */
+    /** Builds the plugin unless it is there. Other processes may be doing the same. */
     public void add() throws IOException {
         if (isAdded()) {
             return;
@@ -77,7 +77,7 @@ public record PluginFolder(String name) {
         }
     }
 
-    /** Loads its jars. One that a release lacks is an {@link IllegalArgumentException}. */
+    /** Loads the plugin's jars. A plugin that a release lacks is an {@link IllegalArgumentException}. */
     public ClassLoader load(ClassLoader parent) {
         try {
             if (IS_CHECKOUT) {
