@@ -36,7 +36,7 @@ public final class Deadline {
         set = false;
     }
 
-    /** Clears it and frees its task. */
+    /** Clears the deadline and frees its scheduled task. */
     public void cancel() {
         set = false;
         if (check != null) {

@@ -32,14 +32,12 @@ public final class SourceContext {
         this.tokens = tokens;
         this.id = id;
         this.server = server;
-        this.refusals = new Refusals(server.intake.metrics(), id);
-        this.records = server.intake
-                .metrics()
-                .counter("headrace_source_records_total", "Records stored, error records included.", "source", id);
-        this.repeats = server.intake
-                .metrics()
-                .counter(
-                        "headrace_source_repeats_total", "Requests answered from their idempotency key.", "source", id);
+        Metrics metrics = server.intake.metrics();
+        this.refusals = new Refusals(metrics, id);
+        this.records = metrics.counter(
+                "headrace_source_records_total", "Records stored, error records included.", "source", id);
+        this.repeats = metrics.counter(
+                "headrace_source_repeats_total", "Requests answered from their idempotency key.", "source", id);
     }
 
     public String id() {

@@ -16,7 +16,7 @@ public record Grant(Set<Token.Right> rights, List<StreamPattern> streams) {
         return streams.isEmpty() || streams.stream().anyMatch(pattern -> pattern.matches(stream));
     }
 
-    /** Throws {@code FORBIDDEN} unless it has this right, on some streams at least. */
+    /** Throws {@code FORBIDDEN} unless the client has this right, on some streams at least. */
     public Grant require(Token.Right right) {
         if (!has(right)) {
             throw new HeadraceException(

@@ -9,8 +9,6 @@ import io.headrace.core.memory.GrowingBuffer;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.format.Content;
-import io.headrace.engine.io.Documents;
-import io.headrace.engine.value.TextBuffer;
 import io.headrace.ingest.LoopTools;
 import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.protocol.Protocol;
@@ -150,22 +148,18 @@ final class BodyReader {
     }
 
     private Protocol.Reply replyWith(String warnings) {
-        return Protocol.Reply.of(stored -> Response.of(
+        return Protocol.Reply.of(stored -> Response.json(
                 200,
-                "application/json",
-                new TextBuffer()
-                        .append(Documents.write(Documents.object(
-                                        "count",
-                                        stored.count(),
-                                        "first",
-                                        stored.firstSeq(),
-                                        "last",
-                                        stored.firstSeq() + stored.count() - 1,
-                                        "journal",
-                                        source.journalId(),
-                                        "warning",
-                                        warnings))
-                                + "\n")));
+                "count",
+                stored.count(),
+                "first",
+                stored.firstSeq(),
+                "last",
+                stored.firstSeq() + stored.count() - 1,
+                "journal",
+                source.journalId(),
+                "warning",
+                warnings));
     }
 
     /** Returns the warnings about what was guessed, or nothing. */

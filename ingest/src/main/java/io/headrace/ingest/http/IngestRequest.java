@@ -10,6 +10,7 @@ import io.headrace.engine.config.Secret;
 import io.headrace.ingest.access.Grant;
 import io.headrace.ingest.access.Token;
 import io.headrace.ingest.access.Tokens;
+import io.headrace.ingest.protocol.Parameters;
 import io.headrace.ingest.protocol.Protocol;
 import io.headrace.ingest.protocol.Router;
 import io.headrace.kit.format.Envelope;
@@ -54,7 +55,6 @@ record IngestRequest(
         @Nullable Secret token,
         Grant grant,
         @Nullable Protocol protocol) {
-
     /** Netty drops the parameters past this number in silence. The length of the request line bounds them instead. */
     private static final int MAX_PARAMETERS = Integer.MAX_VALUE;
 
@@ -170,9 +170,7 @@ record IngestRequest(
 
     private static Format format(QueryStringDecoder uri, String contentType) {
         if (!uri.rawQuery().isEmpty()) {
-            Map<String, List<String>> parameters = parameters(uri);
-
-            List<String> named = parameters.get("format");
+            List<String> named = Parameters.of(uri).get("format");
             if (named != null) {
                 return Format.parse(Parameters.single("format", named));
             }
@@ -195,7 +193,7 @@ record IngestRequest(
     private static ReadOptions changesOnly(QueryStringDecoder uri, Map<String, String> defaults) {
         if (defaults.isEmpty()
                 && (uri.rawQuery().isEmpty()
-                        || parameters(uri).keySet().stream()
+                        || Parameters.of(uri).keySet().stream()
                                 .noneMatch(name -> name.equals("envelope") || name.startsWith("changeHeaders")))) {
             return ReadOptions.DEFAULTS;
         }
@@ -209,7 +207,7 @@ record IngestRequest(
             values.put("charset", charset(contentType).name());
         }
         Optional.ofNullable(headers.get(SchemaFormat.AVRO_SCHEMA)).ifPresent(schema -> values.put("schema", schema));
-        parameters(uri).forEach((name, given) -> values.put(name, option(name, given)));
+        Parameters.of(uri).forEach((name, given) -> values.put(name, option(name, given)));
         try {
             Optional.ofNullable(values.get("envelope")).ifPresent(Envelope::parse);
         } catch (IllegalArgumentException e) {
@@ -225,17 +223,8 @@ record IngestRequest(
         return takesOne ? Parameters.single(name, given) : String.join(",", given);
     }
 
-    private static Map<String, List<String>> parameters(QueryStringDecoder uri) {
-        try {
-            return uri.parameters();
-        } catch (IllegalArgumentException e) {
-            throw new HeadraceException(
-                    ErrorCode.BAD_PARAMETER, "The query has a bad escape. Write a percent sign as %25.");
-        }
-    }
-
     private static Charset charsetOfText(QueryStringDecoder uri, String contentType) {
-        List<String> given = parameters(uri).get("charset");
+        List<String> given = Parameters.of(uri).get("charset");
         return charset(given == null ? contentType : "text/plain; charset=" + option("charset", given));
     }
 

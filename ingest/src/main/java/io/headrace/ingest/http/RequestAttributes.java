@@ -8,10 +8,10 @@ import io.headrace.engine.HeadraceException;
 import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.value.Utf8;
+import io.headrace.ingest.protocol.Parameters;
 import io.headrace.kit.record.HeaderMapWriter;
 import io.headrace.kit.record.SentHeaders;
 import io.netty.handler.codec.http.HttpHeaders;
-import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -22,7 +22,6 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /** Turns a request's head into the attributes that its records share. */
 final class RequestAttributes {
-
     /** Senders use a few names over and over. The cap stops one that makes names up from filling the heap. */
     private static final int MAX_REMEMBERED_NAMES = 1024;
 
@@ -87,13 +86,7 @@ final class RequestAttributes {
     }
 
     private String decide(String name) {
-        if (SentHeaders.isNeverKept(name)) {
-            return DROPPED;
-        }
-        if (SentHeaders.isActedOn(name)) {
-            return trustHeaders ? name : DROPPED;
-        }
-        return name;
+        return SentHeaders.isNeverKept(name) || (SentHeaders.isActedOn(name) && !trustHeaders) ? DROPPED : name;
     }
 
     /** Blanks the values of parameters that are named like credentials. */
@@ -103,20 +96,12 @@ final class RequestAttributes {
             String name = parameter.substring(0, Math.max(0, parameter.indexOf('=')));
             kept.add(
                     SentHeaders.isCredential(name)
-                                    || (name.contains("%") && SentHeaders.isCredential(unescaped(name)))
+                                    || (name.contains("%") && SentHeaders.isCredential(Parameters.unescaped(name)))
                                     || name.equals("sdcApplicationId")
                             ? name + "="
                             : parameter);
         }
         return kept.toString();
-    }
-
-    private static String unescaped(String name) {
-        try {
-            return QueryStringDecoder.decodeComponent(name);
-        } catch (IllegalArgumentException badEscape) {
-            return name;
-        }
     }
 
     /** Some senders repeat their token under a name of their own, or in a URL. */

@@ -72,14 +72,14 @@ record BulkAction(String kind, String index, String id) {
         return (id.isEmpty() ? out : out.put("_id", id)).map();
     }
 
-    /** Its item in the answer, up to where the id goes. */
+    /** The action's item in the answer, up to where the id goes. */
     byte[] opening() {
         TextBuffer text = JsonText.quote(index, new TextBuffer().append("{\"" + kind + "\":{\"_index\":"))
                 .append(",\"_id\":");
         return Arrays.copyOf(text.array(), text.length());
     }
 
-    /** The rest of its item, if it was stored. */
+    /** The rest of the item, for an action that was stored. */
     String success() {
         return ",\"result\":\"" + result() + "\",\"status\":" + status() + "}}";
     }

@@ -34,7 +34,7 @@ public interface Protocol {
         requirePost(head);
     }
 
-    /** Whether it tells its senders by other means than a token. */
+    /** Whether the protocol identifies its senders by other means than a token. */
     default boolean needsNoToken() {
         return false;
     }
@@ -42,7 +42,7 @@ public interface Protocol {
     /** Refuses a body as it was sent, before any decompression. */
     default void checkBody(HttpRequest head, UnsafeBuffer body, int start, int end) {}
 
-    /** The format for {@link ProtocolCall#addRecords}, if it calls that. */
+    /** The format for {@link ProtocolCall#addRecords}, if the protocol calls that. */
     default BodyReading reading() {
         return BodyReading.OWN;
     }
@@ -52,7 +52,7 @@ public interface Protocol {
         static final BodyReading OWN = new BodyReading(false, null);
     }
 
-    /** Whether it reads about as fast as plain JSON is read, and so may run on an event loop. */
+    /** Whether the protocol reads about as fast as plain JSON is read, and so may run on an event loop. */
     default boolean isQuick() {
         return false;
     }

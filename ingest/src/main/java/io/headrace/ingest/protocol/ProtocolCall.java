@@ -23,18 +23,13 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A whole request, and the commit that a protocol makes of it. For one thread. */
 public final class ProtocolCall {
-    /** Reads the body as records of a stream, with these attributes. */
-    @FunctionalInterface
-    public interface RecordsReader {
-        void read(Map<String, String> attributes);
-    }
-
     final HttpRequest head;
     final Grant grant;
     final SourceContext source;
@@ -50,7 +45,10 @@ public final class ProtocolCall {
     final int end;
 
     private final CommitBuilder commit;
-    private final RecordsReader records;
+
+    /** Reads the body as records of a stream, with the attributes that it is given. */
+    private final Consumer<Map<String, String>> records;
+
     private final HeaderMapWriter shared = new HeaderMapWriter();
     private String openStream = "";
 
@@ -63,7 +61,7 @@ public final class ProtocolCall {
             int start,
             int end,
             CommitBuilder commit,
-            RecordsReader records) {
+            Consumer<Map<String, String>> records) {
         this.head = head;
         this.grant = grant;
         this.source = source;
@@ -74,10 +72,6 @@ public final class ProtocolCall {
         this.end = end;
         this.commit = commit;
         this.records = records;
-    }
-
-    boolean isEmpty() {
-        return start == end;
     }
 
     int count() {
@@ -98,19 +92,14 @@ public final class ProtocolCall {
     /** The query's parameters, less the values of credentials. Repeats are joined with commas. */
     Map<String, String> parameters() {
         Map<String, String> parameters = new LinkedHashMap<>();
-        try {
-            new QueryStringDecoder(attributes.getOrDefault("queryString", ""), UTF_8, false, Integer.MAX_VALUE, true)
-                    .parameters()
-                    .forEach((name, values) -> parameters.put(name, String.join(",", values)));
-        } catch (IllegalArgumentException e) {
-            throw new HeadraceException(
-                    ErrorCode.BAD_PARAMETER, "The query has a bad escape. Write a percent sign as %25.");
-        }
+        String query = attributes.getOrDefault("queryString", "");
+        Parameters.of(new QueryStringDecoder(query, UTF_8, false, Integer.MAX_VALUE, true))
+                .forEach((name, values) -> parameters.put(name, String.join(",", values)));
         return parameters;
     }
 
     void addRecords() {
-        records.read(attributes);
+        records.accept(attributes);
     }
 
     void add(String stream, Item item) {

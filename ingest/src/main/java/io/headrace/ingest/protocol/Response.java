@@ -13,7 +13,7 @@ public record Response(int status, Map<String, String> headers, TextBuffer body)
         return new Response(status, Map.of(CONTENT_TYPE, contentType), body);
     }
 
-    static Response json(int status, Object... namesAndValues) {
+    public static Response json(int status, Object... namesAndValues) {
         return of(
                 status,
                 "application/json",

@@ -1,5 +1,6 @@
 package io.headrace.ingest.protocol;
 
+import static io.headrace.ingest.protocol.Parameters.unescaped;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,7 +8,6 @@ import io.headrace.engine.Names;
 import io.headrace.engine.config.Setting;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.QueryStringDecoder;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Objects;
@@ -68,7 +68,7 @@ public record Router(Streams streams, Map<String, Webhook> webhooks) {
         }
         if (path.startsWith(NATIVE_ROUTE)) {
             return CloudEvents.isSpokenBy(head)
-                    ? new CloudEvents(decoded(path.substring(NATIVE_ROUTE.length())))
+                    ? new CloudEvents(unescaped(path.substring(NATIVE_ROUTE.length())))
                     : null;
         }
         Optional<String> wide = webhooks.keySet().stream()
@@ -81,7 +81,7 @@ public record Router(Streams streams, Map<String, Webhook> webhooks) {
         Matcher bulk = BULK.matcher(path);
         Matcher splunk = SPLUNK.matcher(path);
         if (bulk.matches()) {
-            return new Bulk(decoded(requireNonNullElse(bulk.group(1), "")), streams.elasticsearch);
+            return new Bulk(unescaped(requireNonNullElse(bulk.group(1), "")), streams.elasticsearch);
         }
         if (splunk.matches()) {
             return new Splunk(
@@ -98,20 +98,11 @@ public record Router(Streams streams, Map<String, Webhook> webhooks) {
         }
         Matcher document = DOCUMENT.matcher(path);
         if (document.matches()) {
-            String index = decoded(document.group(1));
+            String index = unescaped(document.group(1));
             String id = requireNonNullElse(document.group(3), "").replace("+", "%2B"); // In a path it is no space.
             return new SingleDocument(
-                    requireNonNullElse(streams.elasticsearch, index), index, document.group(2), decoded(id));
+                    requireNonNullElse(streams.elasticsearch, index), index, document.group(2), unescaped(id));
         }
         return ElasticsearchProbe.answers(head.method(), path) ? new ElasticsearchProbe(path) : null;
-    }
-
-    /** A bad escape is left for the rule on stream names to refuse. */
-    private static String decoded(String name) {
-        try {
-            return QueryStringDecoder.decodeComponent(name);
-        } catch (IllegalArgumentException badEscape) {
-            return name;
-        }
     }
 }
