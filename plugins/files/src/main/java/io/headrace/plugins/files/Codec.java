@@ -112,10 +112,6 @@ public enum Codec {
         }
     }
 
-    static Content contentOf(Path file) throws IOException {
-        return contentOf(file, Long.MAX_VALUE);
-    }
-
     /** A file's first bytes, decompressed. */
     public static Content contentOf(Path file, long bytes) throws IOException {
         boolean isPlain = of(file) == NONE;

@@ -12,33 +12,33 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
 /** Runs many syncs at once, so that the file system can serve them with one journal commit. */
-final class Parallel {
+record Parallel(Disk disk) {
     private static final int THREADS = 16;
 
-    private final Disk disk;
-
-    Parallel(Disk disk) {
-        this.disk = disk;
-    }
-
+    /** Even after a failure it waits for every task, so that none outlives the call. */
     <T> void forEach(List<T> items, Io.Consumer<T> action) throws IOException {
-        map(items, asTask(action));
-    }
-
-    /** Returns the results in order. Even after a failure it waits for every task, so that none outlives the call. */
-    <T, R> List<R> map(List<T> items, Io.Function<T, R> task) throws IOException {
-        List<CompletableFuture<List<R>>> shares = new ArrayList<>();
+        List<CompletableFuture<?>> shares = new ArrayList<>();
         int size = Math.max(1, (items.size() + THREADS - 1) / THREADS);
         for (int from = 0; from < items.size(); from += size) {
             List<T> share = items.subList(from, Math.min(items.size(), from + size));
-            shares.add(CompletableFuture.supplyAsync(() -> runAll(share, task), disk::inBackground));
+            shares.add(start(() -> {
+                for (T item : share) {
+                    action.accept(item);
+                }
+            }));
         }
         join(CompletableFuture.allOf(shares.toArray(CompletableFuture<?>[]::new)));
-        return shares.stream().flatMap(share -> share.join().stream()).toList();
     }
 
-    <T> CompletableFuture<?> start(T item, Io.Consumer<T> action) {
-        return CompletableFuture.supplyAsync(() -> runAll(List.of(item), asTask(action)), disk::inBackground);
+    CompletableFuture<?> start(Io.Task task) {
+        Runnable unchecked = () -> {
+            try {
+                task.run();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        };
+        return CompletableFuture.runAsync(unchecked, disk::inBackground);
     }
 
     static void join(CompletableFuture<?> work) throws IOException {
@@ -49,24 +49,5 @@ final class Parallel {
                     ? requireNonNull(wrapper.getCause())
                     : new IOException(e.getCause());
         }
-    }
-
-    private static <T> Io.Function<T, T> asTask(Io.Consumer<T> action) {
-        return item -> {
-            action.accept(item);
-            return item;
-        };
-    }
-
-    private static <T, R> List<R> runAll(List<T> share, Io.Function<T, R> task) {
-        List<R> results = new ArrayList<>();
-        try {
-            for (T item : share) {
-                results.add(task.apply(item));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return results;
     }
 }

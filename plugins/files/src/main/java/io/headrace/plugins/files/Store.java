@@ -1,5 +1,9 @@
 package io.headrace.plugins.files;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.flow.Progress;
@@ -12,17 +16,17 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -92,7 +96,7 @@ final class Store {
             for (Path left : committed.contains(file.temporary(root.path()))
                     ? List.<Path>of()
                     : List.of(file.temporary(root.path()), file.whole(root.path()))) {
-                if (Files.isRegularFile(left, LinkOption.NOFOLLOW_LINKS)) {
+                if (Files.isRegularFile(left, NOFOLLOW_LINKS)) {
                     Files.deleteIfExists(left);
                 }
             }
@@ -101,9 +105,11 @@ final class Store {
         index.cutTo(last == null ? 0 : last.indexBytes());
         if (last != null) {
             apply(last);
-            List<Manifest.ManifestEntry> cut = parallel.map(last.entries(Manifest.State.OPEN), this::cutBack);
-            if (!cut.isEmpty()) {
-                seal(last.progress(), madeWhole(cut));
+            List<Manifest.ManifestEntry> unfinished = last.entries(Manifest.State.OPEN);
+            if (!unfinished.isEmpty()) {
+                Map<Manifest.ManifestEntry, Manifest.ManifestEntry> cut = new ConcurrentHashMap<>();
+                parallel.forEach(unfinished, entry -> cut.put(entry, cutBack(entry)));
+                seal(last.progress(), madeWhole(unfinished.stream().map(cut::get).toList()));
             }
         }
     }
@@ -131,7 +137,7 @@ final class Store {
         }
         if (end / EARLY_SYNC_BYTES > length / EARLY_SYNC_BYTES) {
             awaitEarlySyncs(MAX_EARLY_SYNCS);
-            earlySyncs.add(parallel.start(path, this::syncAsItIs));
+            earlySyncs.add(parallel.start(() -> syncAsItIs(path)));
         }
         return end;
     }
@@ -184,14 +190,11 @@ final class Store {
         List<Manifest.ManifestEntry> made = new ArrayList<>();
         for (Manifest.ManifestEntry entry : entries) {
             OutputFile file = entry.file();
-            boolean isDue =
-                    entry.state() == Manifest.State.FINISHED && file.name().isSpooled();
-            made.add(
-                    isDue
-                            ? new Manifest.ManifestEntry(file, entry.state(), finisher.finish(file), entry.records())
-                            : entry);
-            if (isDue) {
+            if (entry.state() == Manifest.State.FINISHED && file.name().isSpooled()) {
+                made.add(new Manifest.ManifestEntry(file, entry.state(), finisher.finish(file), entry.records()));
                 changedFolders.add(file.folder(root.path()));
+            } else {
+                made.add(entry);
             }
         }
         return made;
@@ -257,7 +260,7 @@ final class Store {
     }
 
     private void syncAsItIs(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+        try (FileChannel channel = FileChannel.open(path, WRITE, NOFOLLOW_LINKS)) {
             disk.sync(channel, path);
         }
     }
@@ -290,7 +293,7 @@ final class Store {
 
     private Manifest.ManifestEntry cutBack(Manifest.ManifestEntry entry) throws IOException {
         Path path = entry.file().temporary(root.path());
-        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+        try (FileChannel channel = FileChannel.open(path, WRITE, NOFOLLOW_LINKS)) {
             if (channel.size() < entry.length()) {
                 return entry.as(Manifest.State.LOST);
             }
@@ -316,23 +319,18 @@ final class Store {
         for (Path each = folder;
                 each != null
                         && !each.equals(root.path())
-                        && Files.isDirectory(each, LinkOption.NOFOLLOW_LINKS)
+                        && Files.isDirectory(each, NOFOLLOW_LINKS)
                         && each.toFile().delete(); ) {
             each = each.getParent();
         }
     }
 
-    private static FileChannel create(Path path) throws IOException {
-        return FileChannel.open(
-                path,
-                StandardOpenOption.CREATE,
-                StandardOpenOption.TRUNCATE_EXISTING,
-                StandardOpenOption.WRITE,
-                LinkOption.NOFOLLOW_LINKS);
+    static FileChannel create(Path path) throws IOException {
+        return FileChannel.open(path, CREATE, TRUNCATE_EXISTING, WRITE, NOFOLLOW_LINKS);
     }
 
     private static FileChannel reopen(Path path, long length) throws IOException {
-        FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
+        FileChannel channel = FileChannel.open(path, WRITE, NOFOLLOW_LINKS);
         if (channel.size() != length) {
             channel.close();
             throw new FileSystemException(path.toString(), null, "something else changed this unfinished file");
