@@ -24,9 +24,12 @@ final class FileReading {
     private final Format format;
     private final FileFeed feed;
     private final @Nullable FileState before;
-    private long records;
-    private long errors;
-    private boolean ended;
+    
+    /** How many good records, and how many errors, this reading has added. */
+    long records;
+
+    long errors;
+    boolean ended;
 
     FileReading(
             FileOptions config, Inlet inlet, Found file, Map<String, String> attributes, @Nullable FileState before) {
@@ -40,19 +43,6 @@ final class FileReading {
         this.place = requireNonNull(attributes.get("file"));
         this.feed =
                 new FileFeed(inlet, config.stream(), file, attributes, config.fileColumns(), format, config.reading());
-    }
-
-    /** How many good records, and how many errors, it has added. */
-    long records() {
-        return records;
-    }
-
-    long errors() {
-        return errors;
-    }
-
-    boolean hasEnded() {
-        return ended;
     }
 
     /** Returns the state that it has stored. */

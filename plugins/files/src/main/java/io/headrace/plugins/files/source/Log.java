@@ -57,12 +57,6 @@ final class Log {
         }
     }
 
-    static boolean continues(Cursor cursor, Found file) throws IOException {
-        try (InputStream in = open(file)) {
-            return cursor.seekIn(in);
-        }
-    }
-
     /** Whether the shorter of two openings begins the other. */
     static boolean agree(byte[] one, byte[] other) {
         int length = Math.min(one.length, other.length);

@@ -223,8 +223,11 @@ final class LogFinder {
 
     /** A file outside the pattern would not be read as a new log, so its bytes alone decide. */
     private boolean continues(Cursor cursor, Found file) throws IOException {
-        try {
-            return (cursor.mayBe(file) || !config.pattern().matches(file.lastName())) && Log.continues(cursor, file);
+        if (!cursor.mayBe(file) && config.pattern().matches(file.lastName())) {
+            return false;
+        }
+        try (InputStream in = Log.open(file)) {
+            return cursor.seekIn(in);
         } catch (HeadraceException unsound) {
             return false;
         }

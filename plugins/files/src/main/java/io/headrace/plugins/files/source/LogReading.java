@@ -112,7 +112,10 @@ final class LogReading {
         int firstLineEnd = Lines.endOf(pending.view(), 0, pending.length());
         if (cursor.skipping || isTooLong) {
             end = Math.min(firstLineEnd + 1, pending.length());
-            rejectUnlessSkipping();
+            if (!cursor.skipping) {
+                int kept = Math.min(pending.length(), Records.KEPT_OF_OVERSIZED);
+                reject(kept, Records.tooLarge("Line " + cursor.line, inlet.limits()));
+            }
             cursor.skipping = firstLineEnd == pending.length();
         } else {
             decode(preamble, end);
@@ -158,17 +161,11 @@ final class LogReading {
         return last - end >= PIECE_BYTES ? last : end;
     }
 
-    private void rejectUnlessSkipping() {
-        if (!cursor.skipping) {
-            Item item = new Item();
-            item.reject(
-                    pending.array(),
-                    0,
-                    Math.min(pending.length(), Records.KEPT_OF_OVERSIZED),
-                    Records.tooLarge("Line " + cursor.line, inlet.limits()));
-            item.offset = cursor.offset;
-            feed.add(item);
-        }
+    private void reject(int length, HeadraceException fault) {
+        Item item = new Item();
+        item.reject(pending.array(), 0, length, fault);
+        item.offset = cursor.offset;
+        feed.add(item);
     }
 
     private void decode(byte[] preamble, int end) throws IOException {
@@ -182,10 +179,7 @@ final class LogReading {
                 feed.add(item);
             }
         } catch (HeadraceException fault) { // The rest of the piece is kept whole, since it is not read again.
-            Item item = new Item();
-            item.reject(pending.array(), 0, end, renumbered(fault, linesBefore));
-            item.offset = cursor.offset;
-            feed.add(item);
+            reject(end, renumbered(fault, linesBefore));
         }
     }
 

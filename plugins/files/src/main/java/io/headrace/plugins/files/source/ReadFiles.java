@@ -79,9 +79,9 @@ final class ReadFiles {
                 before == null || wasReplaced || !before.isContinuedBy(file) ? null : before);
         FileState state = reading.run();
         states.put(file.name(), state);
-        records += reading.records();
-        errors += reading.errors();
-        files += reading.hasEnded() ? 1 : 0;
+        records += reading.records;
+        errors += reading.errors;
+        files += reading.ended ? 1 : 0;
         return state.phase();
     }
 

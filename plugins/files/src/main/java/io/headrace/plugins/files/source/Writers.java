@@ -8,7 +8,6 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.HashSet;
-import java.util.Optional;
 import java.util.Set;
 
 /** Finds the files that some process has open for writing, as far as Linux shows this user. Elsewhere it finds none. */
@@ -25,24 +24,23 @@ final class Writers {
             String[] numbers =
                     Character.isDigit(process.charAt(0)) ? descriptors.toFile().list() : null;
             for (String number : requireNonNullElse(numbers, new String[0])) {
-                writtenBy(descriptors.resolve(number), real)
-                        .ifPresent(file -> written.add(folder.resolve(real.relativize(file))));
+                Path descriptor = descriptors.resolve(number);
+                try {
+                    Path file = Files.readSymbolicLink(descriptor);
+                    if (file.startsWith(real) && isForWriting(descriptor)) {
+                        written.add(folder.resolve(real.relativize(file)));
+                    }
+                } catch (IOException closedMeanwhile) {
+                    // A descriptor that has been closed writes nothing.
+                }
             }
         }
         return written;
     }
 
     /** A descriptor's link has the rights that it was opened with. */
-    private static Optional<Path> writtenBy(Path descriptor, Path folder) {
-        try {
-            Path file = Files.readSymbolicLink(descriptor);
-            return file.startsWith(folder)
-                            && Files.getPosixFilePermissions(descriptor, LinkOption.NOFOLLOW_LINKS)
-                                    .contains(PosixFilePermission.OWNER_WRITE)
-                    ? Optional.of(file)
-                    : Optional.empty();
-        } catch (IOException closedMeanwhile) {
-            return Optional.empty();
-        }
+    private static boolean isForWriting(Path descriptor) throws IOException {
+        return Files.getPosixFilePermissions(descriptor, LinkOption.NOFOLLOW_LINKS)
+                .contains(PosixFilePermission.OWNER_WRITE);
     }
 }
