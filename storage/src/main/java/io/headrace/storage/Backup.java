@@ -189,8 +189,8 @@ public final class Backup {
             }
             disk.syncFolder(copy.folder());
         } catch (NoSuchFileException gone) {
-            if (Files.exists(
-                    segment.folder())) { // Never made, or lost. Its name still says where the journal had got to.
+            // Never made, or lost. Its name still says where the journal had got to.
+            if (Files.exists(segment.folder())) {
                 disk.createFolder(copy.folder(), OwnerOnly.FOLDER);
             }
         }

@@ -89,15 +89,15 @@ record DataFolder(Path root) {
                             + " holds no journal. Name the server's data folder with --data, or start one with 'headrace run'.");
         }
         Matcher identity = IDENTITY.matcher(Files.readString(identity(), ISO_8859_1));
-        boolean known = identity.lookingAt();
-        if (known && Integer.parseInt(identity.group(1)) > VERSION) {
-            throw tooNew(identity(), Integer.parseInt(identity.group(1)));
-        }
-        if (!known) {
+        if (!identity.lookingAt()) {
             throw new HeadraceException(
                     ErrorCode.JOURNAL_DAMAGED,
                     identity()
                             + " is damaged. Restore it from a backup, or delete it to keep the records under a new journal id.");
+        }
+        int version = Integer.parseInt(identity.group(1));
+        if (version > VERSION) {
+            throw tooNew(identity(), version);
         }
         return identity.group(2);
     }

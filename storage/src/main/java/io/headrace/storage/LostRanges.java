@@ -9,8 +9,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -27,12 +28,10 @@ public record LostRanges(List<Range> ranges) {
 
     static LostRanges read(DataFolder data) throws IOException {
         try {
-            return new LostRanges(
-                    StoredDocument.decode(data.lost().toString(), Files.readAllBytes(data.lost()))
-                            .objects("ranges")
-                            .stream()
-                            .map(range -> new Range(range.whole("first"), range.whole("last")))
-                            .toList());
+            StoredDocument stored = StoredDocument.decode(data.lost().toString(), Files.readAllBytes(data.lost()));
+            return new LostRanges(stored.objects("ranges").stream()
+                    .map(range -> new Range(range.whole("first"), range.whole("last")))
+                    .toList());
         } catch (NoSuchFileException none) {
             return new LostRanges(List.of());
         } catch (HeadraceException unreadable) {
@@ -58,21 +57,18 @@ public record LostRanges(List<Range> ranges) {
 
     /** These and some more, with neighbours joined. */
     LostRanges with(List<Range> more) {
-        List<Range> joined = new ArrayList<>();
+        Deque<Range> joined = new ArrayDeque<>();
         for (Range next : Stream.concat(ranges.stream(), more.stream())
                 .sorted(Comparator.comparingLong(Range::firstSeq))
                 .toList()) {
-            int last = joined.size() - 1;
-            if (last >= 0 && next.firstSeq() <= joined.get(last).lastSeq() + 1) {
-                joined.set(
-                        last,
-                        new Range(
-                                joined.get(last).firstSeq(),
-                                Math.max(joined.get(last).lastSeq(), next.lastSeq())));
+            Range last = joined.peekLast();
+            if (last != null && next.firstSeq() <= last.lastSeq() + 1) {
+                joined.removeLast();
+                joined.add(new Range(last.firstSeq(), Math.max(last.lastSeq(), next.lastSeq())));
             } else {
                 joined.add(next);
             }
         }
-        return new LostRanges(joined);
+        return new LostRanges(List.copyOf(joined));
     }
 }

@@ -16,18 +16,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes the journal sound after any kind of stop, and rebuilds the engine's state. A crash during it is harmless. */
-final class Recovery {
+record Recovery(DataFolder data, Disk disk, Space space) {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
-
-    private final DataFolder data;
-    private final Disk disk;
-    private final Space space;
-
-    Recovery(DataFolder data, Disk disk, Space space) {
-        this.space = space;
-        this.data = data;
-        this.disk = disk;
-    }
 
     /** Ends the last segment at its last sound commit, on disk, and keeps aside whatever followed. */
     Survey sealLast(Segment last, DurableMark marked) throws IOException {

@@ -9,6 +9,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.StandardOpenOption;
 import org.agrona.BitUtil;
 import org.agrona.BufferUtil;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,7 @@ final class SegmentScanner implements Closeable {
 
     /** Moves to the start of a segment. One whose file is missing has no blocks. */
     void open(Segment next) throws IOException {
-        closeFile();
+        CloseHelper.close(file);
         segment = next;
         windowLength = 0;
         end = 0;
@@ -56,8 +57,8 @@ final class SegmentScanner implements Closeable {
     void limit(long offset) throws IOException {
         limit = offset;
         if (file == null) {
-            openFile();
-        } // The segment may have been found while it was still being made.
+            openFile(); // The segment may have been found while it was still being made.
+        }
     }
 
     /** The offset of the block last found. */
@@ -107,7 +108,7 @@ final class SegmentScanner implements Closeable {
 
     @Override
     public void close() throws IOException {
-        closeFile();
+        CloseHelper.close(file);
         BufferUtil.free(window);
     }
 
@@ -144,12 +145,6 @@ final class SegmentScanner implements Closeable {
             file = FileChannel.open(segment.file(), StandardOpenOption.READ);
         } catch (NoSuchFileException missing) {
             file = null;
-        }
-    }
-
-    private void closeFile() throws IOException {
-        if (file != null) {
-            file.close();
         }
     }
 }
