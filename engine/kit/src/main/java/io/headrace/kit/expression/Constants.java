@@ -3,36 +3,20 @@ package io.headrace.kit.expression;
 import io.headrace.engine.value.FieldType;
 import io.headrace.kit.Suggestions;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
 /** The names that stand for values. */
 final class Constants {
-    private static final Map<String, Object> VALUES = new TreeMap<>(Map.of(
-            "true",
-            true,
-            "false",
-            false,
-            "SECONDS",
-            1L,
-            "MINUTES",
-            60L,
-            "HOURS",
-            3600L,
-            "KB",
-            1000L,
-            "MB",
-            1_000_000L,
-            "GB",
-            1_000_000_000L,
-            "NUMBER",
-            "INTEGER"));
+    private static final Map<String, Object> VALUES = new TreeMap<>();
 
     static {
+        VALUES.putAll(Map.of("true", true, "false", false));
+        VALUES.putAll(Map.of("SECONDS", 1L, "MINUTES", 60L, "HOURS", 3600L));
+        VALUES.putAll(Map.of("KB", 1000L, "MB", 1_000_000L, "GB", 1_000_000_000L));
+        VALUES.put("NUMBER", "INTEGER");
         Arrays.stream(FieldType.values()).forEach(type -> VALUES.put(type.name(), type.name()));
-        List.of("CHAR", "BYTE", "SHORT", "FLOAT", "LIST_MAP").forEach(type -> VALUES.put(type, type));
     }
 
     private Constants() {}

@@ -35,7 +35,7 @@ public final class Expression implements Written {
         } catch (Mistake mistake) {
             String mended = mend(mistake, scope);
             throw new IllegalArgumentException(
-                    "column " + (mistake.offset() + 1) + ": " + mistake.getMessage()
+                    "column " + (mistake.offset + 1) + ": " + mistake.getMessage()
                             + (mended == null ? "" : " Try: " + mended),
                     mistake);
         }
@@ -99,16 +99,16 @@ public final class Expression implements Written {
     }
 
     private static @Nullable String mend(Mistake first, Scope scope) {
-        String candidate = first.repair();
+        String candidate = first.repair;
         for (int i = 0; i < MAX_REPAIRS && candidate != null; i++) {
             try {
                 new Parser(candidate, scope).template();
                 return candidate;
             } catch (Mistake next) {
-                if (next.repair() == null) {
-                    return next.isOfSyntax() ? null : candidate;
+                if (next.repair == null) {
+                    return next.isOfSyntax ? null : candidate;
                 }
-                candidate = next.repair();
+                candidate = next.repair;
             }
         }
         return null;

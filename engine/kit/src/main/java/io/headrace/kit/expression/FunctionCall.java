@@ -20,17 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One call in a compiled expression: its arguments, coerced on request, and the value that it answers in. */
 final class FunctionCall implements ExpressionNode {
-    /** A function that answers in {@link #out} or with one of its arguments. */
-    @FunctionalInterface
-    interface FunctionBody {
-        Value answer(FunctionCall call);
-    }
-
     final Value out = new Value();
 
     private final ExpressionNode[] nodes;
     private final Value[] arguments;
-    private final FunctionBody body;
+    private final Function<FunctionCall, Value> body;
     private @Nullable Evaluator context;
 
     /** What each argument was last prepared into, and from which text. A literal is therefore prepared once. */
@@ -38,7 +32,7 @@ final class FunctionCall implements ExpressionNode {
 
     private final @Nullable String[] preparedFrom;
 
-    FunctionCall(List<ExpressionNode> nodes, FunctionBody body) {
+    FunctionCall(List<ExpressionNode> nodes, Function<FunctionCall, Value> body) {
         this.nodes = nodes.toArray(ExpressionNode[]::new);
         this.body = body;
         this.arguments = nodes.stream()
@@ -54,7 +48,7 @@ final class FunctionCall implements ExpressionNode {
         for (int i = 0; i < nodes.length; i++) {
             arguments[i] = nodes[i].evaluate(current);
         }
-        return body.answer(this);
+        return body.apply(this);
     }
 
     Evaluator context() {

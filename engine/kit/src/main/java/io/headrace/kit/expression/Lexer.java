@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the tokens inside {@code ${...}}. */
 final class Lexer {
-    private static final Pattern NUMBER = Pattern.compile("(\\d+\\.\\d*|\\.\\d+|\\d+)([eE][-+]?\\d+)?");
-    private static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
+    static final Pattern NUMBER = Pattern.compile("(\\d+\\.\\d*|\\.\\d+|\\d+)([eE][-+]?\\d+)?");
+    static final Pattern NAME = Pattern.compile("[A-Za-z_]\\w*");
 
     /** A name with a bracket after it. A dot for the colon is a common slip, and is read so that it can be explained. */
-    private static final Pattern CALL = Pattern.compile("[A-Za-z_]\\w*([:.][A-Za-z_]\\w*)?(?=\\s*\\()");
+    static final Pattern CALL = Pattern.compile("[A-Za-z_]\\w*([:.][A-Za-z_]\\w*)?(?=\\s*\\()");
 
     private final String text;
     private int at;
@@ -49,21 +49,6 @@ final class Lexer {
         }
         at = end;
         return true;
-    }
-
-    @Nullable
-    String takeNumber() {
-        return take(NUMBER);
-    }
-
-    @Nullable
-    String takeName() {
-        return take(NAME);
-    }
-
-    @Nullable
-    String takeCallName() {
-        return take(CALL);
     }
 
     /** The only escapes are a backslash and a quote. */
@@ -107,7 +92,9 @@ final class Lexer {
         return new Mistake(offset, causeAndFix, text.substring(0, start) + replacement + text.substring(end), true);
     }
 
-    private @Nullable String take(Pattern form) {
+    /** Takes the next token if it has this form. */
+    @Nullable
+    String take(Pattern form) {
         Matcher match = form.matcher(text).region(next(), text.length());
         if (!match.lookingAt()) {
             return null;

@@ -1,5 +1,6 @@
 package io.headrace.kit.expression;
 
+import io.headrace.engine.value.Value;
 import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.List;
@@ -70,7 +71,7 @@ public final class Library {
     }
 
     /** Adds a function that answers in a reused value. Literal paths, patterns and charsets are checked when it is compiled. */
-    void addInPlace(String signature, FunctionCall.FunctionBody body) {
+    void addInPlace(String signature, Function<FunctionCall, Value> body) {
         List<String> parameters = parameters(signature);
         boolean needsRecord = signature.matches("(record|pipeline|job):.*");
         addSpecial(signature, (parser, arguments) -> {

@@ -4,29 +4,18 @@ import org.jspecify.annotations.Nullable;
 
 /** What is wrong with an expression's text. */
 final class Mistake extends RuntimeException {
-    private final int offset;
-    private final @Nullable String repair;
-    private final boolean ofSyntax;
+    final int offset;
 
-    /** {@code repair} is the whole text with this mistake mended, if that is clear. */
-    Mistake(int offset, String causeAndFix, @Nullable String repair, boolean ofSyntax) {
+    /** The whole text with this mistake corrected, or null if the correction is not clear. */
+    final @Nullable String repair;
+
+    /** False for a call that is well formed but whose arguments are wrong. */
+    final boolean isOfSyntax;
+
+    Mistake(int offset, String causeAndFix, @Nullable String repair, boolean isOfSyntax) {
         super(causeAndFix, null, false, false);
         this.offset = offset;
         this.repair = repair;
-        this.ofSyntax = ofSyntax;
-    }
-
-    int offset() {
-        return offset;
-    }
-
-    @Nullable
-    String repair() {
-        return repair;
-    }
-
-    /** False for a call that is well formed but whose arguments are wrong. */
-    boolean isOfSyntax() {
-        return ofSyntax;
+        this.isOfSyntax = isOfSyntax;
     }
 }

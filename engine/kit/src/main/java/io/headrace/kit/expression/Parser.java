@@ -82,10 +82,10 @@ final class Parser {
             }
             throw lexer.expected("an operator or }");
         } catch (Mistake mistake) {
-            if (firstOperandEnd == 0 || !mistake.isOfSyntax() || isClosed(opener)) {
+            if (firstOperandEnd == 0 || !mistake.isOfSyntax || isClosed(opener)) {
                 throw mistake;
             }
-            int brace = mistake.offset() >= text.length() && lexer.end() > firstOperandEnd
+            int brace = mistake.offset >= text.length() && lexer.end() > firstOperandEnd
                     ? text.length()
                     : firstOperandEnd;
             throw lexer.mistake(
@@ -139,7 +139,7 @@ final class Parser {
                 node = Operators.member(node, nested(this::conditional));
                 require("]");
             } else if (lexer.take(".")) {
-                String name = lexer.takeName();
+                String name = lexer.take(Lexer.NAME);
                 if (name == null) {
                     throw lexer.expected("a key after the dot");
                 }
@@ -162,16 +162,16 @@ final class Parser {
         if (string != null) {
             return ExpressionNode.Constant.of(string);
         }
-        String number = lexer.takeNumber();
+        String number = lexer.take(Lexer.NUMBER);
         if (number != null) {
             return number(number, start);
         }
-        String function = lexer.takeCallName();
+        String function = lexer.take(Lexer.CALL);
         if (function != null && !isValueBeforeColon(function)) {
             return call(function, start);
         }
         lexer.moveTo(start);
-        String name = lexer.takeName();
+        String name = lexer.take(Lexer.NAME);
         if (name == null) {
             throw lexer.expected(text.startsWith("${", start) ? "a value, since ${ does not nest," : "a value");
         }
@@ -223,11 +223,7 @@ final class Parser {
 
     private ExpressionNode nested(Supplier<ExpressionNode> inner) {
         if (++depth > MAX_DEPTH) {
-            throw new Mistake(
-                    lexer.next(),
-                    "this is nested over " + MAX_DEPTH + " deep. Compute part of it in an earlier field.",
-                    null,
-                    false);
+            throw tooComplex("this is nested over " + MAX_DEPTH + " deep.");
         }
         ExpressionNode node = inner.get();
         depth--;
@@ -236,12 +232,12 @@ final class Parser {
 
     private void countTerm() {
         if (++terms > MAX_TERMS) {
-            throw new Mistake(
-                    lexer.next(),
-                    "this has over " + MAX_TERMS + " terms. Compute part of it in an earlier field.",
-                    null,
-                    false);
+            throw tooComplex("this has over " + MAX_TERMS + " terms.");
         }
+    }
+
+    private Mistake tooComplex(String cause) {
+        return new Mistake(lexer.next(), cause + " Compute part of it in an earlier field.", null, false);
     }
 
     private void require(String token) {

@@ -18,22 +18,15 @@ final class Calls {
     private static final Map<String, SqlFunction> ALL = new TreeMap<>(Functions.ALL);
 
     static {
-        ALL.put("COALESCE", new SqlFunction(2, Integer.MAX_VALUE, Calls::coalesce));
-        ALL.put("IFNULL", new SqlFunction(2, 2, Calls::coalesce));
-        ALL.put("NULLIF", new SqlFunction(2, 2, terms -> row -> {
+        add("COALESCE", 2, Integer.MAX_VALUE, Calls::coalesce);
+        add("IFNULL", 2, 2, Calls::coalesce);
+        add("NULLIF", 2, 2, terms -> row -> {
             Object first = terms.get(0).of(row);
             return SqliteValues.isSame(first, terms.get(1).of(row)) ? null : first;
-        }));
-        ALL.put(
-                "IFF",
-                new SqlFunction(
-                        3,
-                        3,
-                        terms -> row -> terms.get(
-                                        SqliteValues.isTrue(terms.get(0).of(row)) ? 1 : 2)
-                                .of(row)));
+        });
+        add("IFF", 3, 3, terms -> choice(terms.get(0), terms.get(1), terms.get(2)));
         // With nothing to look for, the replacement may be null.
-        ALL.put("REPLACE", new SqlFunction(3, 3, terms -> row -> {
+        add("REPLACE", 3, 3, terms -> row -> {
             Object text = terms.get(0).of(row);
             Object sought = terms.get(1).of(row);
             if (text == null || sought == null || SqliteValues.text(sought).isEmpty()) {
@@ -43,23 +36,13 @@ final class Calls {
             return replacement == null
                     ? null
                     : SqliteValues.text(text).replace(SqliteValues.text(sought), SqliteValues.text(replacement));
-        }));
-        ALL.put(
-                "TYPEOF",
-                new SqlFunction(
-                        1, 1, terms -> row -> SqliteValues.type(terms.get(0).of(row))));
-        ALL.put(
-                "HEX",
-                new SqlFunction(
-                        1,
-                        1,
-                        terms -> row -> HexFormat.of()
-                                .withUpperCase()
-                                .formatHex(SqliteValues.bytes(
-                                        requireNonNullElse(terms.get(0).of(row), "")))));
-        ALL.put(
-                "OPERATION_INDICATOR",
-                new SqlFunction(3, 3, terms -> row -> terms.get(row.indicate()).of(row)));
+        });
+        add("TYPEOF", 1, 1, terms -> row -> SqliteValues.type(terms.get(0).of(row)));
+        add("HEX", 1, 1, terms -> row -> {
+            Object value = requireNonNullElse(terms.get(0).of(row), "");
+            return HexFormat.of().withUpperCase().formatHex(SqliteValues.bytes(value));
+        });
+        add("OPERATION_INDICATOR", 3, 3, terms -> row -> terms.get(row.indicate()).of(row));
     }
 
     private Calls() {}
@@ -95,6 +78,14 @@ final class Calls {
             }
             return values.size() < terms.size() ? null : body.apply(values);
         };
+    }
+
+    static Term choice(Term condition, Term then, Term otherwise) {
+        return row -> (SqliteValues.isTrue(condition.of(row)) ? then : otherwise).of(row);
+    }
+
+    private static void add(String name, int least, int most, Function<List<Term>, Term> compiler) {
+        ALL.put(name, new SqlFunction(least, most, compiler));
     }
 
     private static Term coalesce(List<Term> terms) {

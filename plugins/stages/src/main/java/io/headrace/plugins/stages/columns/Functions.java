@@ -6,6 +6,7 @@ import io.headrace.engine.RecordFault;
 import io.headrace.kit.Digests;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -64,13 +65,7 @@ final class Functions {
                 given -> given.get(0) instanceof Long whole
                         ? (Object) Math.absExact(whole)
                         : (Object) Math.abs(SqliteValues.real(given.get(0))));
-        add(
-                "MAX",
-                2,
-                Integer.MAX_VALUE,
-                given -> given.stream()
-                        .reduce((best, next) -> SqliteValues.compare(best, next) < 0 ? next : best)
-                        .orElseThrow());
+        add("MAX", 2, Integer.MAX_VALUE, given -> Collections.max(given, SqliteValues::compare));
         add(
                 "MIN",
                 2,

@@ -235,7 +235,7 @@ final class Grammar {
         if (!hasMore) {
             tokens.expect("END");
         }
-        return row -> (SqliteValues.isTrue(condition.of(row)) ? then : otherwise).of(row);
+        return Calls.choice(condition, then, otherwise);
     }
 
     private static Term operator(String operator, Term left, Term right) {
