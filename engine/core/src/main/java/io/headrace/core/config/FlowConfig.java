@@ -5,7 +5,6 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.record.Route;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -66,11 +65,11 @@ public record FlowConfig(
 
     /** How many threads its stages ask for, or 0 if any number will do. */
     public int threads() {
-        IntSummaryStatistics asked = stages.stream()
+        return stages.stream()
                 .mapToInt(stage -> stage.needs().threads())
                 .filter(count -> count > 0)
-                .summaryStatistics();
-        return asked.getCount() == 0 ? 0 : asked.getMin();
+                .min()
+                .orElse(0);
     }
 
     public Route route(String flow, int generation, Instant startedAt) {

@@ -35,10 +35,8 @@ final class ClusterMembers {
         flows.forEach((id, flow) -> {
             Component<ClusterType<?>> cluster = flow.from().cluster();
             if (cluster != null && configs.putIfAbsent(id, flow) == null) {
-                ClusterType.Member member = join(
-                        cluster.type(),
-                        cluster.config(),
-                        new ClusterType.Job(id, flow, services.limits(), services.metrics()));
+                ClusterType.Job job = new ClusterType.Job(id, flow, services.limits(), services.metrics());
+                ClusterType.Member member = join(cluster.type(), cluster.config(), job);
                 members.put(id, member);
                 if (serving) {
                     member.start();

@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +73,7 @@ final class Delivery {
      * Delivers through {@code lastSeq} or until it is told to stop, and then finishes the targets' output. If that end is
      * inside a source transaction, it returns the sequence before it, for another attempt to end at. Otherwise {@link #DONE}.
      */
-    static long run(FlowPlan plan, long lastSeq, BooleanSupplier stopping) throws IOException {
+    static long run(FlowPlan plan, long lastSeq) throws IOException {
         List<TargetLane> lanes = new ArrayList<>();
         try (Activity activity = new Activity(plan.report(), plan.marks().of(0))) {
             for (TargetConfig target : plan.config().targets()) {
@@ -82,7 +81,7 @@ final class Delivery {
                 lanes.add(TargetLane.open(plan, target));
                 activity.end();
             }
-            return new Delivery(plan, lanes, activity).run(lastSeq, stopping);
+            return new Delivery(plan, lanes, activity).run(lastSeq);
         } finally {
             plan.report().activities.clear();
             plan.marks().clearInHand();
@@ -90,7 +89,7 @@ final class Delivery {
         }
     }
 
-    private long run(long lastSeq, BooleanSupplier stopping) throws IOException {
+    private long run(long lastSeq) throws IOException {
         Io.Consumer<FlowSlot> taker = this::deliverInTurn;
         long firstAfter = seq;
         long[] slotStarts =
@@ -99,7 +98,7 @@ final class Delivery {
                 events;
                 Pipeline pipeline =
                         new Pipeline(plan, () -> new Feeder(plan, firstAfter, lastSeq, slotStarts), lastSeq)) {
-            while (!ended && !stopping.getAsBoolean()) {
+            while (!ended && !plan.stopping().get()) {
                 boolean worked = pipeline.poll(taker);
                 commitWhatIsDue();
                 if (!worked) {

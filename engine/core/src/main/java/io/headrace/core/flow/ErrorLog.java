@@ -46,22 +46,17 @@ final class ErrorLog implements AutoCloseable {
             // An error follows its input, so none that matters lies in what retention may have removed.
             afterSeq = stored.whole("afterSeq");
             lastPosition = stored.whole("lastPosition");
-            plan.history()
-                    .reader()
-                    .scan(
-                            JournalBound.afterSeq(Math.max(afterSeq, committedSeq)),
-                            plan.journal().lastSeq(name),
-                            (record, epoch) -> {
-                                RecordFailure failure = plan.state().isErrorStream(record.stream())
-                                        ? Beginnings.standing(
-                                                RecordFailure.of(record), record.seq(), plan.state(), plan.journal())
-                                        : null;
-                                if (failure != null && failure.position() > committedSeq) {
-                                    standing.computeIfAbsent(failure.position(), unused -> new ArrayList<>())
-                                            .add(failure);
-                                }
-                                return true;
-                            });
+            JournalBound from = JournalBound.afterSeq(Math.max(afterSeq, committedSeq));
+            plan.history().reader().scan(from, plan.journal().lastSeq(name), (record, epoch) -> {
+                RecordFailure failure = plan.state().isErrorStream(record.stream())
+                        ? Beginnings.standing(RecordFailure.of(record), record.seq(), plan.state(), plan.journal())
+                        : null;
+                if (failure != null && failure.position() > committedSeq) {
+                    standing.computeIfAbsent(failure.position(), unused -> new ArrayList<>())
+                            .add(failure);
+                }
+                return true;
+            });
         }
     }
 

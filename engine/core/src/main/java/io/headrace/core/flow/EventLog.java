@@ -5,6 +5,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.FlowRecord;
 import java.io.IOException;
+import java.util.Map;
 
 /**
  * The events of a flow's stages in one attempt. They are journaled with the position of their input before any target commits past
@@ -48,12 +49,9 @@ final class EventLog implements AutoCloseable {
 
     void flush() throws IOException {
         if (pending.count() > 0) {
-            plan.journal()
-                    .append(
-                            pending,
-                            name,
-                            Documents.object(
-                                    "generation", plan.state().generation(), "throughPosition", throughPosition));
+            Map<String, Object> mark =
+                    Documents.object("generation", plan.state().generation(), "throughPosition", throughPosition);
+            plan.journal().append(pending, name, mark);
             pending.clear();
         }
     }

@@ -3,6 +3,7 @@ package io.headrace.core.flow;
 import io.headrace.core.block.DamageException;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.journal.JournalBound;
+import io.headrace.core.journal.JournalReader;
 import io.headrace.core.stage.Events;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.flow.TargetContext;
@@ -115,20 +116,14 @@ final class ExpiringErrors {
         long after =
                 Math.max(afterSeq, Math.max(errors.doneSeq(), services.history().firstSeq() - 1));
         long last = Math.min(throughSeq, errors.lastErrorSeq());
+        JournalReader.RecordVisitor ifOpen = (record, epoch) ->
+                !errors.concerns(record.stream()) || !errors.isOpen(record) || visitor.test(record.seq());
         while (after < last) {
             try {
-                services.history()
-                        .reader()
-                        .scan(
-                                JournalBound.afterSeq(after),
-                                last,
-                                (record, epoch) -> !errors.concerns(record.stream())
-                                        || !errors.isOpen(record)
-                                        || visitor.test(record.seq()));
+                services.history().reader().scan(JournalBound.afterSeq(after), last, ifOpen);
                 return;
-            } catch (
-                    DamageException
-                            damage) { // Damage is reported elsewhere, and must not keep retention from removing it.
+            } catch (DamageException damage) {
+                // Damage is reported elsewhere, and must not keep retention from removing it.
                 after = Math.max(after + 1, damage.lastSeq());
             }
         }

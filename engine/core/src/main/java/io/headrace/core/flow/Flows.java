@@ -3,6 +3,7 @@ package io.headrace.core.flow;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.FlowStart;
 import io.headrace.core.config.Topology;
 import io.headrace.core.journal.Holds;
 import io.headrace.engine.ErrorCode;
@@ -304,13 +305,8 @@ public final class Flows implements Holds {
                         FlowReport.FlowPhase.STOPPED,
                         "a flow that was renamed once had this id, and its output still carries it. Choose another id.");
             } else {
-                FlowState state = new FlowState(
-                        List.of(id),
-                        flow.getValue()
-                                .start()
-                                .fixed(openedAtSeq, services.clock().instant()),
-                        false,
-                        List.of());
+                FlowStart start = flow.getValue().start().fixed(openedAtSeq, services.clock().instant());
+                FlowState state = new FlowState(List.of(id), start, false, List.of());
                 admit(flow.getValue().targets().isEmpty() ? state : state.save(services.journal()));
             }
         }

@@ -37,8 +37,9 @@ final class Skips {
     private static void report(FlowPlan plan, String target, Progress progress, long lastSeq) throws IOException {
         String name = PREFIX + plan.state().key() + "/" + target;
         StoredDocument stored = plan.journal().document(name);
-        boolean begun = stored != null && stored.whole("generation") == progress.generation();
-        long firstSeq = 1 + Math.max(progress.seq(), stored != null && begun ? stored.whole("throughSeq") : 0);
+        long reportedSeq =
+                stored != null && stored.whole("generation") == progress.generation() ? stored.whole("throughSeq") : 0;
+        long firstSeq = 1 + Math.max(progress.seq(), reportedSeq);
         if (firstSeq > lastSeq) {
             return;
         }

@@ -119,7 +119,7 @@ final class Supervisor {
 
     private long deliver(long through) throws IOException {
         try {
-            return Delivery.run(plan, through, stopping::get);
+            return Delivery.run(plan, through);
         } catch (Outage outage) {
             outage.remedy().run();
             return through;

@@ -32,9 +32,13 @@ public final class RecordPrinter {
         this.json = json;
     }
 
-    public void printValue(RecordView record) throws IOException {
-        value(record);
-        json.raw('\n');
+    public void print(RecordView record, boolean valueOnly) throws IOException {
+        if (valueOnly) {
+            value(record);
+            json.raw('\n');
+        } else {
+            printRecord("", record);
+        }
     }
 
     /** {@code opening} is members to put first, each with its comma. */

@@ -180,11 +180,7 @@ public final class Replay implements Closeable {
 
     private void show(RecordView shown) throws IOException {
         left--;
-        if (query.valuesOnly()) {
-            printer.printValue(shown);
-        } else {
-            printer.printRecord("", shown);
-        }
+        printer.print(shown, query.valuesOnly());
     }
 
     private void tellSkips() throws IOException {

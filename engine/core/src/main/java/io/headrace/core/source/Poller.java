@@ -22,7 +22,6 @@ import org.slf4j.LoggerFactory;
 
 /** Runs one source that fetches its own records, and starts it afresh after any failure. Safe for any thread. */
 public final class Poller {
-
     /** The longest pause is also how late a source may notice that its server is back. */
     private static final Backoff BACKOFF = Backoff.ofMillis(100, 2000);
 
@@ -105,10 +104,7 @@ public final class Poller {
                 if (!obstacle.isEmpty() && isFinite) {
                     throw new IOException(obstacle);
                 } else if (!obstacle.isEmpty()) {
-                    if (!obstacle.equals(reason)) {
-                        LOG.error("Source '{}' cannot go on for now: {}", id, obstacle);
-                    }
-                    reason = obstacle;
+                    stall(obstacle, null);
                 } else if (!reason.isEmpty() && running.hasTried()) {
                     LOG.info("Source '{}' is running", id);
                     reason = "";
@@ -121,17 +117,16 @@ public final class Poller {
             return true;
         } catch (IOException | RuntimeException | Error e) {
             retryPause = e instanceof RetryLater later ? later.pause() : BACKOFF.pause(retries++);
-            String why = IoErrors.describe(e);
-            if (!why.equals(reason)) {
-                LOG.error(
-                        "Source '{}' cannot go on for now: {}",
-                        id,
-                        why,
-                        e instanceof IOException || e instanceof HeadraceException ? null : e);
-            }
-            reason = why;
+            stall(IoErrors.describe(e), e instanceof IOException || e instanceof HeadraceException ? null : e);
             return false;
         }
+    }
+
+    private void stall(String why, @Nullable Throwable bug) {
+        if (!why.equals(reason)) {
+            LOG.error("Source '{}' cannot go on for now: {}", id, why, bug);
+        }
+        reason = why;
     }
 
     private <C> PollingType.Source create(PollingType<C> type, Inlet inlet) throws IOException {

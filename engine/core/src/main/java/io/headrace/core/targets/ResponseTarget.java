@@ -62,13 +62,7 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
         public void write(FlowRecord record) {
             String id = record.attribute(ID, value).string();
             if (context.replies().isWaiting(id)) {
-                add(
-                        id,
-                        new Replies.ReplyPart(
-                                status(record),
-                                headers(record),
-                                record.fields().json().toString(),
-                                false));
+                add(id, status(record), headers(record), record.fields().json().toString(), false);
             }
         }
 
@@ -76,14 +70,8 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
         public void onFailure(FlowRecord received, RecordFault fault) {
             String id = received.attribute(ID, value).string();
             if (context.replies().isWaiting(id)) {
-                add(
-                        id,
-                        new Replies.ReplyPart(
-                                500,
-                                Map.of(),
-                                Documents.write(Documents.object(
-                                        "errorCode", fault.code(), "errorMessage", fault.getMessage())),
-                                true));
+                Map<String, Object> error = Documents.object("errorCode", fault.code(), "errorMessage", fault.getMessage());
+                add(id, 500, Map.of(), Documents.write(error), true);
             }
         }
 
@@ -102,8 +90,9 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
             }
         }
 
-        private void add(String id, Replies.ReplyPart part) {
-            parts.computeIfAbsent(id, unused -> new ArrayList<>()).add(part);
+        private void add(String id, int status, Map<String, String> headers, String json, boolean isError) {
+            parts.computeIfAbsent(id, unused -> new ArrayList<>())
+                    .add(new Replies.ReplyPart(status, headers, json, isError));
         }
 
         private int status(FlowRecord record) {
@@ -120,14 +109,13 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
             Map<String, String> headers = new LinkedHashMap<>();
             record.allAttributes().forEach((name, text) -> {
                 if (name.startsWith(HEADER_PREFIX)) {
-                    if (!HEADER_NAME
-                            .matcher(name.substring(HEADER_PREFIX.length()))
-                            .matches()) {
+                    String header = name.substring(HEADER_PREFIX.length());
+                    if (!HEADER_NAME.matcher(header).matches()) {
                         throw new RecordFault(
                                 "RESPONSE_INVALID",
                                 Names.quote(name) + " does not name a header that a flow may set. Rename or unset it.");
                     }
-                    headers.put(name.substring(HEADER_PREFIX.length()), PercentEncoding.forHeader(text));
+                    headers.put(header, PercentEncoding.forHeader(text));
                 }
             });
             return headers;

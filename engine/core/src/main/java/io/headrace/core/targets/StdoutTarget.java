@@ -37,11 +37,7 @@ public final class StdoutTarget extends Described<StdoutTarget.Config> implement
         return new Buffering(context) {
             @Override
             public void write(FlowRecord record) throws IOException {
-                if (config.values()) {
-                    printer.printValue(record);
-                } else {
-                    printer.printRecord("", record);
-                }
+                printer.print(record, config.values());
             }
 
             @Override
