@@ -109,7 +109,10 @@ final class Store {
             if (!unfinished.isEmpty()) {
                 Map<Manifest.ManifestEntry, Manifest.ManifestEntry> cut = new ConcurrentHashMap<>();
                 parallel.forEach(unfinished, entry -> cut.put(entry, cutBack(entry)));
-                seal(last.progress(), madeWhole(unfinished.stream().map(cut::get).toList()));
+                List<Manifest.ManifestEntry> inOrder = unfinished.stream()
+                        .map(entry -> requireNonNull(cut.get(entry)))
+                        .toList();
+                seal(last.progress(), madeWhole(inOrder));
             }
         }
     }

@@ -24,7 +24,7 @@ final class FileReading {
     private final Format format;
     private final FileFeed feed;
     private final @Nullable FileState before;
-    
+
     /** How many good records, and how many errors, this reading has added. */
     long records;
 
