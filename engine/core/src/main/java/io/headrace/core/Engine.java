@@ -58,7 +58,7 @@ public final class Engine implements AutoCloseable {
      *
      * @param data the folder for the flows' own files
      * @param bodyBytes the most off-heap memory to lend to records in flight
-     * @param sources all sources by id, of which the engine runs those that do not listen
+     * @param sources all sources by id, of which the engine runs the polling ones
      */
     public record EngineSettings(
             Path data,
@@ -118,7 +118,6 @@ public final class Engine implements AutoCloseable {
             throws IOException {
         Engine engine = new Engine(setup, opener, disk, clock);
         try {
-
             engine.flows = new Flows(setup.flows(), engine.services);
             setup.sources().forEach((id, source) -> {
                 if (source.type() instanceof PollingType) {
@@ -140,14 +139,14 @@ public final class Engine implements AutoCloseable {
         return requireNonNull(flows);
     }
 
-    /** Runs the flows, the sources that do not listen, and retention until the engine is closed. */
+    /** Runs the flows, the polling sources and retention until the engine is closed. */
     public void serve() {
         flows().serve();
         pollers.values().forEach(Poller::start);
         Optional.ofNullable(sweeper).ifPresent(Sweeper::start);
     }
 
-    /** Reads the sources that do not listen to their present end, drains every flow, and then removes what retention allows. Returns whether all got to the end. */
+    /** Reads each polling source to its current end, drains every flow, then runs retention. Returns whether all finished. */
     public boolean drain() {
         boolean all = true;
         for (String id : sourceOrder) {

@@ -63,7 +63,7 @@ final class Sweeper implements AutoCloseable {
         }
     }
 
-    /** Why the journal is over its limits, or nothing. */
+    /** Why the journal is over its retention limits, or an empty string. */
     String warning() {
         List<String> flows = retention.heldBy();
         return flows.isEmpty() || !trouble.isEmpty()
@@ -72,12 +72,12 @@ final class Sweeper implements AutoCloseable {
                         + ". If that lasts, mend or resume the flow, set its maxLag, or remove and forget it.";
     }
 
-    /** Which flows are about to lose open error records, or nothing. */
+    /** Which flows are about to lose open error records, or an empty string. */
     String errorsWarning() {
         return String.join(" ", retention.warnings());
     }
 
-    /** Waits for a sweep that is under way, since the folder is about to be let go. */
+    /** Waits for a running sweep, because the lock on the data folder is about to be released. */
     @Override
     public void close() {
         thread.shutdown();

@@ -76,7 +76,7 @@ public final class Block {
         return bytes.getInt(start + CHECKSUM_OFFSET, LITTLE_ENDIAN) == checksum();
     }
 
-    /** Whether its numbers are possible and its commits readable. A fragment's commit is checked once it is joined. */
+    /** Whether the header values are in range and the commits parse. A fragmented commit is checked once joined. */
     public boolean isWellFormed() {
         long count = bytes.getInt(start + COUNT_OFFSET, LITTLE_ENDIAN);
         boolean isPossible = count >= 0
@@ -92,7 +92,7 @@ public final class Block {
         return isPossible && (endsCommit() || count == 0);
     }
 
-    /** Fixes the block to its place and returns its bytes, ready to write. */
+    /** Writes the block's place in the journal and its checksum, and returns its bytes, ready to write. */
     public ByteBuffer seal(long place) {
         bytes.putLong(start + PLACE_OFFSET, place, LITTLE_ENDIAN);
         bytes.putInt(start + CHECKSUM_OFFSET, checksum(), LITTLE_ENDIAN);

@@ -60,7 +60,7 @@ public final class Commit {
         return bytes.getInt(start + COUNT_OFFSET, LITTLE_ENDIAN);
     }
 
-    /** Whether it has neither records nor anything else to remember. */
+    /** Whether the commit has no sections: no records, no key and no position. */
     public boolean isEmpty() {
         return length() == HEADER_BYTES;
     }
@@ -137,7 +137,7 @@ public final class Commit {
         return value;
     }
 
-    /** Neighbouring commits mostly name the same stream and source, and then no string is made. */
+    /** Neighbouring commits mostly name the same stream and source, so the last string is reused if it matches. */
     private String shortText(int at, String likely) {
         int length = bytes.getByte(at) & 0xFF;
         boolean same = length == likely.length();

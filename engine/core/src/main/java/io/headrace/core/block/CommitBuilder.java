@@ -175,7 +175,7 @@ public final class CommitBuilder {
             return;
         }
         if (batchCount == 0) {
-            length = batch; // A batch without records would only bring its stream into being.
+            length = batch; // A batch without records would only create an empty stream.
         } else {
             bytes.putInt(batch + Commit.SECTION_HEADER_BYTES, batchCount, LITTLE_ENDIAN);
             endSection(batch);

@@ -33,7 +33,7 @@ public final class CommitRecords implements RecordView {
         leftInBatch = 0;
     }
 
-    /** Moves to the next record. After the last, it lets go of the commit. */
+    /** Moves to the next record. After the last one, this view drops its reference to the commit. */
     public boolean next() {
         int at = payloadOffset + payloadLength;
         if (leftInBatch == 0) {

@@ -33,7 +33,7 @@ public final class RecordBatch implements AutoCloseable {
     private static final int KIND = 72;
     private static final int HEADER_BYTES = 73;
 
-    /** Memory that one huge record has stretched it to past this goes back when it is cleared. */
+    /** A buffer that a huge record has grown past this size is freed when the batch is cleared. */
     private static final int MAX_KEPT_BYTES = 2 << 20;
 
     private final UnsafeBuffer bytes = new UnsafeBuffer(new byte[0]);
@@ -86,7 +86,7 @@ public final class RecordBatch implements AutoCloseable {
         return length;
     }
 
-    /** Drops the records that came from the input at this position, which are the last. */
+    /** Drops the records made from the input at this position. They must be the last in the batch. */
     public void dropLast(long position) {
         count = 0;
         for (rewind(); hasNext() && nextPosition() != position; count++) {
@@ -123,7 +123,7 @@ public final class RecordBatch implements AutoCloseable {
         next = bytes.getInt(current + END);
     }
 
-    /** Shows the entry at this position, which is the current one or one before it. */
+    /** Points {@code record} at the entry with this position, which is the current entry or an earlier one. */
     public FlowRecord loadAt(long position, FlowRecord record) {
         int kept = current;
         current = bytes.getLong(current) == position ? current : 0;
@@ -135,7 +135,7 @@ public final class RecordBatch implements AutoCloseable {
         return record;
     }
 
-    /** Shows the current entry in a record, afresh however that was edited since. */
+    /** Points {@code record} at the current entry, discarding any edits made to that record. */
     public FlowRecord load(FlowRecord record) {
         int part = bytes.getInt(current + PART_OFFSET);
         int ownOffset = bytes.getInt(current + OWN_OFFSET);

@@ -41,7 +41,7 @@ final class Soundness {
         return found == records;
     }
 
-    /** Returns how many records they hold. */
+    /** Returns how many records a commit's sections hold, or {@link #UNSOUND}. */
     private static int sections(UnsafeBuffer bytes, int start, int end) {
         int count = 0;
         for (int at = start; at < end; ) {

@@ -12,7 +12,7 @@ import java.util.Map;
  * @param <C> its config record
  */
 public interface ClusterType<C> extends ComponentType<C> {
-    /** A flow, and what it has of the server around it. */
+    /** A cluster flow, with the server's limits and metrics. */
     record Job(String id, FlowConfig flow, Limits limits, Metrics metrics) {}
 
     /** This process's share of a flow. Safe for any thread. */
@@ -20,18 +20,18 @@ public interface ClusterType<C> extends ComponentType<C> {
         /** Returns at once, whether or not the cluster can be reached. */
         void start();
 
-        /** Has a {@code reason} while it is not delivering. */
+        /** The member's status, which has a {@code reason} while the member is not delivering. */
         Map<String, Object> status();
 
-        /** Asks it to hand its share over, without waiting. */
+        /** Asks the member to hand its partitions over to the others. Does not wait. */
         void stop();
 
         boolean awaitEnd(Duration patience);
     }
 
-    /** What of the flow cannot run there, and why, by its key within the flow. */
+    /** The settings of the flow that this cluster cannot run, each with the reason, by config key. */
     Map<String, String> problems(C config, String id, FlowConfig flow);
 
-    /** Touches nothing until it is started. */
+    /** Creates this process's member, which connects to nothing until it is started. */
     Member join(C config, Job job);
 }

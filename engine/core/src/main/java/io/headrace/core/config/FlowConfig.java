@@ -48,7 +48,7 @@ public record FlowConfig(
         return from.streams().stream().anyMatch(pattern -> pattern.matches(stream, flow));
     }
 
-    /** The streams that it can write. */
+    /** The streams that the flow can write to: its targets' streams, its errors and its events. */
     public List<String> writes(String flow) {
         List<String> streams = new ArrayList<>(List.of(Names.errorStream(flow)));
         for (TargetConfig target : targets) {

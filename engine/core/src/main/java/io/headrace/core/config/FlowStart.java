@@ -18,7 +18,7 @@ public record FlowStart(String text) implements Written {
         return new FlowStart(text);
     }
 
-    /** The same start, written so that it no longer depends on when it is read. */
+    /** Resolves {@code latest} to a sequence and an age to a time, so that the start no longer moves. */
     public FlowStart fixed(long durableSeq, Instant now) {
         if (text.equals(LATEST)) {
             return new FlowStart(Long.toString(durableSeq + 1));
@@ -28,7 +28,7 @@ public record FlowStart(String text) implements Written {
                 : this;
     }
 
-    /** For a start that is fixed. */
+    /** Where the flow starts in the journal. Call it only on the result of {@link #fixed}. */
     public JournalBound bound() {
         return text.equals(EARLIEST)
                 ? JournalBound.START

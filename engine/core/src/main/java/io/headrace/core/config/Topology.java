@@ -26,7 +26,7 @@ public final class Topology {
         return List.copyOf(ordered);
     }
 
-    /** For a flow of each cycle, the way that records would come back to it. */
+    /** For one flow in each cycle, the path by which its records would come back to it. */
     public Map<String, String> cycles() {
         return cycles;
     }

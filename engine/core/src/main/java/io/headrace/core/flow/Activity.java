@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one of a flow's threads is working on. That thread writes it, and the {@link FlowWatchdog} reads it. */
 final class Activity implements AutoCloseable {
-    /** The thread that made it, or one that this thread has handed its record to. */
+    /** The thread doing the work: the one that created this activity, or a helper that it handed its record to. */
     volatile Thread thread = Thread.currentThread();
 
     private final AtomicLong steps = new AtomicLong();
@@ -56,7 +56,7 @@ final class Activity implements AutoCloseable {
         return steps.get();
     }
 
-    /** Words for the work in hand, such as "stage 'parse' has been working on sequence 7", or null if there is none. */
+    /** Describes the current work, such as "stage 'parse' has been working on sequence 7". Null if there is none. */
     @Nullable
     String describe() {
         Supplier<String> what = step;

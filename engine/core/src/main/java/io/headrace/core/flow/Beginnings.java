@@ -26,8 +26,8 @@ final class Beginnings {
     }
 
     /**
-     * The failure as it stands now: without the targets that have begun since, or null if a rewind or those beginnings
-     * leave nothing of it. {@code errorSeq} is the sequence of the error record that reports it.
+     * Returns the failure without the targets that started afresh after it, or null if no target is left or a rewind
+     * has superseded it. {@code errorSeq} is the sequence of the error record that reports the failure.
      */
     static @Nullable RecordFailure standing(
             @Nullable RecordFailure failure, long errorSeq, FlowState state, FlowJournal journal) {

@@ -30,7 +30,7 @@ final class ClusterMembers {
         return Collections.unmodifiableMap(configs);
     }
 
-    /** Takes up those of these flows that are cluster flows, and are not yet here. */
+    /** Creates a member for each cluster flow that does not have one yet. */
     synchronized void join(Map<String, FlowConfig> flows) {
         flows.forEach((id, flow) -> {
             Component<ClusterType<?>> cluster = flow.from().cluster();
@@ -45,7 +45,10 @@ final class ClusterMembers {
         });
     }
 
-    /** One that is slow to end does no harm beside its successor, since the cluster gives each partition to one of them. */
+    /**
+     * Stops these members. A slow one may overlap its successor safely, since the cluster gives a partition to only
+     * one.
+     */
     void leave(Set<String> ids) {
         configs.keySet().removeAll(ids);
         List<ClusterType.Member> leaving = ids.stream()

@@ -82,7 +82,7 @@ final class CrashMarks {
         Files.deleteIfExists(dataFolder.resolve(FOLDER).resolve(flowKey));
     }
 
-    /** The positions that were in hand at two crashes, lowest first. */
+    /** The positions of the records that were being processed at two crashes, lowest first. */
     List<Long> held() {
         return IntStream.range(0, THREADS)
                 .mapToObj(this::heldAt)

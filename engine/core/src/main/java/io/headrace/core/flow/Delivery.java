@@ -30,7 +30,7 @@ final class Delivery {
     /** How often an idle flow looks at its targets' timers. */
     private static final long TICK_NANOS = MILLISECONDS.toNanos(250);
 
-    /** A source is far quicker than this to go on with a transaction. */
+    /** A source normally continues a transaction much sooner than this, so a longer wait gets a warning. */
     private static final long LONG_WAIT_NANOS = MINUTES.toNanos(1);
 
     /**
@@ -53,7 +53,7 @@ final class Delivery {
     private long epoch;
     private boolean ended;
 
-    /** Of the input in hand: its failures that are already journaled, and the one it makes good if it is redriven. */
+    /** For the current input record: its failures that are already journaled and, if redriven, the one it retries. */
     private List<RecordFailure> standing = List.of();
 
     private @Nullable RecordFailure redriven;
@@ -70,8 +70,9 @@ final class Delivery {
     }
 
     /**
-     * Delivers through {@code lastSeq} or until it is told to stop, and then finishes the targets' output. If that end is
-     * inside a source transaction, it returns the sequence before it, for another attempt to end at. Otherwise {@link #DONE}.
+     * Delivers through {@code lastSeq} or until the flow is stopped, then finishes the targets' output. Returns {@link
+     * #DONE} or, if that end is inside a source transaction, the sequence before the transaction, for another attempt
+     * to end at.
      */
     static long run(FlowPlan plan, long lastSeq) throws IOException {
         List<TargetLane> lanes = new ArrayList<>();
@@ -227,7 +228,7 @@ final class Delivery {
         return transactions.isOpen() && lane.keepsTransactions();
     }
 
-    /** Whether the target has neither had this part of the input nor an error record in its place. */
+    /** Whether the target still needs this part of the input: it was neither delivered nor journaled as an error. */
     private boolean isOwed(TargetLane lane, long position, String part) {
         for (int i = 0; i < standing.size(); i++) {
             if (standing.get(i).covers(part, lane.id)) {

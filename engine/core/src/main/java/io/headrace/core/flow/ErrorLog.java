@@ -18,9 +18,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A flow's error records in one attempt. They are journaled before any target commits past them. Those that a crash
- * left ahead of a target are read back and honoured, so a record that failed once does not succeed on the retry and
- * end up in both places.
+ * A flow's error records in one attempt. They are journaled before any target commits past them. After a crash, error
+ * records ahead of a target's position are read back and their inputs skipped, so that a record cannot succeed on the
+ * retry and end up in both the error stream and the target.
  */
 final class ErrorLog implements AutoCloseable {
     static final String PREFIX = "errors/";
@@ -32,7 +32,7 @@ final class ErrorLog implements AutoCloseable {
     private final RecordBatch pending = new RecordBatch();
     private final Map<Long, List<RecordFailure>> standing = new HashMap<>();
 
-    /** Errors that some target has yet to pass lie after this sequence, and concern inputs up to that position. */
+    /** Error records that a target has not passed lie after {@code afterSeq}, for inputs up to {@code lastPosition}. */
     private long afterSeq;
 
     private long lastPosition;
@@ -43,7 +43,7 @@ final class ErrorLog implements AutoCloseable {
         this.name = PREFIX + plan.state().key();
         StoredDocument stored = plan.journal().document(name);
         if (stored != null && stored.whole("lastPosition") > committedSeq) {
-            // An error follows its input, so none that matters lies in what retention may have removed.
+            // An error record follows its input, so retention cannot have removed one that still matters.
             afterSeq = stored.whole("afterSeq");
             lastPosition = stored.whole("lastPosition");
             JournalBound from = JournalBound.afterSeq(Math.max(afterSeq, committedSeq));
@@ -60,7 +60,7 @@ final class ErrorLog implements AutoCloseable {
         }
     }
 
-    /** The failures of this input that an earlier attempt journaled. Ask once for each. */
+    /** Removes and returns the failures that an earlier attempt journaled for this input record. */
     List<RecordFailure> takeStanding(long position) {
         return standing.isEmpty() ? List.of() : requireNonNullElse(standing.remove(position), List.of());
     }

@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.util.Map;
 
 /**
- * The events of a flow's stages in one attempt. They are journaled with the position of their input before any target commits past
- * it, so an input that is gone over again does not repeat them.
+ * The events of a flow's stages in one attempt. They are journaled with their input record's position before any target
+ * commits past it, so that processing the input again does not repeat them.
  */
 final class EventLog implements AutoCloseable {
     static final String PREFIX = "stage-events/";

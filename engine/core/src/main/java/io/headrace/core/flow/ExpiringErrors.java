@@ -44,7 +44,7 @@ final class ExpiringErrors {
         this.report = report;
     }
 
-    /** Returns a warning if an open error record is among the records up to this sequence, or else nothing. */
+    /** Returns a warning if there is an open error record up to this sequence, or else an empty string. */
     String foresee(FlowState state, long throughSeq) throws IOException {
         long oldest = oldestOpen(state, throughSeq);
         return oldest == 0 || oldest > throughSeq
@@ -53,7 +53,10 @@ final class ExpiringErrors {
                         .formatted(state.id(), state.id(), state.id());
     }
 
-    /** Call it before the records up to this sequence are removed. It reports each error record once, whatever crashes. */
+    /**
+     * Call it before the records up to this sequence are removed. Each error record is reported once, even across
+     * crashes.
+     */
     void beforeRemoval(FlowState state, long lastSeq) throws IOException {
         String name = PREFIX + state.key();
         StoredDocument stored = services.journal().document(name);

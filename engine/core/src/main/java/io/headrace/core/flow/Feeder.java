@@ -20,7 +20,7 @@ final class Feeder implements Closeable {
     /** Small enough to stay in cache between threads, and large enough that handing it over costs nothing. */
     private static final int SLOT_BYTES = 256 << 10;
 
-    /** A slot is handed over after this many records of any stream, so that a flow of a quiet one shows progress. */
+    /** A slot is published after this many records of any stream, so that a flow of a quiet stream shows progress. */
     private static final int SLOT_STEPS = 16_384;
 
     private final FlowPlan plan;
@@ -53,7 +53,7 @@ final class Feeder implements Closeable {
         return readSeq;
     }
 
-    /** Fills an empty slot with what is there now. */
+    /** Fills an empty slot with the records that are durable now. */
     void fill(FlowSlot slot) throws IOException {
         long durableSeq = plan.history().durableSeq();
         for (int steps = 0; steps < SLOT_STEPS && slot.input.length() < SLOT_BYTES && readSeq < lastSeq; steps++) {
@@ -93,7 +93,7 @@ final class Feeder implements Closeable {
         return slot.input.count() == slotRecords;
     }
 
-    /** What is durable and did not come has been given up by a repair. An empty slot carries the flow past it. */
+    /** Durable sequences that the cursor did not return were given up by a repair. An empty slot skips them. */
     private void passLost(FlowSlot slot, long throughSeq) {
         if (throughSeq > readSeq && slot.throughSeq == 0) {
             readSeq = throughSeq;

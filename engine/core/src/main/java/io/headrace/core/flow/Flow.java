@@ -30,10 +30,10 @@ public final class Flow {
     private volatile FlowState state;
     private volatile @Nullable Supervisor supervisor;
 
-    /** Whether it should be running unless paused. A server that was opened only to take a command never sets this. */
+    /** Whether the flow should run unless paused. False in a server that was opened only to carry out a command. */
     private volatile boolean serving;
 
-    /** Whether a reload has put another in its place. */
+    /** Whether a reload has replaced or removed this flow. */
     private boolean retired;
 
     Flow(FlowConfig config, FlowState state, Services services, FlowReport report) {
@@ -52,7 +52,7 @@ public final class Flow {
                         state.id());
     }
 
-    /** Finishes its files and delivers nothing more, across restarts, until it is resumed. */
+    /** Finishes the flow's output and stops delivery until {@link #resume}, even across restarts. */
     public synchronized void pause() throws IOException {
         whileStopped(() -> {
             state = state.withPaused(true).save(services.journal());
@@ -62,7 +62,7 @@ public final class Flow {
         });
     }
 
-    /** Also starts a flow that has stopped at an error, or is waiting to retry. */
+    /** Resumes a paused flow, and restarts one that has stopped at an error or is waiting to retry. */
     public synchronized void resume() throws IOException {
         boolean isGoing =
                 report.phase() == FlowReport.FlowPhase.RUNNING || report.phase() == FlowReport.FlowPhase.STUCK;
@@ -74,7 +74,7 @@ public final class Flow {
         }
     }
 
-    /** Returns what was done, or with a dry run what would be. */
+    /** Rewinds the flow and describes the effect on each target. A dry run only describes it. */
     public synchronized Map<String, Object> rewind(Rewinding.RewindRequest request) throws IOException {
         if (request.dryRun()) {
             return new Rewinding(plan(), request).document();
@@ -97,7 +97,7 @@ public final class Flow {
         return done;
     }
 
-    /** Sends its open error records back to it, and returns how many there were. */
+    /** Sends the flow's open error records through it again, and returns how many there were. */
     public synchronized long redrive() throws IOException {
         return errors().run();
     }
@@ -106,14 +106,14 @@ public final class Flow {
         return report.document(state.generation(), lag());
     }
 
-    /** Whether retention must leave this stretch for it. */
+    /** Whether retention must keep this stretch because a target of the flow still needs it. */
     boolean holds(Holds.Stretch stretch) {
         MaxLag maxLag = config.maxLag();
         return (maxLag == null || !maxLag.isExceededAt(stretch))
                 && config.targets().stream().anyMatch(target -> report.needs(target.name(), stretch.lastSeq()));
     }
 
-    /** A warning if it has open error records up to this sequence, which retention is going to remove. */
+    /** Returns a warning if the flow has open error records up to this sequence, which retention will soon remove. */
     String foresee(long throughSeq) throws IOException {
         return expiring.foresee(state, throughSeq);
     }
@@ -143,7 +143,7 @@ public final class Flow {
         return ended == null ? report.phase() == FlowReport.FlowPhase.IDLE : ended.reachedEnd();
     }
 
-    /** Ends it for a reload. It throws if that takes too long. */
+    /** Stops the flow for a reload. Throws if the flow takes too long to stop. */
     synchronized void retire() throws IOException {
         whileStopped(() -> {
             retired = true;
@@ -151,7 +151,7 @@ public final class Flow {
         });
     }
 
-    /** Asks it to end for good, without waiting. */
+    /** Asks the flow to stop for the server's shutdown. Does not wait. */
     void shutDown() {
         serving = false;
         Optional.ofNullable(supervisor).ifPresent(Supervisor::stop);
@@ -202,7 +202,7 @@ public final class Flow {
         }
     }
 
-    /** So that a flow that is paused from the start shows its true lag, and holds no more than it needs. */
+    /** Reads the targets' positions, so that a paused flow shows its true lag and does not hold up retention. */
     private void notePositions() {
         for (TargetConfig each : config.targets()) {
             try (Target target = plan().target(each)) {

@@ -24,11 +24,11 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** The door to the journal for flows and polling sources: it appends their records and keeps their named documents. Safe for any thread. */
+/** Appends the records of flows and polling sources to the journal, and stores their named documents. Safe for any thread. */
 public final class FlowJournal implements AutoCloseable {
     private static final long RETRY_NANOS = MILLISECONDS.toNanos(10);
 
-    /** Senders get memory back within about a second. A longer shortage is worth reporting. */
+    /** The buffer pool normally has room again within a second. After this many tries the append fails. */
     private static final int MAX_TRIES = 300;
 
     private final ScheduledExecutorService thread;
@@ -47,7 +47,7 @@ public final class FlowJournal implements AutoCloseable {
                 Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("flow-journal", task)));
     }
 
-    /** Publishes on this thread, and ends it when it is closed. */
+    /** Publishes to the ring on {@code thread}, which {@link #close} shuts down. */
     public FlowJournal(
             IngestRing ring,
             BufferPool pool,
@@ -98,7 +98,7 @@ public final class FlowJournal implements AutoCloseable {
                 records.count() == 0 ? Urgency.FLOW_STATE : Urgency.FLOW_RECORDS);
     }
 
-    /** The same for a source, which like a sender leaves the last of the disk to the flows. */
+    /** Like {@link #append}, for a source. It is refused on a nearly full disk, whose last room is kept for flows. */
     public void appendForSource(RecordBatch records, String name, Map<String, Object> document) throws IOException {
         store(records, name, StoredDocument.encode(document), Urgency.ANSWERED);
     }
@@ -123,7 +123,6 @@ public final class FlowJournal implements AutoCloseable {
     }
 
     private Submission submit(CommitBuilder commit, Urgency urgency) throws IOException {
-
         CompletableFuture<Void> settled = new CompletableFuture<>();
         Submission submission = new Submission(null) {
             @Override

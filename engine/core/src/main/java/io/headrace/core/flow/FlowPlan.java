@@ -6,7 +6,7 @@ import io.headrace.engine.flow.Target;
 import io.headrace.engine.record.Route;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** One flow as it is to run now: its config, its stored state, and the server around it. */
+/** What one run of a flow needs: its config, its stored state and the server's services. */
 record FlowPlan(
         FlowConfig config,
         FlowState state,

@@ -22,13 +22,13 @@ final class FlowReport {
     enum FlowPhase {
         RUNNING,
         PAUSED,
-        /** Something outside it is failing. It resumes by itself. */
+        /** Something outside the flow is failing. The flow resumes by itself. */
         RETRYING,
         /** A stage or target has not returned for a long time. The flow goes on by itself if it does. */
         STUCK,
-        /** It needs a person. */
+        /** The flow cannot go on until an operator acts. */
         STOPPED,
-        /** It has no targets. */
+        /** The flow has no targets. */
         IDLE
     }
 
@@ -45,7 +45,7 @@ final class FlowReport {
     private volatile String warning = "";
 
     FlowReport(String id, List<TargetConfig> targets, Metrics metrics) {
-        // One that is yet to be opened is not known to have anything.
+        // A target counts as having delivered nothing until it is opened.
         targets.forEach(target -> reached.put(target.name(), 0L));
         this.id = id;
         this.metrics = metrics;
@@ -138,23 +138,23 @@ final class FlowReport {
         warning = message;
     }
 
-    /** Notes that a target has everything up to a sequence. */
+    /** Records that a target has every record up to this sequence. */
     void reached(String target, long seq) {
         reached.put(target, seq);
     }
 
-    /** Notes that it has that for good, so that it needs nothing up to there after a crash. */
+    /** Records that a target has committed up to this sequence, so retention need not keep those records for it. */
     void committed(String target, long seq) {
         reached(target, seq);
         needsAfter.put(target, seq);
     }
 
-    /** Notes that every target is to go back to a sequence, if it is past it. */
+    /** Records a rewind, so that retention keeps the records after this sequence for every target. */
     void goingBackTo(long seq) {
         needsAfter.replaceAll((target, old) -> Math.min(old, seq));
     }
 
-    /** One whose position is not known yet may need anything. */
+    /** Whether a target may still need this sequence. True for a target whose position is not known yet. */
     boolean needs(String target, long seq) {
         return needsAfter.getOrDefault(target, 0L) < seq;
     }

@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A place in a flow's ring: some input records, then what the stages made of them. One thread has it at a time. */
+/** An entry in a flow's ring: a batch of input records and the stages' results. One thread owns it at a time. */
 final class FlowSlot implements AutoCloseable {
     /** A record that a stage could not handle. */
     record Rejection(long position, String part, StepConfig step, RecordFault fault) {}
@@ -19,15 +19,15 @@ final class FlowSlot implements AutoCloseable {
     final RecordBatch events = new RecordBatch();
     final ArrayDeque<Rejection> rejections = new ArrayDeque<>();
 
-    /** For redriven inputs, by position, the failure that each is to make good. */
+    /** The original failure of each redriven input record, by position. */
     final Map<Long, RecordFailure> redriven = new HashMap<>();
 
-    /** The last sequence read for it, of any stream, or 0. All of its records are of one epoch. */
+    /** The last sequence read for this slot, of any stream, or 0. All records in a slot have the same epoch. */
     long throughSeq;
 
     long epoch;
 
-    /** Whether nothing follows it: the range has ended, or {@link #failure} is why. */
+    /** Whether this is the last slot, because the range has ended or because of {@link #failure}. */
     boolean last;
 
     @Nullable

@@ -31,7 +31,7 @@ record FlowState(List<String> ids, FlowStart start, boolean paused, List<Rewind>
         return new FlowState(stored.texts("ids"), new FlowStart(stored.text("start")), stored.flag("paused"), rewinds);
     }
 
-    /** Journals it, and returns it. */
+    /** Writes this state to the journal, and returns it. */
     FlowState save(FlowJournal journal) throws IOException {
         List<Map<String, Object>> stored = rewinds.stream()
                 .map(each -> Documents.object(
@@ -50,7 +50,7 @@ record FlowState(List<String> ids, FlowStart start, boolean paused, List<Rewind>
         return this;
     }
 
-    /** What everything of this flow's is stored under. It outlasts renames. */
+    /** The key under which the flow's documents are stored: its first id, so that renames do not change it. */
     String key() {
         return ids.get(0);
     }
@@ -63,7 +63,7 @@ record FlowState(List<String> ids, FlowStart start, boolean paused, List<Rewind>
         return rewinds.isEmpty() ? 1 : rewinds.get(rewinds.size() - 1).generation();
     }
 
-    /** Whether a later generation has gone over the failed record again, so that the failure no longer stands. */
+    /** Whether a later rewind delivers the failed record again, which makes the failure obsolete. */
     boolean supersedes(RecordFailure failure) {
         return rewinds.stream()
                 .anyMatch(rewind -> rewind.generation() > failure.generation() && rewind.after() < failure.position());

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One target's share of the journal. */
+/** Gives one target its position, notes and events in the journal. */
 record FlowTargetContext(FlowPlan plan, String id) implements EngineTargetContext {
     static final String POSITION_PREFIX = "target/";
     static final String EVENTS_PREFIX = "events/";

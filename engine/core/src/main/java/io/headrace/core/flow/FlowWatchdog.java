@@ -20,7 +20,7 @@ final class FlowWatchdog implements AutoCloseable {
     private static final long INTERVAL_MILLIS = 250;
     private static final long UNKNOWN = -1;
 
-    /** An activity as it was first seen at this count of steps, and the processor time of its thread at the last look. */
+    /** When an activity was first seen at this step count, and its thread's CPU time at the last check. */
     private record ActivitySighting(long steps, long sinceNanos, long cpuNanos) {}
 
     private final ScheduledExecutorService thread =

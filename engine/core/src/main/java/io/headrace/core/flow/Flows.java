@@ -56,8 +56,9 @@ public final class Flows implements Holds {
     }
 
     /**
-     * Has the flows that are {@code changed} finish their output, and go on from there under their new config. Those that are new start,
-     * and those that are gone end. If one is too slow to finish, it stops with that reason and the others go on as they were.
+     * Stops each {@code changed} flow once it has finished its output, and restarts it from there with its new config.
+     * New flows start and removed flows end. If a flow is too slow to finish, it stops with that reason and the others
+     * keep their old config.
      */
     public synchronized void reload(Map<String, FlowConfig> all, Set<String> changed) throws IOException {
         Map<String, FlowConfig> next = new LinkedHashMap<>(configs);
@@ -80,7 +81,7 @@ public final class Flows implements Holds {
         }
     }
 
-    /** Gives each flow that is not yet admitted what the journal remembers of it. Retention never finds a flow missing meanwhile. */
+    /** Matches each flow that is not yet admitted to its stored state. Retention sees every flow throughout. */
     private void match(Map<String, FlowConfig> all) throws IOException {
         Map<String, FlowConfig> local = new LinkedHashMap<>(all);
         local.values().removeIf(flow -> flow.from().cluster() != null);
@@ -243,7 +244,10 @@ public final class Flows implements Holds {
         return warnings;
     }
 
-    /** Nothing is known of the position of a flow that has not started or has left the config, so those hold everything. */
+    /**
+     * The flows that need this stretch. A flow that has not started or has left the config has no known position, so it
+     * needs all.
+     */
     private List<String> holders(Stretch stretch) {
         return Stream.concat(
                         orphans.keySet().stream(),

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import org.slf4j.LoggerFactory;
 
-/** A reason for a flow to stop that trying again would not remove. */
+/** Stops a flow for a cause that a retry would not fix. */
 final class Halt extends RuntimeException {
-    /** The input record that it stopped at, or 0. What precedes that record is still to be delivered. */
+    /** The position of the input record that failed, or 0. The records before it must still be delivered. */
     final long position;
 
     Halt(String causeAndFix, long position) {

@@ -13,7 +13,7 @@ import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 
-/** Questions about the durable journal, and a way to wait for more of it. Safe for any thread. */
+/** Looks up positions in the durable journal, and lets flows wait for new records. Safe for any thread. */
 public final class History {
     private final Set<Thread> waiting = new CopyOnWriteArraySet<>();
     private final JournalReader reader;
@@ -61,7 +61,7 @@ public final class History {
         return wantedSeq;
     }
 
-    /** Releases the records up to a sequence, unless someone holds them. Returns who does. */
+    /** Releases the records up to a sequence for removal, unless flows still need them. Returns those flows. */
     List<String> release(long lastSeq, Supplier<List<String>> holders) {
         synchronized (removal) {
             wantedSeq = lastSeq;
@@ -105,7 +105,7 @@ public final class History {
         return before[0];
     }
 
-    /** A position in this history. */
+    /** The position at this sequence, with the journal's id and the epoch that wrote the record. */
     Progress progress(int generation, long seq) throws IOException {
         long[] found = {Progress.UNKNOWN_EPOCH};
         try {
@@ -119,7 +119,7 @@ public final class History {
         return new Progress(id, found[0], generation, seq);
     }
 
-    /** Whether a stored position is one of this history's, not of a wiped journal or the lost end of a restored one. */
+    /** Whether a stored position is in this journal, rather than in a wiped one or in a part that a restore lost. */
     boolean holds(Progress stored) throws IOException {
         if (!stored.journal().equals(id) || stored.seq() > durableSeq()) {
             return false;

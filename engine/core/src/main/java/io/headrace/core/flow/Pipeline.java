@@ -69,7 +69,7 @@ final class Pipeline implements AutoCloseable {
         feeder.start();
     }
 
-    /** Hands over the next finished slot, and returns whether there was one. */
+    /** Passes the next finished slot to {@code taker}, and returns whether there was one. */
     boolean poll(Io.Consumer<FlowSlot> taker) throws IOException {
         try {
             EventPoller.PollState state = results.poll((slot, sequence, endOfBatch) -> {

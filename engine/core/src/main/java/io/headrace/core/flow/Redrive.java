@@ -13,8 +13,8 @@ import java.io.IOException;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * Sends a flow's error records back to it, each once. They are copied to a stream that only that flow reads, in one
- * commit with the mark of how far this has got.
+ * Sends a flow's error records through it again, each once. They are copied to a stream that only that flow reads, in
+ * the same commit as the last sequence copied.
  */
 final class Redrive {
     private static final String PREFIX = "redrive/";
@@ -50,7 +50,7 @@ final class Redrive {
         return services.journal().lastSeq(ErrorLog.PREFIX + state.key());
     }
 
-    /** Returns how many were sent back. Those that fail again meanwhile wait for the next redrive. */
+    /** Returns how many error records were redriven. Records that fail again wait for the next redrive. */
     long run() throws IOException {
         long lastSeq = lastErrorSeq();
         FlowRecord copy = new FlowRecord(Route.NONE);

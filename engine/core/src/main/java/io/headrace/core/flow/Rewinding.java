@@ -44,7 +44,7 @@ public final class Rewinding {
         }
     }
 
-    /** Journals the new generation. From then on the rewind happens, whatever crashes. */
+    /** Journals the new generation. Once that is durable, the rewind completes even after a crash. */
     FlowState journal() throws IOException {
         FlowState state = plan.state();
         synchronized (plan.history().removal) {

@@ -14,7 +14,7 @@ final class Skips {
 
     private Skips() {}
 
-    /** Returns where the target is to go on from. It stops a flow that never agreed to lose records. */
+    /** Returns the position to resume from. Halts a flow without {@code maxLag}, which must not lose records. */
     static Progress pass(FlowPlan plan, String target, Progress progress) throws IOException {
         long lastRemoved = plan.history().firstSeq() - 1;
         if (progress.seq() >= lastRemoved) {

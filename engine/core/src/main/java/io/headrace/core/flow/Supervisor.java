@@ -23,7 +23,7 @@ final class Supervisor {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final Backoff BACKOFF = Backoff.ofMillis(100, 10_000);
 
-    /** A run that is to end gives up after this many attempts, about three seconds, rather than wait out an outage. */
+    /** A finite run gives up after this many attempts, about three seconds, rather than wait out an outage. */
     private static final int ATTEMPTS_OF_A_FINITE_RUN = 6;
 
     private final FlowPlan plan;
@@ -103,7 +103,7 @@ final class Supervisor {
                 0);
     }
 
-    /** Some of a record that stops the flow may already be written, so the attempt is dropped and redone up to that record. */
+    /** A record that halts the flow may be partly written, so the attempt is discarded and redone up to that record. */
     private void attempt(long through) throws IOException {
         try {
             for (long end = through; end != Delivery.DONE && !stopping.get(); ) {

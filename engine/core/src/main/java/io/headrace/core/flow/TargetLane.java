@@ -34,7 +34,7 @@ final class TargetLane implements AutoCloseable {
     final TargetConfig config;
     final String id;
 
-    /** Names it in the reason of a flow that is stuck. */
+    /** Names the target in the status of a stuck flow. */
     final Supplier<String> step;
 
     private final FlowPlan plan;
@@ -140,7 +140,7 @@ final class TargetLane implements AutoCloseable {
         }
     }
 
-    /** The last input record that it has committed. */
+    /** The sequence of the last input record that the target has committed. */
     long seq() {
         return progress.seq();
     }
@@ -153,7 +153,7 @@ final class TargetLane implements AutoCloseable {
         return uncommitted > 0;
     }
 
-    /** Throws a {@link RecordFault} for a record that it cannot take. */
+    /** Writes a record to the target. Throws a {@link RecordFault} if the target rejects it. */
     void write(FlowRecord record) throws IOException {
         if (gate.admits(record)) {
             try {
@@ -185,7 +185,7 @@ final class TargetLane implements AutoCloseable {
         return transactional != null && transactional.appliesChanges();
     }
 
-    /** Has it commit at the first chance, since it cannot now. */
+    /** Marks a commit as overdue, so that it happens as soon as the open source transaction ends. */
     void putOff() {
         overdue = true;
     }
@@ -212,12 +212,12 @@ final class TargetLane implements AutoCloseable {
         return timedOut || holdsRetentionUp || (seq > seq() && nowNanos - committedNanos >= IDLE_COMMIT_NANOS);
     }
 
-    /** How long it may be left alone. */
+    /** How long until the target's next commit is due. */
     long nanosUntilDue(long nowNanos) {
         return isDirty() ? committedNanos + gapNanos - nowNanos : Long.MAX_VALUE;
     }
 
-    /** A target that is ahead of the flow, which is catching another up, keeps its position. */
+    /** Commits through {@code seq}. A target that is already past it, while another catches up, keeps its position. */
     void commit(long seq, long epoch, boolean last) throws IOException {
         long started = plan.nanoTime();
         Progress through = seq > seq() ? new Progress(progress.journal(), epoch, progress.generation(), seq) : progress;

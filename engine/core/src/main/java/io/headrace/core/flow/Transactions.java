@@ -9,7 +9,7 @@ final class Transactions {
     private final Set<String> open = new HashSet<>();
     private long lastWholeSeq;
 
-    /** Takes the next input. A redriven one is out of its transaction. */
+    /** Tracks the next input record. A redriven record counts as outside any transaction. */
     void note(FlowRecord input) {
         if (input.attributes().isContinued() && input.position() == input.seq()) {
             lastWholeSeq = open.isEmpty() ? input.position() - 1 : lastWholeSeq;
@@ -23,7 +23,7 @@ final class Transactions {
         return !open.isEmpty();
     }
 
-    /** While one is open, the last sequence at which none was. */
+    /** While a transaction is open, the last sequence at which none was. */
     long lastWholeSeq() {
         return lastWholeSeq;
     }

@@ -15,12 +15,12 @@ import java.util.function.Supplier;
 
 /** Runs a flow's stages over whole slots. For one thread. */
 final class Worker implements Chain.RecordSink, AutoCloseable {
-    /** What a rejection costs in memory, and at least in the journal. */
+    /** The bytes that a rejection is charged for its use of memory and of the journal. */
     private static final int REJECTION_BYTES = 4 << 10;
 
     private static final long LEAST_BUDGET_BYTES = 512 << 10;
 
-    /** One input has made more than its budget. */
+    /** Thrown when the output of one input record exceeds its byte budget. */
     private static final class TooMuch extends RuntimeException {
         TooMuch() {
             super(null, null, false, false);
@@ -34,7 +34,7 @@ final class Worker implements Chain.RecordSink, AutoCloseable {
     private final Activity activity;
     private final Supplier<String> runningStage;
 
-    /** What one input may turn into, since all of it is held at once and may go into one commit. */
+    /** The most bytes that one input record may produce, since all are held in memory and may go into one commit. */
     private final long budgetBytes;
 
     private FlowSlot slot = new FlowSlot();

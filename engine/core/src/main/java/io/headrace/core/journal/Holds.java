@@ -14,10 +14,10 @@ public interface Holds {
      */
     record Stretch(long lastSeq, long recordsSince, long bytesSince, Duration timeSince) {}
 
-    /** Returns who still needs the stretch. If nobody does, it counts as removed from then on. */
+    /** Returns the flows that still need the stretch. If there are none, the stretch counts as removed. */
     List<String> release(Stretch stretch) throws IOException;
 
-    /** Told that the records up to this sequence are the next to go. Returns warnings about what they contain. */
+    /** Called when the records up to this sequence are the next to be removed. Returns warnings about them. */
     default List<String> foresee(long throughSeq) throws IOException {
         return List.of();
     }

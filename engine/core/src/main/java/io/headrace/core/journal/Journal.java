@@ -28,11 +28,11 @@ public interface Journal extends BlockWriter.BlockSink {
     /** Looks at how much room the disk has. It is called before each group, and about once a second between them. */
     void reviewRoom() throws IOException;
 
-    /** Takes room for a commit of this size, or says why it must be refused. */
+    /** Reserves disk space for a commit of this size. Returns the refusal if there is none, or else null. */
     @Nullable
     HeadraceException admit(int bytes, Urgency urgency) throws IOException;
 
-    /** Readies room for blocks of this size without waiting for any. If it returns true, their appends will not wait either. */
+    /** Preallocates space for this many bytes of blocks without waiting. If it returns true, appending them will not wait. */
     boolean tryMakeRoom(int bytes) throws IOException;
 
     /** Puts every appended block on disk, and only then lets readers see up to {@code lastSeq}. */

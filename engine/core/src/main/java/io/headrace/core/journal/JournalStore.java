@@ -14,7 +14,7 @@ public interface JournalStore extends Journal, Closeable {
         JournalStore open(JournalState state, InstantSource clock) throws IOException;
     }
 
-    /** Removes old records. One thread sweeps, and any may ask. */
+    /** Removes old records. One thread calls {@link #sweep}, and any thread may call the other methods. */
     interface Pruner {
         void sweep(Holds holds, SteadyClock clock) throws IOException;
 
@@ -37,7 +37,7 @@ public interface JournalStore extends Journal, Closeable {
 
     Extent extent() throws IOException;
 
-    /** The one way to remove old records, or null if all are to be kept. Call it once. */
+    /** Creates the pruner, or returns null if retention is off. Call it once. */
     @Nullable
     Pruner pruner();
 

@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The wall clock, except that it does not follow a leap. Journal time never steps back and retention goes by it, so
- * one wrong step would freeze the first and expire all history. Safe for any thread.
+ * The wall clock, except that it ignores large jumps. Journal time never steps back and retention depends on it, so one
+ * wrong jump forward would freeze journal time and expire all history. Safe for any thread.
  */
 public final class SteadyClock implements InstantSource {
     /** Time services correct by far less than this, and a wrong zone or date is wrong by more. */
@@ -20,12 +20,12 @@ public final class SteadyClock implements InstantSource {
     /** After a stop this long, a wrong clock is as likely as a true one. */
     private static final Duration LONG_STOP = Duration.ofDays(30);
 
-    /** How long a person then has to notice, before anything expires. */
+    /** How long an operator has to notice a wrong clock after a long stop, before any record expires. */
     private static final Duration GRACE = Duration.ofDays(1);
 
     private static final long LEAP_MICROS = LEAP.toSeconds() * 1_000_000;
 
-    /** Smaller drift is not written down, which keeps readers off a shared cache line. */
+    /** Smaller drift does not update the offset, which avoids writes to a cache line that all callers share. */
     private static final long DRIFT_MICROS = 10_000;
 
     private static final Logger LOG = LoggerFactory.getLogger(SteadyClock.class);
@@ -45,7 +45,7 @@ public final class SteadyClock implements InstantSource {
         this.offsetMicros = JournalTime.micros(wall.instant()) - monotonicNanos.getAsLong() / 1000;
     }
 
-    /** Takes up from the latest time that an earlier run stored. */
+    /** Resumes from the latest time that an earlier run stored. */
     public void resume(long storedMicros) {
         Instant stored = new JournalTime().set(storedMicros).instant();
         Instant now = instant();
@@ -81,7 +81,7 @@ public final class SteadyClock implements InstantSource {
         return instant().isAfter(doubtedUntil);
     }
 
-    /** What an operator should know, or nothing. */
+    /** A warning about the clock for the operator, or an empty string. */
     public String warning() {
         Instant now = instant();
         if (astray) {

@@ -2,11 +2,11 @@ package io.headrace.core.journal;
 
 /** How much of a nearly full disk a commit may take. Later constants may take more. */
 public enum Urgency {
-    /** Its sender hears of a refusal, and can send it again. */
+    /** The sender is told of a refusal, and can send the commit again. */
     ANSWERED,
-    /** It has been read from a sender that would not send it again. */
+    /** The sender gets no acknowledgement, so it would not send the commit again. */
     UNANSWERED,
-    /** Records that a flow must journal to get on, after which retention may free room. */
+    /** Records that a flow must journal to make progress, after which retention may free space. */
     FLOW_RECORDS,
     /** A flow's position or state alone. */
     FLOW_STATE

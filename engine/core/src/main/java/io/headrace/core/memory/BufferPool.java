@@ -94,7 +94,7 @@ public final class BufferPool implements AutoCloseable {
         return lentBytes;
     }
 
-    /** Whether so much is lent that idle holders should give theirs up. */
+    /** Whether over half of the budget is lent, so that idle borrowers should return their buffers. */
     public synchronized boolean isScarce() {
         return lentBytes > budgetBytes / 2;
     }

@@ -37,13 +37,13 @@ public final class Replay implements Closeable {
 
     private static final long MIN_PAUSE_NANOS = MILLISECONDS.toNanos(1) / 2;
 
-    /** What records go through before {@code where} picks among them. */
+    /** Transforms records before {@code where} filters them. */
     @FunctionalInterface
     public interface Transform {
         void apply(RecordView record, Consumer<FlowRecord> out);
     }
 
-    /** Is told how many records have been passed over so far, and of the first, which is no text while there is none. */
+    /** Receives the number of records skipped so far and the first failure, which is empty while there is none. */
     @FunctionalInterface
     public interface SkipReport {
         void tell(long count, String firstFailure) throws IOException;
@@ -85,7 +85,7 @@ public final class Replay implements Closeable {
         this.commits = new CommitCursor(journal.openAt(query.from()));
     }
 
-    /** Has skipped records reported here, rather than in lines among the records. */
+    /** Reports skipped records to {@code report} instead of printing a line among the records. */
     public void reportSkipsTo(SkipReport report) {
         skipReport = report;
     }
@@ -134,7 +134,7 @@ public final class Replay implements Closeable {
         commits.close();
     }
 
-    /** Known without reading on, so that damage past the end of the range does not fail it. */
+    /** Decided without reading the next block, so that damage past the end of the range does not fail the replay. */
     private boolean isDone() {
         return left == 0 || beyond.isReachedBy(readSeq + 1, readMicros);
     }
@@ -201,7 +201,7 @@ public final class Replay implements Closeable {
         if (heartbeat != null && System.nanoTime() - lastHeartbeatNanos >= heartbeat.toNanos()) {
             lastHeartbeatNanos = System.nanoTime();
             if (skipped > toldSkipped) {
-                tellSkips(); // A reader that resumes from the heartbeat would not meet these again.
+                tellSkips(); // A reader that resumes from the heartbeat would miss these skips.
             }
             json.raw("{\"heartbeat\":" + readSeq + "}\n");
             json.flush();

@@ -39,7 +39,6 @@ public record ReplayQuery(
         @Nullable Duration heartbeat,
         @Nullable Condition where,
         boolean skipFailed) {
-
     /** The names of the options, which are the same on the command line and in a URL. */
     public static final List<String> OPTIONS =
             List.of("stream", "from", "after", "to", "limit", "where", "skipFailed", "values", "follow", "heartbeat");
@@ -82,12 +81,12 @@ public record ReplayQuery(
                 isOn(options, prefix, "skipFailed"));
     }
 
-    /** The names in an option that lists them with commas, which no name holds. */
+    /** Splits a comma-separated option into names. A name cannot contain a comma. */
     public static Set<String> names(@Nullable String list) {
         return list == null ? Set.of() : Set.copyOf(List.of(list.split(",", -1)));
     }
 
-    /** Here the braces around it may be left out. */
+    /** Parses a condition, whose surrounding <code>${...}</code> may be left out. */
     public static Condition condition(String name, String text, Scope scope) {
         try {
             return Condition.parse(text.contains("${") ? text : "${" + text + "}", scope);

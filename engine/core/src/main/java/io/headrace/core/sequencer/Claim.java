@@ -1,8 +1,8 @@
 package io.headrace.core.sequencer;
 
 /**
- * The right to advance one named position. Taking it fences whoever held it: their commits that are
- * ahead in the ring count towards the position handed over, and the rest are refused.
+ * The right to advance one named position. A new claim fences the previous holder: that holder's commits that are ahead
+ * of the claim in the ring count towards the position, and its later commits are refused.
  */
 public final class Claim {
     private final String name;

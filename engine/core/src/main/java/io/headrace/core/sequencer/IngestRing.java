@@ -21,7 +21,7 @@ public final class IngestRing {
      */
     static final int SLOTS = 2048;
 
-    /** A preallocated home for one commit. A larger one stays in the pooled buffer it was built in. */
+    /** Preallocated space for one commit. A larger commit stays in the pooled buffer that it was built in. */
     static final class CommitSlot {
         final UnsafeBuffer inline;
 

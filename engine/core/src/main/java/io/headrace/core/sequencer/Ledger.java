@@ -68,7 +68,7 @@ public final class Ledger implements JournalState {
         submission.refusal = positions.grant(requireNonNull(submission.claim));
     }
 
-    /** Whether the commit is to be stored. If not, the submission has its answer: a refusal, or a repeat's. */
+    /** Whether to store the commit. If not, the submission gets a refusal, or the first answer if it is a repeat. */
     boolean admits(Commit commit, Submission submission) {
         Claim claim = submission.claim;
         if (claim != null && !positions.isHeldBy(claim)) {

@@ -31,7 +31,7 @@ final class PositionTable {
         this.limit = limit;
     }
 
-    /** Gives the position to this claim, or says why not. */
+    /** Grants the position to this claim. Returns the refusal if it cannot, or else null. */
     @Nullable
     HeadraceException grant(Claim claim) {
         if (producers >= limit && !entries.containsKey(claim.name())) {

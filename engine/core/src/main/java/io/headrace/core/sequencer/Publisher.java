@@ -13,8 +13,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One source thread's door to the ring. It never waits for room: when the ring is full it holds commits back,
- * in order, and says so. Only that thread may call it, and answers come back on it.
+ * Publishes one source thread's commits to the ring. It never waits: when the ring is full it queues commits in order
+ * and tells the caller. Only that thread may call it, and the answers are delivered on that thread.
  */
 public final class Publisher {
     private static final long RETRY_MILLIS = 1;
@@ -30,14 +30,14 @@ public final class Publisher {
     private CommitBuilder builder;
     private boolean isCommitDue;
 
-    /** Touched only by the sequencer, until it is handed over whole. */
+    /** Settled submissions. Only the sequencer uses this list, until {@link #handOver} passes it on. */
     private List<Submission> settling = new ArrayList<>();
 
     public Publisher(IngestRing ring, BufferPool pool, ScheduledExecutorService thread) {
         this(ring, pool, thread, null);
     }
 
-    /** With {@code commitHere}, the thread offers to commit what it has submitted once it has nothing else to do, which saves two wake-ups. */
+    /** With {@code commitHere}, the source thread runs the commit itself after its pending tasks, which saves two thread wake-ups. */
     public Publisher(
             IngestRing ring, BufferPool pool, ScheduledExecutorService thread, @Nullable BooleanSupplier commitHere) {
         this.commitHere = commitHere;
@@ -70,7 +70,7 @@ public final class Publisher {
         offer(submission, null);
     }
 
-    /** For the sequencer: adds to the next hand-over. Returns whether this is its first. */
+    /** For the sequencer: adds a submission to the next {@link #handOver}. Returns whether it is the first. */
     boolean addSettled(Submission submission) {
         settling.add(submission);
         return settling.size() == 1;

@@ -42,7 +42,7 @@ public final class Sequencer {
     /** The most that {@link #doQuickWork} takes. A larger group is better synced while the next is being read. */
     static final int QUICK_GROUP_BYTES = 64 << 10;
 
-    /** Beside a longer sync, handing over between threads costs nothing that matters. */
+    /** The longest sync that counts as quick. Next to a longer one, a hand-over between threads is negligible. */
     private static final long QUICK_SYNC_NANOS = MILLISECONDS.toNanos(2);
 
     /** A disk counts as quick once this many more of its recent syncs were quick than slow. */
@@ -94,7 +94,7 @@ public final class Sequencer {
         metrics.total("headrace_journal_sync_seconds_total", "Time spent in syncs.", () -> syncNanos.sum() / 1e9);
     }
 
-    /** Has a quick action run after each sync. Call it before the first {@link #doWork}. */
+    /** Sets a short action to run after each sync. Call it before the first {@link #doWork}. */
     public void whenDurable(Runnable action) {
         whenDurable = action;
     }
@@ -132,7 +132,7 @@ public final class Sequencer {
         return !journal.isRollDue(now());
     }
 
-    /** How long {@link #doWork} can be left while nothing comes. */
+    /** How long an idle sequencer may wait before the next {@link #doWork}. */
     long idleNanos() {
         return unsynced ? OS_SYNC_INTERVAL_NANOS / 4 : IDLE_NANOS;
     }

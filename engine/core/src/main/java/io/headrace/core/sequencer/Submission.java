@@ -30,7 +30,7 @@ public abstract class Submission {
     /** Called on the publisher's thread when the commit is durable or refused, in the order submitted. */
     protected abstract void onSettled();
 
-    /** What it belongs to, if a refusal of one commit must refuse those that follow. */
+    /** The series that this commit belongs to, if its refusal must also refuse the commits that follow. */
     protected @Nullable Series series() {
         return null;
     }
@@ -39,7 +39,7 @@ public abstract class Submission {
         return Urgency.ANSWERED;
     }
 
-    /** Whether it waits for the disk even under {@code durability: os}. */
+    /** Whether the commit waits for a sync even under {@code durability: os}. */
     protected boolean needsSync() {
         return false;
     }

@@ -5,7 +5,7 @@ import org.slf4j.LoggerFactory;
 
 /** Logs what one source's decoders have guessed. For one thread. */
 final class GuessLog {
-    /** Every message of a queue is a place of its own, and would otherwise get a line in the log. */
+    /** Each message from a queue counts as a new place, so without a limit each would get a line in the log. */
     private static final int MAX_LINES_PER_MINUTE = 20;
 
     private static final Logger LOG = LoggerFactory.getLogger(GuessLog.class);

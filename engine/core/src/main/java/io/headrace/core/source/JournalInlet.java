@@ -39,7 +39,7 @@ final class JournalInlet implements Inlet, AutoCloseable {
     /** Enough to make a sync worth while, and within the smallest byte budget. */
     private static final int FULL_BYTES = 384 << 10;
 
-    /** A change source goes back and forth among its tables. */
+    /** How many encoded attribute maps to cache, since a change source alternates between its tables. */
     private static final int REMEMBERED_MAPS = 256;
 
     private final Map<String, MessageFeed> jsonFeeds = new HashMap<>();
@@ -107,7 +107,7 @@ final class JournalInlet implements Inlet, AutoCloseable {
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality") // That is what makes it cheap.
+    @SuppressWarnings("ReferenceEquality") // Comparing the maps by identity keeps this cheap.
     public void add(String stream, Map<String, String> shared, Item item, String place) {
         if (item.role == Item.Role.MARKER) {
             Markers.count(item, services.metrics(), id);

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 
 /** A flow's stages, compiled for one thread. Each record goes through all of them before the next is made, which keeps order. */
 public final class Chain implements AutoCloseable {
-    /** What comes out of the stages. An exception from here is not taken for a stage's. */
+    /** Receives the stages' output. An exception thrown here is not treated as a stage's failure. */
     public interface RecordSink {
         void accept(FlowRecord record);
 
@@ -29,19 +29,19 @@ public final class Chain implements AutoCloseable {
 
         default void event(StepConfig stage, FlowRecord event) {}
 
-        /** Told of each record as a stage emits it. */
+        /** Called for each record that a stage emits. */
         default void observe(StepConfig stage, FlowRecord record) {}
 
         default InstantSource clock() {
             return InstantSource.system();
         }
 
-        /** A counter of one stage's. By default nobody reads it. */
+        /** Returns a stage's counter. The default one is not exported as a metric. */
         default LongAdder counter(StepConfig stage, String name, String help) {
             return new LongAdder();
         }
 
-        /** Whether the records go on to targets. If not, stages must change nothing outside. */
+        /** Whether the records go on to targets. If not, the stages must have no side effects. */
         default boolean delivers() {
             return false;
         }

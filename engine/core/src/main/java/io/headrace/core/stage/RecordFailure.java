@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position where in the journal the flow read the record
  * @param part which of the records made from it failed
- * @param targets the targets that went without it
+ * @param targets the targets that did not get the failed record
  */
 public record RecordFailure(
         int generation,
@@ -112,7 +112,7 @@ public record RecordFailure(
         return new RecordFailure(generation, position, part, others, seq, micros, stream, source);
     }
 
-    /** Makes a copy of an error record remember the error record's sequence. */
+    /** Stores the original error record's sequence on its copy. */
     public static FlowRecord markCopy(FlowRecord copy, long errorSeq) {
         copy.attributes().put(COPY_OF, Long.toString(errorSeq));
         return copy;
@@ -124,12 +124,12 @@ public record RecordFailure(
         return marked == null ? copy.seq() : Long.parseLong(marked);
     }
 
-    /** Whether it stands for everything that this part of the record would have given this target. */
+    /** Whether this failure applies to the target and includes the given part of the record. */
     public boolean covers(String otherPart, String target) {
         return targets.contains(target) && isWithin(otherPart, part);
     }
 
-    /** Whether this part of the record holds, or lies within, what this target went without. */
+    /** Whether this failure applies to the target, and its part contains or lies within the given part. */
     public boolean touches(String otherPart, String target) {
         return targets.contains(target) && (isWithin(otherPart, part) || isWithin(part, otherPart));
     }

@@ -8,12 +8,12 @@ import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** A target that holds its records until the commit, so that what is not committed never shows. */
+/** A target that buffers its records until the commit, so that uncommitted records are never visible. */
 abstract class Buffering implements Target.Paced {
     /** Enough to make a sync worth while, and a small share of the byte budget. */
     static final int FULL_BYTES = 256 << 10;
 
-    /** Whoever reads these targets is waiting, so they commit about as often as the disk allows. */
+    /** Readers of these targets are waiting for the records, so commits come about as often as the disk allows. */
     private static final Duration INTERVAL = Duration.ofMillis(5);
 
     final EngineTargetContext context;

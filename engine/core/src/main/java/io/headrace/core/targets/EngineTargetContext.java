@@ -5,7 +5,7 @@ import io.headrace.engine.flow.Progress;
 import io.headrace.engine.flow.TargetContext;
 import java.io.IOException;
 
-/** What the engine's own targets need besides, to write to the journal and to answer a listener's senders. */
+/** Lets the engine's own targets write to the journal and answer a listener's senders. */
 public interface EngineTargetContext extends TargetContext {
     /** Stores records and the target's position in one commit. */
     void commit(RecordBatch records, Progress through) throws IOException;

@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
-/** Where a source whose senders wait for a flow's answer meets the target that gives it. Safe for any thread. */
+/** Carries a flow's answers from its response target to the requests that wait for them. Safe for any thread. */
 public final class Replies {
     /** The attribute that ties a record to its request. */
     public static final String ID = "restRequestId";
@@ -35,7 +35,7 @@ public final class Replies {
             this.stream = stream;
         }
 
-        /** Tells where its records end, which the flow may know first. */
+        /** Sets the sequence of the request's last record. The flow may already have passed it. */
         public synchronized void storedThrough(long seq) {
             lastSeq = seq;
             pass(List.of(), 0);
@@ -70,7 +70,7 @@ public final class Replies {
         return waits.values().stream().anyMatch(wait -> streams.test(wait.stream));
     }
 
-    /** Hands over a flow's parts, by request, now that it has got through a sequence of these streams. */
+    /** Adds a flow's reply parts to the waiting requests, once the flow has passed {@code seq} in these streams. */
     public void pass(Predicate<String> streams, Map<String, List<ReplyPart>> parts, long seq) {
         waits.values().stream()
                 .filter(wait -> streams.test(wait.stream))

@@ -7,7 +7,7 @@ import java.time.temporal.Temporal;
 import java.util.Arrays;
 import java.util.Objects;
 
-/** Equality and order. Both sides become the first of decimal, double, whole number and string that either is. */
+/** Equality and order. Both sides are coerced to the first type that either has: decimal, double, long, string. */
 final class Comparisons {
     /** The order of a null and something else, or of NaN: every comparison of them is false. */
     static final int UNORDERED = 2;

@@ -13,7 +13,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
-/** A compiled expression, for one thread. What it returns holds until it is evaluated again or the record changes. */
+/** A compiled expression, for one thread. A result is valid until the next evaluation or change to the record. */
 public final class Evaluator {
     private static final long MICROS_PER_SECOND = 1_000_000;
 
@@ -31,14 +31,14 @@ public final class Evaluator {
         this.root = root;
     }
 
-    /** Makes it lay records out by time: in this zone, and with the receive time for {@code time:now()}. */
+    /** Configures it for directory templates: times are in this zone, and {@code time:now()} is the receive time. */
     public Evaluator forLayout(ZoneId timeZone) {
         zone = timeZone;
         nowIsReceiveTime = true;
         return this;
     }
 
-    /** Evaluates it with {@code YYYY()} and its kin at the record's receive time, or throws a {@link RecordFault}. */
+    /** Evaluates it with the receive time for time parts such as {@code YYYY()}. Throws a {@link RecordFault}. */
     public Value evaluate(FlowRecord current) {
         return evaluateAt(current, current.receivedAt().micros());
     }
@@ -74,7 +74,7 @@ public final class Evaluator {
         return nowIsReceiveTime ? record().receivedAt().instant() : Instant.now();
     }
 
-    /** The time that {@code YYYY()} and its kin show, to the second. */
+    /** The time that {@code YYYY()} and the other time parts read, to the second. */
     LocalDateTime localTime() {
         long second = Math.floorDiv(micros, MICROS_PER_SECOND);
         if (second != localSecond) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Text with {@code ${...}} in it, known to be well formed. Safe for any thread; each compiles its own evaluator. */
 public final class Expression implements Written {
-    /** More than anyone's typing needs, and few enough that each try is cheap. */
+    /** The most corrections tried for a suggestion. Enough for real typing errors, and few enough to stay cheap. */
     private static final int MAX_REPAIRS = 12;
 
     private final String text;
@@ -41,7 +41,7 @@ public final class Expression implements Written {
         }
     }
 
-    /** The value of a setting, which has no record to read. */
+    /** Evaluates the expressions in a setting's text. They cannot read a record. */
     public static String fill(String text, Scope scope) {
         if (!text.contains("${")) {
             return text;
@@ -62,7 +62,7 @@ public final class Expression implements Written {
         return new Evaluator(text, new Parser(text, scope).template());
     }
 
-    /** Its plain texts and its lone expressions, in order. */
+    /** Splits the text into its literal pieces and its single expressions, in order. */
     public List<Expression> pieces() {
         List<Expression> pieces = new ArrayList<>();
         int start = 0;
@@ -88,7 +88,7 @@ public final class Expression implements Written {
         return parsed.lone;
     }
 
-    /** The shortest stretch of time that its time parts tell apart, or null if it has none. */
+    /** The finest unit of time among its time parts, such as {@code hh()}, or null if it has none. */
     public @Nullable TimeSlot timeSlot() {
         return parsed.slot;
     }

@@ -3,7 +3,7 @@ package io.headrace.kit.expression;
 import io.headrace.engine.value.Value;
 import org.jspecify.annotations.Nullable;
 
-/** A compiled piece of an expression. It owns the value that it returns, which holds until it is evaluated again. */
+/** A compiled piece of an expression. It reuses the value that it returns, which is valid until its next evaluation. */
 @FunctionalInterface
 interface ExpressionNode {
     Value evaluate(Evaluator context);

@@ -18,7 +18,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One call in a compiled expression: its arguments, coerced on request, and the value that it answers in. */
+/** One call in a compiled expression: its arguments, coerced on request, and a reused value for its result. */
 final class FunctionCall implements ExpressionNode {
     final Value out = new Value();
 
@@ -27,7 +27,7 @@ final class FunctionCall implements ExpressionNode {
     private final Function<FunctionCall, Value> body;
     private @Nullable Evaluator context;
 
-    /** What each argument was last prepared into, and from which text. A literal is therefore prepared once. */
+    /** Caches each argument's parsed form, such as a regex, with its text, so that a literal is parsed once. */
     private final @Nullable Object[] prepared;
 
     private final @Nullable String[] preparedFrom;

@@ -87,7 +87,7 @@ final class Lexer {
         return new Mistake(offset, causeAndFix, null, true);
     }
 
-    /** A mistake that is mended by putting {@code replacement} in place of a range. */
+    /** A mistake whose correction is to replace a range of the text with {@code replacement}. */
     Mistake mistake(int offset, String causeAndFix, int start, int end, String replacement) {
         return new Mistake(offset, causeAndFix, text.substring(0, start) + replacement + text.substring(end), true);
     }

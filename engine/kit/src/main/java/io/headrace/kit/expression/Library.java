@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Every function that an expression can call. */
 public final class Library {
-    /** Compiles one call, whose count of arguments is right. */
+    /** Compiles one call. The number of arguments has already been checked. */
     @FunctionalInterface
     interface Maker {
         ExpressionNode make(Parser parser, List<ExpressionNode> arguments);
@@ -65,12 +65,15 @@ public final class Library {
         return ALL.definitions.get(name);
     }
 
-    /** Adds a function that answers with a Java object. {@code signature} is like {@code str:matches(s, regex)}. */
+    /** Adds a function that returns a Java object. {@code signature} is like {@code str:matches(s, regex)}. */
     void add(String signature, Function<FunctionCall, @Nullable Object> body) {
         addInPlace(signature, call -> call.out.set(body.apply(call)));
     }
 
-    /** Adds a function that answers in a reused value. Literal paths, patterns and charsets are checked when it is compiled. */
+    /**
+     * Adds a function that returns {@code call.out} or an argument. Literal paths, patterns and charsets are checked
+     * when a call is compiled.
+     */
     void addInPlace(String signature, Function<FunctionCall, Value> body) {
         List<String> parameters = parameters(signature);
         boolean needsRecord = signature.matches("(record|pipeline|job):.*");

@@ -34,7 +34,7 @@ final class Parser {
     /** Where each stretch of plain text and each <code>${...}</code> ends. */
     final List<Integer> pieceEnds = new ArrayList<>();
 
-    /** What its functions have read of this machine. */
+    /** The values that {@code env:} and {@code runtime:} calls have read from this machine. */
     final List<Object> localValues = new ArrayList<>();
 
     private final String text;

@@ -59,7 +59,7 @@ final class RunFunctions {
         addLocal(library, "runtime:loadResourceRaw(file, restricted)", RunFunctions::resource);
     }
 
-    /** Adds a function that is answered when it is compiled. */
+    /** Adds a function that is evaluated once, when the expression is compiled. */
     private static void addLocal(Library library, String signature, BiFunction<Scope, List<Value>, Object> body) {
         library.addSpecial(signature, (parser, arguments) -> {
             if (parser.scope.folder() == null) {

@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an expression may learn of this machine.
+ * The environment variables, runtime values and files that an expression may read.
  *
  * @param folder where {@code runtime:loadResource} reads, or null for an expression that came over the network
  */

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** {@code str:}, but for the encodings. The ones that routing uses most work on UTF-8 in place. */
+/** {@code str:}, except for the encodings. The functions that routing uses most work on UTF-8 in place. */
 final class StringFunctions {
     private StringFunctions() {}
 

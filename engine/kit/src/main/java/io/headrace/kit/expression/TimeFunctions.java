@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** {@code time:}. Patterns are {@link SimpleDateFormat}'s, as in StreamSets, so that its expressions give the same results. */
-@SuppressWarnings("JavaUtilDate") // That class speaks in Dates.
+@SuppressWarnings("JavaUtilDate") // SimpleDateFormat takes and returns Dates.
 final class TimeFunctions {
     private TimeFunctions() {}
 

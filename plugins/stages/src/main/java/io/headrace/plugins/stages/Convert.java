@@ -64,7 +64,7 @@ public final class Convert extends BuiltIn<Convert.Config> {
         }
     }
 
-    /** Types that their JSON does not show, and that no value has by itself. */
+    /** Types that cannot be inferred from the JSON or the value, and so are recorded with the field. */
     private static final Set<FieldType> UNSHOWN =
             EnumSet.of(FieldType.CHAR, FieldType.BYTE, FieldType.SHORT, FieldType.LONG, FieldType.FLOAT);
 
@@ -113,7 +113,7 @@ public final class Convert extends BuiltIn<Convert.Config> {
         }
         String text = value.stringAsWritten().strip();
         if (value.isContainer() || text.isEmpty()) {
-            return value.isContainer() ? value.decimal() : null; // The first throws. An empty cell is null.
+            return value.isContainer() ? value.decimal() : null; // A container throws. Empty text is null.
         }
         Value number = new Value()
                 .set(

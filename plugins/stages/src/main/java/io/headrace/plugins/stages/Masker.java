@@ -34,7 +34,7 @@ final class Masker {
         return editing(pattern, false);
     }
 
-    /** The same for a change record. A column that masking changes gets a mark, which tells a target not to use it as a key. */
+    /** Like {@link #at}, for a change record. A column that masking changes is marked, so no target uses it as a key. */
     Consumer<Fields> inChange(FieldPath pattern) {
         return editing(pattern, pattern.depth() <= 1);
     }
@@ -51,7 +51,7 @@ final class Masker {
         };
     }
 
-    /** Returns whether that may have changed the field. */
+    /** Masks one field, and returns whether the field may have changed. */
     private boolean mask(Fields fields, FieldPath path) {
         Document document = fields.document();
         document.find(path);

@@ -98,7 +98,7 @@ public final class Parse extends BuiltIn<Parse.Config> {
         };
     }
 
-    /** What every record that is made from this one shares: the record without the old value of {@code into}. */
+    /** The fields that all derived records share: the parent's, without the old value of {@code into}. */
     private static Fields around(Fields parent, FieldPath into) {
         Fields around = new Fields();
         around.load().append(parent.json());

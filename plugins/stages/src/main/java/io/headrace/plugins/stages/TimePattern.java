@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A {@link SimpleDateFormat} pattern that is strict, and in which {@code S} is a second's fraction rather than a count of
  * milliseconds. For one thread.
  */
-@SuppressWarnings("JavaUtilDate") // That class speaks in Dates.
+@SuppressWarnings("JavaUtilDate") // SimpleDateFormat takes and returns Dates.
 final class TimePattern {
     private static final int MILLI_DIGITS = 3;
     private static final int NANO_DIGITS = 9;

@@ -55,7 +55,7 @@ final class Times {
         this.format = pattern == null ? null : new TimePattern(pattern, zone);
     }
 
-    /** Tells it when the record in hand was received, for dates that have no year. */
+    /** Sets the current record's receive time, which supplies the year for dates that have none. */
     void receivedAt(long micros) {
         receivedMicros = micros;
     }

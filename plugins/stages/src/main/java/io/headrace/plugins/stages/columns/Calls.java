@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** Compiles a function's call. Those that can make something of a null are here, and the rest in {@link Functions}. */
+/** Compiles function calls. The functions that accept null arguments are here, and the rest in {@link Functions}. */
 final class Calls {
     record SqlFunction(int least, int most, Function<List<Term>, Term> compiler) {}
 
@@ -47,7 +47,7 @@ final class Calls {
 
     private Calls() {}
 
-    /** Throws an {@link IllegalArgumentException} for a call that cannot be. */
+    /** Throws an {@link IllegalArgumentException} for an unknown function or a wrong number of arguments. */
     static Term compile(String written, List<Term> arguments) {
         String name = written.toUpperCase(Locale.ROOT);
         SqlFunction function = ALL.get(name);

@@ -27,7 +27,7 @@ public final class ColumnRow {
         isSoftDelete = false;
     }
 
-    /** The result, or null if it needs a column that this update or delete did not send, and so is not known either. */
+    /** Returns the result, or null if the expression reads a column that this update or delete did not send. */
     public @Nullable Value evaluate(ColumnExpression expression) {
         lacksAColumn = false;
         try {
@@ -51,7 +51,7 @@ public final class ColumnRow {
         return operation == Operation.TRUNCATE;
     }
 
-    /** Whether a delete has met {@code $OPERATION_INDICATOR}. */
+    /** Whether the record is a delete for which {@code $OPERATION_INDICATOR} was evaluated. */
     public boolean isSoftDelete() {
         return isSoftDelete;
     }

@@ -126,7 +126,7 @@ final class Functions {
         return inBytes ? part.getBytes(ISO_8859_1) : part;
     }
 
-    /** Small enough to add without overflow. */
+    /** Clamps a number so that two of them can be added without overflow. */
     private static long bounded(long number) {
         return Math.max(Long.MIN_VALUE / 4, Math.min(number, Long.MAX_VALUE / 4));
     }

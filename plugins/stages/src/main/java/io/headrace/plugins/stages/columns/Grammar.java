@@ -70,7 +70,7 @@ final class Grammar {
         return term;
     }
 
-    /** The test that follows this operand, or null if none does. */
+    /** Parses the comparison, IS, IN, BETWEEN, LIKE or GLOB after this operand. Null if there is none. */
     private @Nullable Term test(Term left) {
         if (EQUALITY.contains(tokens.peek())) {
             return operator(tokens.take(), left, binary(0));
@@ -208,7 +208,7 @@ final class Grammar {
         return name;
     }
 
-    /** What follows an opening bracket, through the closing one. */
+    /** Parses a comma-separated list after its opening bracket, through the closing one. */
     private List<Term> list() {
         List<Term> terms = new ArrayList<>();
         while (!tokens.accept(")")) {
@@ -246,7 +246,7 @@ final class Grammar {
         return Calls.strict(given -> SqliteValues.of(!SqliteValues.isTrue(given.get(0))), List.of(term));
     }
 
-    /** OR if a true side decides, and AND if a false one does. */
+    /** SQL's three-valued OR if {@code decisive} is true, or AND if it is false. */
     private static Term logic(Term left, Term right, boolean decisive) {
         return row -> {
             Object first = left.of(row);

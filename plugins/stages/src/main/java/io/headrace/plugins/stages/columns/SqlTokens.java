@@ -4,7 +4,7 @@ import io.headrace.engine.Names;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The words of an expression, and a cursor over them. */
+/** A cursor over the tokens of a column expression. */
 final class SqlTokens {
     private static final Pattern TOKEN = Pattern.compile(
             "[xX]?'(?:[^']++|'')*+'|(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d+)?|\\$\\{[^}]+}|\\$?[\\p{L}_][\\p{L}\\p{N}_]*|\\|\\||<<|>>|[<>=!]=|<>|\\S");
@@ -20,7 +20,7 @@ final class SqlTokens {
         take();
     }
 
-    /** The next word, which at the end is empty. */
+    /** The next token, or an empty string at the end. */
     String peek() {
         return current;
     }

@@ -28,7 +28,7 @@ final class SqliteValues {
         return Double.isNaN(number) ? null : number;
     }
 
-    /** The number that a value is or, for text, opens with. */
+    /** The value as a number. Text gives the number that it starts with, or 0. */
     static Number number(Object value) {
         if (value instanceof Number number) {
             return number;

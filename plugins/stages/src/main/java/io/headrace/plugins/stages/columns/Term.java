@@ -9,7 +9,7 @@ interface Term {
     @Nullable
     Object of(ColumnRow row);
 
-    /** A column by itself. */
+    /** A reference to a column. */
     record ColumnTerm(String name, FieldPath path) implements Term {
         @Override
         public @Nullable Object of(ColumnRow row) {

@@ -9,7 +9,7 @@ import java.util.function.IntPredicate;
 final class Wildcards {
     static final int NO_ESCAPE = -1;
 
-    @SuppressWarnings("UnnecessaryLambda") // It is told from the others by identity.
+    @SuppressWarnings("UnnecessaryLambda") // A marker, which is compared by identity.
     private static final IntPredicate ANY_RUN = unused -> true;
 
     private Wildcards() {}
@@ -66,7 +66,7 @@ final class Wildcards {
         return false;
     }
 
-    @SuppressWarnings("ReferenceEquality") // It is a marker.
+    @SuppressWarnings("ReferenceEquality") // ANY_RUN is a marker.
     private static boolean matches(List<IntPredicate> parts, String text) {
         int[] points = text.codePoints().toArray();
         int part = 0;
