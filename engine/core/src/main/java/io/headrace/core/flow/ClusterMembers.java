@@ -45,10 +45,7 @@ final class ClusterMembers {
         });
     }
 
-    /**
-     * Stops these members. A slow one may overlap its successor safely, since the cluster gives a partition to only
-     * one.
-     */
+    /** Stops these members. A slow one may overlap its successor, since only one gets each partition. */
     void leave(Set<String> ids) {
         configs.keySet().removeAll(ids);
         List<ClusterType.Member> leaving = ids.stream()

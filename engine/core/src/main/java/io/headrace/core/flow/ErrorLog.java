@@ -18,9 +18,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A flow's error records in one attempt. They are journaled before any target commits past them. After a crash, error
- * records ahead of a target's position are read back and their inputs skipped, so that a record cannot succeed on the
- * retry and end up in both the error stream and the target.
+ * A flow's error records in one attempt. They are journaled before any target commits past them. After a crash, those
+ * ahead of a target's position are read back and the target does not get the failed records, so that a record cannot
+ * succeed on the retry and end up in both the error stream and the target.
  */
 final class ErrorLog implements AutoCloseable {
     static final String PREFIX = "errors/";

@@ -53,10 +53,7 @@ final class ExpiringErrors {
                         .formatted(state.id(), state.id(), state.id());
     }
 
-    /**
-     * Call it before the records up to this sequence are removed. Each error record is reported once, even across
-     * crashes.
-     */
+    /** Call it before the records up to this sequence are removed. It reports each error record exactly once. */
     void beforeRemoval(FlowState state, long lastSeq) throws IOException {
         String name = PREFIX + state.key();
         StoredDocument stored = services.journal().document(name);

@@ -244,10 +244,7 @@ public final class Flows implements Holds {
         return warnings;
     }
 
-    /**
-     * The flows that need this stretch. A flow that has not started or has left the config has no known position, so it
-     * needs all.
-     */
+    /** A flow that has not started or has left the config has no known position, so it holds every record. */
     private List<String> holders(Stretch stretch) {
         return Stream.concat(
                         orphans.keySet().stream(),

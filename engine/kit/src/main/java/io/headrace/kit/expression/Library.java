@@ -70,10 +70,7 @@ public final class Library {
         addInPlace(signature, call -> call.out.set(body.apply(call)));
     }
 
-    /**
-     * Adds a function that returns {@code call.out} or an argument. Literal paths, patterns and charsets are checked
-     * when a call is compiled.
-     */
+    /** Adds a function that returns a reused value. Literal paths, patterns and charsets are checked at compile time. */
     void addInPlace(String signature, Function<FunctionCall, Value> body) {
         List<String> parameters = parameters(signature);
         boolean needsRecord = signature.matches("(record|pipeline|job):.*");
