@@ -29,25 +29,8 @@ final class EncodingFunctions {
         library.add("str:urlDecode(s, charset)", call -> URLDecoder.decode(call.string(0), call.charset(1)));
         library.add("str:escapeXML10(s)", call -> escapeXml(call.string(0), false));
         library.add("str:escapeXML11(s)", call -> escapeXml(call.string(0), true));
-        library.add(
-                "str:unescapeXML(s)",
-                call -> replace(
-                        ENTITY,
-                        call.string(0),
-                        found -> found.group(1) != null
-                                ? requireNonNull(ENTITIES.get(found.group(1)))
-                                : Character.toString(
-                                        found.group(2) != null
-                                                ? Integer.parseInt(found.group(2))
-                                                : Integer.parseInt(found.group(3), 16))));
-        library.add(
-                "str:unescapeJava(s)",
-                call -> replace(
-                        JAVA_ESCAPE,
-                        call.string(0),
-                        found -> found.group(1) != null
-                                ? Character.toString(Integer.parseInt(found.group(1), 16))
-                                : found.group(2) != null ? found.group().translateEscapes() : found.group(3)));
+        library.add("str:unescapeXML(s)", call -> replace(ENTITY, call.string(0), EncodingFunctions::fromEntity));
+        library.add("str:unescapeJava(s)", call -> replace(JAVA_ESCAPE, call.string(0), EncodingFunctions::fromEscape));
         library.add(
                 "base64:encodeString(s, urlSafe, charset)",
                 call -> encode(call.string(0).getBytes(call.charset(2)), call));
@@ -65,6 +48,21 @@ final class EncodingFunctions {
 
     private static String replace(Pattern form, String text, Function<MatchResult, String> replacement) {
         return form.matcher(text).replaceAll(found -> Matcher.quoteReplacement(replacement.apply(found)));
+    }
+
+    private static String fromEntity(MatchResult found) {
+        if (found.group(1) != null) {
+            return requireNonNull(ENTITIES.get(found.group(1)));
+        }
+        return Character.toString(
+                found.group(2) != null ? Integer.parseInt(found.group(2)) : Integer.parseInt(found.group(3), 16));
+    }
+
+    private static String fromEscape(MatchResult found) {
+        if (found.group(1) != null) {
+            return Character.toString(Integer.parseInt(found.group(1), 16));
+        }
+        return found.group(2) != null ? found.group().translateEscapes() : found.group(3);
     }
 
     /** Characters that the version of XML cannot hold are dropped. */

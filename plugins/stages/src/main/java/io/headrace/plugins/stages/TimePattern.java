@@ -154,21 +154,19 @@ final class TimePattern {
         for (long[] distances : List.of(NEAR_YEARS, FAR_YEARS)) {
             for (long distance : distances) {
                 Instant each = parse((local.getYear() + distance) + "|" + text);
-                nearest = each != null
-                                && (nearest == null
-                                        || Duration.between(now, each)
-                                                        .abs()
-                                                        .compareTo(Duration.between(now, nearest)
-                                                                .abs())
-                                                < 0)
-                        ? each
-                        : nearest;
+                if (each != null && (nearest == null || gap(now, each).compareTo(gap(now, nearest)) < 0)) {
+                    nearest = each;
+                }
             }
             if (nearest != null) {
                 break;
             }
         }
         return nearest;
+    }
+
+    private static Duration gap(Instant one, Instant other) {
+        return Duration.between(one, other).abs();
     }
 
     /** Text that names no zone is read as if it were in UTC, which has no gaps. Null if it does not fit the pattern. */
