@@ -30,15 +30,13 @@ final class ClusterMembers {
         return Collections.unmodifiableMap(configs);
     }
 
-    /** Takes up those of these flows that are cluster flows, and are not yet here. */
+    /** Creates a member for each cluster flow that does not have one yet. */
     synchronized void join(Map<String, FlowConfig> flows) {
         flows.forEach((id, flow) -> {
             Component<ClusterType<?>> cluster = flow.from().cluster();
             if (cluster != null && configs.putIfAbsent(id, flow) == null) {
-                ClusterType.Member member = join(
-                        cluster.type(),
-                        cluster.config(),
-                        new ClusterType.Job(id, flow, services.limits(), services.metrics()));
+                ClusterType.Job job = new ClusterType.Job(id, flow, services.limits(), services.metrics());
+                ClusterType.Member member = join(cluster.type(), cluster.config(), job);
                 members.put(id, member);
                 if (serving) {
                     member.start();
@@ -47,7 +45,7 @@ final class ClusterMembers {
         });
     }
 
-    /** One that is slow to end does no harm beside its successor, since the cluster gives each partition to one of them. */
+    /** Stops these members. A slow one may overlap its successor, since only one gets each partition. */
     void leave(Set<String> ids) {
         configs.keySet().removeAll(ids);
         List<ClusterType.Member> leaving = ids.stream()

@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +30,7 @@ final class Delivery {
     /** How often an idle flow looks at its targets' timers. */
     private static final long TICK_NANOS = MILLISECONDS.toNanos(250);
 
-    /** A source is far quicker than this to go on with a transaction. */
+    /** A source normally continues a transaction much sooner than this, so a longer wait gets a warning. */
     private static final long LONG_WAIT_NANOS = MINUTES.toNanos(1);
 
     /**
@@ -54,7 +53,7 @@ final class Delivery {
     private long epoch;
     private boolean ended;
 
-    /** Of the input in hand: its failures that are already journaled, and the one it makes good if it is redriven. */
+    /** For the current input record: its failures that are already journaled and, if redriven, the one it retries. */
     private List<RecordFailure> standing = List.of();
 
     private @Nullable RecordFailure redriven;
@@ -71,10 +70,11 @@ final class Delivery {
     }
 
     /**
-     * Delivers through {@code lastSeq} or until it is told to stop, and then finishes the targets' output. If that end is
-     * inside a source transaction, it returns the sequence before it, for another attempt to end at. Otherwise {@link #DONE}.
+     * Delivers through {@code lastSeq} or until the flow is stopped, then finishes the targets' output. Returns {@link
+     * #DONE} or, if that end is inside a source transaction, the sequence before the transaction, for another attempt
+     * to end at.
      */
-    static long run(FlowPlan plan, long lastSeq, BooleanSupplier stopping) throws IOException {
+    static long run(FlowPlan plan, long lastSeq) throws IOException {
         List<TargetLane> lanes = new ArrayList<>();
         try (Activity activity = new Activity(plan.report(), plan.marks().of(0))) {
             for (TargetConfig target : plan.config().targets()) {
@@ -82,7 +82,7 @@ final class Delivery {
                 lanes.add(TargetLane.open(plan, target));
                 activity.end();
             }
-            return new Delivery(plan, lanes, activity).run(lastSeq, stopping);
+            return new Delivery(plan, lanes, activity).run(lastSeq);
         } finally {
             plan.report().activities.clear();
             plan.marks().clearInHand();
@@ -90,7 +90,7 @@ final class Delivery {
         }
     }
 
-    private long run(long lastSeq, BooleanSupplier stopping) throws IOException {
+    private long run(long lastSeq) throws IOException {
         Io.Consumer<FlowSlot> taker = this::deliverInTurn;
         long firstAfter = seq;
         long[] slotStarts =
@@ -99,7 +99,7 @@ final class Delivery {
                 events;
                 Pipeline pipeline =
                         new Pipeline(plan, () -> new Feeder(plan, firstAfter, lastSeq, slotStarts), lastSeq)) {
-            while (!ended && !stopping.getAsBoolean()) {
+            while (!ended && !plan.stopping().get()) {
                 boolean worked = pipeline.poll(taker);
                 commitWhatIsDue();
                 if (!worked) {
@@ -228,7 +228,7 @@ final class Delivery {
         return transactions.isOpen() && lane.keepsTransactions();
     }
 
-    /** Whether the target has neither had this part of the input nor an error record in its place. */
+    /** Whether the target still needs this part of the input: it was neither delivered nor journaled as an error. */
     private boolean isOwed(TargetLane lane, long position, String part) {
         for (int i = 0; i < standing.size(); i++) {
             if (standing.get(i).covers(part, lane.id)) {

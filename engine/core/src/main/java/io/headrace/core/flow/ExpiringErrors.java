@@ -3,6 +3,7 @@ package io.headrace.core.flow;
 import io.headrace.core.block.DamageException;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.journal.JournalBound;
+import io.headrace.core.journal.JournalReader;
 import io.headrace.core.stage.Events;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.flow.TargetContext;
@@ -43,7 +44,7 @@ final class ExpiringErrors {
         this.report = report;
     }
 
-    /** Returns a warning if an open error record is among the records up to this sequence, or else nothing. */
+    /** Returns a warning if there is an open error record up to this sequence, or else an empty string. */
     String foresee(FlowState state, long throughSeq) throws IOException {
         long oldest = oldestOpen(state, throughSeq);
         return oldest == 0 || oldest > throughSeq
@@ -52,7 +53,7 @@ final class ExpiringErrors {
                         .formatted(state.id(), state.id(), state.id());
     }
 
-    /** Call it before the records up to this sequence are removed. It reports each error record once, whatever crashes. */
+    /** Call it before the records up to this sequence are removed. It reports each error record exactly once. */
     void beforeRemoval(FlowState state, long lastSeq) throws IOException {
         String name = PREFIX + state.key();
         StoredDocument stored = services.journal().document(name);
@@ -115,20 +116,14 @@ final class ExpiringErrors {
         long after =
                 Math.max(afterSeq, Math.max(errors.doneSeq(), services.history().firstSeq() - 1));
         long last = Math.min(throughSeq, errors.lastErrorSeq());
+        JournalReader.RecordVisitor ifOpen = (record, epoch) ->
+                !errors.concerns(record.stream()) || !errors.isOpen(record) || visitor.test(record.seq());
         while (after < last) {
             try {
-                services.history()
-                        .reader()
-                        .scan(
-                                JournalBound.afterSeq(after),
-                                last,
-                                (record, epoch) -> !errors.concerns(record.stream())
-                                        || !errors.isOpen(record)
-                                        || visitor.test(record.seq()));
+                services.history().reader().scan(JournalBound.afterSeq(after), last, ifOpen);
                 return;
-            } catch (
-                    DamageException
-                            damage) { // Damage is reported elsewhere, and must not keep retention from removing it.
+            } catch (DamageException damage) {
+                // Damage is reported elsewhere, and must not keep retention from removing it.
                 after = Math.max(after + 1, damage.lastSeq());
             }
         }
