@@ -29,8 +29,9 @@ final class LineDialogue implements Dialogue {
                 "*5\r\n$4\r\nXADD\r\n$%d\r\n%s\r\n$1\r\n*\r\n$1\r\nv\r\n$%d\r\n"
                         .formatted(stream.length(), stream, work.recordBytes());
         };
-        String record =
-                recordHead + new String(work.record(connection), US_ASCII) + (wire == WireProtocol.REDIS ? "\r\n" : "\n");
+        String record = recordHead
+                + new String(work.record(connection), US_ASCII)
+                + (wire == WireProtocol.REDIS ? "\r\n" : "\n");
         String body = record.repeat(work.batch());
         String head = switch (wire) {
             case HTTP -> post("/v1/records/" + stream, "application/json", body);

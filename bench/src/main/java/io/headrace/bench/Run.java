@@ -88,8 +88,7 @@ public final class Run {
                     subject.name + ": " + requireNonNull(e.getCause()).getMessage(), e);
         } catch (TimeoutException e) {
             throw new IOException(
-                    subject.name + " was still behind " + Durations.format(GRACE) + " after the run. Lower --rate.",
-                    e);
+                    subject.name + " was still behind " + Durations.format(GRACE) + " after the run. Lower --rate.", e);
         } finally {
             channels.close().awaitUninterruptibly();
         }

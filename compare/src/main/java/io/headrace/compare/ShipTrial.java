@@ -120,8 +120,7 @@ final class ShipTrial extends HeadraceSubject {
         long started = System.nanoTime();
         boolean hasBegun = false;
         // The clock starts as the first record goes, since the bare producer has connected beforehand too.
-        for (long deadline = started + PATIENCE.toNanos();
-                metric(LAG) > 0 && System.nanoTime() - deadline < 0; ) {
+        for (long deadline = started + PATIENCE.toNanos(); metric(LAG) > 0 && System.nanoTime() - deadline < 0; ) {
             long now = System.nanoTime();
             hasBegun = hasBegun || metric(FlowTrial.WRITTEN) > written;
             started = hasBegun ? started : now;

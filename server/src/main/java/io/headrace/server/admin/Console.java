@@ -98,10 +98,14 @@ record Console(Served server) {
         List<String> reads =
                 streams.stream().filter(stream -> flow.reads(stream, id)).toList();
         return Documents.object(
-                "from", from,
-                "reads", reads,
-                "stages", flow.stages().stream().map(Console::describe).toList(),
-                "targets", flow.targets().stream().map(Console::describe).toList());
+                "from",
+                from,
+                "reads",
+                reads,
+                "stages",
+                flow.stages().stream().map(Console::describe).toList(),
+                "targets",
+                flow.targets().stream().map(Console::describe).toList());
     }
 
     private static Map<String, Object> describe(StepConfig step) {

@@ -306,7 +306,9 @@ public final class Flows implements Holds {
                         FlowReport.FlowPhase.STOPPED,
                         "a flow that was renamed once had this id, and its output still carries it. Choose another id.");
             } else {
-                FlowStart start = flow.getValue().start().fixed(openedAtSeq, services.clock().instant());
+                FlowStart start = flow.getValue()
+                        .start()
+                        .fixed(openedAtSeq, services.clock().instant());
                 FlowState state = new FlowState(List.of(id), start, false, List.of());
                 admit(flow.getValue().targets().isEmpty() ? state : state.save(services.journal()));
             }

@@ -70,7 +70,8 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
         public void onFailure(FlowRecord received, RecordFault fault) {
             String id = received.attribute(ID, value).string();
             if (context.replies().isWaiting(id)) {
-                Map<String, Object> error = Documents.object("errorCode", fault.code(), "errorMessage", fault.getMessage());
+                Map<String, Object> error =
+                        Documents.object("errorCode", fault.code(), "errorMessage", fault.getMessage());
                 add(id, 500, Map.of(), Documents.write(error), true);
             }
         }

@@ -85,9 +85,8 @@ final class Parser {
             if (firstOperandEnd == 0 || !mistake.isOfSyntax || isClosed(opener)) {
                 throw mistake;
             }
-            int brace = mistake.offset >= text.length() && lexer.end() > firstOperandEnd
-                    ? text.length()
-                    : firstOperandEnd;
+            int brace =
+                    mistake.offset >= text.length() && lexer.end() > firstOperandEnd ? text.length() : firstOperandEnd;
             throw lexer.mistake(
                     brace, "the ${ at column " + (opener + 1) + " is not closed. Add } here.", brace, brace, "}");
         }

@@ -69,7 +69,8 @@ final class SshLogin implements HostKeyRepository {
             return client;
         } catch (IOException e) {
             throw new IllegalArgumentException("key: " + IoErrors.describe(e), e);
-        } catch (JSchException | HeadraceException e) { // The library's message is left out, since it may quote the key.
+        } catch (JSchException
+                | HeadraceException e) { // The library's message is left out, since it may quote the key.
             throw new IllegalArgumentException(
                     "key: " + config.key() + " is not a private key. Name the file without .pub.");
         }

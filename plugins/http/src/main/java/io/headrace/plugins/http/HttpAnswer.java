@@ -83,7 +83,8 @@ record HttpAnswer(URI url, int status, HttpHeaders headers, Chunks chunks, long 
 
     /** The body as one JSON value on one line. Any other body is a {@link HeadraceException}. */
     TextBuffer json(byte[] body, Limits limits) throws IOException {
-        InputStream text = Utf8Input.of(new ByteArrayInputStream(body), charset().orElse(UTF_8));
+        InputStream text =
+                Utf8Input.of(new ByteArrayInputStream(body), charset().orElse(UTF_8));
         JsonScanner scanner = new JsonScanner(limits.nesting());
         return JsonSpan.parse(text.readAllBytes(), scanner).write(new TextBuffer());
     }

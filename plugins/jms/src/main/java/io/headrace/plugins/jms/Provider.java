@@ -56,7 +56,8 @@ final class Provider {
         } catch (ReflectiveOperationException | ClassCastException e) {
             throw new Remote.Trouble(
                     config.contextFactory() + " is not a JNDI factory in its jars. Check contextFactory and jars.");
-        } catch (NamingException | IllegalArgumentException e) { // The provider's message is left out, since it would repeat the URL.
+        } catch (NamingException
+                | IllegalArgumentException e) { // The provider's message is left out, since it would repeat the URL.
             throw new Remote.Trouble("the provider cannot use this address. Check url and jndi.");
         }
         try {

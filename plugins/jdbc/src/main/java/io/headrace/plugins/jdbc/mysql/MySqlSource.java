@@ -78,7 +78,10 @@ final class MySqlSource extends SqlSource {
     protected boolean fetch() throws SQLException, IOException {
         OpenBinlog now = following != null ? following : follow();
         read(now);
-        if (loads.hasNewPatterns() && now.binlog.isBetweenTransactions()) { // Newly named tables had to wait for the transaction's end, and are loaded at the next poll.
+        if (loads.hasNewPatterns()
+                && now.binlog
+                        .isBetweenTransactions()) { // Newly named tables had to wait for the transaction's end, and are
+            // loaded at the next poll.
             commit(now.binlog);
             disconnect();
             return true;

@@ -42,7 +42,11 @@ final class Calls {
             Object value = requireNonNullElse(terms.get(0).of(row), "");
             return HexFormat.of().withUpperCase().formatHex(SqliteValues.bytes(value));
         });
-        add("OPERATION_INDICATOR", 3, 3, terms -> row -> terms.get(row.indicate()).of(row));
+        add(
+                "OPERATION_INDICATOR",
+                3,
+                3,
+                terms -> row -> terms.get(row.indicate()).of(row));
     }
 
     private Calls() {}
