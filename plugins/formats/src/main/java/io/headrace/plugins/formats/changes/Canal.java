@@ -13,24 +13,20 @@ public final class Canal extends BuiltInEnvelope {
     }
 
     @Override
-    ChangeDialect dialect() {
-        return Canal::read;
-    }
-
-    static List<? extends MessageContent> read(MessageValue message) {
+    List<? extends MessageContent> read(MessageValue message) {
         String type = message.get("type").text();
         if (type.equals("TRUNCATE")) {
             return List.of(describe(new Change(Operation.TRUNCATE, null, null), message));
         }
         if (message.get("isDdl").text().equals("true") || type.equals("QUERY")) {
-            return List.of(MessageContent.event(ChangeDialect.DDL, message));
+            return List.of(MessageContent.event(DDL, message));
         }
         Operation operation = switch (type) {
             case "INSERT" -> Operation.INSERT;
             case "INIT" -> Operation.LOAD;
             case "UPDATE" -> Operation.UPDATE;
             case "DELETE" -> Operation.DELETE;
-            default -> throw ChangeDialect.unknown("type", message.get("type"));
+            default -> throw unknown("type", message.get("type"));
         };
         if (!message.get("data").isList()) {
             throw new IllegalArgumentException("its 'data' is no list of rows");
@@ -39,8 +35,7 @@ public final class Canal extends BuiltInEnvelope {
         List<Change> changes = new ArrayList<>();
         for (MessageValue row : message.get("data").elements()) {
             MessageValue changed = changes.size() < old.size() ? old.get(changes.size()) : MessageValue.MISSING;
-            changes.add(message.holding(
-                    describe(new Change(operation, row.row(), ChangeDialect.overlay(row, changed)), message)));
+            changes.add(message.holding(describe(new Change(operation, row.row(), overlay(row, changed)), message)));
         }
         return changes;
     }

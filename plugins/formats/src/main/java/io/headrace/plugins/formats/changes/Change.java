@@ -47,10 +47,10 @@ final class Change implements MessageContent {
 
     List<String> keys = List.of();
 
-    /** Neighbours that have the same one are of one transaction. */
+    /** Consecutive changes with the same group belong to one transaction. */
     String group = "";
 
-    /** A delete takes whichever image it has for both. */
+    /** A delete uses whichever image the message has as both its row and its old row. */
     Change(Operation operation, @Nullable Map<String, MessageValue> after, @Nullable Map<String, MessageValue> before) {
         this.operation = operation;
         this.before = operation == Operation.DELETE && before == null ? after : before;
@@ -61,7 +61,7 @@ final class Change implements MessageContent {
         this.row = shown == null ? Map.of() : shown;
     }
 
-    /** A database that has no schemas counts as one. */
+    /** Where a database has no schemas, the database's name serves as the schema's. */
     Change table(String database, String schema, String table) {
         attribute(TableAttributes.DATABASE, database);
         attribute(TableAttributes.SCHEMA, schema.isEmpty() ? database : schema);
@@ -75,15 +75,13 @@ final class Change implements MessageContent {
         return this;
     }
 
-    /** Sets a header from a field. A time that cannot be read, like a null, leaves it as it is. */
+    /** Sets a header from a field. A null, or a time that cannot be read, leaves the header unchanged. */
     Change header(ChangeHeader header, MessageValue field) {
-        return header(
-                header,
-                field.isNull()
-                        ? ""
-                        : header.isTime()
-                                ? micros(field)
-                                : header == ChangeHeader.Q_H_TRANSACTION_ID ? transactionId(field) : field.text());
+        if (field.isNull()) {
+            return this;
+        }
+        boolean isId = header == ChangeHeader.Q_H_TRANSACTION_ID;
+        return header(header, header.isTime() ? micros(field) : isId ? transactionId(field) : field.text());
     }
 
     Change header(ChangeHeader header, String stored) {
@@ -92,6 +90,15 @@ final class Change implements MessageContent {
             group = header == ChangeHeader.Q_H_TRANSACTION_ID ? stored : group;
         }
         return this;
+    }
+
+    /** Sets the transaction id from a field that has this separator between groups of hexadecimal digits. */
+    Change transaction(MessageValue id, String separator) {
+        return id.isNull()
+                ? this
+                : header(
+                        ChangeHeader.Q_H_TRANSACTION_ID,
+                        MessageValue.ofText(id.text().replace(separator, "")));
     }
 
     /** Joins the parts that are there with colons. */
@@ -104,7 +111,7 @@ final class Change implements MessageContent {
                         .collect(Collectors.joining(":")));
     }
 
-    /** About how much it holds beside its message: its own maps, and an entry for each column. */
+    /** Roughly the heap that this change takes beside its message: its own maps, and an entry for each column. */
     long heapBytes() {
         long bytes = 600 + 60L * (row.size() + (before == null ? 0 : before.size()));
         for (Collection<String> texts : List.of(attributes.values(), headers.values(), keys)) {

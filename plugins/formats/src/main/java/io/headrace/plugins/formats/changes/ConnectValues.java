@@ -9,7 +9,6 @@ import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
-import io.headrace.engine.value.Value;
 import io.headrace.kit.config.Settings;
 import io.headrace.kit.json.JsonScanner;
 import io.headrace.kit.json.SyntaxFault;
@@ -89,17 +88,12 @@ final class ConnectValues {
     /** A value that is not what its schema says stays as it came. */
     private static MessageValue convert(MessageValue value, MessageValue field) {
         String name = field.get("name").text();
+        MessageValue parameters = field.get("parameters");
         try {
             return switch (name.substring(name.lastIndexOf('.') + 1)) {
-                case "Decimal" ->
-                    decimal(
-                            value,
-                            field.get("parameters").get("scale"),
-                            field.get("parameters")
-                                    .get("connect.decimal.precision")
-                                    .text());
+                case "Decimal" -> decimal(value, parameters.get("scale"), parameters.get("connect.decimal.precision"));
                 case "VariableScaleDecimal" ->
-                    decimal(value.isMap() ? value.get("value") : value, value.get("scale"), "");
+                    decimal(value.isMap() ? value.get("value") : value, value.get("scale"), MessageValue.MISSING);
                 case "Date" -> time(value, FieldType.DATE, LocalDate::ofEpochDay);
                 case "Time" -> timeOfDay(value, ChronoUnit.MILLIS);
                 case "MicroTime" -> timeOfDay(value, ChronoUnit.MICROS);
@@ -116,14 +110,12 @@ final class ConnectValues {
     }
 
     private static MessageValue primitive(MessageValue value, String type) {
-        boolean isNumber = !value.isText() && !value.isMap() && !value.isList();
         return switch (type) {
             case "bytes" -> text(value, FieldType.BYTE_ARRAY);
             case "int64" -> value.isNull() || value.isWhole() ? value.typed(FieldType.LONG) : value;
             case "int8", "int16", "int32" -> value.isNull() ? value.typed(FieldType.INTEGER) : value;
             case "boolean" -> value.isNull() ? value.typed(FieldType.BOOLEAN) : value;
-            case "float", "double" ->
-                isNumber && value.value().kind() != Value.Kind.BOOLEAN ? value.typed(FieldType.DOUBLE) : value;
+            case "float", "double" -> value.isNull() || value.isNumber() ? value.typed(FieldType.DOUBLE) : value;
             default -> value;
         };
     }
@@ -132,7 +124,8 @@ final class ConnectValues {
         return value.isNull() || (value.isText() && type.holds(value.text())) ? value.typed(type) : value;
     }
 
-    private static MessageValue decimal(MessageValue value, MessageValue scale, String precision) {
+    private static MessageValue decimal(MessageValue value, MessageValue scale, MessageValue digits) {
+        String precision = digits.text();
         int places = Math.toIntExact(scale.value().whole());
         if (Math.abs((long) places) > MAX_DIGITS || value.text().length() > MAX_DIGITS) {
             return value;
@@ -154,12 +147,8 @@ final class ConnectValues {
         Duration span = Duration.of(value.isWhole() ? value.value().whole() : 0, unit);
         if (span.isNegative() || span.toDays() > 0) {
             String rest = Trees.text(LocalTime.MIDNIGHT.plus(span.abs())).substring(2);
-            return MessageValue.ofText(String.format(
-                    Locale.ROOT,
-                    "%s%02d%s",
-                    span.isNegative() ? "-" : "",
-                    span.abs().toHours(),
-                    rest));
+            String hours = String.format(Locale.ROOT, "%02d", span.abs().toHours());
+            return MessageValue.ofText((span.isNegative() ? "-" : "") + hours + rest);
         }
         return time(value, FieldType.TIME, unused -> LocalTime.MIDNIGHT.plus(span));
     }

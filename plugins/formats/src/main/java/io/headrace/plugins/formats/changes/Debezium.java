@@ -21,11 +21,7 @@ public final class Debezium extends BuiltInEnvelope {
     }
 
     @Override
-    ChangeDialect dialect() {
-        return Debezium::read;
-    }
-
-    static List<MessageContent> read(MessageValue whole) {
+    List<MessageContent> read(MessageValue whole) {
         boolean isWrapped = whole.get("payload").exists()
                 && !whole.get("op").exists()
                 && !whole.get("__op").exists();
@@ -42,7 +38,7 @@ public final class Debezium extends BuiltInEnvelope {
             return List.of(notice(message));
         }
         if (message.get("op").text().equals("m")) {
-            return List.of(MessageContent.event(ChangeDialect.MESSAGE, message));
+            return List.of(MessageContent.event(MESSAGE, message));
         }
         Operation operation = operation(message.get("op"));
         Change change = new Change(
@@ -76,13 +72,13 @@ public final class Debezium extends BuiltInEnvelope {
             case "u" -> Operation.UPDATE;
             case "d" -> Operation.DELETE;
             case "t" -> Operation.TRUNCATE;
-            default -> throw ChangeDialect.unknown("op", op);
+            default -> throw unknown("op", op);
         };
     }
 
     private static MessageContent notice(MessageValue message) {
         if (message.get("ddl").exists() || message.get("tableChanges").exists()) {
-            return MessageContent.event(ChangeDialect.DDL, message);
+            return MessageContent.event(DDL, message);
         }
         if (message.members().keySet().equals(Set.of("ts_ms"))) {
             return MessageContent.marker("heartbeat");
@@ -90,7 +86,7 @@ public final class Debezium extends BuiltInEnvelope {
         return switch (message.get("status").text()) {
             case "BEGIN" -> MessageContent.marker("begin");
             case "END" -> MessageContent.marker("commit");
-            default -> throw ChangeDialect.unknown("op", MessageValue.MISSING);
+            default -> throw unknown("op", MessageValue.MISSING);
         };
     }
 
@@ -139,12 +135,7 @@ public final class Debezium extends BuiltInEnvelope {
 
     private static Change describeByCommit(Change change, MessageValue source) {
         return change.position(source.get("commit_lsn"), source.get("change_lsn"), source.get("event_serial_no"))
-                .header(
-                        Q_H_TRANSACTION_ID,
-                        source.get("commit_lsn").isNull()
-                                ? MessageValue.MISSING
-                                : MessageValue.ofText(
-                                        source.get("commit_lsn").text().replace(":", "")));
+                .transaction(source.get("commit_lsn"), ":");
     }
 
     private static void describeOracle(Change change, MessageValue source) {
@@ -153,12 +144,11 @@ public final class Debezium extends BuiltInEnvelope {
                 .header(Q_H_DB_COMMIT_TIMESTAMP, source.get("commit_ts_ms"))
                 .header(Q_H_USER, source.get("user_name"));
         Oracle.describe(change);
-        Map.of("scn", "scn", "txId", "xid", "row_id", "rowId", "rs_id", "RS_ID", "ssn", "SSN", "redo_sql", "query")
-                .entrySet()
-                .stream()
-                .sorted(Map.Entry.comparingByKey())
-                .forEach(name -> change.attribute(
-                        Oracle.PREFIX + name.getValue(),
-                        source.get(name.getKey()).text()));
+        change.attribute(Oracle.PREFIX + "query", source.get("redo_sql").text())
+                .attribute(Oracle.PREFIX + "rowId", source.get("row_id").text())
+                .attribute(Oracle.PREFIX + "RS_ID", source.get("rs_id").text())
+                .attribute(Oracle.PREFIX + "scn", source.get("scn").text())
+                .attribute(Oracle.PREFIX + "SSN", source.get("ssn").text())
+                .attribute(Oracle.PREFIX + "xid", source.get("txId").text());
     }
 }

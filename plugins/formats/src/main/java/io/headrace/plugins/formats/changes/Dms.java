@@ -18,15 +18,11 @@ public final class Dms extends BuiltInEnvelope {
     }
 
     @Override
-    ChangeDialect dialect() {
-        return Dms::read;
-    }
-
-    static List<MessageContent> read(MessageValue message) {
+    List<MessageContent> read(MessageValue message) {
         MessageValue metadata = message.get("metadata");
         String named = metadata.get("operation").text();
         if (metadata.get("record-type").text().equals("control") && !named.equals("truncate-table")) {
-            return List.of(MessageContent.event(ChangeDialect.DDL, message));
+            return List.of(MessageContent.event(DDL, message));
         }
         Operation operation = switch (named) {
             case "load" -> Operation.LOAD;
@@ -34,7 +30,7 @@ public final class Dms extends BuiltInEnvelope {
             case "update" -> Operation.UPDATE;
             case "delete" -> Operation.DELETE;
             case "truncate-table" -> Operation.TRUNCATE;
-            default -> throw ChangeDialect.unknown("metadata.operation", metadata.get("operation"));
+            default -> throw unknown("metadata.operation", metadata.get("operation"));
         };
         Map<String, MessageValue> row = message.get("data").row();
         Map<String, MessageValue> before = new LinkedHashMap<>();

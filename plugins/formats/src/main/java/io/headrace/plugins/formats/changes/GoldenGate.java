@@ -14,17 +14,13 @@ public final class GoldenGate extends BuiltInEnvelope {
     }
 
     @Override
-    ChangeDialect dialect() {
-        return GoldenGate::read;
-    }
-
-    static List<MessageContent> read(MessageValue message) {
+    List<MessageContent> read(MessageValue message) {
         Operation operation = switch (message.get("op_type").text()) {
             case "I" -> Operation.INSERT;
             case "U" -> Operation.UPDATE;
             case "D" -> Operation.DELETE;
             case "T" -> Operation.TRUNCATE;
-            default -> throw ChangeDialect.unknown("op_type", message.get("op_type"));
+            default -> throw unknown("op_type", message.get("op_type"));
         };
         List<String> name = List.of((".." + message.get("table").text()).split("\\.", -1));
         Change change = new Change(

@@ -13,14 +13,10 @@ public final class Maxwell extends BuiltInEnvelope {
     }
 
     @Override
-    ChangeDialect dialect() {
-        return Maxwell::read;
-    }
-
-    static List<MessageContent> read(MessageValue message) {
+    List<MessageContent> read(MessageValue message) {
         String type = message.get("type").text();
         if (type.startsWith("table-") || type.startsWith("database-")) {
-            return List.of(MessageContent.event(ChangeDialect.DDL, message));
+            return List.of(MessageContent.event(DDL, message));
         }
         if (type.equals("bootstrap-start") || type.equals("bootstrap-complete")) {
             return List.of(MessageContent.marker("control"));
@@ -30,12 +26,10 @@ public final class Maxwell extends BuiltInEnvelope {
             case "bootstrap-insert" -> Operation.LOAD;
             case "update" -> Operation.UPDATE;
             case "delete" -> Operation.DELETE;
-            default -> throw ChangeDialect.unknown("type", message.get("type"));
+            default -> throw unknown("type", message.get("type"));
         };
         return List.of(new Change(
-                        operation,
-                        message.get("data").row(),
-                        ChangeDialect.overlay(message.get("data"), message.get("old")))
+                        operation, message.get("data").row(), overlay(message.get("data"), message.get("old")))
                 .table(message.get("database").text(), "", message.get("table").text())
                 .keys(message.get("primary_key_columns").texts())
                 .position(

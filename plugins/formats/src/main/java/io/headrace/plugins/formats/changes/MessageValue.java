@@ -53,13 +53,8 @@ final class MessageValue extends JsonSpan {
     }
 
     static MessageValue of(Fields fields) {
-        return new MessageValue(
-                Arrays.copyOf(fields.json().array(), fields.json().length()),
-                0,
-                fields.json().length(),
-                new TreeMap<>(fields.notes()),
-                "",
-                new Budget());
+        byte[] bytes = Arrays.copyOf(fields.json().array(), fields.json().length());
+        return new MessageValue(bytes, 0, bytes.length, new TreeMap<>(fields.notes()), "", new Budget());
     }
 
     static MessageValue parse(String json) {
@@ -91,9 +86,14 @@ final class MessageValue extends JsonSpan {
         return new MessageValue(json, start, end, new TreeMap<>(newNotes), "", budget);
     }
 
-    @SuppressWarnings("ReferenceEquality") // It differs from null by nothing else.
+    @SuppressWarnings("ReferenceEquality") // Only its identity tells MISSING from a JSON null.
     boolean exists() {
         return this != MISSING;
+    }
+
+    /** {@link #MISSING} in place of a null or an empty string, and otherwise this value. */
+    MessageValue unlessEmpty() {
+        return text().isEmpty() ? MISSING : this;
     }
 
     boolean isWhole() {
@@ -188,7 +188,7 @@ final class MessageValue extends JsonSpan {
         item.leave(mark);
     }
 
-    /** Throws an {@link IllegalArgumentException} if a value within it is not of the type that is noted for it. */
+    /** Throws an {@link IllegalArgumentException} if this value, or one nested in it, is not of its noted type. */
     void requireNotedTypes(int depth) {
         String noted = notes.getOrDefault(path, Map.of()).get(TYPE);
         if (noted != null) {
@@ -204,7 +204,7 @@ final class MessageValue extends JsonSpan {
         forEachNoted(member -> member.requireNotedTypes(depth + 1));
     }
 
-    /** Visits the members or elements that have notes on or within them. It keeps none, so a list may be of any length. */
+    /** Visits the members or elements that have notes on or within them. None is retained, so a list may be of any length. */
     private void forEachNoted(Consumer<MessageValue> visitor) {
         String below = isMap() || isList() ? notes.higherKey(path) : null;
         if (below == null || !below.startsWith(path)) {

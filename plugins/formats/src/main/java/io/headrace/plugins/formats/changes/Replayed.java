@@ -18,11 +18,7 @@ public final class Replayed extends BuiltInEnvelope {
     }
 
     @Override
-    ChangeDialect dialect() {
-        return Replayed::read;
-    }
-
-    static List<MessageContent> read(MessageValue line) {
+    List<MessageContent> read(MessageValue line) {
         if (line.get("heartbeat").exists()) {
             return List.of(MessageContent.marker("heartbeat"));
         }
@@ -46,22 +42,17 @@ public final class Replayed extends BuiltInEnvelope {
         Operation operation = Stream.of(Operation.values())
                 .filter(each -> each.name().equals(named.text()))
                 .findFirst()
-                .orElseThrow(() -> ChangeDialect.unknown("Q_H_OPERATION", named));
+                .orElseThrow(() -> unknown("Q_H_OPERATION", named));
+        boolean isLoad = operation == Operation.INSERT
+                && headers.get(ChangeHeader.Q_H_CHANGE_SEQ.name()).text().isEmpty();
         Change change = new Change(
-                operation == Operation.INSERT
-                                && headers.get(ChangeHeader.Q_H_CHANGE_SEQ.name())
-                                        .text()
-                                        .isEmpty()
-                        ? Operation.LOAD
-                        : operation,
+                isLoad ? Operation.LOAD : operation,
                 value.members(),
                 line.get("before").row());
         change.value = value;
         change.attributes.putAll(attributes);
         for (ChangeHeader header : EnumSet.range(ChangeHeader.Q_H_STREAM_POSITION, ChangeHeader.Q_H_XACT_ID)) {
-            change.header(
-                    header,
-                    headers.get(header.name()).text().isEmpty() ? MessageValue.MISSING : headers.get(header.name()));
+            change.header(header, headers.get(header.name()).unlessEmpty());
         }
         return List.of(change);
     }
@@ -75,11 +66,10 @@ public final class Replayed extends BuiltInEnvelope {
                         notesAt(notes, path).put(name, text.text());
                     }
                 }));
-        line.get("fieldTypes").members().forEach((path, named) -> {
-            FieldType type = FieldType.valueOf(named.text());
-
-            notesAt(notes, path).put("", type.name());
-        });
+        line.get("fieldTypes")
+                .members()
+                .forEach((path, named) -> notesAt(notes, path)
+                        .put("", FieldType.valueOf(named.text()).name()));
         return notes;
     }
 

@@ -7,6 +7,7 @@ import static io.headrace.engine.record.ChangeHeader.Q_H_TRANSACTION_ID;
 import io.headrace.engine.record.Operation;
 import java.util.BitSet;
 import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,15 +19,11 @@ public final class Replicate extends BuiltInEnvelope {
     }
 
     @Override
-    ChangeDialect dialect() {
-        return Replicate::read;
-    }
-
-    static List<MessageContent> read(MessageValue whole) {
+    List<MessageContent> read(MessageValue whole) {
         MessageValue message = whole.get("message").isMap() ? whole.get("message") : whole;
         if (whole.get("type").text().equals("MD")
                 || message.get("tableStructure").exists()) {
-            return List.of(MessageContent.event(ChangeDialect.DDL, message));
+            return List.of(MessageContent.event(DDL, message));
         }
         MessageValue headers = message.get("headers");
         Operation operation = switch (headers.get("operation").text()) {
@@ -34,12 +31,10 @@ public final class Replicate extends BuiltInEnvelope {
             case "INSERT" -> Operation.INSERT;
             case "UPDATE" -> Operation.UPDATE;
             case "DELETE" -> Operation.DELETE;
-            default -> throw ChangeDialect.unknown("headers.operation", headers.get("operation"));
+            default -> throw unknown("headers.operation", headers.get("operation"));
         };
-        BitSet captured = headers.get("columnMask").text().isEmpty()
-                ? null
-                : BitSet.valueOf(
-                        HexFormat.of().parseHex(headers.get("columnMask").text()));
+        String mask = headers.get("columnMask").text();
+        BitSet captured = mask.isEmpty() ? null : BitSet.valueOf(HexFormat.of().parseHex(mask));
         MessageValue named = message.get("table").exists() ? message : headers;
         // A change sequence opens with the commit time, to the hundredth of a second.
         String committed = headers.get("changeSequence")
@@ -50,11 +45,7 @@ public final class Replicate extends BuiltInEnvelope {
                         operation, row(message.get("data"), captured), row(message.get("beforeData"), captured))
                 .table("", named.get("schema").text(), named.get("table").text())
                 .position(headers.get("streamPosition"))
-                .header(
-                        Q_H_TRANSACTION_ID,
-                        headers.get("transactionId").text().isEmpty()
-                                ? MessageValue.MISSING
-                                : headers.get("transactionId"))
+                .header(Q_H_TRANSACTION_ID, headers.get("transactionId").unlessEmpty())
                 .header(Q_H_TIMESTAMP, headers.get("timestamp"))
                 .header(
                         Q_H_COMMIT_TIMESTAMP,
@@ -64,15 +55,13 @@ public final class Replicate extends BuiltInEnvelope {
     /** A null outside the mask was not captured. */
     private static @Nullable Map<String, MessageValue> row(MessageValue image, @Nullable BitSet captured) {
         Map<String, MessageValue> row = image.row();
-        int column = 0;
-        for (Map.Entry<String, MessageValue> field : image.members().entrySet()) {
-            if (row != null
-                    && captured != null
-                    && !captured.get(column)
-                    && field.getValue().isNull()) {
-                row.remove(field.getKey());
+        if (row != null && captured != null) {
+            Iterator<MessageValue> values = row.values().iterator();
+            for (int column = 0; values.hasNext(); column++) {
+                if (values.next().isNull() && !captured.get(column)) {
+                    values.remove();
+                }
             }
-            column++;
         }
         return row;
     }

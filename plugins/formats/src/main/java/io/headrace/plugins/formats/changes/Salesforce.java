@@ -1,12 +1,12 @@
 package io.headrace.plugins.formats.changes;
 
 import static io.headrace.engine.record.ChangeHeader.Q_H_DB_COMMIT_TIMESTAMP;
-import static io.headrace.engine.record.ChangeHeader.Q_H_TRANSACTION_ID;
 import static io.headrace.engine.record.ChangeHeader.Q_H_USER;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.record.Operation;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,11 +32,7 @@ public final class Salesforce extends BuiltInEnvelope {
     }
 
     @Override
-    ChangeDialect dialect() {
-        return Salesforce::read;
-    }
-
-    static List<? extends MessageContent> read(MessageValue whole) {
+    List<? extends MessageContent> read(MessageValue whole) {
         MessageValue delivery = whole.get("data").get("payload").isMap() ? whole.get("data") : whole;
         MessageValue message = delivery.get("payload").isMap() ? delivery.get("payload") : delivery;
         MessageValue header = message.get(HEADER);
@@ -50,34 +46,27 @@ public final class Salesforce extends BuiltInEnvelope {
             case "SNAPSHOT" -> Operation.LOAD;
             case "UPDATE" -> Operation.UPDATE;
             case "DELETE" -> Operation.DELETE;
-            default -> throw ChangeDialect.unknown(HEADER + ".changeType", header.get("changeType"));
+            default -> throw unknown(HEADER + ".changeType", header.get("changeType"));
         };
         if (ids.isEmpty()) {
             throw new IllegalArgumentException("it has no 'recordIds'");
         }
         Map<String, MessageValue> fields = fields(message, operation);
-        return ids.stream()
-                .map(id -> {
-                    Map<String, MessageValue> row = new LinkedHashMap<>(Map.of("Id", id));
-                    fields.forEach(row::putIfAbsent);
-                    return whole.holding(describe(
-                            new Change(operation, row, null),
-                            header,
-                            delivery.get("event").get("replayId")));
-                })
-                .toList();
+        List<Change> changes = new ArrayList<>();
+        for (MessageValue id : ids) {
+            Map<String, MessageValue> row = new LinkedHashMap<>(Map.of("Id", id));
+            fields.forEach(row::putIfAbsent);
+            changes.add(whole.holding(describe(new Change(operation, row, null), header, delivery)));
+        }
+        return changes;
     }
 
-    private static Change describe(Change change, MessageValue header, MessageValue replayId) {
+    private static Change describe(Change change, MessageValue header, MessageValue delivery) {
+        MessageValue replayId = delivery.get("event").get("replayId");
         change.table("", "", header.get("entityName").text())
                 .keys(List.of("Id"))
                 .position(replayId.isNull() ? header.get("commitNumber") : replayId)
-                .header(
-                        Q_H_TRANSACTION_ID,
-                        header.get("transactionKey").isNull()
-                                ? MessageValue.MISSING
-                                : MessageValue.ofText(
-                                        header.get("transactionKey").text().replace("-", "")))
+                .transaction(header.get("transactionKey"), "-")
                 .header(Q_H_DB_COMMIT_TIMESTAMP, header.get("commitTimestamp"))
                 .header(Q_H_USER, header.get("commitUser"))
                 .attribute("salesforce.sobjectType", header.get("entityName").text());

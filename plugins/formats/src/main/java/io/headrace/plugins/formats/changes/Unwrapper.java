@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Gives out what each message holds. It reads ahead to the next change, to learn whether a transaction goes on. */
+/** Gives out what each message holds. The unwrapper reads ahead to the next change, to learn whether a transaction goes on. */
 final class Unwrapper implements Decoder {
     /** Bounds the reading ahead through messages that hold no change. */
     private static final int MAX_AHEAD = 64;
@@ -43,15 +43,15 @@ final class Unwrapper implements Decoder {
     private final FlowRecord view = new FlowRecord(Route.NONE);
     private final Decoder messages;
     private final EnvelopeOptions.Common options;
-    private final ChangeDialect dialect;
+    private final BuiltInEnvelope envelope;
     private @Nullable HeadraceException failure;
     private boolean ended;
     private long count;
 
-    Unwrapper(Decoder messages, EnvelopeOptions.Common options, ChangeDialect dialect) {
+    Unwrapper(Decoder messages, EnvelopeOptions.Common options, BuiltInEnvelope envelope) {
         this.messages = messages;
         this.options = options;
-        this.dialect = dialect;
+        this.envelope = envelope;
     }
 
     @Override
@@ -62,7 +62,7 @@ final class Unwrapper implements Decoder {
         Pending next = pending.poll();
         if (next == null) {
             HeadraceException cause = failure;
-            // A broker's messages come one at a time, and so it may be asked again.
+            // A broker's messages come one at a time, so this decoder may be asked again after its input has ended.
             failure = null;
             ended = false;
             if (cause != null) {
@@ -103,12 +103,12 @@ final class Unwrapper implements Decoder {
         try {
             message.clear().offset = count++;
             ended = !messages.next(message);
-        } catch (HeadraceException e) { // What precedes it is still given out.
+        } catch (HeadraceException e) { // The messages before the failure are still given out.
             failure = e;
             ended = true;
         }
         if (!ended) {
-            // An envelope's schema is not its rows'.
+            // The shared attributes hold the schema of the envelope, which does not describe the rows within.
             Map<String, String> shared = options.envelope() == null ? message.shared : Map.of();
             outcomes()
                     .forEach(outcome ->
@@ -122,16 +122,15 @@ final class Unwrapper implements Decoder {
         }
         if (message.value.length() > MAX_MESSAGE_BYTES) {
             message.value.truncate(Records.KEPT_OF_OVERSIZED);
-            return rejection(new HeadraceException(
+            return rejection(
                     ErrorCode.RECORD_TOO_LARGE,
-                    "Message " + count + ": it is over a twelfth of the heap. Have its sender split it, or raise -Xmx.",
-                    count));
+                    "it is over a twelfth of the heap. Have its sender split it, or raise -Xmx.");
         }
         MessageValue root =
                 MessageValue.of(message.load(view, "", "", new HeaderMap()).fields());
         try {
             List<? extends MessageContent> outcomes =
-                    root.isNull() ? List.of(MessageContent.marker("tombstone")) : dialect.read(root);
+                    root.isNull() ? List.of(MessageContent.marker("tombstone")) : envelope.read(root);
             for (MessageContent outcome : outcomes) {
                 if (outcome instanceof Change change) {
                     configure(change, root);
@@ -140,16 +139,17 @@ final class Unwrapper implements Decoder {
             }
             return outcomes;
         } catch (HeadraceException overBudget) {
-            return rejection(new HeadraceException(
-                    overBudget.code(), "Message " + count + ": " + overBudget.getMessage(), count));
+            return rejection(overBudget.code(), String.valueOf(overBudget.getMessage()));
         } catch (IllegalArgumentException e) {
-            String kind = Objects.toString(options.envelope(), "change");
-            return rejection(new HeadraceException(
+            return rejection(
                     ErrorCode.ENVELOPE_INVALID,
-                    "Message %d: this is no %s message, since %s. Check the envelope setting, and what the sender is set to write."
-                            .formatted(count, kind, e.getMessage()),
-                    count));
+                    "this is no %s message, since %s. Check the envelope setting, and what the sender is set to write."
+                            .formatted(Objects.toString(options.envelope(), "change"), e.getMessage()));
         }
+    }
+
+    private List<MessageContent> rejection(ErrorCode code, String causeAndFix) {
+        return rejection(new HeadraceException(code, "Message " + count + ": " + causeAndFix, count));
     }
 
     private List<MessageContent> rejection(HeadraceException fault) {
@@ -170,14 +170,12 @@ final class Unwrapper implements Decoder {
             change.keys(keysOf(table).isEmpty() ? message.keyColumns : keysOf(table));
         }
         options.changeHeaders().forEach((header, path) -> {
-            MessageValue inMessage =
-                    root.at(path).exists() ? root.at(path) : root.get("payload").at(path);
+            MessageValue field = root.at(path);
+            field = field.exists() ? field : root.get("payload").at(path);
             fill(
                     change,
                     header,
-                    inMessage.exists()
-                            ? inMessage
-                            : MessageValue.ofRow(change.row).at(path));
+                    field.exists() ? field : MessageValue.ofRow(change.row).at(path));
         });
     }
 
@@ -202,7 +200,7 @@ final class Unwrapper implements Decoder {
                 case "D", "DELETE" -> Operation.DELETE;
                 case "T", "TRUNCATE" -> Operation.TRUNCATE;
                 case "L", "R", "LOAD", "REFRESH" -> Operation.LOAD;
-                default -> throw ChangeDialect.unknown(header.name(), field);
+                default -> throw BuiltInEnvelope.unknown(header.name(), field);
             };
         } else if (header.isTime() && Change.micros(field).isEmpty()) {
             throw new IllegalArgumentException("its " + header + " is " + Names.quote(field.text())

@@ -3,9 +3,11 @@ package io.headrace.plugins.formats.changes;
 import static io.headrace.engine.record.ChangeHeader.Q_H_DB_COMMIT_TIMESTAMP;
 import static io.headrace.engine.record.ChangeHeader.Q_H_TRANSACTION_ID;
 
+import io.headrace.engine.format.Decoder;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.format.EnvelopeOptions;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,7 +15,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The output of wal2json: a whole transaction in version 1, and a row or a mark in version 2. */
-public final class Wal2Json extends BuiltInEnvelope implements ChangeDialect {
+public final class Wal2Json extends BuiltInEnvelope {
     private MessageValue begin = MessageValue.MISSING;
     private long begun;
 
@@ -21,16 +23,17 @@ public final class Wal2Json extends BuiltInEnvelope implements ChangeDialect {
         super("wal2json");
     }
 
+    /** Version 2 is read with state, so each run of messages gets its own instance. */
     @Override
-    ChangeDialect dialect() {
-        return new Wal2Json();
+    public Decoder unwrap(Decoder messages, EnvelopeOptions.Common options) {
+        return new Unwrapper(messages, options, new Wal2Json());
     }
 
     @Override
-    public List<MessageContent> read(MessageValue message) {
+    List<MessageContent> read(MessageValue message) {
         if (message.get("change").isList()) {
             List<MessageContent> changes = message.get("change").elements().stream()
-                    .map(change -> first(change, message))
+                    .map(change -> versionOne(change, message))
                     .toList();
             return changes.isEmpty() ? List.of(MessageContent.marker("empty-transaction")) : changes;
         }
@@ -40,32 +43,21 @@ public final class Wal2Json extends BuiltInEnvelope implements ChangeDialect {
             begun++;
             return List.of(MessageContent.marker(begin.exists() ? "begin" : "commit"));
         }
-        return List.of(action.equals("M") ? MessageContent.event(MESSAGE, message) : second(message));
+        return List.of(action.equals("M") ? MessageContent.event(MESSAGE, message) : versionTwo(message));
     }
 
-    private static MessageContent first(MessageValue change, MessageValue transaction) {
+    private static MessageContent versionOne(MessageValue change, MessageValue transaction) {
         if (change.get("kind").text().equals("message")) {
             return MessageContent.event(MESSAGE, change);
         }
-        MessageValue old = change.get("oldkeys");
-        return transaction.holding(describe(
-                        new Change(
-                                operation(change, "kind"),
-                                zip(
-                                        change.get("columnnames").texts(),
-                                        change.get("columntypes").texts(),
-                                        change.get("columnvalues").elements()),
-                                zip(
-                                        old.get("keynames").texts(),
-                                        old.get("keytypes").texts(),
-                                        old.get("keyvalues").elements())),
-                        change,
-                        transaction)
+        Change described =
+                new Change(operation(change, "kind"), zip(change, "column"), zip(change.get("oldkeys"), "key"));
+        return transaction.holding(describe(described, change, transaction)
                 .keys(change.get("pk").get("pknames").texts())
                 .position(transaction.get("nextlsn")));
     }
 
-    private Change second(MessageValue message) {
+    private Change versionTwo(MessageValue message) {
         Change change =
                 new Change(operation(message, "action"), row(message.get("columns")), row(message.get("identity")));
         describe(change, message, begin).keys(pluck(message.get("pk"), "name")).position(message.get("lsn"));
@@ -86,7 +78,7 @@ public final class Wal2Json extends BuiltInEnvelope implements ChangeDialect {
             case "update", "U" -> Operation.UPDATE;
             case "delete", "D" -> Operation.DELETE;
             case "truncate", "T" -> Operation.TRUNCATE;
-            default -> throw ChangeDialect.unknown(member, message.get(member));
+            default -> throw unknown(member, message.get(member));
         };
     }
 
@@ -101,6 +93,14 @@ public final class Wal2Json extends BuiltInEnvelope implements ChangeDialect {
         return list.elements().stream()
                 .map(element -> element.get(member).text())
                 .toList();
+    }
+
+    /** Version 1 has a row as three lists, whose names share a prefix. */
+    private static @Nullable Map<String, MessageValue> zip(MessageValue lists, String prefix) {
+        return zip(
+                lists.get(prefix + "names").texts(),
+                lists.get(prefix + "types").texts(),
+                lists.get(prefix + "values").elements());
     }
 
     private static @Nullable Map<String, MessageValue> zip(
