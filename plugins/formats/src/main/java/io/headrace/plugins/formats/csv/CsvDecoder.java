@@ -9,8 +9,6 @@ import io.headrace.engine.Limits;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Item;
-import io.headrace.engine.value.JsonText;
-import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Utf8;
 import io.headrace.kit.format.InputWindow;
 import io.headrace.kit.format.Records;
@@ -46,7 +44,7 @@ final class CsvDecoder implements Decoder {
     private boolean isAll;
     private boolean isHeaderGuessed;
 
-    /** Goes with the first record. */
+    /** The warning about a guessed title, which goes with the first record. */
     private String warning;
 
     private final String title;
@@ -94,14 +92,12 @@ final class CsvDecoder implements Decoder {
                 rejectLine(item, faultOf(outcome));
                 return true;
             }
-            boolean isRecord = (row.count() > CsvFormat.MAX_COLUMNS || !row.isBlank()) && !isDosEnding();
-            if (isRecord) {
+            if ((row.count() > CsvFormat.MAX_COLUMNS || !row.isBlank()) && !isDosEnding()) {
                 take(item);
-            }
-            pass();
-            if (isRecord) {
+                pass();
                 return true;
             }
+            pass();
         }
         return false;
     }
@@ -122,11 +118,7 @@ final class CsvDecoder implements Decoder {
     }
 
     private void take(Item item) {
-        if (row.end() - window.start() > limits.maxRequestBytes()) {
-            rejectRow(item, Records.tooLarge("Line " + line, limits));
-            return;
-        }
-        if (row.count() > CsvFormat.MAX_COLUMNS) {
+        if (isOversized() || row.count() > CsvFormat.MAX_COLUMNS) {
             rejectRow(item, tooWide());
             return;
         }
@@ -138,26 +130,15 @@ final class CsvDecoder implements Decoder {
             addColumn("");
         }
         if (charset == null || cells < named || cells > openings.size()) {
-            rejectRow(
-                    item,
-                    charset == null
-                            ? TextInput.unknownCharset(line)
-                            : fault(
-                                    "this row has " + cells + (cells == 1 ? " cell" : " cells") + ", and the header "
-                                            + named
-                                            + ". Mend the row, quote a cell that holds the delimiter, or set skipLines if the header is a title."));
+            rejectRow(item, charset == null ? TextInput.unknownCharset(line) : wrongWidth(cells));
             return;
         }
         boolean isUtf8 = charset.equals(UTF_8);
-        boolean isLong = row.end() - window.start() > TextInput.PIECE_BYTES;
+        item.value.append('{');
         for (int i = 0; i < cells; i++) {
             byte[] opening = openings.get(i);
             item.value.append(opening, 0, opening.length);
-            if (isLong) {
-                row.appendLongJson(i, isUtf8, charset, item.value);
-            } else {
-                row.appendJson(i, isUtf8, charset, item.value);
-            }
+            row.appendJson(i, isUtf8, item.value);
         }
         item.value.append('}');
         if (!warning.isEmpty()) {
@@ -183,12 +164,8 @@ final class CsvDecoder implements Decoder {
             }
         }
         int length = (int) Math.min(sampled, window.offset() - start);
-        return new String(
-                        sample,
-                        0,
-                        length,
-                        Utf8.isValid(new UnsafeBuffer(sample), 0, length) ? UTF_8 : TextInput.FALLBACK)
-                .strip();
+        Charset charset = Utf8.isValid(new UnsafeBuffer(sample), 0, length) ? UTF_8 : TextInput.FALLBACK;
+        return new String(sample, 0, length, charset).strip();
     }
 
     private List<String> readHeader() throws IOException {
@@ -231,9 +208,7 @@ final class CsvDecoder implements Decoder {
         for (int suffix = 2; !names.add(name); suffix++) {
             name = base + "_" + (suffix > 100 ? openings.size() + suffix : suffix);
         }
-        TextBuffer opening = JsonText.quote(name, new TextBuffer().append(openings.isEmpty() ? '{' : ','))
-                .append(':');
-        openings.add(Arrays.copyOf(opening.array(), opening.length()));
+        openings.add(Item.opening(name, openings.size()));
     }
 
     /** Gives {@code NEEDS_MORE} only for a row that is over the limit. */
@@ -252,17 +227,18 @@ final class CsvDecoder implements Decoder {
         window.skipTo(row.next());
     }
 
-    private void rejectRow(Item item, HeadraceException why) {
-        int length = row.end() - window.start();
-        boolean isOversized = length > limits.maxRequestBytes();
-        item.reject(
-                window.array(),
-                window.start(),
-                window.start() + (isOversized ? Math.min(length, Records.KEPT_OF_OVERSIZED) : length),
-                isOversized ? Records.tooLarge("Line " + line, limits) : why);
+    private boolean isOversized() {
+        return row.end() - window.start() > limits.maxRequestBytes();
     }
 
-    /** Only its first line is taken for bad, since a stray quote would otherwise swallow good rows. */
+    /** An oversized row is rejected for its size, whatever else is wrong with it, and only its opening is kept. */
+    private void rejectRow(Item item, HeadraceException why) {
+        int end = isOversized() ? Math.min(row.end(), window.start() + Records.KEPT_OF_OVERSIZED) : row.end();
+        item.reject(
+                window.array(), window.start(), end, isOversized() ? Records.tooLarge("Line " + line, limits) : why);
+    }
+
+    /** Rejects only the row's first line, since a stray quote would otherwise swallow good rows. */
     private void rejectLine(Item item, HeadraceException why) throws IOException {
         if (row.parse(window.array(), window.start(), window.end(), isAll, false) == CsvRow.ParseOutcome.WHOLE) {
             rejectRow(item, why);
@@ -293,6 +269,11 @@ final class CsvDecoder implements Decoder {
                         + ". Close it where it should end, double the quotes inside it, or set delimiter.");
             default -> Records.tooLarge("The row at line " + line + ", which may have an unclosed quote,", limits);
         };
+    }
+
+    private HeadraceException wrongWidth(int cells) {
+        return fault("this row has " + cells + (cells == 1 ? " cell" : " cells") + ", and the header " + named
+                + ". Mend the row, quote a cell that holds the delimiter, or set skipLines if the header is a title.");
     }
 
     private HeadraceException tooWide() {

@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
@@ -35,13 +36,20 @@ record CsvDialect(char delimiter, int titleRows, String warning) {
             int cells, int used, String first, boolean hasGap, boolean hasDigit, BitSet numbers, boolean isSpaced) {}
 
     /** The rows under one delimiter, their most usual width, and how many have it. */
-    private record SampleSplit(char delimiter, List<Seen> rows, int width, long support) {}
+    private record SampleSplit(char delimiter, List<Seen> rows, int width, long support) {
+        /** The rows from {@code from} up to {@code to} that are not blank. */
+        List<Seen> filled(int from, int to) {
+            return rows.subList(from, to).stream()
+                    .filter(row -> row.cells() > 0)
+                    .toList();
+        }
+    }
 
     /** Throws a {@link HeadraceException} that names the setting if the sample allows two answers. */
     static CsvDialect of(byte[] sample, int start, int end, boolean isAll, char usual, CsvReading options) {
         Delimiter given = options.delimiter();
         String opening = new String(sample, start, Math.min(end - start, 8), ISO_8859_1);
-        if (opening.matches("(?is)sep=[^\\w\\s\"][\r\n].*|sep=\t[\r\n].*")) { // Excel's way of saying it.
+        if (opening.matches("(?is)sep=[^\\w\\s\"][\r\n].*|sep=\t[\r\n].*")) { // Excel names the delimiter so.
             return new CsvDialect(given != null ? given.character() : opening.charAt(4), 1, "");
         }
         String candidates = given != null ? "" + given.character() : usual == '\t' ? "\t" : CANDIDATES;
@@ -70,21 +78,12 @@ record CsvDialect(char delimiter, int titleRows, String warning) {
         int titleRows = options.skipLines() != null || !options.hasHeader()
                 ? 0
                 : titleRows(likelyHeader(best) == 0 ? best : read(best.delimiter(), sample, start, end, isAll, true));
-        boolean passesText = best.rows().stream().limit(titleRows).anyMatch(row -> row.cells() > 0);
-        return new CsvDialect(
-                best.delimiter(),
-                titleRows,
-                passesText
-                        ? "Row %d was taken for the header, and the text above it, from %s on, for a title. Set skipLines to %d to confirm that, or to 0 if row 1 is the header."
-                                .formatted(
-                                        titleRows + 1,
-                                        Names.quote(best.rows().stream()
-                                                .filter(row -> row.cells() > 0)
-                                                .findFirst()
-                                                .orElseThrow()
-                                                .first()),
-                                        titleRows)
-                        : "");
+        List<Seen> title = best.filled(0, titleRows);
+        String warning = title.isEmpty()
+                ? ""
+                : "Row %d was taken for the header, and the text above it, from %s on, for a title. Set skipLines to %d to confirm that, or to 0 if row 1 is the header."
+                        .formatted(titleRows + 1, Names.quote(title.get(0).first()), titleRows);
+        return new CsvDialect(best.delimiter(), titleRows, warning);
     }
 
     /** A file that is called TSV and has no tabs may be CSV, which would be read as one column. */
@@ -92,8 +91,7 @@ record CsvDialect(char delimiter, int titleRows, String warning) {
         for (int i = 0; i < CANDIDATES.length(); i++) {
             char other = CANDIDATES.charAt(i);
             SampleSplit reading = read(other, sample, start, end, isAll, false);
-            List<Seen> rows =
-                    reading.rows().stream().filter(row -> row.cells() > 0).toList();
+            List<Seen> rows = reading.filled(0, reading.rows().size());
             if (reading.width() > 1
                     && rows.size() > 1
                     && rows.stream().allMatch(row -> row.cells() == reading.width())) {
@@ -132,13 +130,9 @@ record CsvDialect(char delimiter, int titleRows, String warning) {
         Map.Entry<Integer, Long> usual =
                 widths.entrySet().stream().max(Map.Entry.comparingByValue()).orElse(Map.entry(1, 0L));
         // A header alone shows the delimiter of a file whose few rows are all short.
-        return new SampleSplit(
-                delimiter,
-                rows,
-                usual.getKey() == 1 && !rows.isEmpty() && delimiter == ','
-                        ? Math.max(1, rows.get(0).cells())
-                        : usual.getKey(),
-                usual.getValue());
+        boolean goesByHeader = usual.getKey() == 1 && !rows.isEmpty() && delimiter == ',';
+        int width = goesByHeader ? Math.max(1, rows.get(0).cells()) : usual.getKey();
+        return new SampleSplit(delimiter, rows, width, usual.getValue());
     }
 
     private static BitSet numbersIn(CsvRow row) {
@@ -162,8 +156,7 @@ record CsvDialect(char delimiter, int titleRows, String warning) {
     private static int titleRows(SampleSplit reading) {
         List<Seen> rows = reading.rows();
         int header = likelyHeader(reading);
-        List<Seen> title =
-                rows.subList(0, header).stream().filter(row -> row.cells() > 0).toList();
+        List<Seen> title = reading.filled(0, header);
         if (!title.isEmpty() && !isSurelyTitle(title, reading, header)) {
             throw ambiguity(
                     "%s may be a title above rows that split at '%s', or the header. Set skipLines to %d for a title; otherwise to 0, or set delimiter."
@@ -218,7 +211,7 @@ record CsvDialect(char delimiter, int titleRows, String warning) {
         boolean isSetApart = severalCells == 0 && (isParted || title.stream().allMatch(row -> isComment(row, reading)));
         boolean isSpaced = rows.get(header).isSpaced();
         return looksLikeOne
-                && (namesNumbers(rows, header)
+                && (namesNumbers(reading, header)
                         ? !isSpaced || reading.width() > 2
                         : isSetApart
                                 && !isSpaced
@@ -241,20 +234,15 @@ record CsvDialect(char delimiter, int titleRows, String warning) {
     }
 
     /** Whether a row has a name where most rows below it have a number. */
-    private static boolean namesNumbers(List<Seen> rows, int header) {
-        Seen names = rows.get(header);
-        List<Seen> below = rows.subList(header + 1, rows.size()).stream()
-                .filter(row -> row.cells() > 0)
-                .toList();
+    private static boolean namesNumbers(SampleSplit reading, int header) {
+        Seen names = reading.rows().get(header);
+        List<Seen> below = reading.filled(header + 1, reading.rows().size());
+        IntPredicate isMostlyNumbers = cell ->
+                2 * below.stream().filter(row -> row.numbers().get(cell)).count() > below.size();
         return !names.hasGap()
                 && IntStream.range(0, names.used())
-                        .anyMatch(cell -> !names.numbers().get(cell)
-                                && 2
-                                                * below.stream()
-                                                        .filter(row ->
-                                                                row.numbers().get(cell))
-                                                        .count()
-                                        > below.size());
+                        .filter(isMostlyNumbers)
+                        .anyMatch(cell -> !names.numbers().get(cell));
     }
 
     /** Whether a row is all words, and the next has numbers. */

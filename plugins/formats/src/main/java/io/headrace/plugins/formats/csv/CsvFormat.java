@@ -11,16 +11,15 @@ import io.headrace.engine.format.FormatType;
 import io.headrace.engine.format.Spool;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.plugins.formats.LineCopy;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** {@code format: csv}. */
 public class CsvFormat extends Described<CsvReading>
@@ -117,50 +116,27 @@ public class CsvFormat extends Described<CsvReading>
     /** A file does not say whether it has a header, so the rows to leave out are counted from its end. */
     @Override
     public void copyFirst(long records, long total, Content file, OutputStream out) throws IOException {
-        long rows = copyRows(Long.MAX_VALUE, file, OutputStream.nullOutputStream());
-        copyRows(rows - (total - records), file, out);
-    }
-
-    private static long copyRows(long most, Content file, OutputStream out) throws IOException {
-        long rows = 0;
-        boolean isQuoted = false;
-        try (InputStream in = file.stream()) {
-            for (byte[] piece = in.readNBytes(PIECE_BYTES);
-                    piece.length > 0 && rows < most;
-                    piece = in.readNBytes(PIECE_BYTES)) {
-                int end = 0;
-                for (; end < piece.length && rows < most; end++) {
-                    isQuoted ^= piece[end] == '"';
-                    rows += piece[end] == '\n' && !isQuoted ? 1 : 0;
-                }
-                out.write(piece, 0, end);
-            }
-        }
-        return rows;
+        long rows = LineCopy.copy(Long.MAX_VALUE, true, file, OutputStream.nullOutputStream());
+        LineCopy.copy(rows - (total - records), true, file, out);
     }
 
     /** Puts the cells of rows that have the columns {@code own} at their {@code places} in the file. */
     private static Spool.Entries arranger(
             List<String> own, Map<String, Integer> places, CsvRow row, char delimiter, TextBuffer rows) {
-        int[] placeOfCell = own.stream()
-                .mapToInt(column -> requireNonNull(places.get(column)))
-                .toArray();
-        int[] cellsInOrder = IntStream.range(0, own.size())
-                .boxed()
-                .sorted(Comparator.comparingInt(cell -> placeOfCell[cell]))
-                .mapToInt(Integer::intValue)
-                .toArray();
+        int[] cellAtPlace = new int[places.size()];
+        Arrays.fill(cellAtPlace, -1);
+        for (int cell = 0; cell < own.size(); cell++) {
+            cellAtPlace[requireNonNull(places.get(own.get(cell)))] = cell;
+        }
         return (bytes, start, end) -> {
             row.parse(bytes, start, end, true, true);
-            int place = 0;
-            for (int cell : cellsInOrder) {
-                for (; place < placeOfCell[cell]; place++) {
+            for (int place = 0; place < cellAtPlace.length; place++) {
+                if (place > 0) {
                     rows.append(delimiter);
                 }
-                row.appendRaw(cell, rows);
-            }
-            for (; place < places.size() - 1; place++) {
-                rows.append(delimiter);
+                if (cellAtPlace[place] >= 0) {
+                    row.appendRaw(cellAtPlace[place], rows);
+                }
             }
         };
     }

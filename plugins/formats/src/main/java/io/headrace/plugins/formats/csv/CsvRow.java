@@ -7,7 +7,7 @@ import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** Finds the cells of one row by RFC 4180, allowing any line end and spaces around a quoted cell. It is reused from row to row. */
+/** Finds the cells of one row by RFC 4180, allowing any line end and spaces around a quoted cell. One instance is reused from row to row. */
 final class CsvRow {
     /** How a parse ended. */
     enum ParseOutcome {
@@ -17,16 +17,19 @@ final class CsvRow {
         TEXT_AFTER_QUOTE
     }
 
-    private static final int INTS_PER_CELL = 3;
     private static final int PLAIN = 0;
     private static final int QUOTED = 1;
     private static final int HAS_DOUBLED_QUOTES = 2;
 
     private final byte delimiter;
     private final int mostCells;
+    private final TextBuffer piece = new TextBuffer();
+    private final TextBuffer pieceJson = new TextBuffer();
     private long bytesScannedInVain;
     private byte[] bytes = {};
-    private int[] cells = new int[16 * INTS_PER_CELL];
+    private int[] starts = new int[16];
+    private int[] ends = new int[16];
+    private int[] kinds = new int[16];
     private int count;
     private int end;
     private int next;
@@ -37,7 +40,7 @@ final class CsvRow {
         this(delimiter, CsvFormat.MAX_COLUMNS);
     }
 
-    /** A row with more cells than {@code mostCells} counts as having more, but not all are kept, so that it takes bounded memory. */
+    /** To bound memory, not all the cells of a row wider than {@code mostCells} are kept. Its {@link #count} is still over that limit. */
     CsvRow(char delimiter, int mostCells) {
         this.delimiter = (byte) delimiter;
         this.mostCells = mostCells;
@@ -49,8 +52,7 @@ final class CsvRow {
         if (outcome.compareTo(ParseOutcome.NEEDS_MORE) <= 0) {
             return outcome;
         }
-        bytesScannedInVain +=
-                (outcome == ParseOutcome.QUOTE_NOT_CLOSED ? limit : cells[(count - 1) * INTS_PER_CELL + 1]) - start;
+        bytesScannedInVain += (outcome == ParseOutcome.QUOTE_NOT_CLOSED ? limit : ends[count - 1]) - start;
         return delimiter == '\t' ? parse(text, start, limit, isAll, false) : outcome;
     }
 
@@ -63,12 +65,10 @@ final class CsvRow {
             if (quotes && opening < limit && text[opening] == '"') {
                 at = quoted(opening + 1, limit);
                 if (at < 0) {
-
                     return isAll ? ParseOutcome.QUOTE_NOT_CLOSED : ParseOutcome.NEEDS_MORE;
                 }
                 at = afterSpaces(at, limit);
                 if (at < limit && !endsCell(text[at])) {
-
                     return ParseOutcome.TEXT_AFTER_QUOTE;
                 }
             } else {
@@ -87,28 +87,27 @@ final class CsvRow {
     /** If this row has a space after every delimiter, as a header that was typed may, such spaces are no part of later cells. */
     void learnSpacing() {
         spaced = count > 1
-                && IntStream.range(1, count).allMatch(cell -> {
-                    int start = cells[cell * INTS_PER_CELL];
-                    return cells[cell * INTS_PER_CELL + 2] == PLAIN
-                            ? start < end && bytes[start] == ' '
-                            : bytes[start - 2] == ' ';
-                });
+                && IntStream.range(1, count)
+                        .allMatch(cell -> isQuoted(cell)
+                                ? bytes[starts[cell] - 2] == ' '
+                                : starts[cell] < end && bytes[starts[cell]] == ' ');
     }
 
     int count() {
         return count;
     }
 
-    /** How many bytes it has gone through, over all rows, only to find an unsound quote. */
+    /** The bytes scanned, over all rows, by parses that ended at a malformed quote. */
     long bytesScannedInVain() {
         return bytesScannedInVain;
     }
 
-    /** Where its text ends, and where the next row starts. */
+    /** Where the row's text ends, before its line break. */
     int end() {
         return end;
     }
 
+    /** Where the next row starts. */
     int next() {
         return next;
     }
@@ -126,65 +125,59 @@ final class CsvRow {
         return used;
     }
 
-    /** A row of nulls is written with only its first cell in quotes, which tells it from a spreadsheet's empty one. */
+    /** A row of nulls is written with only its first cell in quotes, so that it is not taken for a spreadsheet's empty row. */
     boolean isBlank() {
-        return used() == 0 && !(cells[2] != PLAIN && (count == 1 || cells[INTS_PER_CELL + 2] == PLAIN));
+        return used() == 0 && !(isQuoted(0) && (count == 1 || !isQuoted(1)));
     }
 
     boolean isQuoted(int cell) {
-        return cells[cell * INTS_PER_CELL + 2] != PLAIN;
+        return kinds[cell] != PLAIN;
     }
 
     boolean isBlank(int cell) {
-        int at = cells[cell * INTS_PER_CELL];
-        while (at < cells[cell * INTS_PER_CELL + 1] && bytes[at] == ' ') {
+        int at = starts[cell];
+        while (at < ends[cell] && bytes[at] == ' ') {
             at++;
         }
-        return at == cells[cell * INTS_PER_CELL + 1];
+        return at == ends[cell];
     }
 
     String text(int cell, Charset charset) {
-        int at = cell * INTS_PER_CELL;
-        String text = new String(bytes, cells[at], cells[at + 1] - cells[at], charset);
-        return cells[at + 2] == HAS_DOUBLED_QUOTES ? text.replace("\"\"", "\"") : text;
+        String text = new String(bytes, starts[cell], ends[cell] - starts[cell], charset);
+        return kinds[cell] == HAS_DOUBLED_QUOTES ? text.replace("\"\"", "\"") : text;
     }
 
-    /** {@code isUtf8} says whether {@code charset} is that, which is asked once for the row. */
-    void appendJson(int cell, boolean isUtf8, Charset charset, TextBuffer out) {
-        int at = cell * INTS_PER_CELL;
-        if (isUtf8 && cells[at + 2] != HAS_DOUBLED_QUOTES) {
-            JsonText.quote(bytes, cells[at], cells[at + 1], out);
+    /** Appends a cell as a JSON string. A row that is not UTF-8 is in {@link TextInput#FALLBACK}. */
+    void appendJson(int cell, boolean isUtf8, TextBuffer out) {
+        if (isUtf8 && kinds[cell] != HAS_DOUBLED_QUOTES) {
+            JsonText.quote(bytes, starts[cell], ends[cell], out);
         } else {
-            JsonText.quote(text(cell, charset), out);
+            convertInPieces(cell, isUtf8, out);
         }
     }
 
-    /** Takes a cell in pieces, which may end within a character: UTF-8 is copied, and the other charset has one byte to each. */
-    void appendLongJson(int cell, boolean isUtf8, Charset charset, TextBuffer out) {
-        int at = cell * INTS_PER_CELL;
-        TextBuffer piece = new TextBuffer();
-        TextBuffer json = new TextBuffer();
+    /** A piece may end within a character, since UTF-8 is only copied and the fallback has one byte per character. */
+    private void convertInPieces(int cell, boolean isUtf8, TextBuffer out) {
         out.append('"');
-        for (int next = cells[at]; next < cells[at + 1]; ) {
-            for (piece.clear(); next < cells[at + 1] && piece.length() < TextInput.PIECE_BYTES; next++) {
-                piece.write(bytes[next]);
-                next += bytes[next] == '"' && cells[at + 2] == HAS_DOUBLED_QUOTES ? 1 : 0;
+        for (int at = starts[cell]; at < ends[cell]; ) {
+            for (piece.clear(); at < ends[cell] && piece.length() < TextInput.PIECE_BYTES; at++) {
+                piece.write(bytes[at]);
+                at += bytes[at] == '"' && kinds[cell] == HAS_DOUBLED_QUOTES ? 1 : 0;
             }
             if (isUtf8) {
-                JsonText.quote(piece.array(), 0, piece.length(), json.clear());
+                JsonText.quote(piece.array(), 0, piece.length(), pieceJson.clear());
             } else {
-                JsonText.quote(new String(piece.array(), 0, piece.length(), charset), json.clear());
+                JsonText.quote(new String(piece.array(), 0, piece.length(), TextInput.FALLBACK), pieceJson.clear());
             }
-            out.append(json.array(), 1, json.length() - 1);
+            out.append(pieceJson.array(), 1, pieceJson.length() - 1);
         }
         out.append('"');
     }
 
     /** Appends the cell as it was written. */
     void appendRaw(int cell, TextBuffer out) {
-        int at = cell * INTS_PER_CELL;
-        int quote = cells[at + 2] == PLAIN ? 0 : 1;
-        out.append(bytes, cells[at] - quote, cells[at + 1] + quote);
+        int quote = isQuoted(cell) ? 1 : 0;
+        out.append(bytes, starts[cell] - quote, ends[cell] + quote);
     }
 
     private boolean endsCell(byte c) {
@@ -230,17 +223,18 @@ final class CsvRow {
         if (count > mostCells) {
             count = mostCells;
         } else {
-            cells = Arrays.copyOf(cells, 2 * cells.length);
+            starts = Arrays.copyOf(starts, 2 * count);
+            ends = Arrays.copyOf(ends, 2 * count);
+            kinds = Arrays.copyOf(kinds, 2 * count);
         }
     }
 
     private void add(int start, int cellEnd, int kind) {
-        if (count * INTS_PER_CELL == cells.length) {
+        if (count == starts.length) {
             makeRoom();
         }
-        int at = count++ * INTS_PER_CELL;
-        cells[at] = start;
-        cells[at + 1] = cellEnd;
-        cells[at + 2] = kind;
+        starts[count] = start;
+        ends[count] = cellEnd;
+        kinds[count++] = kind;
     }
 }

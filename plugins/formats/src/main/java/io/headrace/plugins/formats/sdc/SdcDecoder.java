@@ -66,7 +66,7 @@ final class SdcDecoder implements Decoder {
                     Stream.of(Map.entry("errorDataCollectorId", ErrorAttribute.COLLECTOR_ID)))
             .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
 
-    /** A longer record is walked without them. */
+    /** A longer record is walked without an index of where its maps and lists end. */
     private static final int MAX_INDEXED_BYTES = 32 << 10;
 
     private static final int[] NO_ENDS = {};
@@ -94,7 +94,7 @@ final class SdcDecoder implements Decoder {
             }
             return in;
         };
-        // Each level of a value is two here.
+        // Each level of a value takes two levels of SDC's JSON.
         this.values = new Records(
                         Format.NDJSON,
                         json,
@@ -224,7 +224,7 @@ final class SdcDecoder implements Decoder {
             case FLOAT -> item.putFloat(Float.parseFloat(digits(value)));
             case DOUBLE -> {
                 String text = digits(value);
-                if (FRACTION.matcher(text).matches()) { // It keeps every digit.
+                if (FRACTION.matcher(text).matches()) { // Copying the text keeps every digit.
                     item.value.append(text);
                 } else {
                     item.putDouble(Double.parseDouble(text));

@@ -50,7 +50,7 @@ public final class SdcFormat extends Described<SdcFormat.NoOptions>
     @Override
     public void finish(Spool spool, OutputStream out) throws IOException {
         out.write(OPENING);
-        LineCopy.records(spool, out);
+        spool.readRecords((bytes, start, end) -> out.write(bytes, start, end - start));
     }
 
     @Override

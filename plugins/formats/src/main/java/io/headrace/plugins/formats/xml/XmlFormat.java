@@ -79,7 +79,7 @@ public final class XmlFormat extends Described<XmlFormat.XmlReading>
     @Override
     public void finish(Spool spool, OutputStream out) throws IOException {
         out.write(OPENING.getBytes(UTF_8));
-        LineCopy.records(spool, out);
+        spool.readRecords((bytes, start, end) -> out.write(bytes, start, end - start));
         out.write(ENDING.getBytes(UTF_8));
     }
 
