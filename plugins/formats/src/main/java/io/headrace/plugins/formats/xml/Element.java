@@ -5,11 +5,11 @@ import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.kit.json.JsonCursor;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** An element of the record being read. */
@@ -25,40 +25,32 @@ final class Element {
     /** Keys and values by turns. */
     final List<String> attributes = new ArrayList<>(0);
 
-    /** Its step in an XPath. */
+    /** The element's step in an XPath. */
     final String step;
 
-    private @Nullable Map<String, List<Element>> children;
+    private final String name;
+
+    /** In document order. */
+    private final List<Element> children = new ArrayList<>(0);
+
     private @Nullable TextBuffer longText;
     private String text = "";
     private boolean isBlank = true;
 
-    /** How many characters of text it has so far. */
+    /** The characters of text so far. */
     private int characters;
 
-    private boolean hasTextAfterChild;
-    private boolean isInterleaved;
-    private @Nullable Element lastChild;
-
-    /** Its place in its parent: its name there, the sibling before it, and the characters of text before it. */
-    private String name = "";
-
-    private @Nullable Element previous;
+    /** The characters of the parent's text that precede this element. */
     private int charactersBefore;
 
-    Element(String step) {
+    Element(String name, String step) {
+        this.name = name;
         this.step = step;
     }
 
-    void add(String key, Element child) {
-        children = children == null ? new LinkedHashMap<>() : children;
-        List<Element> named = children.computeIfAbsent(key, unused -> new ArrayList<>(2));
-        isInterleaved = isInterleaved || (!named.isEmpty() && lastChild != null && !key.equals(lastChild.name));
-        named.add(child);
-        child.name = key;
-        child.previous = lastChild;
+    void add(Element child) {
         child.charactersBefore = characters;
-        lastChild = child;
+        children.add(child);
     }
 
     void addText(String more) {
@@ -69,7 +61,6 @@ final class Element {
         }
         isBlank = isBlank && more.isBlank();
         characters += more.codePointCount(0, more.length());
-        hasTextAfterChild = hasTextAfterChild || (children != null && !more.isEmpty());
     }
 
     /** {@code xpath} is null unless fields are to have theirs. */
@@ -80,15 +71,20 @@ final class Element {
         for (int i = 0; i < attributes.size(); i += 2) {
             String key = attributes.get(i);
             JsonText.quote(attributes.get(i + 1), open(key, item, empty));
-            noteXpath(
-                    item,
-                    key,
-                    xpath == null || key.startsWith(NAMESPACE)
-                            ? null
-                            : xpath + "/@" + key.substring(ATTRIBUTE.length()));
+            if (xpath != null && key.startsWith(ATTRIBUTE)) {
+                noteXpath(item, key, xpath + "/@" + key.substring(ATTRIBUTE.length()));
+            }
         }
-        if (children == null || !isBlank) {
-            String key = children != null && children.containsKey(TEXT) ? DISPLACED_TEXT : TEXT;
+        Map<String, List<Element>> byName = children.isEmpty() ? Map.of() : new LinkedHashMap<>();
+        boolean isInterleaved = false;
+        for (int i = 0; i < children.size(); i++) {
+            Element child = children.get(i);
+            List<Element> namesakes = byName.computeIfAbsent(child.name, unused -> new ArrayList<>(2));
+            isInterleaved |= !namesakes.isEmpty() && !child.name.equals(children.get(i - 1).name);
+            namesakes.add(child);
+        }
+        if (children.isEmpty() || !isBlank) {
+            String key = byName.containsKey(TEXT) ? DISPLACED_TEXT : TEXT;
             if (longText == null) {
                 JsonText.quote(text, open(key, item, empty));
             } else {
@@ -96,29 +92,22 @@ final class Element {
             }
             noteXpath(item, key, xpath);
         }
-        if (children != null) {
-            children.forEach((key, list) -> {
-                open(key, item, empty).append('[');
-                for (int i = 0; i < list.size(); i++) {
-                    if (xpath != null) {
-                        item.enter(mark, Item.step(key));
-                        item.enter(item.mark(), i);
-                    }
-                    if (i > 0) {
-                        out.append(',');
-                    }
-                    list.get(i)
-                            .write(
-                                    item,
-                                    xpath == null
-                                            ? null
-                                            : xpath + "/" + list.get(i).step
-                                                    + (list.size() > 1 ? "[" + (i + 1) + "]" : ""));
+        byName.forEach((key, list) -> {
+            int emptyList = open(key, item, empty).append('[').length();
+            for (int i = 0; i < list.size(); i++) {
+                String childXpath = null;
+                if (xpath != null) {
+                    item.enter(mark, Item.step(key));
+                    item.enter(item.mark(), i);
+                    childXpath = xpath + "/" + list.get(i).step + (list.size() > 1 ? "[" + (i + 1) + "]" : "");
                 }
-                out.append(']');
-            });
-        }
-        if (isInterleaved || (hasTextAfterChild && !isBlank)) {
+                Trees.separate(out, emptyList);
+                list.get(i).write(item, childXpath);
+            }
+            out.append(']');
+        });
+        boolean hasTextAfterChild = !isBlank && !children.isEmpty() && children.get(0).charactersBefore < characters;
+        if (isInterleaved || hasTextAfterChild) {
             JsonText.quote(order(), open(JsonCursor.XML_ORDER, item, empty));
         }
         item.leave(mark);
@@ -127,19 +116,17 @@ final class Element {
 
     /** Each child's name and each run of text's length, in document order. Text that is all white space is no field, and is left out. */
     private String order() {
-        ArrayDeque<String> words = new ArrayDeque<>();
-        int end = characters;
-        for (Element child = lastChild; ; child = child.previous) {
-            int start = child == null ? 0 : child.charactersBefore;
-            if (start < end && !isBlank) {
-                words.addFirst(Integer.toString(end - start));
-            }
-            if (child == null) {
-                return String.join(" ", words);
-            }
-            words.addFirst(child.name);
-            end = start;
+        StringJoiner words = new StringJoiner(" ");
+        int start = 0;
+        for (Element child : children) {
+            addRun(child.charactersBefore - start, words).add(child.name);
+            start = child.charactersBefore;
         }
+        return addRun(characters - start, words).toString();
+    }
+
+    private StringJoiner addRun(int length, StringJoiner words) {
+        return length == 0 || isBlank ? words : words.add(Integer.toString(length));
     }
 
     private static TextBuffer open(String key, Item item, int empty) {

@@ -7,11 +7,11 @@ import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
 
-/** Bounds what the parser takes in for one event. It holds a whole tag, comment or CDATA section, in a buffer that doubles. */
+/** Bounds what the parser takes in for one event. The parser holds a whole tag, comment or CDATA section, in a buffer that doubles. */
 final class Meter extends FilterReader {
     private static final int MAX_CHARS = HeapShare.part(32);
 
-    /** Room for a licence in a comment above the DOCTYPE. One that comes later is refused. */
+    /** Room for a licence in a comment above the DOCTYPE. A DOCTYPE that comes later is refused. */
     private static final int OPENING_CHARS = 16 << 10;
 
     private final StringBuilder opening = new StringBuilder();

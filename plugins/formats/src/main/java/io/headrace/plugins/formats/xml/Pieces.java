@@ -5,23 +5,19 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.StringTokenizer;
-import org.agrona.collections.IntArrayList;
+import org.agrona.collections.IntArrayQueue;
 
 /**
- * An element's content as it was written key by key, which it then puts into the order of the element's {@code xml|order}.
+ * Rearranges an element's content, which was written key by key, into the order that its {@code xml|order} gives.
  * A stage may have edited the content since, so whatever the order does not account for is kept too.
  */
 final class Pieces {
     /** The most keys that one record may have in elements with an order. Each takes about 200 bytes of heap. */
     static final int MAX_KEYS = 200_000;
 
-    /** The spans of one key's elements, as starts and ends by turns. */
-    private static final class Spans {
-        final IntArrayList bounds = new IntArrayList(2, IntArrayList.DEFAULT_NULL_VALUE);
-        int taken;
-    }
+    /** The spans of each key's elements that are still to be placed, as starts and ends by turns. */
+    private final Map<String, IntArrayQueue> elements = new LinkedHashMap<>();
 
-    private final Map<String, Spans> elements = new LinkedHashMap<>();
     private final TextBuffer text = new TextBuffer();
     private final TextBuffer out;
     private final int start;
@@ -37,9 +33,9 @@ final class Pieces {
 
     /** Notes the element that has just been written from {@code from} on. */
     void addElement(String key, int from) {
-        IntArrayList bounds = elements.computeIfAbsent(key, unused -> new Spans()).bounds;
-        bounds.addInt(from - start);
-        bounds.addInt(out.length() - start);
+        IntArrayQueue spans = elements.computeIfAbsent(key, unused -> new IntArrayQueue());
+        spans.addInt(from - start);
+        spans.addInt(out.length() - start);
     }
 
     /** Takes back the text that has just been written from {@code from} on. */
@@ -56,26 +52,21 @@ final class Pieces {
         int textAt = 0;
         for (StringTokenizer words = new StringTokenizer(order); words.hasMoreTokens(); ) {
             String word = words.nextToken();
-            Spans spans = elements.get(word);
+            IntArrayQueue spans = elements.get(word);
             if (lengthIn(word) >= 0) {
                 int end = isTextAsRead ? skip(textAt, lengthIn(word)) : text.length();
                 out.append(text.array(), textAt, end);
                 textAt = end;
-            } else if (spans != null && spans.taken < spans.bounds.size()) {
-                putNext(spans, written);
+            } else if (spans != null && !spans.isEmpty()) {
+                out.append(written, spans.pollInt(), spans.pollInt());
             }
         }
         out.append(text.array(), textAt, text.length());
-        for (Spans spans : elements.values()) {
-            while (spans.taken < spans.bounds.size()) {
-                putNext(spans, written);
+        for (IntArrayQueue spans : elements.values()) {
+            while (!spans.isEmpty()) {
+                out.append(written, spans.pollInt(), spans.pollInt());
             }
         }
-    }
-
-    private void putNext(Spans spans, byte[] written) {
-        out.append(written, spans.bounds.getInt(spans.taken), spans.bounds.getInt(spans.taken + 1));
-        spans.taken += 2;
     }
 
     private boolean hasLengthsOfText(String order) {

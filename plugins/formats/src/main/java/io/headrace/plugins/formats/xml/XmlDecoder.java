@@ -41,7 +41,7 @@ import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import org.jspecify.annotations.Nullable;
 
-/** A record for each record element, of which it holds one at a time. A document type that declares anything is refused, so nothing outside the input is read. */
+/** Reads each record element as a record, holding one at a time. A document type that declares anything is refused, so nothing outside the input is read. */
 final class XmlDecoder implements Decoder {
     private static final int DECLARATION_BYTES = 200;
     private static final Pattern ENCODING = Pattern.compile("\\s*<\\?xml[^>]*encoding\\s*=\\s*[\"']([\\w.:-]+)");
@@ -70,7 +70,7 @@ final class XmlDecoder implements Decoder {
     private final Set<String> takenPrefixes = new HashSet<>();
     private final Set<String> names = new HashSet<>();
 
-    /** By their hashes. Most names repeat, and are found here more quickly. */
+    /** A cache of {@link #names}, indexed by hash. Most names repeat, and are found here more quickly. */
     private final @Nullable String[] recentNames = new String[256];
 
     private final Meter meter;
@@ -82,7 +82,7 @@ final class XmlDecoder implements Decoder {
     private long nameBytes;
     private int madePrefixes;
 
-    /** Those of the element that was last started. */
+    /** The name and counts of the element that was last started. */
     private String name = "";
 
     private int attributeCount;
@@ -111,8 +111,7 @@ final class XmlDecoder implements Decoder {
                 if (event == XMLStreamConstants.DTD
                         && !BARE_DOCTYPE.matcher(meter.opening()).lookingAt()) {
                     throw fault(
-                            "a DOCTYPE that names a file or declares anything is not read, since it can reach outside the document. Remove it, or leave only its name.",
-                            xml.getLocation());
+                            "a DOCTYPE that names a file or declares anything is not read, since it can reach outside the document. Remove it, or leave only its name.");
                 } else if (event == XMLStreamConstants.END_ELEMENT) {
                     outer.removeLast();
                 } else if (event == XMLStreamConstants.START_ELEMENT && isRecord()) {
@@ -144,7 +143,7 @@ final class XmlDecoder implements Decoder {
             namespaceCount = xml.getNamespaceCount();
             countName(name);
             for (int i = 0; i < attributeCount; i++) {
-                countName(qualified(xml.getAttributePrefix(i), xml.getAttributeLocalName(i)));
+                countName(attributeName(i));
             }
             for (int i = 0; i < namespaceCount; i++) {
                 countName(requireNonNullElse(xml.getNamespacePrefix(i), ""));
@@ -165,9 +164,7 @@ final class XmlDecoder implements Decoder {
         if (names.add(met)) {
             nameBytes += 2L * ELEMENT_BYTES + 4L * met.length();
             if (nameBytes > MAX_NAME_BYTES) {
-                throw fault(
-                        "the document's different names take over an eighth of the heap. Split it, or raise -Xmx.",
-                        xml.getLocation());
+                throw fault("the document's different names take over an eighth of the heap. Split it, or raise -Xmx.");
             }
         }
     }
@@ -203,33 +200,30 @@ final class XmlDecoder implements Decoder {
         Map<String, String> namespaces = new LinkedHashMap<>();
         outer.forEach(around -> namespaces.putAll(around.namespaces()));
         Element record = read(namespaces, 0);
-        record.write(
-                item,
-                options.xpaths()
-                        ? outer.stream().map(around -> "/" + around.step()).collect(Collectors.joining()) + "/"
-                                + record.step
-                        : null);
+        record.write(item, options.xpaths() ? outerXpath() + "/" + record.step : null);
         prefixes.forEach((uri, prefix) -> item.attribute("xmlns:" + prefix, uri));
+    }
+
+    private String outerXpath() {
+        return outer.stream().map(around -> "/" + around.step()).collect(Collectors.joining());
     }
 
     private Element read(Map<String, String> inherited, int depth) throws XMLStreamException {
         requireDepth(depth);
-        Element element = new Element(step());
+        Element element = new Element(name, step());
         if (!inherited.isEmpty() || namespaceCount > 0) {
             Map<String, String> namespaces = new LinkedHashMap<>(inherited);
             namespaces.putAll(declared());
             namespaces.forEach((name, uri) -> addAttribute(element, Element.NAMESPACE + name, uri));
         }
         for (int i = 0; i < attributeCount; i++) {
-            addAttribute(
-                    element,
-                    Element.ATTRIBUTE + qualified(xml.getAttributePrefix(i), xml.getAttributeLocalName(i)),
-                    xml.getAttributeValue(i));
+            addAttribute(element, Element.ATTRIBUTE + attributeName(i), xml.getAttributeValue(i));
         }
         for (int event = nextEvent(); event != XMLStreamConstants.END_ELEMENT; event = nextEvent()) {
             if (event == XMLStreamConstants.START_ELEMENT) {
                 bytes += ELEMENT_BYTES;
-                element.add(spend(name), read(Map.of(), depth + 1));
+                spend(name);
+                element.add(read(Map.of(), depth + 1));
             } else if (event == XMLStreamConstants.CHARACTERS || event == XMLStreamConstants.CDATA) {
                 element.addText(spend(xml.getText()));
             }
@@ -246,10 +240,8 @@ final class XmlDecoder implements Decoder {
     private String spend(String text) {
         bytes += text.length();
         if (bytes > limits.maxRequestBytes()) {
-            throw fault(
-                    "this record takes over limits.requestBytes (" + limits.requestBytes()
-                            + "). Set recordElement to the element that repeats.",
-                    xml.getLocation());
+            throw fault("this record takes over limits.requestBytes (" + limits.requestBytes()
+                    + "). Set recordElement to the element that repeats.");
         }
         return text;
     }
@@ -258,8 +250,7 @@ final class XmlDecoder implements Decoder {
     private void requireDepth(int depth) {
         if (2 * depth >= Math.min(limits.nesting(), 1024)) {
             throw fault(
-                    "elements are nested deeper than half of limits.nesting (" + limits.nesting() + "). Flatten them.",
-                    xml.getLocation());
+                    "elements are nested deeper than half of limits.nesting (" + limits.nesting() + "). Flatten them.");
         }
     }
 
@@ -297,11 +288,15 @@ final class XmlDecoder implements Decoder {
         });
     }
 
+    private String attributeName(int index) {
+        return qualified(xml.getAttributePrefix(index), xml.getAttributeLocalName(index));
+    }
+
     private static String qualified(@Nullable String prefix, String name) {
         return prefix == null || prefix.isEmpty() ? name : prefix + ":" + name;
     }
 
-    /** Decodes it here, since the parser would print its complaints about bytes to standard error. */
+    /** Decodes the document's bytes here, since the parser would print its complaints about bytes to standard error. */
     private static Reader open(Content content, @Nullable Charset given) throws IOException {
         BufferedInputStream raw = new BufferedInputStream(content.stream());
         raw.mark(DECLARATION_BYTES);
@@ -310,7 +305,7 @@ final class XmlDecoder implements Decoder {
         Charset charset = given;
         if (given == null
                 && declared.lookingAt()
-                && !declared.group(1).matches("(?i)utf-?16.*")) { // It was readable, so it is not that.
+                && !declared.group(1).matches("(?i)utf-?16.*")) { // A declaration that reads as ASCII is not in UTF-16.
             charset = ReadOptions.of(Map.of("charset", declared.group(1))).charset();
         }
         PushbackReader text =
@@ -347,6 +342,10 @@ final class XmlDecoder implements Decoder {
         return new HeadraceException(
                 ErrorCode.INVALID_UTF8,
                 "The document is not UTF-8, and declares no other encoding. Declare it, or set charset.");
+    }
+
+    private HeadraceException fault(String causeAndFix) {
+        return fault(causeAndFix, xml.getLocation());
     }
 
     private static HeadraceException fault(String causeAndFix, @Nullable Location place) {
