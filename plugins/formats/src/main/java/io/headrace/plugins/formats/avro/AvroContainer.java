@@ -140,9 +140,7 @@ final class AvroContainer {
 
     private byte[] take(long length) throws IOException {
         byte[] bytes = new byte[requireSize(length)];
-        if (stream.readNBytes(bytes, 0, bytes.length) < length) {
-            throw new EOFException();
-        }
+        in.readFixed(bytes);
         return bytes;
     }
 

@@ -9,7 +9,6 @@ import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Decoder;
 import io.headrace.engine.format.Item;
 import io.headrace.kit.format.Records;
-import io.headrace.kit.format.SchemaFormat;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -17,7 +16,6 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.util.Arrays;
-import java.util.Map;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.InvalidNumberEncodingException;
 import org.apache.avro.Schema;
@@ -32,7 +30,6 @@ final class AvroDecoder implements Decoder {
     private final InputStream in;
     private final AvroFormat.AvroReading options;
     private final Limits limits;
-    private Map<String, String> shared = Map.of();
     private @Nullable AvroContainer container;
     private @Nullable DatumReader reader;
     private long leftInBlock;
@@ -47,13 +44,11 @@ final class AvroDecoder implements Decoder {
     @Override
     public boolean next(Item item) throws IOException {
         try {
-            DatumReader values = reader == null ? open() : reader;
-            reader = values;
-            if (!hasMore(values)) {
+            reader = reader == null ? open() : reader;
+            if (!hasMore(reader)) {
                 return false;
             }
-            values.read(item);
-            item.shared = shared;
+            reader.read(item);
             count++;
             return true;
         } catch (EOFException | InvalidNumberEncodingException e) {
@@ -94,7 +89,7 @@ final class AvroDecoder implements Decoder {
         byte[] opening = in.readNBytes(AvroContainer.MAGIC.length);
         if (Arrays.equals(opening, AvroContainer.MAGIC)) {
             container = new AvroContainer(in, limits);
-            return compile(AvroSchemas.parse(container.schema(), false));
+            return new DatumReader(AvroSchemas.parse(container.schema(), false), !options.skipUnionIndexes(), limits);
         }
         String given = options.schema();
         if (given == null) {
@@ -119,7 +114,7 @@ final class AvroDecoder implements Decoder {
                     ErrorCode.AVRO_INVALID,
                     "The message's fingerprint is of another schema. Set schema to the one that it was written with.");
         }
-        DatumReader values = compile(schema);
+        DatumReader values = new DatumReader(schema, !options.skipUnionIndexes(), limits);
         values.wrap(bytes, isMarked ? SINGLE_OBJECT_BYTES : 0, bytes.length);
         leftInBlock = bytes.length;
         return values;
@@ -131,11 +126,6 @@ final class AvroDecoder implements Decoder {
         } catch (IllegalArgumentException e) {
             throw new HeadraceException(ErrorCode.BAD_PARAMETER, "schema: " + e.getMessage());
         }
-    }
-
-    private DatumReader compile(Schema schema) {
-        shared = Map.of(SchemaFormat.AVRO_SCHEMA, schema.toString());
-        return new DatumReader(schema, !options.skipUnionIndexes(), limits);
     }
 
     private HeadraceException fault(String cause) {

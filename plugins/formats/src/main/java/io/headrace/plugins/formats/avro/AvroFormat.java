@@ -30,7 +30,6 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.util.List;
-import java.util.Map;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
@@ -73,15 +72,12 @@ public final class AvroFormat extends Described<AvroFormat.AvroReading>
 
     @Override
     public MessageReader.BareValueReader bareReader(String text, ReadOptions options, Limits limits) {
-        Schema schema = AvroSchemas.parse(text, false);
-        DatumReader values =
-                new DatumReader(schema, !options.as(AvroReading.class).skipUnionIndexes(), limits);
-        Map<String, String> shared = Map.of(AVRO_SCHEMA, schema.toString());
+        DatumReader values = new DatumReader(
+                AvroSchemas.parse(text, false), !options.as(AvroReading.class).skipUnionIndexes(), limits);
         return (bytes, start, item) -> {
             try {
                 values.wrap(bytes, start, bytes.length);
                 values.read(item);
-                item.shared = shared;
                 if (!values.isAtEnd()) {
                     throw new EOFException();
                 }

@@ -17,6 +17,7 @@ import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
+import org.apache.avro.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** Parses Avro schemas, and makes them from shapes. */
@@ -38,6 +39,10 @@ final class AvroSchemas {
     private static final Set<String> PRIMITIVES =
             Set.of("null", "boolean", "int", "long", "float", "double", "bytes", "string");
 
+    /** By the last word of a logical type's name. */
+    private static final Map<String, Long> UNITS_PER_SECOND =
+            Map.of("millis", 1000L, "micros", 1_000_000L, "nanos", 1_000_000_000L);
+
     private final Map<String, Integer> recordNames = new HashMap<>();
     private final SchemaOptions options;
 
@@ -45,7 +50,7 @@ final class AvroSchemas {
         this.options = options;
     }
 
-    /** Throws an {@link IllegalArgumentException} for a bad one. Files of other writers may have any names. */
+    /** Throws an {@link IllegalArgumentException} for a bad schema. Files of other writers may have any names. */
     static Schema parse(String text, boolean strictly) {
         if (text.length() > MAX_SCHEMA_CHARS) {
             throw new IllegalArgumentException("the schema is over a 64th of the heap. Raise -Xmx.");
@@ -73,33 +78,30 @@ final class AvroSchemas {
     }
 
     static Schema of(Shape shape, SchemaOptions options) {
-        AvroSchemas schemas = new AvroSchemas(options);
-        if (shape.type() == FieldType.MAP) {
-            return schemas.record(shape, options.name());
-        }
-        return Schema.createRecord(
-                name(options.name()),
-                null,
-                null,
-                false,
-                List.of(new Schema.Field(WHOLE_RECORD, Schema.create(Schema.Type.STRING))));
+        return shape.type() == FieldType.MAP
+                ? new AvroSchemas(options).record(shape, options.name())
+                : SchemaBuilder.record(name(options.name()))
+                        .fields()
+                        .requiredString(WHOLE_RECORD)
+                        .endRecord();
     }
 
     static String keyOf(Schema.Field field) {
         return requireNonNullElse(field.getProp(KEY), field.name());
     }
 
-    /** The type of the fields that it reads as, or null for null and unions. */
+    /** The field type that the schema's values are read as, or null for null and unions. */
     static @Nullable FieldType typeOf(Schema schema) {
         LogicalType logical = schema.getLogicalType();
         String hint = requireNonNullElse(schema.getProp(TYPE), "");
         if (logical instanceof LogicalTypes.Decimal decimal && decimal.getPrecision() <= MAX_PRECISION) {
             return FieldType.DECIMAL;
         }
-        if (logical instanceof LogicalTypes.Date || perSecond(schema) > 0) {
-            return logical instanceof LogicalTypes.Date
-                    ? FieldType.DATE
-                    : logical.getName().startsWith("time-") ? FieldType.TIME : FieldType.DATETIME;
+        if (perSecond(schema) > 0) {
+            return logicalName(schema).startsWith("time-") ? FieldType.TIME : FieldType.DATETIME;
+        }
+        if (logical instanceof LogicalTypes.Date) {
+            return FieldType.DATE;
         }
         return switch (schema.getType()) {
             case NULL, UNION -> null;
@@ -120,19 +122,19 @@ final class AvroSchemas {
         return schema.getType() == Schema.Type.FIXED && schema.getLogicalType() instanceof LogicalTypes.Uuid;
     }
 
-    /** Whether it is a date and time without a zone. */
+    /** Whether the schema is of a date and time without a zone. */
     static boolean isLocal(Schema schema) {
-        return schema.getLogicalType() != null
-                && schema.getLogicalType().getName().startsWith("local-timestamp");
+        return logicalName(schema).startsWith("local-timestamp");
     }
 
     /** For a time, how many of its units make a second, and otherwise 0. */
     static long perSecond(Schema schema) {
-        String name =
-                schema.getLogicalType() == null ? "" : schema.getLogicalType().getName();
-        return name.endsWith("-millis")
-                ? 1000
-                : name.endsWith("-micros") ? 1_000_000 : name.endsWith("-nanos") ? 1_000_000_000 : 0;
+        String name = logicalName(schema);
+        return UNITS_PER_SECOND.getOrDefault(name.substring(name.lastIndexOf('-') + 1), 0L);
+    }
+
+    private static String logicalName(Schema schema) {
+        return schema.getLogicalType() == null ? "" : schema.getLogicalType().getName();
     }
 
     private Schema record(Shape shape, String wanted) {
@@ -168,8 +170,7 @@ final class AvroSchemas {
     }
 
     private Schema type(Shape shape, String key) {
-        boolean isMillis = shape.perSecond() == 1000;
-        boolean isMicros = shape.perSecond() == 1_000_000;
+        String unit = shape.perSecond() == 1000 ? "millis" : shape.perSecond() == 1_000_000 ? "micros" : "nanos";
         return switch (shape.type()) {
             case BOOLEAN -> Schema.create(Schema.Type.BOOLEAN);
             case BYTE, SHORT -> hinted(Schema.Type.INT, shape);
@@ -183,28 +184,18 @@ final class AvroSchemas {
             case BYTE_ARRAY -> Schema.create(Schema.Type.BYTES);
             case DATE -> logical(LogicalTypes.date(), Schema.Type.INT);
             case TIME ->
-                isMillis
-                        ? logical(LogicalTypes.timeMillis(), Schema.Type.INT)
-                        : isMicros
-                                ? logical(LogicalTypes.timeMicros(), Schema.Type.LONG)
-                                : hinted(Schema.Type.STRING, shape);
+                switch (unit) {
+                    case "millis" -> logical(LogicalTypes.timeMillis(), Schema.Type.INT);
+                    case "micros" -> logical(LogicalTypes.timeMicros(), Schema.Type.LONG);
+                    default -> hinted(Schema.Type.STRING, shape);
+                };
             case DATETIME ->
                 logical(
-                        shape.isLocal()
-                                ? localTimestamp(shape.perSecond())
-                                : isMillis
-                                        ? LogicalTypes.timestampMillis()
-                                        : isMicros ? LogicalTypes.timestampMicros() : LogicalTypes.timestampNanos(),
+                        new LogicalType((shape.isLocal() ? "local-timestamp-" : "timestamp-") + unit),
                         Schema.Type.LONG);
             case MAP, LIST_MAP -> record(shape, key + "_record");
             case LIST -> Schema.createArray(maybeNull(shape.child(0), key));
         };
-    }
-
-    private static LogicalType localTimestamp(long perSecond) {
-        return perSecond == 1000
-                ? LogicalTypes.localTimestampMillis()
-                : perSecond == 1_000_000 ? LogicalTypes.localTimestampMicros() : LogicalTypes.localTimestampNanos();
     }
 
     private static Schema logical(LogicalType logical, Schema.Type type) {

@@ -13,11 +13,13 @@ import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.format.RecordBounds;
 import io.headrace.kit.format.Records;
+import io.headrace.kit.format.SchemaFormat;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.avro.LogicalTypes;
@@ -34,6 +36,7 @@ final class DatumReader {
     }
 
     private final IdentityHashMap<Schema, ValueReader> records = new IdentityHashMap<>();
+    private final Map<String, String> shared;
     private final boolean unionIndexes;
     private final Limits limits;
     private final TextBuffer.Bound bound;
@@ -50,6 +53,7 @@ final class DatumReader {
     private final ValueReader fraction = item -> item.putDouble(in.readDouble());
 
     DatumReader(Schema schema, boolean unionIndexes, Limits limits) {
+        this.shared = Map.of(SchemaFormat.AVRO_SCHEMA, schema.toString());
         this.unionIndexes = unionIndexes;
         this.limits = limits;
         this.bound = RecordBounds.read(limits);
@@ -69,10 +73,11 @@ final class DatumReader {
     void read(Item item) throws IOException {
         depth = 0;
         root.read(item.limitTo(bound));
+        item.shared = shared;
     }
 
     /** A call of its own for each usual kind lets the JIT compiler inline it, which saves a fifth of the time. */
-    @SuppressWarnings("ReferenceEquality") // They are these very objects.
+    @SuppressWarnings("ReferenceEquality") // The usual readers are shared instances.
     private void read(ValueReader node, Item item) throws IOException {
         if (node == text) {
             text.read(item);
@@ -102,11 +107,11 @@ final class DatumReader {
             case NULL -> item -> item.putNull(null);
             case BOOLEAN -> bool;
             case INT ->
-                type == FieldType.DATE
-                        ? item -> item.putDate(in.readInt())
-                        : type == FieldType.INTEGER
-                                ? integer
-                                : item -> item.putWhole(in.readInt(), requireNonNull(type));
+                switch (requireNonNull(type)) {
+                    case DATE -> item -> item.putDate(in.readInt());
+                    case INTEGER -> integer;
+                    default -> item -> item.putWhole(in.readInt(), type);
+                };
             case LONG -> wide;
             case FLOAT -> item -> item.putFloat(in.readFloat());
             case DOUBLE -> fraction;
@@ -195,7 +200,7 @@ final class DatumReader {
         };
     }
 
-    /** {@code step} leads to it from the record that it is a field of, if it is one. */
+    /** {@code step} is the union's path within its record, or empty if the union is not a record's field. */
     private ValueReader union(Schema schema, String step) {
         byte[][] atTheTop = IntStream.range(0, schema.getTypes().size())
                 .mapToObj(index -> Item.unionIndexAt(step, index))
