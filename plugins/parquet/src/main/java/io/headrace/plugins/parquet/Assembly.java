@@ -11,7 +11,6 @@ import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.format.Records;
 import java.util.Map;
-import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.apache.parquet.io.api.Converter;
 import org.apache.parquet.io.api.GroupConverter;
@@ -21,7 +20,7 @@ import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the calls with which Parquet assembles a row into an item's JSON. A null gives no call, so each group fills in what it did not hear of. */
+/** Turns the calls with which Parquet assembles a row into an item's JSON. A null gives no call, so each group writes a null for every field that got none. */
 final class Assembly extends RecordMaterializer<Item> {
     Item item = new Item();
 
@@ -39,7 +38,7 @@ final class Assembly extends RecordMaterializer<Item> {
                     ErrorCode.JSON_TOO_DEEP,
                     "The columns are nested deeper than limits.nesting (" + limits.nesting() + "). Flatten them.");
         }
-        this.root = new Struct(schema, "", "", () -> {});
+        this.root = new Struct(schema, "", "", () -> item);
     }
 
     @Override
@@ -52,16 +51,17 @@ final class Assembly extends RecordMaterializer<Item> {
         return root;
     }
 
-    private Converter converter(Type type, String parent, Runnable before) {
-        return converter(type, parent, null, before);
+    private Converter converter(Type type, String parent, @Nullable String fieldPath, Runnable before) {
+        return converter(type, type.isRepetition(Type.Repetition.OPTIONAL), parent, fieldPath, before);
     }
 
     /** {@code before} is run before each of the type's values. {@code fieldPath} is null within a list or map, where it varies. */
-    private Converter converter(Type type, String parent, @Nullable String fieldPath, Runnable before) {
+    private Converter converter(
+            Type type, boolean isOptional, String parent, @Nullable String fieldPath, Runnable before) {
         String path = parent + "/" + type.getName();
         boolean isUnion = !type.isPrimitive() && Nesting.of(type.asGroupType()) == Nesting.UNION;
         // As Avro sees it, an optional field is a union of null and its type.
-        boolean hasIndex = unionIndexes && !isUnion && type.isRepetition(Type.Repetition.OPTIONAL);
+        boolean hasIndex = unionIndexes && !isUnion && isOptional;
         byte[] index = fieldPath == null ? null : Item.unionIndexAt(fieldPath, 1);
         Supplier<Item> next = () -> {
             before.run();
@@ -75,23 +75,21 @@ final class Assembly extends RecordMaterializer<Item> {
         if (type.isPrimitive()) {
             return new Leaf(type.asPrimitiveType(), typeOf(type, parent), next);
         }
-        Runnable begin = () -> {
-            var unused = next.get();
-        };
         GroupType group = type.asGroupType();
         return switch (Nesting.of(group)) {
-            case STRUCT -> new Struct(group, path, fieldPath, begin);
-            case LIST, OLD_LIST, MAP -> new Repeating(group, path, begin);
-            case UNION -> new UnionGroup(group, path, begin, type.isRepetition(Type.Repetition.OPTIONAL) ? 1 : 0);
+            case STRUCT -> new Struct(group, path, fieldPath, next);
+            case LIST, OLD_LIST, MAP -> new Repeating(group, path, next);
+            case UNION -> new UnionGroup(group, path, next, isOptional ? 1 : 0);
         };
     }
 
     private FieldType typeOf(Type type, String parent) {
         if (!type.isPrimitive()) {
-            Nesting nesting = Nesting.of(type.asGroupType());
-            return nesting == Nesting.UNION
-                    ? FieldType.STRING
-                    : nesting == Nesting.LIST || nesting == Nesting.OLD_LIST ? FieldType.LIST : FieldType.MAP;
+            return switch (Nesting.of(type.asGroupType())) {
+                case UNION -> FieldType.STRING;
+                case LIST, OLD_LIST -> FieldType.LIST;
+                case STRUCT, MAP -> FieldType.MAP;
+            };
         }
         FieldType own = Leaf.typeOf(type.asPrimitiveType());
         String hint = metadata.getOrDefault(ParquetSchemas.TYPE + parent + "/" + type.getName(), "");
@@ -121,11 +119,13 @@ final class Assembly extends RecordMaterializer<Item> {
 
     private abstract static class Group extends GroupConverter {
         final Converter[] children;
-        final Runnable before;
 
-        Group(GroupType type, Runnable before) {
+        /** Gives the item, ready for the group's value. */
+        final Supplier<Item> next;
+
+        Group(GroupType type, Supplier<Item> next) {
             this.children = new Converter[type.getFieldCount()];
-            this.before = before;
+            this.next = next;
         }
 
         @Override
@@ -134,43 +134,34 @@ final class Assembly extends RecordMaterializer<Item> {
         }
     }
 
+    /** What is worked out once about a struct's field. */
+    private record Field(byte[] opening, byte[] step, boolean repeats, FieldType type, boolean isLocal) {}
+
     private final class Struct extends Group {
-        private final byte[][] openings;
-        private final byte[][] steps;
-        private final boolean[] repeats;
-        private final FieldType[] types;
-        private final boolean[] isLocal;
+        private final Field[] fields;
         private int mark;
         private int fieldMark;
         private int current;
         private int elements;
 
-        Struct(GroupType type, String path, @Nullable String fieldPath, Runnable before) {
-            super(type, before);
-            openings = new byte[children.length][];
-            steps = new byte[children.length][];
-            repeats = new boolean[children.length];
-            types = new FieldType[children.length];
-            isLocal = new boolean[children.length];
+        Struct(GroupType group, String path, @Nullable String fieldPath, Supplier<Item> next) {
+            super(group, next);
+            fields = new Field[children.length];
             for (int i = 0; i < children.length; i++) {
                 int field = i;
-                openings[i] = Item.opening(type.getFieldName(i), i);
-                steps[i] = Item.step(type.getFieldName(i));
-                repeats[i] = type.getType(i).isRepetition(Type.Repetition.REPEATED);
-                types[i] = typeOf(type.getType(i), path);
-                isLocal[i] = Leaf.isLocal(type.getType(i));
-                children[i] = converter(
-                        type.getType(i),
-                        path,
-                        fieldPath == null || repeats[i] ? null : fieldPath + FieldPath.stepTo(type.getFieldName(i)),
-                        () -> reach(field));
+                Type type = group.getType(i);
+                String key = type.getName();
+                boolean repeats = type.isRepetition(Type.Repetition.REPEATED);
+                fields[i] = new Field(
+                        Item.opening(key, i), Item.step(key), repeats, typeOf(type, path), Leaf.isLocal(type));
+                String childPath = fieldPath == null || repeats ? null : fieldPath + FieldPath.stepTo(key);
+                children[i] = converter(type, path, childPath, () -> reach(field));
             }
         }
 
         @Override
         public void start() {
-            before.run();
-            item.value.append('{');
+            next.get().value.append('{');
             mark = item.mark();
             current = -1;
         }
@@ -187,30 +178,30 @@ final class Assembly extends RecordMaterializer<Item> {
                 passTo(field);
                 open(field);
             }
-            if (repeats[field]) {
+            if (fields[field].repeats()) {
                 nextElement(fieldMark, elements++);
             }
         }
 
         private void passTo(int field) {
-            if (current >= 0 && repeats[current]) {
+            if (current >= 0 && fields[current].repeats()) {
                 item.value.append(']');
             }
             while (current + 1 < field) {
                 open(current + 1);
-                if (repeats[current]) {
+                if (fields[current].repeats()) {
                     item.value.append(']');
                 } else {
-                    putNull(types[current], isLocal[current]);
+                    putNull(fields[current].type(), fields[current].isLocal());
                 }
             }
         }
 
         private void open(int field) {
             current = field;
-            item.value.append(openings[field], 0, openings[field].length);
-            item.enter(mark, steps[field]);
-            if (repeats[field]) {
+            item.value.append(fields[field].opening(), 0, fields[field].opening().length);
+            item.enter(mark, fields[field].step());
+            if (fields[field].repeats()) {
                 item.value.append('[');
                 fieldMark = item.mark();
                 elements = 0;
@@ -224,24 +215,23 @@ final class Assembly extends RecordMaterializer<Item> {
         private int mark;
         private int elements;
 
-        Repeating(GroupType type, String path, Runnable before) {
-            super(type, before);
-            Nesting nesting = Nesting.of(type);
-            Runnable next = () -> nextElement(mark, elements++);
-            isMap = nesting == Nesting.MAP;
-            children[0] = nesting == Nesting.OLD_LIST
-                    ? converter(type.getType(0), path, next)
-                    : new RepeatedGroup(
-                            type.getType(0).asGroupType(),
-                            path + "/" + type.getFieldName(0),
-                            next,
-                            isMap ? () -> mark : null);
+        Repeating(GroupType type, String path, Supplier<Item> next) {
+            super(type, next);
+            isMap = Nesting.of(type) == Nesting.MAP;
+            children[0] = Nesting.of(type) == Nesting.OLD_LIST
+                    ? converter(type.getType(0), path, null, this::element)
+                    : new RepeatedGroup(type.getType(0).asGroupType(), path + "/" + type.getFieldName(0), this);
+        }
+
+        /** Gives the item, ready for one more element or entry. */
+        private Item element() {
+            nextElement(mark, elements++);
+            return item;
         }
 
         @Override
         public void start() {
-            before.run();
-            item.value.append(isMap ? '{' : '[');
+            next.get().value.append(isMap ? '{' : '[');
             mark = item.mark();
             elements = 0;
         }
@@ -255,28 +245,27 @@ final class Assembly extends RecordMaterializer<Item> {
 
     /** The repeated group of a list, with an element, or of a map, with a key and perhaps a value. */
     private final class RepeatedGroup extends Group {
-        private final @Nullable IntSupplier markOfMap;
+        private final Repeating owner;
         private final FieldType valueType;
         private final boolean isLocal;
         private int keyStart;
         private int notesBeforeKey;
         private boolean hasValue;
 
-        RepeatedGroup(GroupType type, String path, Runnable before, @Nullable IntSupplier markOfMap) {
-            super(type, before);
-            this.markOfMap = markOfMap;
+        RepeatedGroup(GroupType type, String path, Repeating owner) {
+            super(type, owner::element);
+            this.owner = owner;
             this.isLocal = Leaf.isLocal(type.getType(children.length - 1));
             this.valueType = typeOf(type.getType(children.length - 1), path);
             for (int i = 0; i < children.length; i++) {
                 children[i] =
-                        converter(type.getType(i), path, markOfMap != null && i == 0 ? () -> {} : this::reachValue);
+                        converter(type.getType(i), path, null, owner.isMap && i == 0 ? () -> {} : this::reachValue);
             }
         }
 
         @Override
         public void start() {
-            before.run();
-            keyStart = item.value.length();
+            keyStart = next.get().value.length();
             notesBeforeKey = item.own().length();
             hasValue = false;
         }
@@ -291,7 +280,7 @@ final class Assembly extends RecordMaterializer<Item> {
 
         /** A key that is not a string becomes one, of its JSON. */
         private void reachValue() {
-            if (markOfMap != null && !hasValue) {
+            if (owner.isMap && !hasValue) {
                 TextBuffer out = item.value;
                 String key = out.length() == keyStart
                         ? "null"
@@ -300,7 +289,7 @@ final class Assembly extends RecordMaterializer<Item> {
                                 .stringAsWritten();
                 JsonText.quote(key, out.truncate(keyStart)).append(':');
                 item.dropNotesAfter(notesBeforeKey);
-                item.enter(markOfMap.getAsInt(), Item.step(key));
+                item.enter(owner.mark, Item.step(key));
             }
             hasValue = true;
         }
@@ -309,11 +298,11 @@ final class Assembly extends RecordMaterializer<Item> {
     private final class UnionGroup extends Group {
         private int start;
 
-        UnionGroup(GroupType type, String path, Runnable before, int firstIndex) {
-            super(type, before);
+        UnionGroup(GroupType type, String path, Supplier<Item> next, int firstIndex) {
+            super(type, next);
             for (int i = 0; i < children.length; i++) {
                 int index = firstIndex + i;
-                children[i] = converter(ParquetSchemas.required(type.getType(i)), path, () -> {
+                children[i] = converter(type.getType(i), false, path, null, () -> {
                     if (item.value.length() > start) {
                         throw new HeadraceException(
                                 ErrorCode.PARQUET_INVALID,
@@ -328,8 +317,7 @@ final class Assembly extends RecordMaterializer<Item> {
 
         @Override
         public void start() {
-            before.run();
-            start = item.value.length();
+            start = next.get().value.length();
         }
 
         @Override

@@ -19,8 +19,9 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.ParquetDecodingException;
 import org.xerial.snappy.Snappy;
 
-/** Compresses and decompresses pages. Parquet's own codecs need Hadoop's. */
-final class Codecs implements CompressionCodecFactory {
+/** Compresses a file's pages with one codec, and decompresses pages of any. Parquet's own codecs need Hadoop's. */
+record Codecs(CompressionCodecName name)
+        implements CompressionCodecFactory, CompressionCodecFactory.BytesInputCompressor {
     static byte[] decompress(CompressionCodec codec, byte[] bytes, int start, int size) throws IOException {
         int length = bytes.length - start;
         if (codec == CompressionCodec.UNCOMPRESSED || size == 0) {
@@ -52,22 +53,12 @@ final class Codecs implements CompressionCodecFactory {
 
     @Override
     public BytesInputCompressor getCompressor(CompressionCodecName codec) {
-        return new BytesInputCompressor() {
-            @Override
-            public BytesInput compress(BytesInput page) throws IOException {
-                return codec == CompressionCodecName.UNCOMPRESSED
-                        ? page
-                        : BytesInput.from(Codecs.compress(codec, page));
-            }
+        return this;
+    }
 
-            @Override
-            public CompressionCodecName getCodecName() {
-                return codec;
-            }
-
-            @Override
-            public void release() {}
-        };
+    @Override
+    public CompressionCodecName getCodecName() {
+        return name;
     }
 
     @Override
@@ -78,15 +69,19 @@ final class Codecs implements CompressionCodecFactory {
     @Override
     public void release() {}
 
-    private static byte[] compress(CompressionCodecName codec, BytesInput page) throws IOException {
+    @Override
+    public BytesInput compress(BytesInput page) throws IOException {
+        if (name == CompressionCodecName.UNCOMPRESSED) {
+            return page;
+        }
         ByteArrayOutputStream bytes = new ByteArrayOutputStream((int) page.size());
-        try (OutputStream out = codec == CompressionCodecName.GZIP ? new GZIPOutputStream(bytes) : bytes) {
+        try (OutputStream out = name == CompressionCodecName.GZIP ? new GZIPOutputStream(bytes) : bytes) {
             page.writeAllTo(out);
         }
-        return switch (codec) {
-            case SNAPPY -> Snappy.compress(bytes.toByteArray());
-            case ZSTD -> Zstd.compress(bytes.toByteArray());
-            default -> bytes.toByteArray();
+        return switch (name) {
+            case SNAPPY -> BytesInput.from(Snappy.compress(bytes.toByteArray()));
+            case ZSTD -> BytesInput.from(Zstd.compress(bytes.toByteArray()));
+            default -> BytesInput.from(bytes.toByteArray());
         };
     }
 }

@@ -39,7 +39,6 @@ final class ColumnPages implements PageReader {
     private int pageBytes;
     private long position;
     private long valuesRead;
-    private @Nullable PageHeader ahead;
 
     /** {@code heldBytes} counts the dictionaries and current pages of all the columns of the row group. */
     ColumnPages(SeekableByteChannel file, ColumnMetaData column, Limits limits, AtomicLong heldBytes) {
@@ -60,9 +59,10 @@ final class ColumnPages implements PageReader {
     @Override
     public @Nullable DictionaryPage readDictionaryPage() {
         try {
+            long start = position;
             PageHeader header = header();
             if (header.type != PageType.DICTIONARY_PAGE) {
-                ahead = header;
+                position = start;
                 return null;
             }
             DictionaryPageHeader page = header.dictionary_page_header;
@@ -108,7 +108,7 @@ final class ColumnPages implements PageReader {
                 CONVERTER.getEncoding(page.encoding));
     }
 
-    /** Its levels come first, and are never compressed. */
+    /** The levels of a version 2 page come first, and are never compressed. */
     private DataPage secondVersion(PageHeader header) throws IOException {
         DataPageHeaderV2 page = header.data_page_header_v2;
         byte[] body = body(header);
@@ -131,23 +131,19 @@ final class ColumnPages implements PageReader {
     }
 
     private PageHeader header() throws IOException {
-        PageHeader header = ahead;
-        ahead = null;
-        if (header == null) {
-            // Each column has its own place in the file, so what the buffer reads ahead is given back.
-            class Buffered extends BufferedInputStream {
-                Buffered() throws IOException {
-                    super(Channels.newInputStream(file.position(position)), HEADER_BUFFER_BYTES);
-                }
-
-                int unread() {
-                    return count - pos;
-                }
+        // Each column has its own place in the file, so what the buffer reads ahead is given back.
+        class Buffered extends BufferedInputStream {
+            Buffered() throws IOException {
+                super(Channels.newInputStream(file.position(position)), HEADER_BUFFER_BYTES);
             }
-            Buffered in = new Buffered();
-            header = Util.readPageHeader(in);
-            position = file.position() - in.unread();
+
+            int unread() {
+                return count - pos;
+            }
         }
+        Buffered in = new Buffered();
+        PageHeader header = Util.readPageHeader(in);
+        position = file.position() - in.unread();
         return header;
     }
 

@@ -4,7 +4,7 @@ import io.headrace.kit.format.RecordBounds;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.RecordConsumer;
 
-/** Takes a row and keeps nothing, since a real writer cannot take back half of one that turns out not to fit. It refuses a row whose values outgrow their share of the heap. */
+/** Takes a row and keeps nothing, since a real writer cannot take back half of a row that turns out not to fit. A row whose values outgrow their share of the heap is refused. */
 final class Discard extends RecordConsumer {
     private long bytes;
 

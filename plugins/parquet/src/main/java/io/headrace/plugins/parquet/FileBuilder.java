@@ -5,56 +5,26 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.parquet.conf.ParquetConfiguration;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetWriter;
 import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
-import org.apache.parquet.io.api.RecordConsumer;
-import org.apache.parquet.schema.MessageType;
 
 /** Sets up Parquet's file writer on a stream. */
 final class FileBuilder extends ParquetWriter.Builder<JsonCursor, FileBuilder> {
     /** A row group is held in memory until it is whole, so in a small heap it is less than this. */
     private static final long MOST_ROW_GROUP_BYTES = 64 << 20;
 
-    private final WriteSupport<JsonCursor> support;
+    private final RowWriter rows;
 
-    FileBuilder(
-            MessageType schema,
-            Map<String, String> metadata,
-            RowWriter rows,
-            CompressionCodecName codec,
-            OutputStream out) {
-        super(onto(out));
-        this.support = new WriteSupport<>() {
-            private RecordConsumer consumer = new Discard();
-
-            @Override
-            @SuppressWarnings("deprecation") // It is abstract.
-            public WriteContext init(Configuration unused) {
-                return new WriteContext(schema, metadata);
-            }
-
-            @Override
-            public WriteContext init(ParquetConfiguration unused) {
-                return new WriteContext(schema, metadata);
-            }
-
-            @Override
-            public void prepareForWrite(RecordConsumer next) {
-                consumer = next;
-            }
-
-            @Override
-            public void write(JsonCursor record) {
-                rows.write(record, consumer);
-            }
-        };
+    FileBuilder(RowWriter rows, Map<String, String> metadata, CompressionCodecName codec, OutputStream out) {
+        super(new StreamFile(out));
+        this.rows = rows;
         withConf(new PlainParquetConfiguration())
-                .withCodecFactory(new Codecs())
+                .withExtraMetaData(metadata)
+                .withCodecFactory(new Codecs(codec))
                 .withCompressionCodec(codec)
                 .withMinRowCountForPageSizeCheck(1)
                 .withMaxRowCountForPageSizeCheck(500)
@@ -68,57 +38,55 @@ final class FileBuilder extends ParquetWriter.Builder<JsonCursor, FileBuilder> {
     }
 
     @Override
-    @SuppressWarnings("deprecation") // It is abstract.
+    @SuppressWarnings("deprecation") // The deprecated method is the abstract one.
     protected WriteSupport<JsonCursor> getWriteSupport(Configuration unused) {
-        return support;
+        return rows;
     }
 
-    @Override
-    protected WriteSupport<JsonCursor> getWriteSupport(ParquetConfiguration unused) {
-        return support;
-    }
+    /** A stream in the role of both the file and the file's stream. Closing it leaves the stream beneath open. */
+    private static final class StreamFile extends PositionOutputStream implements OutputFile {
+        private final OutputStream out;
+        private long position;
 
-    private static OutputFile onto(OutputStream out) {
-        PositionOutputStream counted = new PositionOutputStream() {
-            private long position;
+        StreamFile(OutputStream out) {
+            this.out = out;
+        }
 
-            @Override
-            public long getPos() {
-                return position;
-            }
+        @Override
+        public long getPos() {
+            return position;
+        }
 
-            @Override
-            public void write(int b) throws IOException {
-                out.write(b);
-                position++;
-            }
+        @Override
+        public void write(int b) throws IOException {
+            out.write(b);
+            position++;
+        }
 
-            @Override
-            public void write(byte[] bytes, int offset, int length) throws IOException {
-                out.write(bytes, offset, length);
-                position += length;
-            }
-        };
-        return new OutputFile() {
-            @Override
-            public PositionOutputStream create(long blockSizeHint) {
-                return counted;
-            }
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            out.write(bytes, offset, length);
+            position += length;
+        }
 
-            @Override
-            public PositionOutputStream createOrOverwrite(long blockSizeHint) {
-                return counted;
-            }
+        @Override
+        public PositionOutputStream create(long blockSizeHint) {
+            return this;
+        }
 
-            @Override
-            public boolean supportsBlockSize() {
-                return false;
-            }
+        @Override
+        public PositionOutputStream createOrOverwrite(long blockSizeHint) {
+            return this;
+        }
 
-            @Override
-            public long defaultBlockSize() {
-                return 0;
-            }
-        };
+        @Override
+        public boolean supportsBlockSize() {
+            return false;
+        }
+
+        @Override
+        public long defaultBlockSize() {
+            return 0;
+        }
     }
 }

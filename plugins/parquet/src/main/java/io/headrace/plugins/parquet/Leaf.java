@@ -80,7 +80,7 @@ final class Leaf extends PrimitiveConverter {
         };
     }
 
-    /** Whether it is a column of dates and times without a zone. */
+    /** Whether the column holds dates and times without a zone. */
     static boolean isLocal(Type column) {
         return column.getLogicalTypeAnnotation() instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation time
                 && !time.isAdjustedToUTC();

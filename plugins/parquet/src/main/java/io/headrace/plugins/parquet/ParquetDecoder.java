@@ -31,6 +31,7 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.ColumnIOFactory;
 import org.apache.parquet.io.RecordReader;
 import org.apache.parquet.schema.MessageType;
@@ -51,7 +52,7 @@ final class ParquetDecoder implements Decoder {
     private final Limits limits;
     private final FileMetaData footer;
     private final MessageType schema;
-    private final Map<String, String> metadata;
+    private final Map<String, String> typeHints;
     private final Assembly assembly;
     private final Map<String, String> shared;
     private int nextGroup;
@@ -75,8 +76,9 @@ final class ParquetDecoder implements Decoder {
                     .fromParquetMetadata(footer.deepCopy().setRow_groups(List.of()))
                     .getFileMetaData();
             this.schema = described.getSchema();
-            this.metadata = described.getKeyValueMetaData();
-            this.assembly = new Assembly(schema, metadata, unionIndexes, limits);
+            this.typeHints = new HashMap<>(described.getKeyValueMetaData());
+            typeHints.keySet().removeIf(key -> !key.startsWith(ParquetSchemas.TYPE));
+            this.assembly = new Assembly(schema, typeHints, unionIndexes, limits);
             this.shared = Map.of(SchemaFormat.PARQUET_SCHEMA, ParquetSchemas.text(schema));
         } catch (IOException | RuntimeException | StackOverflowError e) {
             throw damage(e);
@@ -87,12 +89,13 @@ final class ParquetDecoder implements Decoder {
         return schema;
     }
 
-    Map<String, String> metadata() {
-        return metadata;
+    /** The entries of the file's metadata that give columns the types that Parquet lacks. */
+    Map<String, String> typeHints() {
+        return typeHints;
     }
 
-    FileMetaData footer() {
-        return footer;
+    CompressionCodecName codec() {
+        return CompressionCodecName.fromParquet(footer.row_groups.get(0).columns.get(0).meta_data.codec);
     }
 
     @Override

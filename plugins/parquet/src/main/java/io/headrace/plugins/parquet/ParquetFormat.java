@@ -88,7 +88,7 @@ public final class ParquetFormat extends Described<ParquetFormat.ParquetReading>
         CompressionCodecName codec =
                 CompressionCodecName.valueOf(layout.text("compression").replace("NONE", "UNCOMPRESSED"));
         SpooledRows rows = new SpooledRows();
-        try (ParquetWriter<JsonCursor> file = new FileBuilder(schema, hints, writer, codec, out).build()) {
+        try (ParquetWriter<JsonCursor> file = new FileBuilder(writer, hints, codec, out).build()) {
             spool.readRecords((bytes, start, end) -> file.write(rows.load(bytes, start, end)));
         }
     }
@@ -97,15 +97,11 @@ public final class ParquetFormat extends Described<ParquetFormat.ParquetReading>
     public void copyFirst(long records, long total, Content content, OutputStream out) throws IOException {
         try (SeekableByteChannel channel = content.channel()) {
             ParquetDecoder in = new ParquetDecoder(channel, false, Records.widestLimits());
-            CompressionCodecName codec = CompressionCodecName.fromParquet(
-                    in.footer().row_groups.get(0).columns.get(0).meta_data.codec);
-            Map<String, String> hints = new HashMap<>(in.metadata());
-            hints.keySet().removeIf(key -> !key.startsWith(ParquetSchemas.TYPE));
+            RowWriter writer = new RowWriter(in.schema(), false, false);
             FlowRecord record = new FlowRecord(Route.NONE);
             Item item = new Item();
             JsonCursor cell = new JsonCursor();
-            try (ParquetWriter<JsonCursor> file =
-                    new FileBuilder(in.schema(), hints, new RowWriter(in.schema(), false, false), codec, out).build()) {
+            try (ParquetWriter<JsonCursor> file = new FileBuilder(writer, in.typeHints(), in.codec(), out).build()) {
                 for (long left = records; left > 0 && in.next(item.clear()); left--) {
                     file.write(
                             cell.wrap(item.load(record, "", "", new HeaderMap()).fields()));

@@ -1,10 +1,12 @@
 package io.headrace.plugins.parquet;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headrace.engine.value.FieldType;
 import io.headrace.kit.schema.SchemaOptions;
 import io.headrace.kit.schema.Shape;
+import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -12,6 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
@@ -32,6 +35,7 @@ final class ParquetSchemas {
     private static final Pattern SPECIAL = Pattern.compile("[\\s,;{}()=%]|^$");
 
     private static final Pattern ESCAPED = Pattern.compile("%([0-7][0-9A-F])");
+    private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
     private final Map<String, String> hints;
     private final boolean nullable;
@@ -41,7 +45,7 @@ final class ParquetSchemas {
         this.hints = hints;
     }
 
-    /** {@code hints} gets the metadata that goes with it. */
+    /** {@code hints} receives the file metadata that goes with the schema. */
     static MessageType of(Shape shape, SchemaOptions options, Map<String, String> hints) {
         String name = options.namespace().isEmpty() ? options.name() : options.namespace() + "." + options.name();
         return shape.type() == FieldType.MAP
@@ -54,28 +58,29 @@ final class ParquetSchemas {
     }
 
     static String text(MessageType schema) {
-        return renamed(
-                        schema,
-                        name -> SPECIAL.matcher(name)
-                                .replaceAll(found -> String.format(
-                                        Locale.ROOT,
-                                        "%%%02X",
-                                        found.group().isEmpty()
-                                                ? 0
-                                                : (int) found.group().charAt(0))))
-                .toString();
+        return renamed(schema, ParquetSchemas::escape).toString();
     }
 
-    /** Throws an {@link IllegalArgumentException} for a bad one. */
+    /** An empty name is written as {@code %00}. */
+    private static String escape(String name) {
+        return SPECIAL.matcher(name)
+                .replaceAll(found -> found.group().isEmpty()
+                        ? "%00"
+                        : "%" + HEX.formatHex(found.group().getBytes(UTF_8)));
+    }
+
+    private static String unescape(String name) {
+        return ESCAPED.matcher(name)
+                .replaceAll(found -> found.group(1).equals("00")
+                        ? ""
+                        : Matcher.quoteReplacement(Character.toString(HexFormat.fromHexDigits(found.group(1)))));
+    }
+
+    /** Throws an {@link IllegalArgumentException} for a bad schema. */
     static MessageType parse(String text) {
         try {
-            MessageType schema = (MessageType) renamed(
-                    MessageTypeParser.parseMessageType(text.replace("\r", "")),
-                    name -> ESCAPED.matcher(name)
-                            .replaceAll(found -> found.group(1).equals("00")
-                                    ? ""
-                                    : Matcher.quoteReplacement(
-                                            Character.toString(Integer.parseInt(found.group(1), 16)))));
+            MessageType written = MessageTypeParser.parseMessageType(text.replace("\r", ""));
+            MessageType schema = (MessageType) renamed(written, ParquetSchemas::unescape);
             TypeUtil.checkValidWriteSchema(schema);
             return schema;
         } catch (RuntimeException e) {
@@ -85,14 +90,6 @@ final class ParquetSchemas {
                             + ". Write it like: message m { optional int64 id; optional binary name (STRING); }",
                     e);
         }
-    }
-
-    static Type required(Type type) {
-        return rebuilt(
-                type,
-                Type.Repetition.REQUIRED,
-                type.getName(),
-                type.isPrimitive() ? List.of() : type.asGroupType().getFields());
     }
 
     private List<Type> fields(Shape shape, String path) {
@@ -140,11 +137,9 @@ final class ParquetSchemas {
     }
 
     private static @Nullable LogicalTypeAnnotation logical(Shape shape) {
-        LogicalTypeAnnotation.TimeUnit unit = shape.perSecond() == 1000
-                ? LogicalTypeAnnotation.TimeUnit.MILLIS
-                : shape.perSecond() == 1_000_000
-                        ? LogicalTypeAnnotation.TimeUnit.MICROS
-                        : LogicalTypeAnnotation.TimeUnit.NANOS;
+        TimeUnit unit = shape.perSecond() == 1000
+                ? TimeUnit.MILLIS
+                : shape.perSecond() == 1_000_000 ? TimeUnit.MICROS : TimeUnit.NANOS;
         return switch (shape.type()) {
             case BYTE -> LogicalTypeAnnotation.intType(8, true);
             case SHORT -> LogicalTypeAnnotation.intType(16, true);
@@ -167,18 +162,15 @@ final class ParquetSchemas {
             throw new IllegalArgumentException("two fields of " + type.getName() + " have one name");
         }
         String name = renaming.apply(type.getName());
-        return type instanceof MessageType
-                ? new MessageType(name, fields)
-                : rebuilt(type, type.getRepetition(), name, fields);
-    }
-
-    private static Type rebuilt(Type type, Type.Repetition repetition, String name, List<Type> fields) {
+        if (type instanceof MessageType) {
+            return new MessageType(name, fields);
+        }
         Type copy = type.isPrimitive()
-                ? Types.primitive(type.asPrimitiveType().getPrimitiveTypeName(), repetition)
+                ? Types.primitive(type.asPrimitiveType().getPrimitiveTypeName(), type.getRepetition())
                         .length(type.asPrimitiveType().getTypeLength())
                         .as(type.getLogicalTypeAnnotation())
                         .named(name)
-                : Types.buildGroup(repetition)
+                : Types.buildGroup(type.getRepetition())
                         .as(type.getLogicalTypeAnnotation())
                         .addFields(fields.toArray(Type[]::new))
                         .named(name);

@@ -19,6 +19,8 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.parquet.hadoop.api.WriteSupport;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.RecordConsumer;
 import org.apache.parquet.schema.GroupType;
@@ -29,17 +31,20 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.parquet.schema.Type;
 
 /** Hands cells to Parquet by one schema. What does not fit is a {@link RecordFault}. For one thread. */
-final class RowWriter {
+final class RowWriter extends WriteSupport<JsonCursor> {
     @FunctionalInterface
     private interface FieldWriter {
         void write(JsonCursor cell, RecordConsumer out);
     }
 
+    private final MessageType schema;
     private final boolean inferred;
     private final FieldWriter root;
+    private RecordConsumer file = new Discard();
 
     /** A string of an inferred schema takes any value, as its JSON. */
     RowWriter(MessageType schema, boolean inferred, boolean isWholeRecord) {
+        this.schema = schema;
         this.inferred = inferred;
         this.root = isWholeRecord ? field(schema, 0) : fields(schema);
     }
@@ -49,10 +54,22 @@ final class RowWriter {
         root.write(record, new Discard());
     }
 
-    void write(JsonCursor record, RecordConsumer out) {
-        out.startMessage();
-        root.write(record, out);
-        out.endMessage();
+    @Override
+    @SuppressWarnings("deprecation") // The deprecated method is the abstract one.
+    public WriteContext init(Configuration unused) {
+        return new WriteContext(schema, Map.of());
+    }
+
+    @Override
+    public void prepareForWrite(RecordConsumer consumer) {
+        file = consumer;
+    }
+
+    @Override
+    public void write(JsonCursor record) {
+        file.startMessage();
+        root.write(record, file);
+        file.endMessage();
     }
 
     private FieldWriter fields(GroupType group) {
@@ -121,22 +138,16 @@ final class RowWriter {
             return leaf(type.asPrimitiveType());
         }
         GroupType group = type.asGroupType();
+        Nesting nesting = Nesting.of(group);
         return grouped(
-                switch (Nesting.of(group)) {
+                switch (nesting) {
                     case STRUCT -> fields(group);
                     case OLD_LIST -> field(group, 0);
-                    case LIST ->
-                        repeated(
-                                group.getFieldName(0),
-                                0,
-                                grouped(field(group.getType(0).asGroupType(), 0)),
-                                false);
-                    case MAP ->
-                        repeated(
-                                group.getFieldName(0),
-                                0,
-                                grouped(entry(group.getType(0).asGroupType())),
-                                true);
+                    case LIST, MAP -> {
+                        GroupType each = group.getType(0).asGroupType();
+                        boolean isMap = nesting == Nesting.MAP;
+                        yield repeated(each.getName(), 0, grouped(isMap ? entry(each) : field(each, 0)), isMap);
+                    }
                     case UNION -> inferred ? fields(group) : union(group);
                 });
     }
