@@ -134,11 +134,12 @@ final class Assembly extends RecordMaterializer<Item> {
         }
     }
 
-    /** What is worked out once about a struct's field. */
-    private record Field(byte[] opening, byte[] step, boolean repeats, FieldType type, boolean isLocal) {}
-
     private final class Struct extends Group {
-        private final Field[] fields;
+        private final byte[][] openings = new byte[children.length][];
+        private final byte[][] steps = new byte[children.length][];
+        private final boolean[] repeats = new boolean[children.length];
+        private final FieldType[] types = new FieldType[children.length];
+        private final boolean[] isLocal = new boolean[children.length];
         private int mark;
         private int fieldMark;
         private int current;
@@ -146,15 +147,16 @@ final class Assembly extends RecordMaterializer<Item> {
 
         Struct(GroupType group, String path, @Nullable String fieldPath, Supplier<Item> next) {
             super(group, next);
-            fields = new Field[children.length];
             for (int i = 0; i < children.length; i++) {
                 int field = i;
                 Type type = group.getType(i);
                 String key = type.getName();
-                boolean repeats = type.isRepetition(Type.Repetition.REPEATED);
-                fields[i] = new Field(
-                        Item.opening(key, i), Item.step(key), repeats, typeOf(type, path), Leaf.isLocal(type));
-                String childPath = fieldPath == null || repeats ? null : fieldPath + FieldPath.stepTo(key);
+                openings[i] = Item.opening(key, i);
+                steps[i] = Item.step(key);
+                repeats[i] = type.isRepetition(Type.Repetition.REPEATED);
+                types[i] = typeOf(type, path);
+                isLocal[i] = Leaf.isLocal(type);
+                String childPath = fieldPath == null || repeats[i] ? null : fieldPath + FieldPath.stepTo(key);
                 children[i] = converter(type, path, childPath, () -> reach(field));
             }
         }
@@ -178,30 +180,30 @@ final class Assembly extends RecordMaterializer<Item> {
                 passTo(field);
                 open(field);
             }
-            if (fields[field].repeats()) {
+            if (repeats[field]) {
                 nextElement(fieldMark, elements++);
             }
         }
 
         private void passTo(int field) {
-            if (current >= 0 && fields[current].repeats()) {
+            if (current >= 0 && repeats[current]) {
                 item.value.append(']');
             }
             while (current + 1 < field) {
                 open(current + 1);
-                if (fields[current].repeats()) {
+                if (repeats[current]) {
                     item.value.append(']');
                 } else {
-                    putNull(fields[current].type(), fields[current].isLocal());
+                    putNull(types[current], isLocal[current]);
                 }
             }
         }
 
         private void open(int field) {
             current = field;
-            item.value.append(fields[field].opening(), 0, fields[field].opening().length);
-            item.enter(mark, fields[field].step());
-            if (fields[field].repeats()) {
+            item.value.append(openings[field], 0, openings[field].length);
+            item.enter(mark, steps[field]);
+            if (repeats[field]) {
                 item.value.append('[');
                 fieldMark = item.mark();
                 elements = 0;

@@ -160,10 +160,15 @@ final class CsvRow {
     private void convertInPieces(int cell, boolean isUtf8, TextBuffer out) {
         out.append('"');
         for (int at = starts[cell]; at < ends[cell]; ) {
-            for (piece.clear(); at < ends[cell] && piece.length() < TextInput.PIECE_BYTES; at++) {
-                piece.write(bytes[at]);
-                at += bytes[at] == '"' && kinds[cell] == HAS_DOUBLED_QUOTES ? 1 : 0;
+            int pieceEnd = Math.min(ends[cell], at + TextInput.PIECE_BYTES);
+            int clean = at;
+            for (piece.clear(); at < pieceEnd; at++) {
+                if (bytes[at] == '"' && isQuoted(cell)) { // The first of a doubled quote is left out.
+                    piece.append(bytes, clean, at);
+                    clean = ++at;
+                }
             }
+            piece.append(bytes, clean, at);
             if (isUtf8) {
                 JsonText.quote(piece.array(), 0, piece.length(), pieceJson.clear());
             } else {

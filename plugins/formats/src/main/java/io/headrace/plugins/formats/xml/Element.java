@@ -6,6 +6,7 @@ import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.kit.json.JsonCursor;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ final class Element {
     private final String name;
 
     /** In document order. */
-    private final List<Element> children = new ArrayList<>(0);
+    private final List<Element> children = new ArrayList<>();
 
     private @Nullable TextBuffer longText;
     private String text = "";
@@ -75,7 +76,7 @@ final class Element {
                 noteXpath(item, key, xpath + "/@" + key.substring(ATTRIBUTE.length()));
             }
         }
-        Map<String, List<Element>> byName = children.isEmpty() ? Map.of() : new LinkedHashMap<>();
+        Map<String, List<Element>> byName = children.isEmpty() ? Collections.emptyMap() : new LinkedHashMap<>();
         boolean isInterleaved = false;
         for (int i = 0; i < children.size(); i++) {
             Element child = children.get(i);
