@@ -21,6 +21,7 @@
     <module>storage</module>
     <module>ingest</module>
     <module>server</module>
+    <module>engine/testkit</module>
     <module>plugins/parent.xml</module>
     <module>plugins/stages</module>
     <module>plugins/files</module>
@@ -84,6 +85,11 @@
       <dependency>
         <groupId>io.headrace</groupId>
         <artifactId>headrace-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headrace</groupId>
+        <artifactId>headrace-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -309,6 +315,11 @@
         <version>${jmh.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
+      <dependency>
         <groupId>org.awaitility</groupId>
         <artifactId>awaitility</artifactId>
         <version>4.4.0</version>
@@ -340,7 +351,6 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -109,8 +109,8 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
+      <groupId>io.headrace</groupId>
+      <artifactId>headrace-testkit</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

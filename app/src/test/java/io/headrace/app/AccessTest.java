@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.app.rig.Client;
-import io.headrace.app.rig.Line;
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
+import io.headrace.testkit.Client;
+import io.headrace.testkit.Line;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.file.Files;

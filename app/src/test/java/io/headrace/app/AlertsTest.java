@@ -3,9 +3,9 @@ package io.headrace.app;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.LocalServer;
-import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
+import io.headrace.testkit.LocalServer;
+import io.headrace.testkit.Needs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

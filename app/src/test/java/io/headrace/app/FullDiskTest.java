@@ -3,9 +3,9 @@ package io.headrace.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.app.rig.Client;
-import io.headrace.app.rig.Line;
-import io.headrace.app.rig.LocalServer;
+import io.headrace.testkit.Client;
+import io.headrace.testkit.Line;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

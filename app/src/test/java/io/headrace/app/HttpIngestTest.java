@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.github.luben.zstd.Zstd;
-import io.headrace.app.rig.Client;
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.Line;
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
+import io.headrace.testkit.Client;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.Line;
+import io.headrace.testkit.LocalServer;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -3,11 +3,11 @@ package io.headrace.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.app.rig.Client;
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.Line;
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Output;
+import io.headrace.testkit.Client;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.Line;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;

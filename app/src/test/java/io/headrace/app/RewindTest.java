@@ -2,9 +2,9 @@ package io.headrace.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Project;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

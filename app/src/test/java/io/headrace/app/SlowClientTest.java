@@ -3,8 +3,8 @@ package io.headrace.app;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.app.rig.Line;
-import io.headrace.app.rig.LocalServer;
+import io.headrace.testkit.Line;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

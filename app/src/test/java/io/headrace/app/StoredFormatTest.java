@@ -3,12 +3,12 @@ package io.headrace.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Formats;
-import io.headrace.app.rig.Line;
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Project;
 import io.headrace.engine.io.Disk;
 import io.headrace.storage.Backup;
+import io.headrace.testkit.Line;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

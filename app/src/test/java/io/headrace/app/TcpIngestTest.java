@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headrace.app.rig.Line;
-import io.headrace.app.rig.LocalServer;
+import io.headrace.testkit.Line;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.net.SocketException;
 import java.util.concurrent.locks.LockSupport;

@@ -3,14 +3,14 @@ package io.headrace.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.BlobContainer;
 import io.headrace.conformance.systems.Dropped;
+import io.headrace.testkit.Subject;
 import org.junit.jupiter.api.Test;
 
 class BlobSourceIT extends FileSourceSuite {
     @Override
-    Dropped newOrigin() throws Exception {
+    protected Dropped newOrigin() throws Exception {
         return new Dropped(new BlobContainer());
     }
 

@@ -5,7 +5,7 @@ import io.headrace.conformance.systems.Landed;
 
 class BlobTargetIT extends StoreTargetSuite {
     @Override
-    Landed newDestination() throws Exception {
+    protected Landed newDestination() throws Exception {
         return new Landed(new BlobContainer());
     }
 }

@@ -2,13 +2,15 @@ package io.headrace.conformance;
 
 import io.headrace.app.rig.DbServer;
 import io.headrace.conformance.systems.Table;
+import io.headrace.testkit.SourceSuite;
+import io.headrace.testkit.TargetSuite;
 import org.junit.jupiter.api.Nested;
 
 class DatabasesIT {
     @Nested
     class Query extends SourceSuite<Table.Read> {
         @Override
-        Table.Read newOrigin() throws Exception {
+        protected Table.Read newOrigin() throws Exception {
             return new Table.Read(DbServer.POSTGRESQL, "jdbc-query");
         }
     }
@@ -16,7 +18,7 @@ class DatabasesIT {
     @Nested
     class Tables extends SourceSuite<Table.Read> {
         @Override
-        Table.Read newOrigin() throws Exception {
+        protected Table.Read newOrigin() throws Exception {
             return new Table.Read(DbServer.POSTGRESQL, "jdbc-tables");
         }
     }
@@ -24,12 +26,12 @@ class DatabasesIT {
     @Nested
     class PostgresCapture extends SourceSuite<Table.Read> {
         @Override
-        Table.Read newOrigin() throws Exception {
+        protected Table.Read newOrigin() throws Exception {
             return new Table.Read(DbServer.POSTGRESQL, "postgres-cdc");
         }
 
         @Override
-        boolean isAlwaysFrozen() {
+        protected boolean isAlwaysFrozen() {
             return true;
         }
     }
@@ -37,7 +39,7 @@ class DatabasesIT {
     @Nested
     class MySqlCapture extends SourceSuite<Table.Read> {
         @Override
-        Table.Read newOrigin() throws Exception {
+        protected Table.Read newOrigin() throws Exception {
             return new Table.Read(DbServer.MARIADB, "mysql-cdc");
         }
     }
@@ -45,7 +47,7 @@ class DatabasesIT {
     @Nested
     class Target extends TargetSuite<Table.Written> {
         @Override
-        Table.Written newDestination() throws Exception {
+        protected Table.Written newDestination() throws Exception {
             return new Table.Written();
         }
     }

@@ -3,9 +3,10 @@ package io.headrace.conformance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.Dropped;
 import io.headrace.conformance.systems.Shelf;
+import io.headrace.testkit.SourceSuite;
+import io.headrace.testkit.Subject;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.util.List;

@@ -5,7 +5,7 @@ import io.headrace.conformance.systems.FtpFolder;
 
 class FtpIT extends FileSourceSuite {
     @Override
-    Dropped newOrigin() throws Exception {
+    protected Dropped newOrigin() throws Exception {
         return new Dropped(new FtpFolder(FtpFolder.Kind.OLD));
     }
 }

@@ -6,7 +6,7 @@ import org.junit.jupiter.api.Test;
 
 class FtpsIT extends FileSourceSuite {
     @Override
-    Dropped newOrigin() throws Exception {
+    protected Dropped newOrigin() throws Exception {
         return new Dropped(new FtpFolder(FtpFolder.Kind.EXPLICIT_TLS));
     }
 

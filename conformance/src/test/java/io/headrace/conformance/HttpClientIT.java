@@ -2,6 +2,8 @@ package io.headrace.conformance;
 
 import io.headrace.app.rig.Web;
 import io.headrace.conformance.systems.WebService;
+import io.headrace.testkit.SourceSuite;
+import io.headrace.testkit.TargetSuite;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -12,7 +14,7 @@ class HttpClientIT {
     @Nested
     class Source extends SourceSuite<WebService.Polled> {
         @Override
-        WebService.Polled newOrigin() throws Exception {
+        protected WebService.Polled newOrigin() throws Exception {
             return new WebService.Polled(web);
         }
     }
@@ -20,7 +22,7 @@ class HttpClientIT {
     @Nested
     class Target extends TargetSuite<WebService.Posted> {
         @Override
-        WebService.Posted newDestination() throws Exception {
+        protected WebService.Posted newDestination() throws Exception {
             return new WebService.Posted(web);
         }
     }

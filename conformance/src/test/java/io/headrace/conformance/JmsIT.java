@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headrace.conformance.rig.Daemon;
-import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.JmsQueue;
 import io.headrace.engine.io.Documents;
+import io.headrace.testkit.Subject;
+import io.headrace.testkit.TargetSuite;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.Message;
 import java.util.HashMap;
@@ -17,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class JmsIT extends TargetSuite<JmsQueue> {
     @Override
-    JmsQueue newDestination() throws Exception {
+    protected JmsQueue newDestination() throws Exception {
         return new JmsQueue();
     }
 

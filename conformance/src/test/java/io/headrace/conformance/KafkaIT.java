@@ -2,6 +2,8 @@ package io.headrace.conformance;
 
 import io.headrace.app.rig.Kafka;
 import io.headrace.conformance.systems.KafkaTopic;
+import io.headrace.testkit.SourceSuite;
+import io.headrace.testkit.TargetSuite;
 import java.io.IOException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -24,7 +26,7 @@ class KafkaIT {
     @Nested
     class Source extends SourceSuite<KafkaTopic.Consumed> {
         @Override
-        KafkaTopic.Consumed newOrigin() throws Exception {
+        protected KafkaTopic.Consumed newOrigin() throws Exception {
             return new KafkaTopic.Consumed(kafka);
         }
     }
@@ -32,7 +34,7 @@ class KafkaIT {
     @Nested
     class Target extends TargetSuite<KafkaTopic.Produced> {
         @Override
-        KafkaTopic.Produced newDestination() throws Exception {
+        protected KafkaTopic.Produced newDestination() throws Exception {
             return new KafkaTopic.Produced(kafka);
         }
     }

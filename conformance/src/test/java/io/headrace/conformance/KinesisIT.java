@@ -6,8 +6,9 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
-import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.KinesisStream;
+import io.headrace.testkit.SourceSuite;
+import io.headrace.testkit.Subject;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -19,7 +20,7 @@ import software.amazon.awssdk.core.SdkBytes;
 
 class KinesisIT extends SourceSuite<KinesisStream> {
     @Override
-    KinesisStream newOrigin() throws Exception {
+    protected KinesisStream newOrigin() throws Exception {
         return new KinesisStream();
     }
 

@@ -1,13 +1,15 @@
 package io.headrace.conformance;
 
 import io.headrace.conformance.systems.LocalFolder;
+import io.headrace.testkit.SourceSuite;
+import io.headrace.testkit.TargetSuite;
 import org.junit.jupiter.api.Nested;
 
 class LocalFilesIT {
     @Nested
     class Directory extends SourceSuite<LocalFolder.Watched> {
         @Override
-        LocalFolder.Watched newOrigin() throws Exception {
+        protected LocalFolder.Watched newOrigin() throws Exception {
             return new LocalFolder.Watched(false);
         }
     }
@@ -15,7 +17,7 @@ class LocalFilesIT {
     @Nested
     class Tail extends SourceSuite<LocalFolder.Watched> {
         @Override
-        LocalFolder.Watched newOrigin() throws Exception {
+        protected LocalFolder.Watched newOrigin() throws Exception {
             return new LocalFolder.Watched(true);
         }
     }
@@ -23,7 +25,7 @@ class LocalFilesIT {
     @Nested
     class Target extends TargetSuite<LocalFolder.Written> {
         @Override
-        LocalFolder.Written newDestination() throws Exception {
+        protected LocalFolder.Written newDestination() throws Exception {
             return new LocalFolder.Written();
         }
     }

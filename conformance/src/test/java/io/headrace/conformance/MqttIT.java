@@ -2,15 +2,16 @@ package io.headrace.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.MqttTopic;
+import io.headrace.testkit.SourceSuite;
+import io.headrace.testkit.Subject;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class MqttIT extends SourceSuite<MqttTopic> {
     @Override
-    MqttTopic newOrigin() throws Exception {
+    protected MqttTopic newOrigin() throws Exception {
         return new MqttTopic();
     }
 

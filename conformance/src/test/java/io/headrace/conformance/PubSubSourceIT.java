@@ -2,15 +2,16 @@ package io.headrace.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.PubSub;
+import io.headrace.testkit.SourceSuite;
+import io.headrace.testkit.Subject;
 import java.nio.file.Files;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class PubSubSourceIT extends SourceSuite<PubSub.Pulled> {
     @Override
-    PubSub.Pulled newOrigin() throws Exception {
+    protected PubSub.Pulled newOrigin() throws Exception {
         return new PubSub.Pulled();
     }
 

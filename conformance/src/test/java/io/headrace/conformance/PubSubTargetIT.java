@@ -2,13 +2,14 @@ package io.headrace.conformance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.PubSub;
+import io.headrace.testkit.Subject;
+import io.headrace.testkit.TargetSuite;
 import org.junit.jupiter.api.Test;
 
 class PubSubTargetIT extends TargetSuite<PubSub.Published> {
     @Override
-    PubSub.Published newDestination() throws Exception {
+    protected PubSub.Published newDestination() throws Exception {
         return new PubSub.Published();
     }
 

@@ -1,12 +1,13 @@
 package io.headrace.conformance;
 
 import io.headrace.conformance.systems.PulsarTopic;
+import io.headrace.testkit.SourceSuite;
 import org.junit.jupiter.api.parallel.ResourceLock;
 
 @ResourceLock("Pulsar's relay")
 class PulsarIT extends SourceSuite<PulsarTopic> {
     @Override
-    PulsarTopic newOrigin() throws Exception {
+    protected PulsarTopic newOrigin() throws Exception {
         return new PulsarTopic();
     }
 }

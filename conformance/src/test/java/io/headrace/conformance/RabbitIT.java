@@ -3,15 +3,16 @@ package io.headrace.conformance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.RabbitQueue;
+import io.headrace.testkit.SourceSuite;
+import io.headrace.testkit.Subject;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RabbitIT extends SourceSuite<RabbitQueue> {
     @Override
-    RabbitQueue newOrigin() throws Exception {
+    protected RabbitQueue newOrigin() throws Exception {
         return new RabbitQueue();
     }
 

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 class S3SourceIT extends FileSourceSuite {
     @Override
-    Dropped newOrigin() throws Exception {
+    protected Dropped newOrigin() throws Exception {
         return new Dropped(new S3Bucket());
     }
 

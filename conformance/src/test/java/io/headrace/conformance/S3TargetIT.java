@@ -5,7 +5,7 @@ import io.headrace.conformance.systems.S3Bucket;
 
 class S3TargetIT extends StoreTargetSuite {
     @Override
-    Landed newDestination() throws Exception {
+    protected Landed newDestination() throws Exception {
         return new Landed(new S3Bucket());
     }
 }

@@ -1,13 +1,14 @@
 package io.headrace.conformance;
 
 import io.headrace.conformance.systems.ScriptedFile;
+import io.headrace.testkit.SourceSuite;
 import org.junit.jupiter.api.Nested;
 
 class ScriptsIT {
     @Nested
     class Groovy extends SourceSuite<ScriptedFile> {
         @Override
-        ScriptedFile newOrigin() throws Exception {
+        protected ScriptedFile newOrigin() throws Exception {
             return new ScriptedFile("groovy");
         }
     }
@@ -15,7 +16,7 @@ class ScriptsIT {
     @Nested
     class JavaScript extends SourceSuite<ScriptedFile> {
         @Override
-        ScriptedFile newOrigin() throws Exception {
+        protected ScriptedFile newOrigin() throws Exception {
             return new ScriptedFile("javascript");
         }
     }
@@ -23,7 +24,7 @@ class ScriptsIT {
     @Nested
     class Jython extends SourceSuite<ScriptedFile> {
         @Override
-        ScriptedFile newOrigin() throws Exception {
+        protected ScriptedFile newOrigin() throws Exception {
             return new ScriptedFile("jython");
         }
     }

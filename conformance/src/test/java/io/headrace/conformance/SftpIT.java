@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class SftpIT extends FileSourceSuite {
     @Override
-    Dropped newOrigin() throws Exception {
+    protected Dropped newOrigin() throws Exception {
         return new Dropped(new SftpFolder());
     }
 

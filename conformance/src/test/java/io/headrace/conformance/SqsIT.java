@@ -3,13 +3,14 @@ package io.headrace.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.SqsQueue;
+import io.headrace.testkit.SourceSuite;
+import io.headrace.testkit.Subject;
 import org.junit.jupiter.api.Test;
 
 class SqsIT extends SourceSuite<SqsQueue> {
     @Override
-    SqsQueue newOrigin() throws Exception {
+    protected SqsQueue newOrigin() throws Exception {
         return new SqsQueue();
     }
 

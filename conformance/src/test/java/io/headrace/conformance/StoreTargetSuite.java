@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Project;
-import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.Landed;
+import io.headrace.testkit.Subject;
+import io.headrace.testkit.TargetSuite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,13 +3,13 @@ package io.headrace.conformance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
-import io.headrace.app.rig.Relay;
-import io.headrace.conformance.rig.Subject;
 import io.headrace.conformance.systems.KinesisStream;
 import io.headrace.conformance.systems.MqttTopic;
 import io.headrace.conformance.systems.S3Bucket;
+import io.headrace.testkit.LocalServer;
+import io.headrace.testkit.Relay;
+import io.headrace.testkit.Subject;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class VsftpdIT extends FileSourceSuite {
     @Override
-    Dropped newOrigin() throws Exception {
+    protected Dropped newOrigin() throws Exception {
         return new Dropped(new VsftpdFolder(""));
     }
 

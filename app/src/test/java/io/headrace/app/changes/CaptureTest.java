@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Db;
 import io.headrace.app.rig.DbServer;
-import io.headrace.app.rig.LocalServer;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

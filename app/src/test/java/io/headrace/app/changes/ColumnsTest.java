@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headrace.app.rig.Db;
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import io.headrace.plugins.stages.columns.ColumnExpression;
 import io.headrace.plugins.stages.columns.Row;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.sql.Connection;

@@ -5,8 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Db;
 import io.headrace.app.rig.DbServer;
-import io.headrace.app.rig.LocalServer;
-import io.headrace.app.rig.Relay;
+import io.headrace.testkit.LocalServer;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

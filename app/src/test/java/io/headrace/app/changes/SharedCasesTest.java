@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Db;
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Collections;

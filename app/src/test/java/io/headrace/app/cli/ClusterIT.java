@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Json;
 import io.headrace.app.rig.Kafka;
 import io.headrace.app.rig.Shell;
+import io.headrace.testkit.Json;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Line;
 import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Shell;
+import io.headrace.testkit.Line;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.file.Files;

@@ -3,10 +3,10 @@ package io.headrace.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Json;
 import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
+import io.headrace.testkit.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.Line;
 import io.headrace.app.rig.Shell;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.Line;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Line;
 import io.headrace.app.rig.Shell;
+import io.headrace.testkit.Line;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

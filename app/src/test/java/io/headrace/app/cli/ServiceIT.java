@@ -3,12 +3,12 @@ package io.headrace.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.Kafka;
-import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.Needs;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -24,8 +24,8 @@ class ServiceIT {
 
     @Test
     void theTutorialPrintsWhatItShows() throws IOException {
-        String http = "" + Kafka.freePort();
-        String admin = "" + Kafka.freePort();
+        String http = "" + Relay.freePort();
+        String admin = "" + Relay.freePort();
         String page = Files.readString(Project.ROOT.resolve("docs/tutorial.md"))
                 .replace("8420", http)
                 .replace("8421", admin);

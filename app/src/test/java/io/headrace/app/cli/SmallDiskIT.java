@@ -5,9 +5,9 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Shell;
+import io.headrace.testkit.Needs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;

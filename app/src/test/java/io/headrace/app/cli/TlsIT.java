@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Shell;
 import io.headrace.engine.config.Secret;
 import io.headrace.ingest.access.TlsSettings;
+import io.headrace.testkit.Needs;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import java.io.IOException;

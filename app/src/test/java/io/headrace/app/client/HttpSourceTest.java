@@ -4,9 +4,9 @@ import static io.headrace.app.rig.Web.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.app.rig.LocalServer;
-import io.headrace.app.rig.Relay;
 import io.headrace.app.rig.Web;
+import io.headrace.testkit.LocalServer;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Web;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;

@@ -3,9 +3,9 @@ package io.headrace.app.client;
 import static io.headrace.app.rig.Web.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Web;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

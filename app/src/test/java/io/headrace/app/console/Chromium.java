@@ -3,8 +3,8 @@ package io.headrace.app.console;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
+import io.headrace.testkit.Needs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

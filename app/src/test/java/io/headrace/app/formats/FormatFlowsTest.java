@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headrace.app.rig.Client;
 import io.headrace.app.rig.Formats;
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Output;
+import io.headrace.testkit.Client;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headrace.app.rig.Json;
 import io.headrace.app.rig.Project;
 import io.headrace.engine.io.Disk;
 import io.headrace.server.Server;
 import io.headrace.server.config.ConfigLoader;
+import io.headrace.testkit.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -3,12 +3,12 @@ package io.headrace.app.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.Json;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
+import io.headrace.testkit.Json;
 import java.util.List;
 
 /** Parses a field path, which must then print as itself, and edits a record by it. */

@@ -8,12 +8,13 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headrace.app.rig.Json;
 import io.headrace.app.rig.Kafka;
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Web;
 import io.headrace.engine.io.Documents;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.LocalServer;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -257,7 +258,7 @@ class KafkaTest {
 
     @Test
     void brokersThatAreDownStallOnlyWhatUsesThem() throws Exception {
-        String down = "brokers: '127.0.0.1:" + Kafka.freePort() + "'";
+        String down = "brokers: '127.0.0.1:" + Relay.freePort() + "'";
         start("sources: {k: {type: kafka, " + down + ", topics: x}}\nflows: {a: {from: in, targets: [{type: kafka, "
                         + down + ", topic: x}]}, b: {from: in, targets: [{type: stream, stream: out}]}}")
                 .post("in", "1");

@@ -6,10 +6,10 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.stripe.net.Webhook;
-import io.headrace.app.rig.Client;
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.Line;
-import io.headrace.app.rig.LocalServer;
+import io.headrace.testkit.Client;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.Line;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.headrace.app.protocols;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.Client;
-import io.headrace.app.rig.LocalServer;
+import io.headrace.testkit.Client;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.stream.IntStream;

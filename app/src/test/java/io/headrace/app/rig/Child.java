@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.kit.config.Address;
+import io.headrace.testkit.Client;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;

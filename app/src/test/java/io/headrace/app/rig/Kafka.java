@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.headrace.testkit.Needs;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +17,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -78,7 +77,7 @@ public final class Kafka implements BeforeAllCallback, AfterAllCallback {
         Needs.program("openssl");
         folder = Files.createTempDirectory("headrace-kafka");
         for (int i = 0; i < ports.length; i++) {
-            ports[i] = freePort();
+            ports[i] = Relay.freePort();
         }
         proxy = new Relay(ports[3], text -> text.startsWith(END_TXN, 4));
         Files.writeString(
@@ -114,18 +113,6 @@ public final class Kafka implements BeforeAllCallback, AfterAllCallback {
         admin.close(Duration.ZERO);
         proxy.close();
         Project.delete(folder);
-    }
-
-    /** One below the range that the system hands out, so that it is still free when its server is started again. */
-    public static int freePort() {
-        while (true) {
-            try (ServerSocket free =
-                    new ServerSocket(20_000 + new Random().nextInt(12_000), 1, InetAddress.getLoopbackAddress())) {
-                return free.getLocalPort();
-            } catch (IOException taken) {
-                // Another try.
-            }
-        }
     }
 
     public void start() throws IOException {

@@ -2,7 +2,7 @@ package io.headrace.app.scripts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.LocalServer;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Db;
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Output;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

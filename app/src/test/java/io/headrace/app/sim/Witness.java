@@ -3,7 +3,6 @@ package io.headrace.app.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headrace.app.rig.Json;
 import io.headrace.app.rig.Output;
 import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
@@ -11,6 +10,7 @@ import io.headrace.core.block.CommitRecords;
 import io.headrace.core.journal.Bound;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.engine.record.JournalTime;
+import io.headrace.testkit.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

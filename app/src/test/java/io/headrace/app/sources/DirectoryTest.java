@@ -8,10 +8,10 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Formats;
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.LocalServer;
 import io.headrace.app.rig.Project;
 import io.headrace.engine.io.Documents;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package io.headrace.app.sources;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.LocalServer;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

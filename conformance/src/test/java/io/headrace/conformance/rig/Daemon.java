@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.app.rig.Kafka;
-import io.headrace.app.rig.Needs;
 import io.headrace.app.rig.Project;
+import io.headrace.testkit.Needs;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -27,7 +27,7 @@ import org.agrona.IoUtil;
 
 /** A real server on a free loopback port, in a temporary folder. It ends with the JVM. */
 public final class Daemon {
-    public final int port = Kafka.freePort();
+    public final int port = Relay.freePort();
     public final Path folder = Files.createTempDirectory("headrace-server").toRealPath();
     public final Map<String, String> environment = new HashMap<>();
 

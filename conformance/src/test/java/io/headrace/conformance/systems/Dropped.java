@@ -2,7 +2,7 @@ package io.headrace.conformance.systems;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headrace.conformance.rig.Origin;
+import io.headrace.testkit.Origin;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

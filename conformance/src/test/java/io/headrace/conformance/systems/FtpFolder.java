@@ -1,9 +1,8 @@
 package io.headrace.conformance.systems;
 
-import io.headrace.app.rig.Kafka;
-import io.headrace.app.rig.Relay;
 import io.headrace.conformance.rig.Daemon;
-import io.headrace.conformance.rig.Subject;
+import io.headrace.testkit.Relay;
+import io.headrace.testkit.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.HashMap;
@@ -67,7 +66,7 @@ public final class FtpFolder extends ServedFolder {
         data.setPassiveAddress("127.0.0.1");
         ListenerFactory listener = new ListenerFactory();
         listener.setServerAddress("127.0.0.1");
-        listener.setPort(Kafka.freePort());
+        listener.setPort(Relay.freePort());
         listener.setSslConfiguration(tls.createSslConfiguration());
         listener.setImplicitSsl(kind == Kind.IMPLICIT_TLS);
         listener.setDataConnectionConfiguration(data.createDataConnectionConfiguration());

@@ -2,11 +2,10 @@ package io.headrace.conformance.systems;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.Kafka;
-import io.headrace.app.rig.Relay;
 import io.headrace.conformance.rig.Daemon;
-import io.headrace.conformance.rig.Destination;
+import io.headrace.testkit.Destination;
+import io.headrace.testkit.Json;
+import io.headrace.testkit.Relay;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.JMSException;
@@ -30,7 +29,7 @@ import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
 /** A queue on Apache Artemis, which runs in this JVM. */
 public final class JmsQueue extends Destination {
     private static final Supplier<Integer> PORT = Daemon.once(() -> {
-        int port = Kafka.freePort();
+        int port = Relay.freePort();
         new EmbeddedActiveMQ()
                 .setConfiguration(new ConfigurationImpl()
                         .setPersistenceEnabled(false)

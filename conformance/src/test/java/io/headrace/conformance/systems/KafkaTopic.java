@@ -3,8 +3,8 @@ package io.headrace.conformance.systems;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Kafka;
-import io.headrace.conformance.rig.Destination;
-import io.headrace.conformance.rig.Origin;
+import io.headrace.testkit.Destination;
+import io.headrace.testkit.Origin;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

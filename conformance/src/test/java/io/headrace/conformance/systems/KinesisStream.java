@@ -2,9 +2,9 @@ package io.headrace.conformance.systems;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.Relay;
 import io.headrace.conformance.rig.Daemon;
-import io.headrace.conformance.rig.Origin;
+import io.headrace.testkit.Origin;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package io.headrace.conformance.systems;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.conformance.rig.Destination;
+import io.headrace.testkit.Destination;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

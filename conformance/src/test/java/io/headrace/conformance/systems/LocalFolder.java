@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Project;
-import io.headrace.conformance.rig.Destination;
-import io.headrace.conformance.rig.Origin;
+import io.headrace.testkit.Destination;
+import io.headrace.testkit.Origin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

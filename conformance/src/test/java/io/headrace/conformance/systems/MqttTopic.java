@@ -6,11 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3BlockingClient;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3Client;
-import io.headrace.app.rig.Kafka;
-import io.headrace.app.rig.LocalServer;
-import io.headrace.app.rig.Relay;
 import io.headrace.conformance.rig.Daemon;
-import io.headrace.conformance.rig.Origin;
+import io.headrace.testkit.LocalServer;
+import io.headrace.testkit.Origin;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +18,8 @@ import org.agrona.CloseHelper;
 
 /** Topics on Mosquitto. */
 public final class MqttTopic extends Origin {
-    public static final int TLS_PORT = Kafka.freePort();
-    public static final int WEB_PORT = Kafka.freePort();
+    public static final int TLS_PORT = Relay.freePort();
+    public static final int WEB_PORT = Relay.freePort();
     public static final Supplier<Daemon> BROKER = Daemon.once(() -> {
         Daemon broker = new Daemon();
         broker.certify("tls", "IP:127.0.0.1");

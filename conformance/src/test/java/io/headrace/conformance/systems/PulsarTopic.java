@@ -3,10 +3,9 @@ package io.headrace.conformance.systems;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.app.rig.Kafka;
-import io.headrace.app.rig.Relay;
 import io.headrace.conformance.rig.Daemon;
-import io.headrace.conformance.rig.Origin;
+import io.headrace.testkit.Origin;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
@@ -29,7 +28,7 @@ public final class PulsarTopic extends Origin {
 
     private static final Supplier<Broker> BROKER = Daemon.once(() -> {
         Daemon broker = new Daemon();
-        int outside = Kafka.freePort();
+        int outside = Relay.freePort();
         Relay relay = new Relay(outside);
         String token = token();
         broker.write("key", KEY);
@@ -62,7 +61,7 @@ public final class PulsarTopic extends Origin {
                 brokerClientAuthenticationPlugin=org.apache.pulsar.client.impl.auth.AuthenticationToken
                 brokerClientAuthenticationParameters=token:%s
                 """.formatted(
-                        broker.port, Kafka.freePort(), relay.address(), outside, broker.folder, token));
+                        broker.port, Relay.freePort(), relay.address(), outside, broker.folder, token));
         broker.startJava(
                 "--add-opens=java.base/java.io=ALL-UNNAMED",
                 "--add-opens=java.base/java.nio=ALL-UNNAMED",
@@ -76,7 +75,7 @@ public final class PulsarTopic extends Origin {
                 "--no-functions-worker",
                 "--no-stream-storage",
                 "--bookkeeper-port",
-                "" + Kafka.freePort());
+                "" + Relay.freePort());
         PulsarClient client = PulsarClient.builder()
                 .serviceUrl("pulsar://127.0.0.1:" + broker.port)
                 .authentication(AuthenticationFactory.token(token))

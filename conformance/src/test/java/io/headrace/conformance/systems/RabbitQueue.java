@@ -5,10 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ConnectionFactory;
-import io.headrace.app.rig.Kafka;
-import io.headrace.app.rig.Relay;
 import io.headrace.conformance.rig.Daemon;
-import io.headrace.conformance.rig.Origin;
+import io.headrace.testkit.Origin;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Date;
@@ -20,7 +19,7 @@ import java.util.regex.Pattern;
 
 /** A queue on RabbitMQ. */
 public final class RabbitQueue extends Origin {
-    public static final int TLS_PORT = Kafka.freePort();
+    public static final int TLS_PORT = Relay.freePort();
     public static final Supplier<Daemon> BROKER = Daemon.once(() -> {
         Daemon broker = new Daemon();
         String program = Daemon.program("rabbitmq-server");
@@ -55,9 +54,9 @@ public final class RabbitQueue extends Origin {
                 "RABBITMQ_NODENAME",
                 "test@localhost",
                 "RABBITMQ_DIST_PORT",
-                "" + Kafka.freePort(),
+                "" + Relay.freePort(),
                 "ERL_EPMD_PORT",
-                "" + Kafka.freePort(),
+                "" + Relay.freePort(),
                 "ERL_EPMD_ADDRESS",
                 "127.0.0.1",
                 "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS",

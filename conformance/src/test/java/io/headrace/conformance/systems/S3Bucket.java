@@ -2,9 +2,9 @@ package io.headrace.conformance.systems;
 
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.app.rig.Relay;
 import io.headrace.conformance.rig.Daemon;
-import io.headrace.conformance.rig.Subject;
+import io.headrace.testkit.Relay;
+import io.headrace.testkit.Subject;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

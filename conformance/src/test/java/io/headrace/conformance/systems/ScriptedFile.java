@@ -1,7 +1,7 @@
 package io.headrace.conformance.systems;
 
 import io.headrace.app.rig.Project;
-import io.headrace.conformance.rig.Origin;
+import io.headrace.testkit.Origin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.headrace.conformance.systems;
 
-import io.headrace.app.rig.Relay;
 import io.headrace.conformance.rig.Daemon;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package io.headrace.conformance.systems;
 
-import io.headrace.app.rig.Relay;
-import io.headrace.conformance.rig.Origin;
+import io.headrace.testkit.Origin;
+import io.headrace.testkit.Relay;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

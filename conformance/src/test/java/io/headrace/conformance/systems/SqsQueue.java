@@ -1,8 +1,8 @@
 package io.headrace.conformance.systems;
 
-import io.headrace.app.rig.Relay;
 import io.headrace.conformance.rig.Daemon;
-import io.headrace.conformance.rig.Origin;
+import io.headrace.testkit.Origin;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;

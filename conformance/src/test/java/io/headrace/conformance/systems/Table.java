@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Db;
 import io.headrace.app.rig.DbServer;
-import io.headrace.app.rig.Relay;
-import io.headrace.conformance.rig.Destination;
-import io.headrace.conformance.rig.Origin;
-import io.headrace.conformance.rig.Subject;
+import io.headrace.testkit.Destination;
+import io.headrace.testkit.Origin;
+import io.headrace.testkit.Relay;
+import io.headrace.testkit.Subject;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

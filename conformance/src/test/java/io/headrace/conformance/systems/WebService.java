@@ -2,12 +2,12 @@ package io.headrace.conformance.systems;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.Relay;
 import io.headrace.app.rig.Web;
-import io.headrace.conformance.rig.Destination;
-import io.headrace.conformance.rig.Origin;
-import io.headrace.conformance.rig.Subject;
 import io.headrace.kit.config.Address;
+import io.headrace.testkit.Destination;
+import io.headrace.testkit.Origin;
+import io.headrace.testkit.Relay;
+import io.headrace.testkit.Subject;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package io.headrace.app.rig;
+package io.headrace.testkit;
 
 import static java.util.Map.entry;
 
@@ -74,15 +74,13 @@ public final class Needs {
         if (System.getenv("CI") != null) {
             return new IllegalStateException(message);
         }
-        System.err.println("Skipped: " + message); // Maven counts skipped tests, but does not show why.
         return new TestAbortedException(message);
     }
 
     private static Stream<Path> postgresFolders() {
         Path versions = Path.of("/usr/lib/postgresql");
-        try {
-            return (Files.isDirectory(versions) ? Project.list(versions) : List.<Path>of())
-                    .stream().sorted(Comparator.reverseOrder()).map(version -> version.resolve("bin"));
+        try (Stream<Path> found = Files.isDirectory(versions) ? Files.list(versions) : Stream.empty()) {
+            return found.sorted(Comparator.reverseOrder()).map(version -> version.resolve("bin")).toList().stream();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,4 +1,4 @@
-package io.headrace.app.rig;
+package io.headrace.testkit;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;

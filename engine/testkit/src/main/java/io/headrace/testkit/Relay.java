@@ -1,4 +1,4 @@
-package io.headrace.app.rig;
+package io.headrace.testkit;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -6,17 +6,19 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
 
 /** A loopback proxy that can be cut or frozen, and can let a commit through and hang up in place of its reply. */
 public final class Relay implements AutoCloseable {
@@ -27,13 +29,15 @@ public final class Relay implements AutoCloseable {
     private volatile boolean dropped;
     private volatile Runnable onDrop = () -> {};
     private volatile boolean isCut;
-    private volatile Pattern freezesAt;
-    private volatile boolean isFrozen;
+    private volatile @Nullable Pattern freezesAt;
+    private volatile CompletableFuture<Void> thaw = CompletableFuture.completedFuture(null);
 
+    /** Starts to forward connections to this loopback port. */
     public Relay(int serverPort) throws IOException {
         this(serverPort, text -> false);
     }
 
+    /** {@code isCommit} picks the requests whose reply {@link #dropNextReply} drops. It sees each byte as one character. */
     public Relay(int serverPort, Predicate<String> isCommit) throws IOException {
         inBackground(() -> {
             while (true) {
@@ -44,15 +48,28 @@ public final class Relay implements AutoCloseable {
         });
     }
 
+    /** Finds a free loopback port. It is below the range that the system hands out, so it is still free when its server restarts. */
+    public static int freePort() {
+        while (true) {
+            try (ServerSocket free =
+                    new ServerSocket(20_000 + new Random().nextInt(12_000), 1, InetAddress.getLoopbackAddress())) {
+                return free.getLocalPort();
+            } catch (IOException taken) {
+                // Another try.
+            }
+        }
+    }
+
     public int port() {
         return listener.getLocalPort();
     }
 
+    /** The relay's own {@code host:port}, to put in a config in place of the server's. */
     public String address() {
         return "127.0.0.1:" + port();
     }
 
-    /** How many it has accepted. */
+    /** How many connections the relay has accepted. */
     public int connections() {
         return connections.get();
     }
@@ -93,12 +110,12 @@ public final class Relay implements AutoCloseable {
     }
 
     public boolean isFrozen() {
-        return isFrozen;
+        return !thaw.isDone();
     }
 
     public void mend() {
         freezesAt = null;
-        isFrozen = false;
+        thaw.complete(null);
         isCut = false;
     }
 
@@ -106,7 +123,7 @@ public final class Relay implements AutoCloseable {
     public void close() throws IOException {
         listener.close();
         cut();
-        isFrozen = false;
+        thaw.complete(null);
     }
 
     private Void serve(Socket client, int serverPort, Predicate<String> isCommit) throws IOException {
@@ -159,14 +176,18 @@ public final class Relay implements AutoCloseable {
             return count;
         }
         freezesAt = null;
-        isFrozen = true;
+        freeze();
         return match.start();
     }
 
-    private void awaitThaw() {
-        while (isFrozen) {
-            LockSupport.parkNanos(20_000_000);
+    private synchronized void freeze() {
+        if (thaw.isDone()) {
+            thaw = new CompletableFuture<>();
         }
+    }
+
+    private void awaitThaw() {
+        thaw.join();
     }
 
     /** A closed socket ends the task. */

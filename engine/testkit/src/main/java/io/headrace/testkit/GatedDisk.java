@@ -1,4 +1,4 @@
-package io.headrace.app.rig;
+package io.headrace.testkit;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 

@@ -1,11 +1,8 @@
-package io.headrace.conformance;
+package io.headrace.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.headrace.app.rig.LocalServer;
-import io.headrace.conformance.rig.Destination;
-import io.headrace.conformance.rig.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -16,21 +13,25 @@ import org.agrona.CloseHelper;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
- * What every target must do.
+ * What every target must do: keep or obey attributes, set a bad record apart, and lose nothing over a restart or an
+ * outage. Extend it in a test class, and supply a {@link Destination}. The target has the id {@code t} in the flow
+ * {@code f}, which reads the stream {@code in}, and is found through {@link java.util.ServiceLoader}.
  *
- * @param <D> what it writes to
+ * @param <D> what the target writes to
  */
-abstract class TargetSuite<D extends Destination> {
+public abstract class TargetSuite<D extends Destination> {
+    /** The server that runs the target. */
     @RegisterExtension
-    final LocalServer server = new LocalServer();
+    protected final LocalServer server = new LocalServer().withStage(new SetAttribute());
 
-    D destination;
+    /** What {@link #newDestination} made for the current test. */
+    protected D destination;
 
-    abstract D newDestination() throws Exception;
+    /** Makes a new, empty destination. It is called before each test, and the suite closes the result afterwards. */
+    protected abstract D newDestination() throws Exception;
 
     @BeforeEach
     void makeDestination() throws Exception {
@@ -45,7 +46,7 @@ abstract class TargetSuite<D extends Destination> {
 
     @Test
     void anAttributeIsKeptOrObeyed() throws Exception {
-        start("{type: expression, attributes: {colour.of-it: blå}}", destination.colourKeys());
+        start("{type: set-attribute, name: colour.of-it, value: blå}", destination.colourKeys());
         post(1, 1);
         server.awaitDelivered("f");
         Subject.eventually(destination::assertColoured);
@@ -81,11 +82,10 @@ abstract class TargetSuite<D extends Destination> {
         server.awaitState("f", "running");
     }
 
-    /** Only on request, since it waits out the client's timeouts. */
     @Test
-    @EnabledIfSystemProperty(named = "headrace.freezes", matches = "true")
     void aServerThatFreezesFailsTheRunAndLosesNothing() throws Exception {
-        assumeTrue(destination.relay != null);
+        assumeTrue(destination.relay != null, Subject.CANNOT_FREEZE);
+        assumeTrue(Boolean.getBoolean("headrace.freezes"), Subject.FREEZES_ON_REQUEST);
         start("", "");
         post(1, 1);
         awaitNumbers(1, false);
@@ -106,7 +106,7 @@ abstract class TargetSuite<D extends Destination> {
     @Test
     void aBadRecordIsKeptApart() throws Exception {
         start(
-                "{type: expression, attributes: {colour.of-it: blå}}, {id: spoil, type: expression, when: \"${record:value('/n') == 0}\", attributes: {'%s': '%s'}}"
+                "{type: set-attribute, name: colour.of-it, value: blå}, {id: spoil, type: set-attribute, when: \"${record:value('/n') == 0}\", name: '%s', value: '%s'}"
                         .formatted(
                                 destination.poison().getKey(),
                                 destination.poison().getValue()),
@@ -133,18 +133,21 @@ abstract class TargetSuite<D extends Destination> {
         }
     }
 
-    final LocalServer start(String stages, String moreKeys) throws IOException {
+    /** Starts or restarts the server with these stages before the target. Each of {@code moreKeys} follows a comma. */
+    protected final LocalServer start(String stages, String moreKeys) throws IOException {
         return server.start("flows: {f: {from: in, stages: [" + stages + "], targets: [{id: t, " + destination.keys()
                 + moreKeys + "}]}}");
     }
 
-    final void post(int first, int last) throws IOException {
+    /** Sends the {@link Subject#numbered} records to the flow. */
+    protected final void post(int first, int last) throws IOException {
         assertThat(server.post("in", String.join("\n", Subject.numbered(first, last)))
                         .outcome())
                 .isEqualTo("200");
     }
 
-    final void awaitNumbers(int last, boolean mayHaveFailed) {
+    /** Waits until the records 1 to {@code last} have arrived. After a failure, repeats are allowed unless the connector is exact. */
+    protected final void awaitNumbers(int last, boolean mayHaveFailed) {
         Subject.eventually(() -> destination.assertHas(Subject.numbers(destination.values()), last, mayHaveFailed));
     }
 }

@@ -1,4 +1,4 @@
-package io.headrace.app.rig;
+package io.headrace.testkit;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;

@@ -1,6 +1,7 @@
-package io.headrace.app.rig;
+package io.headrace.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -35,16 +36,18 @@ public class Client {
     /** What requests carry as their bearer token, if it is not empty. */
     public volatile String token = "";
 
-    protected volatile Map<String, Address> addresses;
+    protected volatile Map<String, Address> addresses = Map.of();
 
     public Address address(String listener) {
-        return addresses.get(listener);
+        return requireNonNull(
+                addresses.get(listener), () -> "No listener is named " + listener + ". Was the server started?");
     }
 
     public String url(String listener) {
         return "http://" + address(listener);
     }
 
+    /** Sends records to a stream over HTTP. The headers are names and values by turns. */
     public Reply post(String stream, String body, String... headers) throws IOException {
         return post(stream, body.getBytes(UTF_8), headers);
     }
@@ -67,6 +70,7 @@ public class Client {
         return call("http", "POST", path, body.getBytes(UTF_8), headers);
     }
 
+    /** Waits until a stream holds exactly these JSON values. */
     public void awaitValues(String stream, String... expected) {
         await().atMost(Duration.ofMinutes(1))
                 .pollInterval(Duration.ofMillis(20))
@@ -91,14 +95,17 @@ public class Client {
         return send(HttpRequest.newBuilder(URI.create(url("admin") + adminPath)));
     }
 
+    /** A stream's records with their attributes, as replay prints them. */
     public List<JsonNode> records(String stream) throws IOException {
         return Json.lines(get("/v1/records/" + stream).body());
     }
 
+    /** A stream's values, each as JSON text. */
     public List<String> values(String stream) throws IOException {
         return get("/v1/records/" + stream + "?values=true").body().lines().toList();
     }
 
+    /** The value of one series of {@code /metrics}, named with its labels, or 0 if there is none. */
     public long metric(String series) throws IOException {
         return get("/metrics")
                 .body()
@@ -114,6 +121,7 @@ public class Client {
                 .POST(HttpRequest.BodyPublishers.noBody()));
     }
 
+    /** A flow's part of {@code /v1/status}. */
     public JsonNode flow(String id) throws IOException {
         return get("/v1/status").json().get("flows").get(id);
     }
@@ -127,6 +135,7 @@ public class Client {
                 .asText();
     }
 
+    /** Waits until a flow has delivered every record that it reads. */
     public void awaitDelivered(String id) {
         await().atMost(Duration.ofMinutes(1))
                 .pollInterval(Duration.ofMillis(20))

@@ -1,12 +1,9 @@
-package io.headrace.conformance.rig;
+package io.headrace.testkit;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headrace.app.rig.Json;
-import io.headrace.app.rig.Kafka;
-import io.headrace.app.rig.LocalServer;
-import io.headrace.app.rig.Relay;
 import io.headrace.kit.Threads;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,8 +18,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 import org.awaitility.core.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
 
-/** One test's own queue, folder or table on a real server, which Headrace reaches by a way that can be cut. */
+/**
+ * One test's own queue, folder or table in the outside system: what {@link Origin} and {@link Destination} have in common.
+ *
+ * <p>The suites must be able to cause an outage. If the system is reached over TCP, set {@link #relay} in the constructor
+ * and put {@link #address} in {@link #keys}. Otherwise override {@link #address}, {@link #cut} and {@link #mend}.
+ */
 public abstract class Subject implements AutoCloseable {
     /** Stands in for a password, and must never be shown. */
     public static final String WRONG_SECRET = "d3Jvbmctc2VjcmV0";
@@ -30,29 +33,39 @@ public abstract class Subject implements AutoCloseable {
     /** The number of the record at which a server freezes. It is easy to find in a connection's bytes. */
     public static final int MARKED = 0x4d41524b;
 
+    static final String CANNOT_FREEZE =
+            "This test does not apply, because the connector has no server that could freeze.";
+    static final String FREEZES_ON_REQUEST =
+            "This test waits out timeouts for minutes. Ask for it with -Dheadrace.freezes=true.";
+
     private static final AtomicInteger COUNT = new AtomicInteger();
 
-    /** No other subject has it. */
+    /** A name for the queue, topic or table, which no other subject in this JVM has. */
     public final String name = "subject" + COUNT.incrementAndGet();
 
-    public Relay relay;
+    /** The proxy in front of the system's server, or null if the system is not reached over TCP. */
+    public @Nullable Relay relay;
 
-    /** The keys of its source or target. */
+    /** The config of the source or target, as YAML on one line without braces: {@code type: mine, address: '127.0.0.1:4000'}. */
     public abstract String keys();
 
-    /** Whether nothing may arrive twice, whatever fails. */
+    /** Whether the connector promises exactly-once delivery. If not, the suites allow repeats after a failure. */
     public abstract boolean isExact();
 
+    /** Whether records must arrive in the order in which they were sent. */
     public boolean isOrdered() {
         return true;
     }
 
-    /** What a message about it must name. */
+    /** The text that the status must contain during an outage. The suites also replace it in {@link #keys} by a wrong one. */
     public String address() {
-        return relay.address();
+        return relay().address();
     }
 
-    /** Keys with a wrong credential or name, each with words that the message must have. */
+    /**
+     * Variants of {@link #keys} with a wrong credential or name, each mapped to words that the status must then contain.
+     * Use {@link #WRONG_SECRET} as the wrong credential.
+     */
     public Map<String, String> mistakes() throws Exception {
         return Map.of();
     }
@@ -63,8 +76,8 @@ public abstract class Subject implements AutoCloseable {
     }
 
     /** Fails unless {@code run --once} fails, and by itself, when the server freezes at the {@link #MARKED} record. */
-    public final void assertAFreezeFailsTheRun(LocalServer server) throws Exception {
-        relay.freezeAt(markedBytes());
+    final void assertAFreezeFailsTheRun(LocalServer server) throws Exception {
+        relay().freezeAt(markedBytes());
         FutureTask<Boolean> run = new FutureTask<>(server::drain);
         Thread thread = Threads.daemon("once", run);
         thread.start();
@@ -72,38 +85,41 @@ public abstract class Subject implements AutoCloseable {
             assertThat(run.get(30, TimeUnit.MINUTES))
                     .as("run --once got to the end")
                     .isFalse();
-            assertThat(relay.isFrozen()).as("frozen").isTrue();
+            assertThat(relay().isFrozen()).as("frozen").isTrue();
         } finally {
-            relay.cut();
-            relay.mend();
+            relay().cut();
+            relay().mend();
             thread.join(60_000);
         }
     }
 
+    /** Makes the system unreachable for Headrace. The test's own calls, such as {@link Origin#send}, must still work. */
     public void cut() throws IOException {
-        relay.cut();
+        relay().cut();
     }
 
+    /** Ends the outage that {@link #cut} began. */
     public void mend() throws IOException {
-        relay.mend();
+        relay().mend();
     }
 
+    /** Called after each test, when the server has stopped. An override frees what the subject made, and calls this too. */
     @Override
     public void close() throws IOException {
         CloseHelper.close(relay);
     }
 
-    /** Its mistakes, and an address at which nothing is. */
-    public final Map<String, String> allMistakes() throws Exception {
+    /** The {@link #mistakes}, and an address at which nothing listens. */
+    final Map<String, String> allMistakes() throws Exception {
         Map<String, String> all = new HashMap<>(mistakes());
-        String nowhere = relay == null ? address() + "/nowhere" : "127.0.0.1:" + Kafka.freePort();
+        String nowhere = relay == null ? address() + "/nowhere" : "127.0.0.1:" + Relay.freePort();
         if (keys().contains(address())) {
             all.put(keys().replace(address(), nowhere), nowhere);
         }
         return all;
     }
 
-    /** Fails unless these are the numbers from 1 on, as often and in the order that it promises. */
+    /** Fails unless these are the numbers from 1 on, as often and in the order that the connector promises. */
     public final void assertHas(List<Integer> found, int last, boolean mayHaveFailed) {
         Stream<Integer> each = mayHaveFailed && !isExact() ? found.stream().distinct() : found.stream();
         assertThat((isOrdered() ? each : each.sorted()).toList())
@@ -118,6 +134,7 @@ public abstract class Subject implements AutoCloseable {
                 .toList();
     }
 
+    /** The field {@code n} of each record. */
     public static List<Integer> numbers(List<String> records) {
         return records.stream()
                 .map(record -> Json.parse(record).get("n").asInt())
@@ -130,5 +147,9 @@ public abstract class Subject implements AutoCloseable {
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(200))
                 .untilAsserted(assertion);
+    }
+
+    final Relay relay() {
+        return requireNonNull(relay, "Set the subject's relay, or override address, cut and mend.");
     }
 }

@@ -1,12 +1,9 @@
-package io.headrace.conformance;
+package io.headrace.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headrace.app.rig.LocalServer;
-import io.headrace.conformance.rig.Origin;
-import io.headrace.conformance.rig.Subject;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -19,20 +16,25 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
- * What every source must do.
+ * What every source that fetches records must do: keep attributes, set a bad message apart, and lose nothing over a
+ * restart, an outage or a full disk. Extend it in a test class, and supply an {@link Origin}. The source has the id
+ * {@code s}, writes the stream {@code s}, and is found through {@link java.util.ServiceLoader}.
  *
- * @param <O> what it reads
+ * @param <O> what the source reads
  */
-abstract class SourceSuite<O extends Origin> {
+public abstract class SourceSuite<O extends Origin> {
+    /** The server that runs the source. */
     @RegisterExtension
-    final LocalServer server = new LocalServer();
+    protected final LocalServer server = new LocalServer();
 
-    O origin;
+    /** What {@link #newOrigin} made for the current test. */
+    protected O origin;
 
-    abstract O newOrigin() throws Exception;
+    /** Makes a new, empty origin. It is called before each test, and the suite closes the result afterwards. */
+    protected abstract O newOrigin() throws Exception;
 
     /** A freeze waits out a client's timeouts, so sources that rely on those alone need {@code -Dheadrace.freezes=true}. */
-    boolean isAlwaysFrozen() {
+    protected boolean isAlwaysFrozen() {
         return origin.isQueue();
     }
 
@@ -107,7 +109,8 @@ abstract class SourceSuite<O extends Origin> {
 
     @Test
     void aServerThatFreezesFailsTheRunAndLosesNothing() throws Exception {
-        assumeTrue(origin.relay != null && (isAlwaysFrozen() || Boolean.getBoolean("headrace.freezes")));
+        assumeTrue(origin.relay != null, Subject.CANNOT_FREEZE);
+        assumeTrue(isAlwaysFrozen() || Boolean.getBoolean("headrace.freezes"), Subject.FREEZES_ON_REQUEST);
         start("");
         origin.send(Subject.numbered(1, 1));
         awaitNumbers(1, false);
@@ -125,7 +128,7 @@ abstract class SourceSuite<O extends Origin> {
         start("");
         origin.send(Subject.numbered(1, 1));
         awaitNumbers(1, false);
-        int connections = origin.isQueue() ? origin.relay.connections() : 0;
+        int connections = origin.isQueue() ? origin.relay().connections() : 0;
         server.disk.leaveFree(20 << 20);
         Subject.eventually(
                 () -> assertThat(server.metric("headrace_journal_disk_full")).isOne());
@@ -136,7 +139,7 @@ abstract class SourceSuite<O extends Origin> {
         server.disk.leaveFree(Long.MAX_VALUE);
         awaitNumbers(60, true);
         if (origin.isQueue()) {
-            assertThat(origin.relay.connections()).as("connections").isEqualTo(connections);
+            assertThat(origin.relay().connections()).as("connections").isEqualTo(connections);
         }
     }
 
@@ -146,8 +149,8 @@ abstract class SourceSuite<O extends Origin> {
         assertNamed(origin.allMistakes());
     }
 
-    /** Tries several sets of keys side by side. */
-    final void assertNamed(Map<String, String> mistakes) throws IOException {
+    /** Starts a source for each set of keys, and asserts that its status has the words that the keys map to. */
+    protected final void assertNamed(Map<String, String> mistakes) throws IOException {
         List<String> keys = List.copyOf(mistakes.keySet());
         server.start(IntStream.range(0, keys.size())
                 .mapToObj(i -> "s" + i + ": {" + keys.get(i) + "}")
@@ -160,11 +163,13 @@ abstract class SourceSuite<O extends Origin> {
         }
     }
 
-    final LocalServer start(String moreKeys) throws Exception {
+    /** Starts or restarts the server with the origin's source. Each of {@code moreKeys} follows a comma. */
+    protected final LocalServer start(String moreKeys) throws Exception {
         return origin.start(server, origin.keys() + moreKeys);
     }
 
-    final void awaitNumbers(int last, boolean mayHaveFailed) {
+    /** Waits until the records 1 to {@code last} have arrived. After a failure, repeats are allowed unless the connector is exact. */
+    protected final void awaitNumbers(int last, boolean mayHaveFailed) {
         Subject.eventually(() -> origin.assertHas(Subject.numbers(server.values("s")), last, mayHaveFailed));
     }
 }
