@@ -22,6 +22,8 @@
     <module>ingest</module>
     <module>server</module>
     <module>engine/testkit</module>
+    <module>engine/rig</module>
+    <module>ingest/tests</module>
     <module>plugins/parent.xml</module>
     <module>plugins/stages</module>
     <module>plugins/files</module>
@@ -34,6 +36,7 @@
     <module>plugins/groovy</module>
     <module>plugins/javascript</module>
     <module>plugins/jython</module>
+    <module>server/tests</module>
     <module>cluster</module>
     <module>bench</module>
     <module>app</module>
@@ -49,12 +52,16 @@
     <kafka.version>4.4.0</kafka.version>
     <aws.version>2.59.7</aws.version>
     <artemis.version>2.57.0</artemis.version>
+    <ftpserver.version>1.2.1</ftpserver.version>
     <netty.version>4.2.21.Final</netty.version>
     <pulsar.version>4.2.4</pulsar.version>
     <jmh.version>1.37</jmh.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Short tests end before the optimising compiler pays for its share of the cores. -->
     <test.jit>-XX:TieredStopAtLevel=1</test.jit>
+    <test.heap>512m</test.heap>
+    <!-- Whether a module's test classes run side by side in one JVM. It suits tests that mostly wait, and share no state. -->
+    <test.sideBySide>false</test.sideBySide>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-test-sources/.*</errorprone.flags>
   </properties>
 
@@ -91,6 +98,12 @@
         <groupId>io.headrace</groupId>
         <artifactId>headrace-testkit</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headrace</groupId>
+        <artifactId>headrace-rig</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
       </dependency>
       <dependency>
         <groupId>io.headrace</groupId>
@@ -393,9 +406,14 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>"@${root}/bin/jvm.options" -Xmx512m ${test.jit}</argLine>
+            <argLine>"@${root}/bin/jvm.options" -Xmx${test.heap} ${test.jit}</argLine>
             <systemPropertyVariables>
               <headrace.root>${root}</headrace.root>
+              <junit.jupiter.execution.parallel.enabled>${test.sideBySide}</junit.jupiter.execution.parallel.enabled>
+              <junit.jupiter.execution.parallel.mode.classes.default>concurrent</junit.jupiter.execution.parallel.mode.classes.default>
+              <junit.jupiter.execution.parallel.config.strategy>fixed</junit.jupiter.execution.parallel.config.strategy>
+              <junit.jupiter.execution.parallel.config.fixed.parallelism>4</junit.jupiter.execution.parallel.config.fixed.parallelism>
+              <junit.jupiter.execution.parallel.config.fixed.max-pool-size>4</junit.jupiter.execution.parallel.config.fixed.max-pool-size>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -443,9 +461,9 @@
         <module>plugins/pubsub</module>
         <module>plugins/pulsar</module>
         <module>plugins/rabbitmq</module>
-        <module>conformance/jars/elasticmq</module>
-        <module>conformance/jars/pulsar</module>
-        <module>conformance/jars/qpid</module>
+        <module>plugins/aws/elasticmq</module>
+        <module>plugins/pulsar/broker</module>
+        <module>plugins/jms/qpid</module>
         <module>examples/embedded</module>
         <module>conformance</module>
       </modules>

@@ -8,7 +8,7 @@
     <relativePath>../pom.xml</relativePath>
   </parent>
   <artifactId>headrace-conformance</artifactId>
-  <description>The suites that every source and target must pass, against real servers. It is no part of a release.</description>
+  <description>The tests of the release with all optional plugins, each in its own class loader. It is no part of a release.</description>
 
   <!-- Here the clients share a class path with the server, which otherwise they never do. -->
   <dependencyManagement>
@@ -41,96 +41,57 @@
       <groupId>io.headrace</groupId>
       <artifactId>headrace-aws</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
       <artifactId>headrace-azure</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
       <artifactId>headrace-ftp</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
       <artifactId>headrace-jms</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
       <artifactId>headrace-mqtt</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
       <artifactId>headrace-pubsub</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
       <artifactId>headrace-pulsar</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
       <artifactId>headrace-rabbitmq</artifactId>
       <version>${project.version}</version>
-      <type>pom</type>
+      <type>test-jar</type>
       <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.headrace</groupId>
-      <artifactId>headrace-jars-elasticmq</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>io.headrace</groupId>
-      <artifactId>headrace-jars-pulsar</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>io.headrace</groupId>
-      <artifactId>headrace-jars-qpid</artifactId>
-      <version>${project.version}</version>
-      <type>pom</type>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <!-- Built first, so that ClassPathIT finds the jars that Maven gives a program that embeds Headrace. -->
     <dependency>
@@ -153,7 +114,15 @@
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
-      <artifactId>headrace-testkit</artifactId>
+      <artifactId>headrace-rig</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.headrace</groupId>
+      <artifactId>headrace-kafka</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -182,7 +151,7 @@
     <dependency>
       <groupId>org.apache.ftpserver</groupId>
       <artifactId>ftpserver-core</artifactId>
-      <version>1.2.1</version>
+      <version>${ftpserver.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -11,6 +11,11 @@
   <packaging>pom</packaging>
   <description>The parent of the plugins that the default build leaves out. Each gathers its own jar and its client's in target/lib.</description>
 
+  <properties>
+    <test.sideBySide>true</test.sideBySide>
+    <test.heap>1g</test.heap>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.agrona</groupId>
@@ -48,6 +53,18 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <!-- No cloud client may look for credentials, or for a metadata service, on the machine that runs the tests. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            <AWS_CONFIG_FILE>/dev/null</AWS_CONFIG_FILE>
+            <AWS_SHARED_CREDENTIALS_FILE>/dev/null</AWS_SHARED_CREDENTIALS_FILE>
+            <NO_GCE_CHECK>true</NO_GCE_CHECK>
+          </environmentVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>

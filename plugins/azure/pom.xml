@@ -28,4 +28,37 @@
       <version>1.1.4</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-files</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-stages</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-formats</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-parquet</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

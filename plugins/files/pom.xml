@@ -10,6 +10,10 @@
   <artifactId>headrace-files</artifactId>
   <description>The files target, and the directory and tail sources.</description>
 
+  <properties>
+    <test.sideBySide>true</test.sideBySide>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.headrace</groupId>
@@ -20,4 +24,27 @@
       <artifactId>zstd-jni</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-stages</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-formats</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

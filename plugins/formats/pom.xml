@@ -32,4 +32,27 @@
       <artifactId>xz</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-stages</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>de.siegmar</groupId>
+          <artifactId>fastcsv</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -10,10 +10,37 @@
   <artifactId>headrace-http</artifactId>
   <description>The HTTP client as a source, a stage and a target.</description>
 
+  <properties>
+    <test.sideBySide>true</test.sideBySide>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.headrace</groupId>
       <artifactId>headrace-kit</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-stages</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-formats</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -10,6 +10,10 @@
   <artifactId>headrace-kafka</artifactId>
   <description>The kafka source and target.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.headrace</groupId>
@@ -21,4 +25,33 @@
       <version>${kafka.version}</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-stages</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-formats</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>kafka_2.13</artifactId>
+          <version>${kafka.version}</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -37,4 +37,29 @@
       <version>${client.netty.version}</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- In these tests the client shares a class path with the server, so it gets the server's Netty. KillIT runs it with its own. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <classpathDependencyExcludes>io.netty:*</classpathDependencyExcludes>
+          <additionalClasspathDependencies>
+            <dependency>
+              <groupId>io.netty</groupId>
+              <artifactId>netty-all</artifactId>
+              <version>${netty.version}</version>
+              <exclusions>
+                <exclusion>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-codec-native-quic</artifactId>
+                </exclusion>
+              </exclusions>
+            </dependency>
+          </additionalClasspathDependencies>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

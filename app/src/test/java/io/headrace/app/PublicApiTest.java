@@ -2,7 +2,7 @@ package io.headrace.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.Project;
+import io.headrace.rig.Project;
 import japicmp.cmp.JApiCmpArchive;
 import japicmp.cmp.JarArchiveComparator;
 import japicmp.cmp.JarArchiveComparatorOptions;

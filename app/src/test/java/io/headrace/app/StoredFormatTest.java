@@ -2,10 +2,10 @@ package io.headrace.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.Formats;
-import io.headrace.app.rig.Output;
-import io.headrace.app.rig.Project;
 import io.headrace.engine.io.Disk;
+import io.headrace.rig.Formats;
+import io.headrace.rig.Output;
+import io.headrace.rig.Project;
 import io.headrace.storage.Backup;
 import io.headrace.testkit.Line;
 import io.headrace.testkit.LocalServer;

@@ -10,7 +10,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.core.importer.Location;
 import com.tngtech.archunit.core.importer.Locations;
-import io.headrace.app.rig.Project;
+import io.headrace.rig.Project;
 import io.headrace.server.config.Plugin;
 import java.util.HashSet;
 import java.util.Set;

@@ -3,7 +3,7 @@ package io.headrace.conformance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.Project;
+import io.headrace.rig.Project;
 import io.headrace.server.config.JsonSchema;
 import io.headrace.server.config.Reference;
 import java.io.IOException;

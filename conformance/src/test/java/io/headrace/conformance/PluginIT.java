@@ -3,10 +3,10 @@ package io.headrace.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
-import io.headrace.conformance.systems.MqttTopic;
+import io.headrace.plugins.mqtt.MqttTopic;
+import io.headrace.rig.Project;
 import io.headrace.testkit.Needs;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -3,10 +3,10 @@ package io.headrace.conformance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.Project;
-import io.headrace.conformance.systems.KinesisStream;
-import io.headrace.conformance.systems.MqttTopic;
-import io.headrace.conformance.systems.S3Bucket;
+import io.headrace.plugins.aws.KinesisStream;
+import io.headrace.plugins.aws.S3Bucket;
+import io.headrace.plugins.mqtt.MqttTopic;
+import io.headrace.rig.Project;
 import io.headrace.testkit.LocalServer;
 import io.headrace.testkit.Relay;
 import io.headrace.testkit.Subject;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Project;
 import io.headrace.testkit.Json;
 import io.headrace.testkit.Needs;
 import java.io.IOException;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Kafka;
 import io.headrace.app.rig.Shell;
+import io.headrace.plugins.kafka.Kafka;
 import io.headrace.testkit.Json;
 import java.io.IOException;
 import java.time.Duration;

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Project;
 import io.headrace.testkit.Line;
 import java.io.IOException;
 import java.net.SocketException;

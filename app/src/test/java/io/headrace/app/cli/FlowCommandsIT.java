@@ -3,9 +3,9 @@ package io.headrace.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Output;
 import io.headrace.testkit.Json;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Duck;
-import io.headrace.app.rig.Formats;
-import io.headrace.app.rig.Output;
-import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Duck;
+import io.headrace.rig.Formats;
+import io.headrace.rig.Output;
+import io.headrace.rig.Project;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Output;
-import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Output;
+import io.headrace.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

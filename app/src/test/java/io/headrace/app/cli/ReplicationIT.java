@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Db;
-import io.headrace.app.rig.DbServer;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Db;
+import io.headrace.rig.DbServer;
 import io.headrace.testkit.Needs;
 import java.io.IOException;
 import java.nio.file.Files;

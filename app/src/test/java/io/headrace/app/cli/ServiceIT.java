@@ -3,9 +3,9 @@ package io.headrace.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Project;
 import io.headrace.testkit.Json;
 import io.headrace.testkit.Needs;
 import io.headrace.testkit.Relay;

@@ -5,8 +5,8 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Output;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Output;
 import io.headrace.testkit.Needs;
 import java.io.IOException;
 import java.nio.file.Files;

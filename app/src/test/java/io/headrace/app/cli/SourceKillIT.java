@@ -3,10 +3,10 @@ package io.headrace.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Child;
-import io.headrace.app.rig.Duck;
-import io.headrace.app.rig.Output;
-import io.headrace.app.rig.Project;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Duck;
+import io.headrace.rig.Output;
+import io.headrace.rig.Project;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;

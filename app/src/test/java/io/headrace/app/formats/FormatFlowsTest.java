@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headrace.app.rig.Formats;
-import io.headrace.app.rig.Output;
+import io.headrace.rig.Formats;
+import io.headrace.rig.Output;
 import io.headrace.testkit.Client;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;

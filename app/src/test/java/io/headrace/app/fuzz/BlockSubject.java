@@ -4,7 +4,6 @@ import static java.nio.ByteOrder.LITTLE_ENDIAN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headrace.app.rig.Project;
 import io.headrace.core.block.Block;
 import io.headrace.core.block.BlockCursor;
 import io.headrace.core.block.BlockWriter;
@@ -23,6 +22,7 @@ import io.headrace.engine.record.PayloadKind;
 import io.headrace.kit.config.Settings;
 import io.headrace.kit.expression.Scope;
 import io.headrace.kit.record.HeaderMapWriter;
+import io.headrace.rig.Project;
 import io.headrace.storage.FolderReader;
 import io.headrace.storage.Verification;
 import java.io.ByteArrayOutputStream;

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headrace.app.rig.Project;
 import io.headrace.engine.io.Disk;
+import io.headrace.rig.Project;
 import io.headrace.server.Server;
 import io.headrace.server.config.ConfigLoader;
 import io.headrace.testkit.Json;

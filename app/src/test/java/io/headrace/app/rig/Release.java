@@ -3,6 +3,7 @@ package io.headrace.app.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.headrace.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

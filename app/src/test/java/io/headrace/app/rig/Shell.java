@@ -1,5 +1,6 @@
 package io.headrace.app.rig;
 
+import io.headrace.rig.Project;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -10,8 +10,7 @@ import io.headrace.engine.record.Route;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.Format;
-import io.headrace.kit.format.FormatPlugin;
-import io.headrace.kit.format.Spool;
+import io.headrace.kit.format.SpoolFile;
 import io.headrace.kit.format.WriteOptions;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -65,17 +64,18 @@ public abstract class FormatSuite {
 
     /** Writes JSON records as one document, as a target does. The test of a format that only reads must override this. */
     protected byte[] write(List<String> records) throws IOException {
-        FormatPlugin plugin = Format.named(format()).plugin();
-        Encoder encoder = plugin.encoder(Settings.of(WriteOptions.class, writeOptions()));
+        Format format = Format.parse(format());
+        Encoder encoder = Settings.of(WriteOptions.class, writeOptions()).encoder(format);
         FlowRecord record = new FlowRecord(Route.NONE);
         TextBuffer spool = new TextBuffer();
         for (String json : records) {
             TextBuffer entry = new TextBuffer();
-            Spool.putLayout(encoder.encode(record.loadJson(1, 0, "in", "test", json.getBytes(UTF_8)), entry), spool);
-            Spool.putRecord(entry, spool);
+            SpoolFile.putLayout(
+                    encoder.encode(record.loadJson(1, 0, "in", "test", json.getBytes(UTF_8)), entry), spool);
+            SpoolFile.putRecord(entry, spool);
         }
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        plugin.finish(new Spool(Content.of(spool)), out);
+        format.writer().finish(new SpoolFile(Content.of(spool)), out);
         return out.toByteArray();
     }
 

@@ -1,0 +1,178 @@
+package io.headrace.rig;
+
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.headrace.testkit.Needs;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.agrona.IoUtil;
+
+/**
+ * A real database server on a free loopback port in a temporary folder, started on first use and ended with the JVM. A
+ * test is skipped if its server is not installed, unless {@code CI} is set. {@code HEADRACE_MYSQLD} names MySQL's own.
+ */
+public enum DbServer {
+    POSTGRESQL,
+    MARIADB,
+    MYSQL;
+
+    private static final boolean IS_ROOT = System.getProperty("user.name").equals("root");
+    private static final Map<DbServer, Running> RUNNING = new EnumMap<>(DbServer.class);
+
+    private static final class Running {
+        Path folder;
+        int port;
+        int databases;
+        Process process;
+    }
+
+    /** Those that read a binary log. */
+    public static Stream<DbServer> withBinlog() {
+        return System.getenv("HEADRACE_MYSQLD") == null ? Stream.of(MARIADB) : Stream.of(MARIADB, MYSQL);
+    }
+
+    public static Stream<DbServer> all() {
+        return Stream.concat(Stream.of(POSTGRESQL), withBinlog());
+    }
+
+    /** Makes an empty database. */
+    public Db create() {
+        String name = "db" + ++running().databases;
+        admin().run("CREATE DATABASE " + name + (this == POSTGRESQL ? "" : " CHARACTER SET utf8mb4"));
+        return database(name);
+    }
+
+    public Db admin() {
+        return database(this == POSTGRESQL ? "postgres" : "mysql");
+    }
+
+    public int port() {
+        return running().port;
+    }
+
+    /** Shuts it down as an operator would, and starts it again. */
+    public void restart() throws IOException {
+        stop();
+        launch();
+    }
+
+    private Db database(String name) {
+        return this == POSTGRESQL
+                ? new Db("jdbc:postgresql://127.0.0.1:" + port() + "/" + name, "postgres")
+                : new Db("jdbc:mariadb://127.0.0.1:" + port() + "/" + name, "root");
+    }
+
+    private Running running() {
+        if (!RUNNING.containsKey(this)) {
+            if (this != MYSQL) {
+                Needs.program(this == POSTGRESQL ? "postgres" : "mariadbd");
+            }
+            if (IS_ROOT) {
+                Needs.program("setpriv");
+            }
+            String installer = this == MYSQL
+                    ? System.getenv("HEADRACE_MYSQLD")
+                    : Needs.program(this == POSTGRESQL ? "initdb" : "mariadb-install-db")
+                            .toString();
+            try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                Running server = new Running();
+                server.port = free.getLocalPort();
+                server.folder = Files.createTempDirectory("headrace-db");
+                RUNNING.put(this, server);
+                free.close();
+                install(installer, server.folder);
+                Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                    stop();
+                    IoUtil.delete(server.folder.toFile(), true);
+                }));
+                launch();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return RUNNING.get(this);
+    }
+
+    private void install(String installer, Path folder) throws IOException {
+        if (IS_ROOT) {
+            Files.setOwner(
+                    folder,
+                    folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
+        }
+        String options = switch (this) {
+            case POSTGRESQL -> "-D data -U postgres -A trust -E UTF8 --locale=C --no-sync";
+            case MARIADB ->
+                "--no-defaults --datadir=" + folder + "/data --auth-root-authentication-method=normal --skip-test-db";
+            case MYSQL -> "--no-defaults --datadir=" + folder + "/data --initialize-insecure";
+        };
+        assertThat(start(installer, options).onExit().join().exitValue())
+                .as(this::log)
+                .isZero();
+    }
+
+    private void launch() throws IOException {
+        Running server = running();
+        String binlog =
+                "--no-defaults --datadir=%s/data --socket=%1$s/socket --bind-address=127.0.0.1 --port=%d --server-id=1 --log-bin=log --binlog-format=ROW --binlog-row-metadata=FULL --innodb-flush-log-at-trx-commit=2 --sync-binlog=0 --max-allowed-packet=64M --default-time-zone=+03:00"
+                        .formatted(server.folder, server.port);
+        server.process = switch (this) {
+            case POSTGRESQL ->
+                start(
+                        Needs.program("postgres").toString(),
+                        "-D data -h 127.0.0.1 -k . -c wal_level=logical -c fsync=off -c max_replication_slots=100 -c max_wal_size=256MB -c timezone=Asia/Kolkata -p "
+                                + server.port);
+            case MARIADB -> start(Needs.program("mariadbd").toString(), binlog);
+            case MYSQL -> start(System.getenv("HEADRACE_MYSQLD"), binlog + " --mysqlx=OFF --performance-schema=OFF");
+        };
+        await().atMost(Duration.ofMinutes(1))
+                .pollInterval(Duration.ofMillis(100))
+                .ignoreExceptions()
+                .until(() ->
+                        !server.process.isAlive() || !admin().rows("SELECT 1").isEmpty());
+        assertThat(server.process.isAlive()).as(this::log).isTrue();
+    }
+
+    /** For PostgreSQL, SIGTERM would wait for its clients. */
+    private void stop() {
+        Process process = running().process;
+        try {
+            new ProcessBuilder("sh", "-c", "kill -" + (this == POSTGRESQL ? "INT " : "TERM ") + process.pid()).start();
+            process.onExit().orTimeout(1, MINUTES).join();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    private Process start(String program, String options) throws IOException {
+        Stream<String> asNobody =
+                IS_ROOT ? Stream.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups") : Stream.empty();
+        return new ProcessBuilder(Stream.of(asNobody, Stream.of(program), Stream.of(options.split(" ", -1)))
+                        .flatMap(words -> words)
+                        .toList())
+                .directory(running().folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(
+                        running().folder.resolve("log").toFile()))
+                .start();
+    }
+
+    private String log() {
+        try {
+            return Files.readString(running().folder.resolve("log"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package io.headrace.plugins.scripting;
+
+import io.headrace.testkit.SourceSuite;
+import org.junit.jupiter.api.Nested;
+
+class ScriptsTest {
+    @Nested
+    class Groovy extends SourceSuite<ScriptedFile> {
+        @Override
+        protected ScriptedFile newOrigin() throws Exception {
+            return new ScriptedFile("groovy");
+        }
+    }
+
+    @Nested
+    class JavaScript extends SourceSuite<ScriptedFile> {
+        @Override
+        protected ScriptedFile newOrigin() throws Exception {
+            return new ScriptedFile("javascript");
+        }
+    }
+
+    @Nested
+    class Jython extends SourceSuite<ScriptedFile> {
+        @Override
+        protected ScriptedFile newOrigin() throws Exception {
+            return new ScriptedFile("jython");
+        }
+    }
+}

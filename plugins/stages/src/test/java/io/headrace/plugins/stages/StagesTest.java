@@ -1,0 +1,127 @@
+package io.headrace.plugins.stages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.Step;
+import io.headrace.core.stage.Chain;
+import io.headrace.engine.Limits;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.InternalAttribute;
+import io.headrace.engine.record.PayloadKind;
+import io.headrace.engine.record.Route;
+import io.headrace.kit.config.Settings;
+import io.headrace.server.config.ConfigLoader;
+import io.headrace.testkit.StageHarness;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.agrona.concurrent.UnsafeBuffer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class StagesTest {
+    @TempDir
+    Path folder;
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '→', quoteCharacter = '`', textBlock = """
+            {type: expression, fields: {/b/c: "${record:value('/a') + 1}", /d: "${record:value('/b/c')}x", /e: 5, /f: "5", /g: null}} → {"a": 1} → {"a": 1,"b":{"c":2},"d":"2x","e":5,"f":"5","g":null}
+            {type: expression, fields: {/: "${record:value('/a')}"}} → {"a":{"b":1.10}} → {"b":1.10}
+            {type: expression, fields: {/a: "${1 / 0}"}} → {} → EXPR_03
+            {type: expression, fields: {/a/b: 1}} → {"a":1} → EXPR_04
+            {type: expression, fieldAttributes: {/z: {unit: m}}} → {} → EXPR_05
+            {type: expression, fieldAttributes: {/a: {unit: m}}}, {type: rename, fields: {/a: /b}}, {id: x, type: expression, fields: {/u: "${record:fieldAttribute('/b', 'unit')}"}} → {"a":1} → {"b":1,"u":"m"}
+            {type: filter, keep: "${record:value('/a') > 1}"} → {"a":1} → ``
+            {type: filter, keep: "${record:value('/a') > 1}"} → {"a":"x"} → CTRCMN_0100
+            {type: filter, keep: false, when: "${record:exists('/z')}"} → {"a":1} → {"a":1}
+            {type: filter, keep: true, requiredFields: [/a], preconditions: ["${true}"]} → {"a":null} → {"a":null}
+            {type: filter, keep: true, requiredFields: /z} → {} → COMMON_0001
+            {type: filter, keep: true, preconditions: "${1 > 2}"} → {} → COMMON_0001
+            {type: split} → [1, {"a":[]}] → 1 {"a":[]}
+            {type: split, field: /l, keepParent: true} → {"a":1,"l":[2,3],"z":4} → {"a":1,"l":2,"z":4} {"a":1,"l":3,"z":4}
+            {type: split}, {id: again, type: split} → [[1,2],3,[4]] → 1 2 NOT_A_LIST 4
+            {type: keep, fields: [/z, "/l[*]/a", /m/none]} → {"l":[{"a":1,"b":2},{"b":3},{"a":{"c":4}}],"m":{"x":1},"z":1.0} → {"l":[{"a":1},{"a":{"c":4}}],"z":1.0}
+            {type: keep, fields: [/a]} → 1 → NO_FIELDS
+            {type: remove, fields: [/a, "/l[*]", "/*/s", /none]} → {"a":1,"l":[1,2],"m":{"s":1,"t":2},"a":2} → {"l":[],"m":{"t":2}}
+            {type: rename, fields: {/a: /a/inner, /none: /x}} → {"a":1} → {"a":{"inner":1}}
+            {type: rename, fields: {/a: /b}} → {"a":1,"b":2} → FIELD_EXISTS
+            {type: rename, fields: {/a: /b}, overwrite: true} → {"a":1,"b":2} → {"b":1}
+            {type: flatten} → {"a":{"b":1,"e":{}},"c":[2,[3]]} → {"a.b":1,"a.e":{},"c.0":2,"c.1.0":3}
+            {type: flatten, field: /m, lists: false, separator: _} → {"m":{"a":{"b":[1]}},"n":{"o":1}} → {"m":{"a_b":[1]},"n":{"o":1}}
+            {type: flatten} → {"a.b":1,"a":{"b":2}} → FIELD_EXISTS
+            {type: convert, fields: {/i: integer, /s: string, /b: boolean, /e: long, /d: double}} → {"i":" 7 ","s":1.10,"b":"Yes","e":"","d":"2"} → {"i":7,"s":"1.10","b":true,"e":null,"d":2.0}
+            {type: convert, fields: {"[*]": decimal}, scale: 2} → ["-0.05",1.2,null] → [-0.05,1.20,null]
+            {type: convert, fields: {/: decimal}, scale: 2} → 0.125 → CONVERSION_FAILED
+            {type: convert, fields: {/: integer}} → 3000000000 → CONVERSION_FAILED
+            {type: convert, fields: {/: date}, dateFormat: dd.MM.yyyy} → "30.02.2026" → CONVERSION_FAILED
+            {type: convert, fields: {/: date}, dateFormat: dd.MM.yyyy} → "01.02.26" → CONVERSION_FAILED
+            {type: convert, fields: {/: date}, dateFormat: dd.MM.yyyy, timeZone: Europe/Oslo} → "01.01.0001" → "0001-01-01"
+            {type: convert, fields: {/: date}, dateFormat: "YYYY-MM-dd'Y'"} → "2026-07-14Y" → "2026-07-14"
+            {type: convert, fields: {/: date}} → "20261225" → CONVERSION_FAILED
+            {type: convert, fields: {/: date}, dateFormat: yyyyMMdd} → 20261225 → "2026-12-25"
+            {type: convert, fields: {/: datetime}} → 1678370707250 → "2023-03-09T14:05:07.250Z"
+            {type: convert, fields: {/a: datetime, /b: date, /c: zoned_datetime, /d: time}, timeZone: Europe/Oslo} → {"a":"2026-12-25 10:00","b":0,"c":"2026-07-01T12:00:00-05:00","d":"09:30"} → {"a":"2026-12-25T09:00:00Z","b":"1970-01-01","c":"2026-07-01T12:00:00-05:00","d":"09:30:00"}
+            {type: convert, fields: {"/m/l[1]": date}}, {type: keep, fields: ["/m/l[1]"]}, {type: flatten}, {type: expression, fields: {/: "${record:type('/m.l.0')}"}} → {"m":{"l":[0,"2026-12-25"]}} → "DATE"
+            {type: mask, fields: ["/*"], keepLast: 2} → {"a":"s🙂cret","b":1234,"c":"ab","d":null,"e":["xyz"]} → {"a":"xxxxet","b":"xx34","c":"xx","d":null,"e":["xyz"]}
+            {type: mask, fields: [/a], regex: '\\d+', character: "$", keepLength: false} → {"a":"old 1","a":"pin 12"} → {"a":"pin $$$$$$$$$$"}
+            """)
+    void turnsAnInputInto(String stages, String input, String expected) {
+        try (StageHarness harness = StageHarness.ofStages(stages)) {
+            assertThat(String.join(" ", harness.run(input).outcomes())).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void internalAttributesAreTrueAfterEveryStage() throws IOException {
+        List<String> seen = new ArrayList<>();
+        run(
+                "{id: fix, type: filter, keep: true}, {id: off, type: filter, keep: true, when: false}, {id: cut, type: split}, {id: end, type: filter, keep: true}",
+                "[1]",
+                new Chain.Sink() {
+                    @Override
+                    public void observe(Step stage, FlowRecord record) {
+                        seen.add(Arrays.stream(InternalAttribute.values())
+                                .map(attribute -> attribute.of(record))
+                                .collect(Collectors.joining(" ")));
+                    }
+
+                    @Override
+                    public void accept(FlowRecord record) {}
+
+                    @Override
+                    public void reject(String part, Step stage, RecordFault fault) {
+                        throw fault;
+                    }
+                });
+        assertThat(seen)
+                .containsExactly(
+                        "in in::42 in:fix in::42::in:fix in::42::in",
+                        "in in::42_0 in:fix:cut in::42_0::in:fix:cut in::42::in:fix",
+                        "in in::42_0 in:fix:cut:end in::42_0::in:fix:cut:end in::42_0::in:fix:cut");
+    }
+
+    private void run(String stages, String input, Chain.Sink sink) throws IOException {
+        Path file = Files.writeString(folder.resolve("c.yaml"), "flows: {f: {from: s, stages: [" + stages + "]}}");
+        FlowConfig flow = ConfigLoader.load(file, Map.of(), null).flow("f");
+        Route route = flow.route("f", 1, Instant.EPOCH);
+        new Chain(flow, route, Settings.defaults(Limits.class), sink)
+                .run(new FlowRecord(route)
+                        .loadJson(42, 0, "s", "in", input.getBytes(UTF_8))
+                        .wrapPayload(
+                                PayloadKind.JSON,
+                                new UnsafeBuffer(input.getBytes(UTF_8)),
+                                0,
+                                input.getBytes(UTF_8).length));
+    }
+}

@@ -1,0 +1,221 @@
+package io.headrace.server.sim;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headrace.core.block.BlockCursor;
+import io.headrace.core.block.CommitBuilder;
+import io.headrace.core.block.IdempotencyKey;
+import io.headrace.core.flow.FlowJournal;
+import io.headrace.core.flow.Flows;
+import io.headrace.core.flow.History;
+import io.headrace.core.flow.Services;
+import io.headrace.core.journal.Durability;
+import io.headrace.core.journal.Journal;
+import io.headrace.core.journal.JournalState;
+import io.headrace.core.journal.SteadyClock;
+import io.headrace.core.memory.BufferPool;
+import io.headrace.core.metrics.Metrics;
+import io.headrace.core.sequencer.IngestRing;
+import io.headrace.core.sequencer.Ledger;
+import io.headrace.core.sequencer.Publisher;
+import io.headrace.core.sequencer.Sequencer;
+import io.headrace.core.sequencer.Submission;
+import io.headrace.core.targets.Replies;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.record.PayloadKind;
+import io.headrace.kit.record.HeaderMapWriter;
+import io.headrace.server.config.ServerConfig;
+import io.headrace.storage.ChronicleJournal;
+import io.headrace.storage.Retention;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * One run of a server's real sequencer, journal, retention and flows. Nothing in it moves unless it is stepped, and a
+ * flow's commits are sequenced on the flow's own thread, so that a seed always gives the same calls to the disk.
+ */
+final class Life implements AutoCloseable {
+    final SteadyClock clock;
+    final ChronicleJournal journal;
+
+    private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+    private final BufferPool pool = new BufferPool(64 << 20);
+    private final ServerConfig config;
+    private final Flaw flaw;
+    private final Sequencer sequencer;
+    private final Publisher publisher;
+    private final Retention retention;
+    private final Services services;
+    private final InlineExecutor flowThread = new InlineExecutor(this::step);
+    private Flows flows;
+    private boolean disturbed;
+
+    /** Runs each task at once, and then an action unless it was that action that gave the task. */
+    private static final class InlineExecutor extends ScheduledThreadPoolExecutor {
+        private final Runnable afterwards;
+        private boolean busy;
+
+        InlineExecutor(Runnable afterwards) {
+            super(0);
+            this.afterwards = afterwards;
+        }
+
+        @Override
+        public void execute(Runnable task) {
+            task.run();
+            if (!busy) {
+                busy = true;
+                afterwards.run();
+                busy = false;
+            }
+        }
+    }
+
+    Life(ServerConfig config, SimulatedDisk disk, InstantSource wall, LongSupplier monotonicNanos, Flaw flaw)
+            throws IOException {
+        this.config = config;
+        this.flaw = flaw;
+        clock = new SteadyClock(wall, monotonicNanos);
+        InstantSource time = flaw == Flaw.CLOCK_FOLLOWED_BLINDLY ? wall : clock;
+        Ledger ledger = new Ledger(config.limits());
+        journal = ChronicleJournal.open(
+                config.data(),
+                config.journal(),
+                disk,
+                flaw == Flaw.CHECKPOINT_LEFT_UNREAD ? forgetful(ledger) : ledger,
+                time);
+        clock.resume(journal.storedMicros());
+        retention = journal.retention();
+        IngestRing ring = new IngestRing();
+        Metrics metrics = new Metrics();
+        History history = new History(journal.reader(), journal.reader().id());
+        sequencer = new Sequencer(ring, pool, watched(journal), ledger, Durability.FSYNC, time, metrics);
+        publisher = new Publisher(ring, pool, new InlineExecutor(() -> {}));
+        // For a flow, time passes with the records that it writes, so when it commits does not depend on its threads.
+        LongAdder written = metrics.counter("headrace_flow_records_total", "", "flow", "land", "target", "out");
+        FlowJournal flowJournal = new FlowJournal(ring, pool, ledger, failure, flowThread);
+        services = new Services(
+                flowJournal,
+                history,
+                config.limits(),
+                metrics,
+                disk,
+                config.data(),
+                time,
+                () -> written.sum() * 300_000_000,
+                1,
+                new Replies());
+        disk.onFailure = this::disturb;
+    }
+
+    boolean hasFailed() {
+        return failure.isDone();
+    }
+
+    /** Puts a request in the ring. It is answered when its sender would be. */
+    void submit(String key, List<String> values, Consumer<Submission> whenAnswered) {
+        CommitBuilder commit = new CommitBuilder(pool);
+        commit.beginBatch("in", "sim", new HeaderMapWriter());
+        values.forEach(
+                value -> commit.add(PayloadKind.JSON, new UnsafeBuffer(value.getBytes(UTF_8)), 0, value.length()));
+        commit.key(IdempotencyKey.of("in", key, new UnsafeBuffer(), 0, 0));
+        publisher.submit(
+                new Submission(null) {
+                    @Override
+                    protected void onSettled() {
+                        whenAnswered.accept(this);
+                    }
+                },
+                commit);
+    }
+
+    void step() {
+        try {
+            if (!hasFailed()) {
+                sequencer.doWork();
+            }
+        } catch (Exception e) {
+            failure.complete(e);
+        }
+    }
+
+    /** Has the flow deliver what there is. It gives up at the first fault, rather than wait to try again. */
+    boolean deliver() throws IOException {
+        disturbed = false;
+        flows = null;
+        flows = new Flows(config.flows(), services);
+        boolean isDone = flows.drain();
+        assertThat(isDone || disturbed)
+                .as("a flow that met no fault gets to the end: %s", flows.status())
+                .isTrue();
+        assertThat(flows.status().toString()).doesNotContain("warning");
+        return isDone && !disturbed;
+    }
+
+    void sweep() throws IOException {
+        flows = flows == null ? new Flows(config.flows(), services) : flows;
+        retention.sweep(flaw == Flaw.RETENTION_IGNORES_FLOWS ? stretch -> List.of() : flows, clock);
+    }
+
+    @Override
+    public void close() throws IOException {
+        journal.close();
+        pool.close();
+        if (hasFailed()) {
+            assertThat(failure.join()).as("only a fault stops the journal").hasMessageContaining("(simulated)");
+        }
+    }
+
+    private void disturb() {
+        disturbed = true;
+        if (flows != null && Thread.currentThread().getName().startsWith("headrace-flow")) {
+            flows.shutDown(Duration.ZERO);
+        }
+    }
+
+    /** Notices refusals, which a flow would otherwise wait out. */
+    private Journal watched(Journal real) {
+        return (Journal) Proxy.newProxyInstance(
+                Journal.class.getClassLoader(), new Class<?>[] {Journal.class}, (proxy, method, arguments) -> {
+                    try {
+                        Object result = method.invoke(real, arguments);
+                        if (result instanceof HeadraceException) {
+                            disturb();
+                        }
+                        return result;
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
+    }
+
+    private static JournalState forgetful(Ledger ledger) {
+        return new JournalState() {
+            @Override
+            public void save(DataOutput out) throws IOException {
+                ledger.save(out);
+            }
+
+            @Override
+            public void load(DataInput in) {}
+
+            @Override
+            public void catchUp(BlockCursor blocks) throws IOException {
+                ledger.catchUp(blocks);
+            }
+        };
+    }
+}
