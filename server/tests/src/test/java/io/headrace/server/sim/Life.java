@@ -84,7 +84,13 @@ final class Life implements AutoCloseable {
         }
     }
 
-    Life(ServerConfig config, SimulatedDisk disk, InstantSource wall, LongSupplier monotonicNanos, Flaw flaw)
+    Life(
+            ServerConfig config,
+            SimulatedDisk disk,
+            InstantSource wall,
+            LongSupplier monotonicNanos,
+            int workers,
+            Flaw flaw)
             throws IOException {
         this.config = config;
         this.flaw = flaw;
@@ -116,7 +122,7 @@ final class Life implements AutoCloseable {
                 config.data(),
                 time,
                 () -> written.sum() * 300_000_000,
-                1,
+                workers,
                 new Replies());
         disk.onFailure = this::disturb;
     }

@@ -39,6 +39,7 @@ final class Simulation {
               land:
                 from: [in]
                 stages:
+                  - type: workers
                   - type: expression
                     preconditions: ["${record:value('/id') %% 7 != 0}"]
                     attributes: {targetDirectory: "d${record:value('/id') %% 3}"}
@@ -53,6 +54,7 @@ final class Simulation {
     private final Witness witness = new Witness();
     private final Random random;
     private final Flaw flaw;
+    private final Workers workers;
     private final Path out;
     private final ServerConfig config;
     private final SimulatedDisk disk;
@@ -64,11 +66,12 @@ final class Simulation {
     private Simulation(long seed, Flaw flaw, Path folder, Map<String, Integer> tally) throws IOException {
         this.random = new Random(new SplittableRandom(seed).nextLong());
         this.flaw = flaw;
+        this.workers = new Workers(seed);
         this.out = folder.resolve("machine/out");
         String retain = List.of("", "bytes: 64KiB", "bytes: 256KiB", "age: 8s").get(random.nextInt(4));
         Path file = Files.writeString(
                 folder.resolve("config.yaml"), CONFIG.formatted(8 << random.nextInt(6), retain, random.nextInt(8)));
-        this.config = ConfigLoader.load(file, Map.of(), null);
+        this.config = ConfigLoader.loadWith(file, List.of(workers));
         this.disk = new SimulatedDisk(folder.resolve("machine"), random, flaw, tally);
     }
 
@@ -131,12 +134,12 @@ final class Simulation {
         try (Life life = start()) {
             send(life, 0);
             assertThat(unanswered).as("service resumes").isEmpty();
-            assertThat(life.deliver()).isTrue();
+            assertThat(deliver(life)).isTrue();
             disk.cutPower();
         }
         disk.reboot();
         try (Life life = start()) {
-            assertThat(life.deliver()).isTrue();
+            assertThat(deliver(life)).isTrue();
             witness.read(life.journal.reader(), false, trueTime);
         }
         witness.checkDelivered(out);
@@ -145,7 +148,12 @@ final class Simulation {
     private Life start() throws IOException {
         disk.onFailure = () -> {};
         Life life = new Life(
-                config, disk, () -> trueTime.plus(leap).plus(drift), () -> trueTime.toEpochMilli() * 1_000_000, flaw);
+                config,
+                disk,
+                () -> trueTime.plus(leap).plus(drift),
+                () -> trueTime.toEpochMilli() * 1_000_000,
+                workers.count,
+                flaw);
         try {
             witness.read(life.journal.reader(), true, trueTime);
             return life;
@@ -162,7 +170,7 @@ final class Simulation {
             if (choice < 8) {
                 send(life, 1 + random.nextInt(3));
             } else if (choice < 12) {
-                life.deliver();
+                deliver(life);
             } else if (choice < 16) {
                 sweep(life);
             } else if (choice < 17) {
@@ -212,6 +220,16 @@ final class Simulation {
                         .mapToObj(i -> "{\"id\":" + ++nextId + ",\"pad\":\""
                                 + "x".repeat(kind == 0 ? padding : random.nextInt(padding)) + "\"}")
                         .toList());
+    }
+
+    private boolean deliver(Life life) throws IOException {
+        workers.takeUsed();
+        boolean isDone = life.deliver();
+        // How far the workers get before a fault is a race, so only an undisturbed delivery is counted.
+        if (isDone && workers.takeUsed() > 1) {
+            disk.tally.merge("deliveries by several workers", 1, Integer::sum);
+        }
+        return isDone;
     }
 
     private void sweep(Life life) throws IOException {

@@ -27,6 +27,7 @@ class SimulationTest {
                         "writes to a full disk",
                         "requests refused",
                         "clock steps",
+                        "deliveries by several workers",
                         "removals");
     }
 
