@@ -55,6 +55,11 @@
                   <groupId>io.netty</groupId>
                   <artifactId>netty-codec-native-quic</artifactId>
                 </exclusion>
+                <!-- The plugin gives the client an NIO event loop, and the client would pick an epoll channel if it found one. -->
+                <exclusion>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-transport-native-epoll</artifactId>
+                </exclusion>
               </exclusions>
             </dependency>
           </additionalClasspathDependencies>

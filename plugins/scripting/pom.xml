@@ -32,6 +32,11 @@
       <dependencies>
         <dependency>
           <groupId>io.headrace</groupId>
+          <artifactId>headrace-http</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
           <artifactId>headrace-stages</artifactId>
           <scope>test</scope>
         </dependency>

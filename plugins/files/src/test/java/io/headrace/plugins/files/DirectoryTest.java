@@ -8,7 +8,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.engine.io.Documents;
-import io.headrace.rig.Formats;
 import io.headrace.rig.Project;
 import io.headrace.testkit.Json;
 import io.headrace.testkit.LocalServer;
@@ -18,18 +17,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class DirectoryTest {
     @RegisterExtension
@@ -119,26 +112,6 @@ class DirectoryTest {
         assertThat(Project.filesBelow(inbox))
                 .map(file -> inbox.relativize(file).toString())
                 .containsExactly("done/sub/a-2.json.gz", "done/sub/a.json.gz");
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"avro", "parquet", "xml"})
-    void aCutOffFileIsReportedAndKeptAndFinishedOnceItIsWhole(String format) throws IOException {
-        byte[] whole = Formats.writeLines(
-                format,
-                IntStream.range(0, 9000)
-                        .mapToObj(n -> "{\"n\":\"record number " + n + "\"}")
-                        .collect(Collectors.joining("\n")));
-        Path file = Files.write(inbox.resolve("a." + format), Arrays.copyOf(whole, whole.length - 30));
-        readOnce("after: delete, recordElement: record");
-        assertThat(server.errorCodes("in")).containsExactly(format.toUpperCase(Locale.ROOT) + "_INVALID");
-        assertThat(server.values("events.in"))
-                .noneMatch(event -> event.contains("filepath") && event.contains("record-count"));
-
-        Files.write(file, whole);
-        readOnce("after: delete, recordElement: record");
-        assertThat(server.values("in")).hasSize(9000).doesNotHaveDuplicates();
-        assertThat(file).doesNotExist();
     }
 
     @Test

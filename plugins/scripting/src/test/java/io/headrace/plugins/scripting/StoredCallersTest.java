@@ -1,4 +1,4 @@
-package io.headrace.plugins.http;
+package io.headrace.plugins.scripting;
 
 import static io.headrace.rig.Web.json;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What HTTP clients and scripts store at version 1, which every later release must open whole. Never regenerate it. */
 class StoredCallersTest {
-    private static final Path FIXTURE = Project.ROOT.resolve("plugins/http/src/test/fixtures/callers-v1");
+    private static final Path FIXTURE = Project.ROOT.resolve("plugins/scripting/src/test/fixtures/callers-v1");
 
     @RegisterExtension
     final LocalServer server = new LocalServer();
