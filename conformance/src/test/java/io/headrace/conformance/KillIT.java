@@ -67,7 +67,7 @@ class KillIT {
             ((MqttTopic) origins.get("mqtt")).awaitSubscription();
             for (int batches = 3 + random.nextInt(6); batches > 0; batches--) {
                 send();
-                LockSupport.parkNanos(random.nextLong(300_000_000));
+                LockSupport.parkNanos(random.nextLong(300_000_000)); // The seed picks the moment of the kill.
             }
             server.kill();
             send();

@@ -2,6 +2,7 @@ package io.headrace.storage;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.headrace.core.sequencer.SequencerThread;
 import io.headrace.core.sequencer.Submission;
@@ -12,7 +13,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -105,7 +105,11 @@ class QuickWorkTest {
         try (Rig rig = warmRig()) {
             CompletableFuture<Throwable> failure = new CompletableFuture<>();
             SequencerThread thread = new SequencerThread(rig.sequencer, failure::complete);
-            LockSupport.parkNanos(100_000_000); // Lets it go idle. The result must be the same if it has not.
+            await("an idle sequencer")
+                    .until(() -> Thread.getAllStackTraces().keySet().stream()
+                            .filter(each -> each.getName().equals("headrace-sequencer"))
+                            .allMatch(each -> each.getState() == Thread.State.WAITING
+                                    || each.getState() == Thread.State.TIMED_WAITING));
             disk.syncFailure = "Input/output error";
             CompletableFuture<Submission> answer = rig.submitWithoutWaking("1");
             assertThat(thread.tryCommitHere()).isFalse();

@@ -90,7 +90,7 @@ class ClusterIT {
     /** Nodes and workers take turns. The broker goes halfway. */
     private void wreak(Random random) throws Exception {
         for (int kill = 0; kill < KILLS; kill++) {
-            Thread.sleep(500 + random.nextInt(2500));
+            Thread.sleep(500 + random.nextInt(2500)); // The seed picks the moment of the kill.
             if (kill == KILLS / 2) {
                 kafka.kill();
                 kafka.start();
@@ -131,7 +131,7 @@ class ClusterIT {
         assertThat(seen).isEqualTo(expected);
     }
 
-    /** Returns how many records were acknowledged. Every request is repeated until it is. */
+    /** Returns how many records were acknowledged. Every request is repeated until it is. It sends 20 requests a second at most. */
     private int send(int node) {
         int count = 0;
         for (boolean isSettled = true; sending || !isSettled; LockSupport.parkNanos(50_000_000)) {

@@ -61,7 +61,7 @@ class KillIT {
                         .pollInterval(Duration.ofMillis(5))
                         .until(() -> counts().entrySet().stream()
                                 .allMatch(each -> each.getValue() > before.get(each.getKey())));
-                LockSupport.parkNanos(random.nextInt(100_000_000));
+                LockSupport.parkNanos(random.nextInt(100_000_000)); // The seed picks the moment of the kill.
                 server.kill();
                 server = shell.serve("c.yaml");
             }
@@ -108,7 +108,11 @@ class KillIT {
                 settled = true;
             } catch (IOException killed) {
                 settled = false;
-                LockSupport.parkNanos(50_000_000);
+                await("the next server")
+                        .dontCatchUncaughtExceptions()
+                        .atMost(Duration.ofMinutes(3))
+                        .pollInterval(Duration.ofMillis(10))
+                        .until(() -> server.isAlive() || stopping);
                 if (stopping && !server.isAlive()) {
                     throw new UncheckedIOException(killed);
                 }

@@ -17,7 +17,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -119,9 +118,13 @@ class SmallDiskIT {
     private FutureTask<Void> startSender(int number) {
         FutureTask<Void> sender = new FutureTask<>(() -> {
             for (int id = number * 1_000_000; sending; id++) {
-                while (post(id) != 200) {
-                    LockSupport.parkNanos(5_000_000);
-                }
+                int next = id;
+                await().dontCatchUncaughtExceptions()
+                        .pollInSameThread()
+                        .forever()
+                        .pollDelay(Duration.ZERO)
+                        .pollInterval(Duration.ofMillis(5))
+                        .until(() -> post(next) == 200);
                 acknowledged.add("{\"id\":" + id + "}");
             }
             return null;

@@ -61,7 +61,7 @@ class SourceKillIT {
                 if (random.nextInt(12) == 0) {
                     drop();
                 }
-                LockSupport.parkNanos(50_000_000);
+                LockSupport.parkNanos(50_000_000); // Paces the writer until the seeded moment of the kill.
             }
             server.kill();
         }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -31,6 +32,7 @@ public final class Web implements BeforeEachCallback, AfterEachCallback {
     }
 
     public final List<Request> requests = new CopyOnWriteArrayList<>();
+    public final AtomicInteger answered = new AtomicInteger();
     public volatile Handler handler = request -> json(200, "{}");
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -89,5 +91,6 @@ public final class Web implements BeforeEachCallback, AfterEachCallback {
         } catch (Exception e) {
             throw new IOException(e);
         }
+        answered.incrementAndGet();
     }
 }

@@ -75,7 +75,7 @@ class TcpIngestTest {
                 .connect("tcp")) {
             for (int at = 0; at < input.length(); at += 7) {
                 line.write(input.substring(at, Math.min(at + 7, input.length())));
-                LockSupport.parkNanos(1_000_000);
+                LockSupport.parkNanos(1_000_000); // A slow sender, whose line arrives in pieces.
             }
             line.finish();
         }

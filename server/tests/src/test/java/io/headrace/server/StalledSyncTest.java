@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -106,7 +105,7 @@ class StalledSyncTest {
                             .collect(Collectors.joining())));
         }
         server.disk.awaitStalled();
-        LockSupport.parkNanos(500_000_000); // Lets the ring fill. The result must be the same if it has not.
+        awaitEverythingRead();
         server.disk.release();
 
         for (int sender = 0; sender < lines.size(); sender++) {
@@ -147,13 +146,25 @@ class StalledSyncTest {
                 Line line = server.connect("tcp")) {
             server.disk.awaitStalled();
             line.write("HEADRACE 1 stream=second\n1\n").readLine();
-            LockSupport.parkNanos(200_000_000); // So that the next line is a commit of its own.
+            awaitEverythingRead(); // So that the next line is a commit of its own.
             line.write("bad\n");
-            LockSupport.parkNanos(200_000_000);
+            awaitEverythingRead();
             server.disk.release();
             assertThat(line.rest()).singleElement().asString().startsWith("error TOO_MANY_STREAMS");
             assertThat(other.finish()).isEmpty();
         }
         assertThat(server.values("")).containsExactly("0");
+    }
+
+    /**
+     * Waits until the event loops have read what has been sent so far. New connections go to the loops by turns, and a
+     * loop reads its older connections before it answers a new one. A refusal needs no sync.
+     */
+    private void awaitEverythingRead() throws IOException {
+        for (int loop = 0; loop < Runtime.getRuntime().availableProcessors(); loop++) {
+            try (Line probe = server.connect("http")) {
+                probe.write("GET /nowhere HTTP/1.1\r\nHost: localhost\r\n\r\n").readUntil("HTTP/1.1 404");
+            }
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.headrace.plugins.http;
 import static io.headrace.rig.Web.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.rig.Web;
@@ -28,7 +29,9 @@ class HttpStageTest {
         web.handler = request -> {
             all.countDown();
             boolean overlapped = all.await(20, TimeUnit.SECONDS);
-            Thread.sleep(request.target().equals("/1") ? 200 : 0);
+            if (request.target().equals("/1")) {
+                await("the later requests' answers").until(() -> web.answered.get() == 3);
+            }
             return json(
                     200,
                     " {\n\"overlapped\": " + overlapped + "}",
@@ -90,7 +93,9 @@ class HttpStageTest {
     @Test
     void eachStatusAndATimeOutHaveTheirAction() throws IOException {
         web.handler = request -> {
-            Thread.sleep(request.target().equals("/slow") ? 20_000 : 0);
+            if (request.target().equals("/slow")) {
+                new CountDownLatch(1).await(); // The end of the test interrupts this.
+            }
             return json(Integer.parseInt(request.target().substring(1)), "1");
         };
         start(
