@@ -10,6 +10,10 @@
   <artifactId>headrace-formats</artifactId>
   <description>CSV, XML, Avro and SDC Record.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.headrace</groupId>

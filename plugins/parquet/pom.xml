@@ -10,6 +10,10 @@
   <artifactId>headrace-parquet</artifactId>
   <description>Parquet, without Hadoop.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.headrace</groupId>

@@ -62,6 +62,7 @@ class ArchitectureIT {
         "plugins.jdbc, javax.net.. org.postgresql.. com.github.shyiko..",
         "ingest, io.headrace.core.. javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",
         "server, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. javax.net.. io.netty.. org.snakeyaml.. com.sun.management..",
+        "testkit, io.headrace.core.. io.headrace.server.. com.fasterxml.jackson.databind.. org.junit.. org.opentest4j.. org.assertj.. org.awaitility..",
         "app, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. io.headrace.server.. javax.net.. picocli.. me.tongfei.."
     })
     void eachModuleUsesOnlyWhatItMay(String module, String allowed) {

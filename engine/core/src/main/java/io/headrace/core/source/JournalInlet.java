@@ -1,11 +1,5 @@
 package io.headrace.core.source;
 
-import io.headrace.kit.format.ReadOptions;
-import io.headrace.kit.format.Format;
-import io.headrace.kit.queue.Message;
-import io.headrace.kit.queue.MessageOptions;
-import io.headrace.kit.queue.MessageFeed;
-import java.util.HashMap;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.flow.Services;
 import io.headrace.core.stage.Events;
@@ -20,9 +14,15 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.source.Inlet;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.queue.Message;
+import io.headrace.kit.queue.MessageFeed;
+import io.headrace.kit.queue.MessageOptions;
 import io.headrace.kit.record.HeaderMapWriter;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -137,11 +137,14 @@ final class JournalInlet implements Inlet, AutoCloseable {
     }
 
     @Override
-    public void addJson(String stream, byte[] message, Map<String, String> attributes, String place) throws IOException {
+    public void addJson(String stream, byte[] message, Map<String, String> attributes, String place)
+            throws IOException {
         Map<String, String> plain = new LinkedHashMap<>(attributes);
         plain.keySet().removeIf(name -> name.startsWith(HeaderMap.INTERNAL_PREFIX));
         jsonFeeds
-                .computeIfAbsent(stream, name -> new MessageFeed(this, new MessageOptions(name, Format.JSON, ReadOptions.DEFAULTS)))
+                .computeIfAbsent(
+                        stream,
+                        name -> new MessageFeed(this, new MessageOptions(name, Format.JSON, ReadOptions.DEFAULTS)))
                 .add(new Message(message, plain, place), null);
     }
 

@@ -18,7 +18,10 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Only on request, since each test waits out the watchdog. */
-@EnabledIfSystemProperty(named = "headrace.freezes", matches = "true")
+@EnabledIfSystemProperty(
+        named = "headrace.freezes",
+        matches = "true",
+        disabledReason = "This test waits out timeouts for minutes. Ask for it with -Dheadrace.freezes=true.")
 class FrozenDatabaseTest {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
