@@ -3,11 +3,10 @@ package io.headrace.testkit;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.concurrent.atomic.AtomicReference;
 
 /** A clock that moves only when the test moves it. Safe for any thread. */
 public final class FakeClock implements InstantSource {
-    private final AtomicReference<Instant> now;
+    private Instant now;
 
     /** Starts at 2026-01-01T00:00:00Z. */
     public FakeClock() {
@@ -15,20 +14,20 @@ public final class FakeClock implements InstantSource {
     }
 
     public FakeClock(Instant start) {
-        now = new AtomicReference<>(start);
+        now = start;
     }
 
     @Override
-    public Instant instant() {
-        return now.get();
+    public synchronized Instant instant() {
+        return now;
     }
 
     /** Moves the clock forwards, or backwards if the duration is negative. */
-    public void advance(Duration duration) {
-        now.updateAndGet(before -> before.plus(duration));
+    public synchronized void advance(Duration duration) {
+        now = now.plus(duration);
     }
 
-    public void set(Instant instant) {
-        now.set(instant);
+    public synchronized void set(Instant instant) {
+        now = instant;
     }
 }
