@@ -79,6 +79,7 @@
                 </goals>
                 <configuration>
                   <outputDirectory>${project.build.directory}</outputDirectory>
+                  <skipIfEmpty>true</skipIfEmpty>
                 </configuration>
               </execution>
             </executions>

@@ -10,9 +10,9 @@ import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.SortedMap;
 
 /** Reads the shape of a setting out of its Java type. */
 final class Shapes {
@@ -29,13 +29,13 @@ final class Shapes {
     }
 
     /** The providers of a service that are on the class path, by the word for each after {@code type:}. */
-    static SortedMap<String, ComponentType<?>> choices(Class<?> service) {
+    static NavigableMap<String, ComponentType<?>> choices(Class<?> service) {
         return Providers.byName(ServiceLoader.load(service), ComponentType.class);
     }
 
     /** The same with every plugin's, which are all loaded. */
-    static SortedMap<String, ComponentType<?>> allChoices(Class<?> service) {
-        SortedMap<String, ComponentType<?>> choices = choices(service);
+    static NavigableMap<String, ComponentType<?>> allChoices(Class<?> service) {
+        NavigableMap<String, ComponentType<?>> choices = choices(service);
         Plugin.all().forEach(plugin -> plugin.providers(service).forEach(choices::putIfAbsent));
         return choices;
     }

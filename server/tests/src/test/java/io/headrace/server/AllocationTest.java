@@ -157,7 +157,7 @@ class AllocationTest {
     }
 
     /** Allocates the smallest object that there is, once for each record. */
-    private static final class Wasteful extends Described<Wasteful.Config> implements StageType<Wasteful.Config> {
+    static final class Wasteful extends Described<Wasteful.Config> implements StageType<Wasteful.Config> {
         public record Config() {}
 
         /** Storing the object here keeps the compiler from leaving it out. */

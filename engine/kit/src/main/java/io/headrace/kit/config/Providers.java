@@ -2,8 +2,8 @@ package io.headrace.kit.config;
 
 import io.headrace.engine.config.ComponentType;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.LoggerFactory;
@@ -14,9 +14,9 @@ public final class Providers {
 
     private Providers() {}
 
-    public static <T extends ComponentType<?>> SortedMap<String, T> byName(
+    public static <T extends ComponentType<?>> NavigableMap<String, T> byName(
             Iterable<?> providers, Class<? super T> service) {
-        SortedMap<String, T> choices = new TreeMap<>();
+        NavigableMap<String, T> choices = new TreeMap<>();
         for (Object provider : providers) {
             @SuppressWarnings("unchecked") // Only the wildcard in T goes unchecked.
             T type = (T) service.cast(provider);
