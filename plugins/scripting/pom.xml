@@ -11,7 +11,8 @@
   <description>Script stages and sources, without their engines.</description>
 
   <properties>
-    <forkCount>2</forkCount>
+    <test.sideBySide>true</test.sideBySide>
+    <test.heap>1g</test.heap>
   </properties>
 
   <dependencies>

@@ -2,7 +2,10 @@ package io.headrace.plugins.scripting;
 
 import io.headrace.testkit.SourceSuite;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
+@Execution(ExecutionMode.CONCURRENT)
 class ScriptsTest {
     @Nested
     class Groovy extends SourceSuite<ScriptedFile> {
