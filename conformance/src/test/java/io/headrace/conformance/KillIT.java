@@ -8,7 +8,7 @@ import io.headrace.app.rig.Shell;
 import io.headrace.plugins.aws.KinesisStream;
 import io.headrace.plugins.aws.S3Bucket;
 import io.headrace.plugins.aws.SqsQueue;
-import io.headrace.plugins.azure.BlobContainer;
+import io.headrace.plugins.azure.AzuriteContainer;
 import io.headrace.plugins.ftp.FtpFolder;
 import io.headrace.plugins.ftp.SftpFolder;
 import io.headrace.plugins.jms.JmsQueue;
@@ -94,7 +94,7 @@ class KillIT {
     private void makeSubjects() throws Exception {
         origins.put("kinesis", new KinesisStream());
         origins.put("s3", new Dropped(new S3Bucket()));
-        origins.put("blob", new Dropped(new BlobContainer()));
+        origins.put("blob", new Dropped(new AzuriteContainer()));
         origins.put("sftp", new Dropped(new SftpFolder()));
         origins.put("ftps", new Dropped(new FtpFolder(FtpFolder.Kind.EXPLICIT_TLS)));
         origins.put("mqtt", new MqttTopic());
@@ -102,7 +102,7 @@ class KillIT {
         origins.put("sqs", new SqsQueue());
         origins.put("pulsar", new PulsarTopic());
         destinations.put("to-s3", new Landed(new S3Bucket()));
-        destinations.put("to-blob", new Landed(new BlobContainer()));
+        destinations.put("to-blob", new Landed(new AzuriteContainer()));
         destinations.put("to-jms", new JmsQueue());
         if (PubSub.isInstalled()) {
             origins.put("pubsub", new PubSub.Pulled());

@@ -1,8 +1,9 @@
 package io.headrace.app.client;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import io.headrace.kit.Backoff;
+import io.headrace.kit.Io;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.config.Durations;
 import java.io.IOException;
@@ -18,14 +19,7 @@ import org.slf4j.LoggerFactory;
 public final class Retrier {
     private static final Logger LOG = LoggerFactory.getLogger(Retrier.class);
     private static final Set<Integer> PASSING = Set.of(408, 429, 500, 502, 503, 504, 507);
-    private static final long FIRST_PAUSE_MILLIS = 50;
-    private static final long LONGEST_PAUSE_MILLIS = 1000;
-
-    /** One attempt. */
-    @FunctionalInterface
-    interface Request {
-        Endpoint.Answer send() throws IOException;
-    }
+    private static final Backoff BACKOFF = Backoff.ofMillis(50, 1000);
 
     /** Patience ran out. Unlike after a refusal, the same send may succeed later. */
     public static final class GaveUp extends IOException {
@@ -44,20 +38,21 @@ public final class Retrier {
         this.afterwards = afterwards;
     }
 
-    Endpoint.Answer send(Endpoint server, Request request) throws IOException {
+    ServerEndpoint.ServerAnswer send(ServerEndpoint server, Io.Supplier<ServerEndpoint.ServerAnswer> request)
+            throws IOException {
         long started = System.nanoTime();
-        for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
+        for (long retries = 0; ; retries++) {
             String trouble;
             boolean refused = false;
             try {
-                Endpoint.Answer answer = request.send();
+                ServerEndpoint.ServerAnswer answer = request.get();
                 contacted = true;
                 if (!PASSING.contains(answer.status())) {
                     return answer;
                 }
                 trouble = answer.problem();
                 refused = true;
-            } catch (Endpoint.Distrust e) {
+            } catch (ServerEndpoint.Distrust e) {
                 throw e;
             } catch (IOException e) {
                 contacted |= !(e instanceof ConnectException || e instanceof UnknownHostException);
@@ -75,10 +70,10 @@ public final class Retrier {
                                                 ? ""
                                                 : " Start the server with 'headrace run', or name its http listener with --url. For mutual TLS, give --cert."));
             }
-            if (pause == FIRST_PAUSE_MILLIS) {
+            if (retries == 0) {
                 LOG.warn("{}: {}. Retrying for up to {}.", server, trouble, Durations.format(patience));
             }
-            LockSupport.parkNanos(MILLISECONDS.toNanos(pause));
+            LockSupport.parkNanos(BACKOFF.pause(retries).toNanos());
         }
     }
 }

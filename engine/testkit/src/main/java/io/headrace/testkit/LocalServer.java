@@ -2,9 +2,9 @@ package io.headrace.testkit;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headrace.core.Engine;
 import io.headrace.engine.flow.StageType;
 import io.headrace.kit.config.Address;
-import io.headrace.server.Engine;
 import io.headrace.server.Server;
 import io.headrace.server.config.ConfigLoader;
 import io.headrace.server.config.ServerConfig;
@@ -71,7 +71,7 @@ public final class LocalServer extends Client implements BeforeEachCallback, Aft
     /** Stops the server and does what {@code run --once} does. Returns whether every flow got to the end. */
     public boolean drain() throws IOException {
         stop();
-        try (Engine engine = Engine.open(load(), disk, InstantSource.system())) {
+        try (Engine engine = Server.openEngine(load(), disk, InstantSource.system())) {
             return engine.drain();
         }
     }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headrace.core.config.Component;
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.StageConfig;
-import io.headrace.core.config.Step;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.stage.Chain;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
@@ -188,7 +188,7 @@ public final class StageHarness implements AutoCloseable {
         return new Emitted(json.toString(), emitted.allAttributes());
     }
 
-    private final class Collector implements Chain.Sink {
+    private final class Collector implements Chain.RecordSink {
         @Override
         public void accept(FlowRecord emitted) {
             Emitted copy = copy(emitted);
@@ -197,13 +197,13 @@ public final class StageHarness implements AutoCloseable {
         }
 
         @Override
-        public void reject(String part, Step stage, RecordFault fault) {
+        public void reject(String part, StepConfig stage, RecordFault fault) {
             result.faults.add(fault);
             result.outcomes.add(fault.code());
         }
 
         @Override
-        public void event(Step stage, FlowRecord event) {
+        public void event(StepConfig stage, FlowRecord event) {
             result.events.add(copy(event));
         }
 
@@ -213,7 +213,7 @@ public final class StageHarness implements AutoCloseable {
         }
 
         @Override
-        public LongAdder counter(Step stage, String name, String help) {
+        public LongAdder counter(StepConfig stage, String name, String help) {
             return counters.computeIfAbsent(name, unused -> new LongAdder());
         }
 

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.kit.Digests;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpRequest;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.List;
@@ -25,17 +25,11 @@ public final class Tokens {
 
     private static final String BEARER = "Bearer ";
 
-    private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(() -> {
-        try {
-            return MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("Every JDK has SHA-256", e);
-        }
-    });
+    private static final ThreadLocal<MessageDigest> SHA_256 = ThreadLocal.withInitial(Digests::sha256);
 
-    private record Known(ByteBuffer digest, Grant grant) {}
+    private record KnownToken(ByteBuffer digest, Grant grant) {}
 
-    private volatile List<Known> known;
+    private volatile List<KnownToken> known;
 
     public Tokens(Collection<Token> tokens) {
         this.known = know(tokens);
@@ -46,9 +40,9 @@ public final class Tokens {
         known = know(tokens);
     }
 
-    private static List<Known> know(Collection<Token> tokens) {
+    private static List<KnownToken> know(Collection<Token> tokens) {
         return tokens.stream()
-                .map(token -> new Known(
+                .map(token -> new KnownToken(
                         ByteBuffer.wrap(digest(token.secret().reveal().strip())),
                         new Grant(Set.copyOf(token.scopes()), token.streams())))
                 .toList();
@@ -97,7 +91,7 @@ public final class Tokens {
     private @Nullable Grant find(String secret) {
         byte[] presented = digest(secret);
         Grant found = null;
-        for (Known each : known) {
+        for (KnownToken each : known) {
             found = MessageDigest.isEqual(presented, each.digest().array()) ? each.grant() : found;
         }
         return found;

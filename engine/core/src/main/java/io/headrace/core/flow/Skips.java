@@ -15,27 +15,26 @@ final class Skips {
     private Skips() {}
 
     /** Returns where the target is to go on from. It stops a flow that never agreed to lose records. */
-    static Progress pass(Plan plan, String target, Progress progress) throws IOException {
+    static Progress pass(FlowPlan plan, String target, Progress progress) throws IOException {
         long lastRemoved = plan.history().firstSeq() - 1;
         if (progress.seq() >= lastRemoved) {
             return progress;
         }
         if (plan.config().maxLag() == null) {
             throw new Halt(
-                    "target '%s' has yet to get sequences %d to %d, which the journal no longer has. Restore it, or pass them with 'headrace flow rewind %s --to %d --skip'."
+                    "target '%s' has yet to get sequences %d to %d, which the journal no longer has. Restore it, or pass them with %s."
                             .formatted(
                                     target,
                                     progress.seq() + 1,
                                     lastRemoved,
-                                    plan.state().id(),
-                                    lastRemoved + 1),
+                                    Halt.skipCommand(plan.state().id(), lastRemoved)),
                     0);
         }
         report(plan, target, progress, lastRemoved);
         return plan.history().progress(progress.generation(), lastRemoved);
     }
 
-    private static void report(Plan plan, String target, Progress progress, long lastSeq) throws IOException {
+    private static void report(FlowPlan plan, String target, Progress progress, long lastSeq) throws IOException {
         String name = PREFIX + plan.state().key() + "/" + target;
         StoredDocument stored = plan.journal().document(name);
         boolean begun = stored != null && stored.whole("generation") == progress.generation();

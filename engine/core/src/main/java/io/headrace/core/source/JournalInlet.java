@@ -16,7 +16,7 @@ import io.headrace.engine.record.Route;
 import io.headrace.engine.source.Inlet;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
-import io.headrace.kit.queue.Message;
+import io.headrace.kit.queue.BrokerMessage;
 import io.headrace.kit.queue.MessageFeed;
 import io.headrace.kit.queue.MessageOptions;
 import io.headrace.kit.record.HeaderMapWriter;
@@ -145,7 +145,7 @@ final class JournalInlet implements Inlet, AutoCloseable {
                 .computeIfAbsent(
                         stream,
                         name -> new MessageFeed(this, new MessageOptions(name, Format.JSON, ReadOptions.DEFAULTS)))
-                .add(new Message(message, plain, place), null);
+                .add(new BrokerMessage(message, plain, place), null);
     }
 
     @Override

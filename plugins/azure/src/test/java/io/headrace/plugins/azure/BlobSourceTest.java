@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class BlobSourceTest extends FileSourceSuite {
     @Override
     protected Dropped newOrigin() throws Exception {
-        return new Dropped(new BlobContainer());
+        return new Dropped(new AzuriteContainer());
     }
 
     @Test
@@ -23,7 +23,7 @@ class BlobSourceTest extends FileSourceSuite {
     @Test
     void aSharedAccessSignatureWorksAndIsNeverShown() throws Exception {
         put("in/a.json", "1");
-        origin.start(server, ((BlobContainer) origin.shelf).signed(origin.keys()) + ", archiveTo: done")
+        origin.start(server, ((AzuriteContainer) origin.shelf).signed(origin.keys()) + ", archiveTo: done")
                 .awaitValues("s", "1");
         Subject.eventually(() -> assertThat(origin.shelf.paths()).containsExactly("done/a.json"));
         origin.cut();

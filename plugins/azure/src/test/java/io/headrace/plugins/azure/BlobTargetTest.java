@@ -6,6 +6,6 @@ import io.headrace.rig.StoreTargetSuite;
 class BlobTargetTest extends StoreTargetSuite {
     @Override
     protected Landed newDestination() throws Exception {
-        return new Landed(new BlobContainer());
+        return new Landed(new AzuriteContainer());
     }
 }

@@ -1,5 +1,6 @@
 package io.headrace.plugins.scripting;
 
+import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.flow.StageType;
@@ -8,16 +9,17 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The stages {@code groovy}, {@code javascript} and {@code jython}. */
-public abstract class ScriptStageType implements StageType<ScriptStageType.Config> {
+public abstract class ScriptStageType extends Described<ScriptStageType.Config>
+        implements StageType<ScriptStageType.Config> {
     /** StreamSets' processing mode. */
-    public enum Mode {
+    public enum ProcessingMode {
         BATCH,
         RECORD
     }
 
     /** The config of a script stage. */
     public record Config(
-            @Setting(doc = "") Program program,
+            @Setting(doc = "") MainScript program,
 
             @Setting(doc = "A script that runs before the first record.", optional = true) @Nullable
             Code init,
@@ -29,7 +31,7 @@ public abstract class ScriptStageType implements StageType<ScriptStageType.Confi
                     doc =
                             "What an exception does, unless onError says: in batch it stops the flow, and in record it makes an error record.",
                     fallback = "batch")
-            Mode mode,
+            ProcessingMode mode,
 
             @Setting(doc = "How long one run of a script may take before it is stopped.", fallback = "30s", min = "1ms")
             Duration timeout) {}
@@ -58,22 +60,11 @@ public abstract class ScriptStageType implements StageType<ScriptStageType.Confi
     private final Language language;
 
     private ScriptStageType(Language language) {
+        super(
+                language.word(),
+                Config.class,
+                "Runs a " + language.title + " script on each record, with StreamSets' sdc object.");
         this.language = language;
-    }
-
-    @Override
-    public final String name() {
-        return language.word();
-    }
-
-    @Override
-    public final String doc() {
-        return "Runs a " + language.title + " script on each record, with StreamSets' sdc object.";
-    }
-
-    @Override
-    public final Class<Config> configType() {
-        return Config.class;
     }
 
     @Override

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import io.headrace.plugins.stages.columns.ColumnExpression;
-import io.headrace.plugins.stages.columns.Row;
+import io.headrace.plugins.stages.columns.ColumnRow;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -119,7 +119,7 @@ class ColumnsTest {
     private final Random random = new Random(6);
 
     private static Object evaluate(String expression) {
-        Row row = new Row();
+        ColumnRow row = new ColumnRow();
         row.begin(new FlowRecord(Route.NONE)
                 .loadJson(1, 0, "s", "http", "{\"n\":42,\"r\":0.5,\"s\":\"Row\"}".getBytes(UTF_8)));
         return row.evaluate(ColumnExpression.parse(expression)).object();

@@ -5,12 +5,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
-import io.headrace.engine.source.PollingType;
 import io.headrace.plugins.jdbc.Catalog;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
+import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
-import io.headrace.plugins.jdbc.Watchdog;
 import io.headrace.plugins.jdbc.capture.Capture;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
 import io.headrace.plugins.jdbc.capture.Loads;
@@ -20,11 +19,10 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Loads the tables that the config newly names, and then follows the binary log. A table made later starts empty there. */
-final class MySqlSource implements PollingType.Source {
+final class MySqlSource extends SqlSource {
     /** How often a place that has moved past no records is stored, so that it stays ahead of the log's expiry. */
     private static final long STORE_NANOS = SECONDS.toNanos(5);
 
@@ -32,39 +30,33 @@ final class MySqlSource implements PollingType.Source {
     private static final long PING_NANOS = SECONDS.toNanos(30);
 
     private final MySqlType.Config config;
-    private final Inlet inlet;
-    private final Watchdog watchdog;
+
     private final ChangeLog log;
     private final Loads loads;
     private final Pace pace = new Pace();
-    private @Nullable Session session;
-    private @Nullable Server server;
-    private @Nullable Following following;
+
+    private @Nullable MySqlServer server;
+    private @Nullable OpenBinlog following;
     private long present;
     private long stored;
     private long storedNanos = System.nanoTime();
     private long pingedNanos = System.nanoTime();
 
-    private record Following(BinlogFeed feed, Binlog binlog) {}
+    private record OpenBinlog(BinlogFeed feed, Binlog binlog) {}
 
     MySqlSource(MySqlType.Config config, Inlet inlet) {
+        super(config.database(), inlet);
         this.config = config;
-        this.inlet = inlet;
-        this.watchdog = new Watchdog(config.database());
         this.log = new ChangeLog(inlet, config.capture(), "");
         this.loads = new Loads(inlet, config.capture(), log);
     }
 
     @Override
-    public boolean poll() throws IOException {
-        try {
-            return watchdog.watch(this::fetch);
-        } catch (SQLException e) {
-            throw new IOException(
-                    String.valueOf(config.database().failure(e).getMessage()).replaceFirst("(?<![.;])\\z", ".")
-                            + advice(e),
-                    e);
-        }
+    protected IOException failure(SQLException cause) {
+        return new IOException(
+                String.valueOf(config.database().failure(cause).getMessage()).replaceFirst("(?<![.;])\\z", ".")
+                        + advice(cause),
+                cause);
     }
 
     @Override
@@ -74,18 +66,19 @@ final class MySqlSource implements PollingType.Source {
 
     @Override
     public void close() {
-        watchdog.close();
         disconnect();
+        super.close();
     }
 
     private void disconnect() {
         Optional.ofNullable(following).ifPresent(now -> now.feed.close());
         following = null;
-        CloseHelper.quietClose(session);
+        closeSession();
     }
 
-    private boolean fetch() throws SQLException, IOException {
-        Following now = following != null ? following : follow();
+    @Override
+    protected boolean fetch() throws SQLException, IOException {
+        OpenBinlog now = following != null ? following : follow();
         read(now);
         if (loads.hasNewPatterns() && now.binlog.isBetweenTransactions()) { // They had to wait for a transaction's end.
             commit(now.binlog);
@@ -93,15 +86,14 @@ final class MySqlSource implements PollingType.Source {
             return true;
         }
         if (System.nanoTime() - pingedNanos > PING_NANOS) {
-            requireNonNull(session).one("SELECT 1");
+            session().one("SELECT 1");
             pingedNanos = System.nanoTime();
         }
         return log.hasNews() || now.binlog.place().order() < present;
     }
 
-    private Following follow() throws SQLException, IOException {
-        session = watchdog.open();
-        Server checked = new Server(session);
+    private OpenBinlog follow() throws SQLException, IOException {
+        MySqlServer checked = new MySqlServer(session());
         server = checked;
         checked.check();
         if (!loads.isFresh()) {
@@ -113,12 +105,13 @@ final class MySqlSource implements PollingType.Source {
         present = checked.present().order();
         Binlog binlog = new Binlog(position(), checked, config.capture(), loads, log, inlet);
         stored = binlog.place().order();
-        following = new Following(new BinlogFeed(config, binlog.place()).start(), binlog);
+        following = new OpenBinlog(new BinlogFeed(config, binlog.place()).start(), binlog);
         return following;
     }
 
-    private void checkPosition(Server checked) throws SQLException, IOException {
-        Place place = new Place(position().text("file"), position().whole("offset"));
+    private void checkPosition(MySqlServer checked) throws SQLException, IOException {
+        BinlogPosition place =
+                new BinlogPosition(position().text("file"), position().whole("offset"));
         if (!position().text("server").equals(checked.identity())) {
             throw new IOException("this is not the server whose binary log was being read, so " + place
                     + " means nothing here." + Capture.WAY_OUT);
@@ -129,15 +122,15 @@ final class MySqlSource implements PollingType.Source {
         }
     }
 
-    private void load(Server checked) throws SQLException, IOException {
+    private void load(MySqlServer checked) throws SQLException, IOException {
         Optional<String> unmatched =
                 TablePattern.unmatched(config.capture().tables(), checked.tables(), checked.ownSchema);
         if (unmatched.isPresent()) {
             throw new IOException(unmatched.get());
         }
-        Place start = checked.present();
+        BinlogPosition start = checked.present();
         if (config.capture().fullLoad() && !unloaded(checked).isEmpty()) {
-            try (Session reader = watchdog.open()) {
+            try (SqlSession reader = watchdog.open()) {
                 ConsistentSnapshot snapshot = new ConsistentSnapshot(checked, reader, unloaded(checked));
                 start = snapshot.place;
                 loads.load(Catalog.parentsFirst(reader, unloaded(checked)), name -> 0, !loads.isFirst(), snapshot);
@@ -149,7 +142,7 @@ final class MySqlSource implements PollingType.Source {
         loads.finish();
     }
 
-    private List<TableName> unloaded(Server checked) throws SQLException {
+    private List<TableName> unloaded(MySqlServer checked) throws SQLException {
         return checked.tables().stream()
                 .filter(name -> TablePattern.matches(config.capture().tables(), name, checked.ownSchema)
                         && !loads.wasNamed(name, checked.ownSchema))
@@ -157,7 +150,7 @@ final class MySqlSource implements PollingType.Source {
     }
 
     /** Reads until there is a commit's worth, or nothing more for now. */
-    private void read(Following now) throws SQLException, IOException {
+    private void read(OpenBinlog now) throws SQLException, IOException {
         Binlog binlog = now.binlog;
         for (byte[] event = now.feed.poll(); event != null; event = now.feed.poll()) {
             binlog.take(event);

@@ -6,11 +6,10 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
-import io.headrace.engine.source.PollingType;
 import io.headrace.plugins.jdbc.Catalog;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
+import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Watchdog;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
 import io.headrace.plugins.jdbc.capture.Loads;
 import io.headrace.plugins.jdbc.capture.Pace;
@@ -22,14 +21,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.replication.LogSequenceNumber;
 import org.postgresql.replication.PGReplicationStream;
 
 /** Loads the tables that are new to the journal, and then follows the slot. Nothing is confirmed before it is on disk. */
-final class PostgresSource implements PollingType.Source {
+final class PostgresSource extends SqlSource {
     private static final Map<String, String> REPLICATION =
             Map.of("replication", "database", "assumeMinServerVersion", "13", "preferQueryMode", "simple");
 
@@ -44,37 +42,26 @@ final class PostgresSource implements PollingType.Source {
     private static final String SLOT_IN_USE = "55006";
 
     private final PostgresType.Config config;
-    private final Inlet inlet;
-    private final Watchdog watchdog;
+
     private final ChangeLog log;
     private final Loads loads;
     private final Pace pace = new Pace();
-    private @Nullable Session session;
-    private @Nullable Setup setup;
-    private @Nullable Following following;
+
+    private @Nullable ReplicationSetup setup;
+    private @Nullable OpenSlot following;
     private long presentLsn;
     private long storedLsn;
     private long confirmedNanos;
     private long discoveredNanos;
     private long pingedNanos = System.nanoTime();
 
-    private record Following(Session session, PGReplicationStream stream, PgOutput output) {}
+    private record OpenSlot(SqlSession session, PGReplicationStream stream, PgOutput output) {}
 
     PostgresSource(PostgresType.Config config, Inlet inlet) {
+        super(config.database(), inlet);
         this.config = config;
-        this.inlet = inlet;
-        this.watchdog = new Watchdog(config.database());
         this.log = new ChangeLog(inlet, config.capture(), "postgres.cdc.operation");
         this.loads = new Loads(inlet, config.capture(), log);
-    }
-
-    @Override
-    public boolean poll() throws IOException {
-        try {
-            return watchdog.watch(this::fetch);
-        } catch (SQLException e) {
-            throw config.database().failure(e);
-        }
     }
 
     @Override
@@ -84,16 +71,16 @@ final class PostgresSource implements PollingType.Source {
 
     @Override
     public void close() {
-        watchdog.close();
         stopFollowing();
-        CloseHelper.quietClose(session);
+        super.close();
     }
 
-    private boolean fetch() throws SQLException, IOException {
+    @Override
+    protected boolean fetch() throws SQLException, IOException {
         if (setup == null) {
             start();
         }
-        Following now = following != null ? following : follow();
+        OpenSlot now = following != null ? following : follow();
         read(now);
         boolean isAtRest = now.output.isBetweenTransactions();
         if (isAtRest && System.nanoTime() - discoveredNanos > DISCOVER_NANOS) {
@@ -101,7 +88,7 @@ final class PostgresSource implements PollingType.Source {
             discover(requireNonNull(setup).tables(false));
         } else if (!isAtRest && System.nanoTime() - pingedNanos > DISCOVER_NANOS) {
             // Reading never waits, so a server that froze within a transaction would go unnoticed.
-            requireNonNull(session).one("SELECT 1");
+            session().one("SELECT 1");
             pingedNanos = System.nanoTime();
         }
         boolean isBehind = !isAtRest || now.output.lsn() < presentLsn;
@@ -112,11 +99,10 @@ final class PostgresSource implements PollingType.Source {
     }
 
     private void start() throws SQLException, IOException {
-        session = watchdog.open();
-        Setup server = new Setup(session, config, inlet.id());
+        ReplicationSetup server = new ReplicationSetup(session(), config, inlet.id());
         setup = server;
         server.checkServer();
-        List<Setup.Table> tables = server.tables(loads.hasNewPatterns());
+        List<ReplicationSetup.NamedTable> tables = server.tables(loads.hasNewPatterns());
         if (loads.isFresh()) {
             server.publish(server.unpublished(tables));
             log.commit(ChangeLog.POSITION, PgOutput.position(server.openSlot(), 0, 0));
@@ -131,19 +117,19 @@ final class PostgresSource implements PollingType.Source {
     }
 
     /** A table that had left the publication has missed changes, and is loaded again. */
-    private void discover(List<Setup.Table> all) throws SQLException, IOException {
-        Setup server = requireNonNull(setup);
+    private void discover(List<ReplicationSetup.NamedTable> all) throws SQLException, IOException {
+        ReplicationSetup server = requireNonNull(setup);
         discoveredNanos = System.nanoTime();
         all.stream()
-                .map(Setup.Table::problem)
+                .map(ReplicationSetup.NamedTable::problem)
                 .filter(problem -> !problem.isEmpty())
                 .findFirst()
                 .ifPresent(inlet::warn);
-        List<Setup.Table> tables =
+        List<ReplicationSetup.NamedTable> tables =
                 all.stream().filter(table -> table.problem().isEmpty()).toList();
         List<TableName> unpublished = server.unpublished(tables);
         Map<TableName, Long> wanted = new LinkedHashMap<>();
-        for (Setup.Table table : tables) {
+        for (ReplicationSetup.NamedTable table : tables) {
             if (!loads.isLoaded(table.name(), table.id()) || unpublished.contains(table.name())) {
                 wanted.put(table.name(), table.id());
             }
@@ -173,8 +159,8 @@ final class PostgresSource implements PollingType.Source {
     }
 
     private void load(Map<TableName, Long> tables) throws SQLException, IOException {
-        try (Session replication = watchdog.open(REPLICATION);
-                Session reader = watchdog.open()) {
+        try (SqlSession replication = watchdog.open(REPLICATION);
+                SqlSession reader = watchdog.open()) {
             replication.execute("SET idle_in_transaction_session_timeout = 0");
             ExportedSnapshot snapshot = new ExportedSnapshot(replication, reader);
             if (loads.isFresh()) {
@@ -188,12 +174,12 @@ final class PostgresSource implements PollingType.Source {
         }
     }
 
-    private Following follow() throws SQLException {
-        Setup server = requireNonNull(setup);
-        PgOutput output = new PgOutput(position(), new Relations(requireNonNull(session)), loads, log, inlet);
+    private OpenSlot follow() throws SQLException {
+        ReplicationSetup server = requireNonNull(setup);
+        PgOutput output = new PgOutput(position(), new Relations(session()), loads, log, inlet);
         storedLsn = output.lsn();
         for (long started = System.nanoTime(); ; LockSupport.parkNanos(MILLISECONDS.toNanos(100))) {
-            Session replication = watchdog.open(REPLICATION);
+            SqlSession replication = watchdog.open(REPLICATION);
             try {
                 PGReplicationStream stream = replication
                         .connection
@@ -207,7 +193,7 @@ final class PostgresSource implements PollingType.Source {
                         .withStartPosition(LogSequenceNumber.valueOf(output.lsn()))
                         .withAutomaticFlush(false)
                         .start();
-                following = new Following(replication, stream, output);
+                following = new OpenSlot(replication, stream, output);
                 return following;
             } catch (SQLException e) {
                 replication.close();
@@ -219,7 +205,7 @@ final class PostgresSource implements PollingType.Source {
     }
 
     /** Reads until there is a commit's worth, or nothing more for now. */
-    private void read(Following now) throws SQLException, IOException {
+    private void read(OpenSlot now) throws SQLException, IOException {
         for (ByteBuffer message = now.stream.readPending(); message != null; message = now.stream.readPending()) {
             now.output.take(message, now.stream.getLastReceiveLSN().asLong());
             if (now.output.isBetweenTransactions() ? inlet.isFull() : log.mustSplit()) {
@@ -236,7 +222,7 @@ final class PostgresSource implements PollingType.Source {
         }
     }
 
-    private void commit(Following now) throws SQLException, IOException {
+    private void commit(OpenSlot now) throws SQLException, IOException {
         if (log.hasNews() || now.output.lsn() > storedLsn) {
             log.commit(ChangeLog.POSITION, now.output.position());
             storedLsn = now.output.lsn();

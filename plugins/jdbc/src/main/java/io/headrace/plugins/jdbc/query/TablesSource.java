@@ -6,14 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
-import io.headrace.engine.source.PollingType;
 import io.headrace.kit.record.TableAttributes;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.Session;
+import io.headrace.plugins.jdbc.SqlSession;
+import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
 import io.headrace.plugins.jdbc.Vendor;
-import io.headrace.plugins.jdbc.Watchdog;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -31,33 +30,19 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.agrona.CloseHelper;
-import org.jspecify.annotations.Nullable;
 
 /** Reads what each table has gained at each poll. A table with neither key nor offset column is read once. */
-final class TablesSource implements PollingType.Source {
+final class TablesSource extends SqlSource {
     private static final Set<String> SYSTEM_SCHEMAS =
             Set.of("information_schema", "pg_catalog", "performance_schema", "mysql", "sys");
 
     private final TablesType.Config config;
-    private final Inlet inlet;
-    private final Watchdog watchdog;
+
     private final Set<TableName> announced = new HashSet<>();
-    private @Nullable Session session;
 
     TablesSource(TablesType.Config config, Inlet inlet) {
+        super(config.database(), inlet);
         this.config = config;
-        this.inlet = inlet;
-        this.watchdog = new Watchdog(config.database());
-    }
-
-    @Override
-    public boolean poll() throws IOException {
-        try {
-            return watchdog.watch(this::fetch);
-        } catch (SQLException e) {
-            throw config.database().failure(e);
-        }
     }
 
     @Override
@@ -66,14 +51,8 @@ final class TablesSource implements PollingType.Source {
     }
 
     @Override
-    public void close() {
-        watchdog.close();
-        CloseHelper.quietClose(session);
-    }
-
-    private boolean fetch() throws SQLException, IOException {
-        Session open = session != null ? session : watchdog.open();
-        session = open;
+    protected boolean fetch() throws SQLException, IOException {
+        SqlSession open = session();
         Map<String, List<String>> finished = new LinkedHashMap<>();
         for (TableName table : tables(open)) {
             if (!inlet.isStopping() && read(open, table)) {
@@ -90,7 +69,7 @@ final class TablesSource implements PollingType.Source {
         return false;
     }
 
-    private List<TableName> tables(Session open) throws SQLException {
+    private List<TableName> tables(SqlSession open) throws SQLException {
         boolean isMySql = open.vendor == Vendor.MYSQL;
         String ownSchema = requireNonNullElse(isMySql ? open.connection.getCatalog() : open.connection.getSchema(), "");
         List<TableName> all = new ArrayList<>();
@@ -115,7 +94,7 @@ final class TablesSource implements PollingType.Source {
     }
 
     /** Returns whether it has come to the table's end with something to say. */
-    private boolean read(Session open, TableName table) throws SQLException, IOException {
+    private boolean read(SqlSession open, TableName table) throws SQLException, IOException {
         String name = "table/" + UUID.nameUUIDFromBytes(table.toString().getBytes(UTF_8));
         List<String> keys = keys(open, table);
         List<String> order = Stream.concat(offsetColumn(open, table).stream(), keys.stream())
@@ -155,14 +134,15 @@ final class TablesSource implements PollingType.Source {
         return cases.toString();
     }
 
-    private Optional<String> offsetColumn(Session open, TableName table) throws SQLException {
+    private Optional<String> offsetColumn(SqlSession open, TableName table) throws SQLException {
         if (config.offsetColumn() == null) {
             return Optional.empty();
         }
         try (Statement statement = open.connection.createStatement();
                 ResultSet none = statement.executeQuery("SELECT * FROM " + table.sql(open.vendor) + " WHERE 1 = 0")) {
-            Optional<String> found =
-                    new Result(none, open.vendor).column(config.offsetColumn()).map(Column::name);
+            Optional<String> found = new QueryResult(none, open.vendor)
+                    .column(config.offsetColumn())
+                    .map(Column::name);
             if (found.isEmpty() && !announced.contains(table)) {
                 inlet.warn(table + " has no column " + Names.quote(config.offsetColumn())
                         + ", so it goes by its primary key. Without one, it is read only once.");
@@ -171,7 +151,7 @@ final class TablesSource implements PollingType.Source {
         }
     }
 
-    private static List<String> keys(Session open, TableName table) throws SQLException {
+    private static List<String> keys(SqlSession open, TableName table) throws SQLException {
         boolean isMySql = open.vendor == Vendor.MYSQL;
         Map<Integer, String> keys = new TreeMap<>();
         try (ResultSet found = open.connection
@@ -187,7 +167,7 @@ final class TablesSource implements PollingType.Source {
         return List.copyOf(keys.values());
     }
 
-    private static Map<String, String> describe(Session open, TableName table, List<String> keys, Result result)
+    private static Map<String, String> describe(SqlSession open, TableName table, List<String> keys, QueryResult result)
             throws SQLException {
         Map<String, Object> key = new LinkedHashMap<>();
         keys.forEach(name -> result.column(name)
