@@ -7,7 +7,6 @@ import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.io.Documents;
-import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.TextBuffer;
@@ -68,7 +67,7 @@ final class EvalCommand implements Callable<Integer> {
             return 0;
         }
         try {
-            spec.commandLine().getOut().println(evaluate(text, scope, record.getBytes(UTF_8), attributes));
+            Commands.OUT.println(evaluate(text, scope, record.getBytes(UTF_8), attributes));
             return 0;
         } catch (IllegalArgumentException e) {
             throw new HeadraceException(ErrorCode.EXPRESSION_INVALID, String.valueOf(e.getMessage()));
@@ -84,14 +83,14 @@ final class EvalCommand implements Callable<Integer> {
         BufferedReader lines = new BufferedReader(new InputStreamReader(Utf8Input.of(System.in, UTF_8), ISO_8859_1));
         for (String line = lines.readLine(); line != null; line = lines.readLine()) {
             if (!line.isBlank()) {
-                spec.commandLine().getOut().println(answer(line.getBytes(ISO_8859_1), scope));
+                Commands.OUT.println(answer(line.getBytes(ISO_8859_1), scope));
             }
         }
     }
 
     private static String answer(byte[] line, Scope scope) {
         try {
-            Fields request = Samples.record(Route.NONE, 1, "", line, Map.of()).fields();
+            Fields request = Samples.record("", line, Map.of()).fields();
             Value value = new Value();
             Map<String, String> given = new LinkedHashMap<>();
             if (request.get(ATTRIBUTES, value) && value.object() instanceof Map<?, ?> map) {
@@ -115,7 +114,7 @@ final class EvalCommand implements Callable<Integer> {
     private static String evaluate(String expression, Scope scope, byte[] json, Map<String, String> attributes) {
         return Expression.parse(expression, scope)
                 .compile()
-                .evaluate(Samples.record(Route.NONE, 1, "sample", json, attributes))
+                .evaluate(Samples.record("sample", json, attributes))
                 .writeJson(new TextBuffer())
                 .toString();
     }

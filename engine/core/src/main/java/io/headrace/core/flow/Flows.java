@@ -3,6 +3,7 @@ package io.headrace.core.flow;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.FlowStart;
 import io.headrace.core.config.Topology;
 import io.headrace.core.journal.Holds;
 import io.headrace.engine.ErrorCode;
@@ -55,8 +56,9 @@ public final class Flows implements Holds {
     }
 
     /**
-     * Has the flows that are {@code changed} finish their output, and go on from there under their new config. Those that are new start,
-     * and those that are gone end. If one is too slow to finish, it stops with that reason and the others go on as they were.
+     * Stops each {@code changed} flow once it has finished its output, and restarts it from there with its new config.
+     * New flows start and removed flows end. If a flow is too slow to finish, it stops with that reason and the others
+     * keep their old config.
      */
     public synchronized void reload(Map<String, FlowConfig> all, Set<String> changed) throws IOException {
         Map<String, FlowConfig> next = new LinkedHashMap<>(configs);
@@ -79,7 +81,7 @@ public final class Flows implements Holds {
         }
     }
 
-    /** Gives each flow that is not yet admitted what the journal remembers of it. Retention never finds a flow missing meanwhile. */
+    /** Matches each flow that is not yet admitted to its stored state. Retention sees every flow throughout. */
     private void match(Map<String, FlowConfig> all) throws IOException {
         Map<String, FlowConfig> local = new LinkedHashMap<>(all);
         local.values().removeIf(flow -> flow.from().cluster() != null);
@@ -242,7 +244,7 @@ public final class Flows implements Holds {
         return warnings;
     }
 
-    /** Nothing is known of the position of a flow that has not started or has left the config, so those hold everything. */
+    /** A flow that has not started or has left the config has no known position, so it holds every record. */
     private List<String> holders(Stretch stretch) {
         return Stream.concat(
                         orphans.keySet().stream(),
@@ -304,13 +306,10 @@ public final class Flows implements Holds {
                         FlowReport.FlowPhase.STOPPED,
                         "a flow that was renamed once had this id, and its output still carries it. Choose another id.");
             } else {
-                FlowState state = new FlowState(
-                        List.of(id),
-                        flow.getValue()
-                                .start()
-                                .fixed(openedAtSeq, services.clock().instant()),
-                        false,
-                        List.of());
+                FlowStart start = flow.getValue()
+                        .start()
+                        .fixed(openedAtSeq, services.clock().instant());
+                FlowState state = new FlowState(List.of(id), start, false, List.of());
                 admit(flow.getValue().targets().isEmpty() ? state : state.save(services.journal()));
             }
         }

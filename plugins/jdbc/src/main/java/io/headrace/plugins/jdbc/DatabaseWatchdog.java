@@ -10,12 +10,10 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Stream;
 
 /**
  * Opens sessions, and aborts them when their server has frozen. A statement may rightly be silent for hours, so no timeout
@@ -25,8 +23,6 @@ import java.util.stream.Stream;
 public final class DatabaseWatchdog implements AutoCloseable {
     /** A call that spans two looks has the server checked, at the cost of one login. */
     private static final int LOOK_SECONDS = 5;
-
-    private static final int MAX_CAUSES = 20;
 
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("jdbc-watchdog", task));
@@ -54,7 +50,7 @@ public final class DatabaseWatchdog implements AutoCloseable {
         }
     }
 
-    /** For a reader, as {@link Database#openExisting} is. */
+    /** Opens a session. Like {@link Database#openExisting}, it creates no SQLite file. */
     public SqlSession open() throws SQLException {
         return timeouts.isEmpty() ? database.openExisting() : open(Map.of());
     }
@@ -121,7 +117,7 @@ public final class DatabaseWatchdog implements AutoCloseable {
         seen = now;
     }
 
-    /** A refusal, as of one connection too many, is an answer. */
+    /** Tries a login. A server that refuses it, as for too many connections, has answered and so is not frozen. */
     private boolean isFrozen() {
         try {
             database.open(timeouts).close();
@@ -132,9 +128,7 @@ public final class DatabaseWatchdog implements AutoCloseable {
     }
 
     private static boolean isTimeout(SQLException failure) {
-        return Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(MAX_CAUSES)
-                .anyMatch(SocketTimeoutException.class::isInstance);
+        return Remote.causes(failure).anyMatch(SocketTimeoutException.class::isInstance);
     }
 
     private static Map<String, String> timeoutsOf(Database database) {

@@ -58,7 +58,7 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         return new SqlType(type.kind, type.size, type.scale, vendor, text);
     }
 
-    /** The type of the fields that it gives. */
+    /** The type of the fields that are read from such a column. */
     public FieldType fieldType() {
         return switch (kind) {
             case BOOLEAN -> FieldType.BOOLEAN;
@@ -76,7 +76,7 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         };
     }
 
-    /** Its number in {@link Types}. */
+    /** The type's number in {@link Types}. */
     public int jdbcType() {
         return switch (kind) {
             case BOOLEAN -> Types.BOOLEAN;
@@ -95,7 +95,7 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         };
     }
 
-    /** A number's most digits, or else its size. */
+    /** The most digits that an integer can have. For any other kind, the size. */
     public int precision() {
         return kind == SqlKind.INTEGER
                 ? BigInteger.ONE.shiftLeft(size).toString().length()
@@ -106,7 +106,7 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         return kind == SqlKind.DECIMAL ? scale : 0;
     }
 
-    /** Its member of {@code jdbc.primaryKeySpecification}. */
+    /** Describes a key column of this type, for {@code jdbc.primaryKeySpecification}. */
     public Map<String, Object> asKey() {
         return TableAttributes.keyColumn(
                 jdbcType(),
@@ -120,16 +120,13 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         return text.isEmpty() ? kind.name().toLowerCase(Locale.ROOT) : text;
     }
 
-    /** Any other column of SQLite's takes any value. */
+    /** A SQLite column takes any value, so only text and blob columns get a kind of their own. */
     private static SqlType byAffinity(String name) {
-        return of(
-                name.contains("int")
-                        ? SqlKind.OTHER
-                        : name.matches(".*(char|clob|text).*")
-                                ? SqlKind.TEXT
-                                : name.contains("blob") ? SqlKind.BYTES : SqlKind.OTHER,
-                0,
-                0);
+        if (name.contains("int")) {
+            return of(SqlKind.OTHER, 0, 0);
+        }
+        boolean isText = name.matches(".*(char|clob|text).*");
+        return of(isText ? SqlKind.TEXT : name.contains("blob") ? SqlKind.BYTES : SqlKind.OTHER, 0, 0);
     }
 
     private static SqlType byName(Matcher form, boolean isMySql) {
@@ -137,6 +134,7 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
         int places = form.group(2) == null && !isMySql ? MICROS : size;
         int unsigned = form.group(4) == null ? 0 : UNSIGNED;
         boolean hasZone = " with time zone".equals(form.group(5));
+        SqlKind textOrBytes = form.group(1).endsWith("text") ? SqlKind.TEXT : SqlKind.BYTES;
         return switch (form.group(1)) {
             case "boolean" -> of(SqlKind.BOOLEAN, 0, 0);
             case "tinyint" -> of(SqlKind.INTEGER, 7 + unsigned, unsigned);
@@ -150,15 +148,9 @@ public record SqlType(SqlKind kind, int size, int scale, Vendor vendor, String t
             case "real", "float" -> of(SqlKind.FLOAT, 0, 0);
             case "double", "double precision" -> of(SqlKind.DOUBLE, 0, 0);
             case "character varying", "character", "varchar", "char", "longtext" -> of(SqlKind.TEXT, size, 0);
-            case "tinytext", "tinyblob", "text", "blob", "mediumtext", "mediumblob" ->
-                of(
-                        form.group(1).endsWith("text") ? SqlKind.TEXT : SqlKind.BYTES,
-                        !isMySql
-                                ? 0
-                                : form.group(1).startsWith("tiny")
-                                        ? 0xFF
-                                        : form.group(1).startsWith("medium") ? 0xFF_FFFF : 0xFFFF,
-                        0);
+            case "tinytext", "tinyblob" -> of(textOrBytes, isMySql ? 0xFF : 0, 0);
+            case "text", "blob" -> of(textOrBytes, isMySql ? 0xFFFF : 0, 0);
+            case "mediumtext", "mediumblob" -> of(textOrBytes, isMySql ? 0xFF_FFFF : 0, 0);
             case "bytea", "binary", "varbinary", "longblob" -> of(SqlKind.BYTES, size, 0);
             case "geometry",
                     "point",

@@ -24,7 +24,7 @@ final class KafkaTarget implements Target.Recovering, Target.Paced {
     private final KafkaTargetType.Config config;
     private final TargetContext context;
 
-    /** Its transactional id, and the key of its position. Nodes that run one config differ by their journals. */
+    /** The producer's transactional id, and the position's key. Nodes that run one config differ by their journals. */
     private final String id;
 
     private final Map<String, Integer> ownPartitions = new HashMap<>();
@@ -101,13 +101,12 @@ final class KafkaTarget implements Target.Recovering, Target.Paced {
 
     private int ownPartition(String topic) {
         Integer known = ownPartitions.get(topic);
-        return known != null
-                ? known
-                : ownPartitions.computeIfAbsent(
-                        topic,
-                        name -> Math.floorMod(
-                                context.journalId().hashCode(),
-                                requireNonNull(sender).partitionsOf(name)));
+        if (known == null) {
+            int count = requireNonNull(sender).partitionsOf(topic);
+            known = Math.floorMod(context.journalId().hashCode(), count);
+            ownPartitions.put(topic, known);
+        }
+        return known;
     }
 
     private Positions positions() {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.headrace.kit.queue.BrokerMessage;
+import io.headrace.kit.queue.FirstStart;
 import io.headrace.kit.queue.QueueSubscription;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
@@ -60,7 +62,7 @@ final class PulsarConsumer implements QueueSubscription<Message<byte[]>> {
                                 case KEY_SHARED -> SubscriptionType.Key_Shared;
                             })
                     .subscriptionInitialPosition(
-                            config.start() == PulsarType.SubscriptionStart.LATEST
+                            config.start() == FirstStart.LATEST
                                     ? SubscriptionInitialPosition.Latest
                                     : SubscriptionInitialPosition.Earliest)
                     // Otherwise the client would acknowledge, and so drop, a message whose chunks are slow to come.
@@ -123,12 +125,12 @@ final class PulsarConsumer implements QueueSubscription<Message<byte[]>> {
     }
 
     @Override
-    public io.headrace.kit.queue.BrokerMessage open(Message<byte[]> message) {
+    public BrokerMessage open(Message<byte[]> message) {
         Map<String, String> properties = new LinkedHashMap<>();
         message.getProperties().forEach((name, text) -> properties.put(name, requireNonNullElse(text, "")));
-        return new io.headrace.kit.queue.BrokerMessage(
+        return new BrokerMessage(
                         requireNonNullElse(message.getData(), new byte[0]),
-                        io.headrace.kit.queue.BrokerMessage.attributes(
+                        BrokerMessage.attributes(
                                 "pulsar.topic",
                                 message.getTopicName(),
                                 "pulsar.messageId",

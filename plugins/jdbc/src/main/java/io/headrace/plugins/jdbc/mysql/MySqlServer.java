@@ -52,7 +52,7 @@ final class MySqlServer {
         return product.equals("MariaDB");
     }
 
-    /** What tells it from a server that has taken over its address, whose places in the log are others. */
+    /** Tells this server from one that has taken over its address, in whose log the stored position means nothing. */
     String identity() {
         return variables.getOrDefault("server_uuid", variables.getOrDefault("server_id", ""));
     }
@@ -86,7 +86,7 @@ final class MySqlServer {
         }
     }
 
-    /** The failure with the grant that mends it, if it is for want of one. */
+    /** The GRANT to run if the error code says that a right is missing. Otherwise an empty string. */
     String advice(int errorCode) throws SQLException {
         return !DENIED.contains(errorCode)
                 ? ""
@@ -124,21 +124,14 @@ final class MySqlServer {
 
     /** A collation's character set, and the most bytes that a character takes in it. */
     List<String> charset(int collation) throws SQLException {
-        List<String> charset = collations.get(collation);
         for (String table : List.of("COLLATIONS", "COLLATION_CHARACTER_SET_APPLICABILITY")) {
-            if (charset == null) {
-                charset = session
-                        .rows(
-                                "SELECT CHARACTER_SET_NAME, MAXLEN FROM information_schema." + table
-                                        + " JOIN information_schema.CHARACTER_SETS USING (CHARACTER_SET_NAME) WHERE ID = ?",
-                                collation)
-                        .stream()
-                        .findFirst()
-                        .orElse(null);
+            if (!collations.containsKey(collation)) {
+                String sql = "SELECT CHARACTER_SET_NAME, MAXLEN FROM information_schema." + table
+                        + " JOIN information_schema.CHARACTER_SETS USING (CHARACTER_SET_NAME) WHERE ID = ?";
+                session.rows(sql, collation).forEach(row -> collations.putIfAbsent(collation, row));
             }
         }
-        collations.put(collation, requireNonNull(charset));
-        return charset;
+        return requireNonNull(collations.get(collation));
     }
 
     CapturedTable table(TableName name, List<Column> columns) {

@@ -10,6 +10,7 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.source.Inlet;
+import io.headrace.engine.value.Document;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Fields;
@@ -48,13 +49,13 @@ final class Scan {
     private final String name;
     private final List<String> columns;
 
-    /** Of the last row, and of the last one that no later row can tie with. */
+    /** The offsets of the last row, and in {@code settled} of the last row that no later one can tie with. */
     private List<Offset> last = List.of();
 
     private List<Offset> settled;
     private long count;
 
-    /** {@code name} is that of its stored position. That is dropped if it was of other columns. */
+    /** {@code name} names the stored position, which is ignored if it was stored for other columns. */
     Scan(Inlet inlet, @Nullable String stream, String name, List<String> columns) {
         StoredDocument stored = inlet.position(name);
         this.inlet = inlet;
@@ -64,7 +65,7 @@ final class Scan {
         this.settled = stored != null && stored.texts("columns").equals(columns) ? Offset.read(stored) : List.of();
     }
 
-    /** Where it stands, or nothing before its first row. */
+    /** The offsets to go on from, which are empty before the first row. */
     List<Offset> offsets() {
         return settled;
     }
@@ -73,7 +74,7 @@ final class Scan {
         return count;
     }
 
-    /** Returns whether it got to the end. The last rows are then stored by {@link #commit}. */
+    /** Returns whether the whole result was read. The last rows are then stored by {@link #commit}. */
     boolean run(SqlSession session, String sql, List<Offset> values, Describer describer)
             throws SQLException, IOException {
         if (session.vendor == Vendor.POSTGRESQL) {
@@ -82,14 +83,10 @@ final class Scan {
         // After a failure, closing the session closes the statement without reading the rest.
         PreparedStatement statement = session.connection.prepareStatement(sql);
         statement.setFetchSize(FETCH_ROWS);
-        QueryResult result = new QueryResult(
-                SqlSession.bind(
-                                statement,
-                                values.stream()
-                                        .map(offset -> offset.value(session.vendor))
-                                        .toList())
-                        .executeQuery(),
-                session.vendor);
+        SqlSession.bind(
+                statement,
+                values.stream().map(offset -> offset.value(session.vendor)).toList());
+        QueryResult result = new QueryResult(statement.executeQuery(), session.vendor);
         Map<String, String> attributes = describer.describe(result);
         List<FieldPath> paths = new ArrayList<>();
         for (String column : columns) {
@@ -114,9 +111,7 @@ final class Scan {
         }
         settled = last.isEmpty() ? settled : last;
         statement.close();
-        if (session.isInTransaction()) {
-            session.commit();
-        }
+        session.commit();
         return true;
     }
 
@@ -135,17 +130,14 @@ final class Scan {
         inlet.add(stream, attributes, item, attributes.getOrDefault(TableAttributes.TABLE, "The query"));
     }
 
-    /** A row with a null among them has none, and leaves the offset as it is. */
+    /** The current row's offsets. A row with a null in an offset column keeps those of the row before. */
     private List<Offset> offsets(List<FieldPath> paths) {
         Fields fields = item.load(view, "", "", new HeaderMap()).fields();
         List<Offset> offsets = new ArrayList<>();
         for (FieldPath path : paths) {
             FieldType type = requireNonNull(fields.type(path, value));
-            if (value.setJson(
-                            fields.json().array(),
-                            fields.document().start(),
-                            fields.document().end())
-                    .isNull()) {
+            Document found = fields.document();
+            if (value.setJson(fields.json().array(), found.start(), found.end()).isNull()) {
                 return last;
             }
             offsets.add(new Offset(type, value.stringAsWritten()));
