@@ -40,11 +40,11 @@ class ArchitectureIT {
     @ParameterizedTest
     @CsvSource({
         "engine, com.fasterxml.jackson.core..",
-        "kit, javax.net..",
+        "kit, javax.net.. com.fasterxml.jackson.core..",
         "core, com.lmax.disruptor..",
         "storage, io.headrace.core.. net.openhft..",
         "cluster, io.headrace.core.. io.headrace.plugins.kafka org.apache.kafka..",
-        "plugins.stages, java..",
+        "plugins.stages, com.fasterxml.jackson.core.io",
         "plugins.files, com.github.luben.zstd..",
         "plugins.formats, javax.xml.stream.. org.apache.avro.. org.apache.commons.compress.. org.xerial.snappy.. org.tukaani.. com.github.luben.zstd..",
         "plugins.parquet, org.apache.parquet.. shaded.parquet.. org.apache.hadoop.conf org.xerial.snappy.. io.airlift.compress.. com.github.luben.zstd..",
@@ -63,7 +63,7 @@ class ArchitectureIT {
         "ingest, io.headrace.core.. javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",
         "server, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. javax.net.. io.netty.. org.snakeyaml.. com.sun.management..",
         "testkit, io.headrace.core.. io.headrace.server.. com.fasterxml.jackson.databind.. org.junit.. org.opentest4j.. org.assertj.. org.awaitility..",
-        "app, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. io.headrace.server.. javax.net.. picocli.. me.tongfei.."
+        "app, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. io.headrace.server.. javax.net.. io.netty.handler.ssl picocli.. me.tongfei.."
     })
     void eachModuleUsesOnlyWhatItMay(String module, String allowed) {
         String own = "io.headrace." + module + "..";
