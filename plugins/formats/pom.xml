@@ -10,6 +10,10 @@
   <artifactId>headrace-formats</artifactId>
   <description>CSV, XML, Avro and SDC Record.</description>
 
+  <properties>
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.headrace</groupId>
@@ -32,4 +36,27 @@
       <artifactId>xz</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-stages</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>de.siegmar</groupId>
+          <artifactId>fastcsv</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

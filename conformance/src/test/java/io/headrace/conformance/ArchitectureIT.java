@@ -10,7 +10,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.core.importer.Location;
 import com.tngtech.archunit.core.importer.Locations;
-import io.headrace.app.rig.Project;
+import io.headrace.rig.Project;
 import io.headrace.server.config.Plugin;
 import java.util.HashSet;
 import java.util.Set;
@@ -40,11 +40,11 @@ class ArchitectureIT {
     @ParameterizedTest
     @CsvSource({
         "engine, com.fasterxml.jackson.core..",
-        "kit, javax.net..",
+        "kit, javax.net.. com.fasterxml.jackson.core..",
         "core, com.lmax.disruptor..",
         "storage, io.headrace.core.. net.openhft..",
         "cluster, io.headrace.core.. io.headrace.plugins.kafka org.apache.kafka..",
-        "plugins.stages, java..",
+        "plugins.stages, com.fasterxml.jackson.core.io",
         "plugins.files, com.github.luben.zstd..",
         "plugins.formats, javax.xml.stream.. org.apache.avro.. org.apache.commons.compress.. org.xerial.snappy.. org.tukaani.. com.github.luben.zstd..",
         "plugins.parquet, org.apache.parquet.. shaded.parquet.. org.apache.hadoop.conf org.xerial.snappy.. io.airlift.compress.. com.github.luben.zstd..",
@@ -62,7 +62,8 @@ class ArchitectureIT {
         "plugins.jdbc, javax.net.. org.postgresql.. com.github.shyiko..",
         "ingest, io.headrace.core.. javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",
         "server, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. javax.net.. io.netty.. org.snakeyaml.. com.sun.management..",
-        "app, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. io.headrace.server.. javax.net.. picocli.. me.tongfei.."
+        "testkit, io.headrace.core.. io.headrace.server.. com.fasterxml.jackson.databind.. org.junit.. org.opentest4j.. org.assertj.. org.awaitility..",
+        "app, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. io.headrace.server.. javax.net.. io.netty.handler.ssl picocli.. me.tongfei.."
     })
     void eachModuleUsesOnlyWhatItMay(String module, String allowed) {
         String own = "io.headrace." + module + "..";

@@ -5,23 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headrace.app.rig.Child;
 import io.headrace.app.rig.Release;
 import io.headrace.app.rig.Shell;
-import io.headrace.conformance.rig.Destination;
-import io.headrace.conformance.rig.Origin;
-import io.headrace.conformance.rig.Subject;
-import io.headrace.conformance.systems.BlobContainer;
-import io.headrace.conformance.systems.Dropped;
-import io.headrace.conformance.systems.FtpFolder;
-import io.headrace.conformance.systems.JmsQueue;
-import io.headrace.conformance.systems.KinesisStream;
-import io.headrace.conformance.systems.Landed;
-import io.headrace.conformance.systems.MqttTopic;
-import io.headrace.conformance.systems.PubSub;
-import io.headrace.conformance.systems.PulsarTopic;
-import io.headrace.conformance.systems.RabbitQueue;
-import io.headrace.conformance.systems.S3Bucket;
-import io.headrace.conformance.systems.SftpFolder;
-import io.headrace.conformance.systems.SqsQueue;
+import io.headrace.plugins.aws.KinesisStream;
+import io.headrace.plugins.aws.S3Bucket;
+import io.headrace.plugins.aws.SqsQueue;
+import io.headrace.plugins.azure.AzuriteContainer;
+import io.headrace.plugins.ftp.FtpFolder;
+import io.headrace.plugins.ftp.SftpFolder;
+import io.headrace.plugins.jms.JmsQueue;
+import io.headrace.plugins.mqtt.MqttTopic;
+import io.headrace.plugins.pubsub.PubSub;
+import io.headrace.plugins.pulsar.PulsarTopic;
+import io.headrace.plugins.rabbitmq.BrokerQueue;
+import io.headrace.rig.Dropped;
+import io.headrace.rig.Landed;
 import io.headrace.server.config.Plugin;
+import io.headrace.testkit.Destination;
+import io.headrace.testkit.Origin;
+import io.headrace.testkit.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -67,7 +67,7 @@ class KillIT {
             ((MqttTopic) origins.get("mqtt")).awaitSubscription();
             for (int batches = 3 + random.nextInt(6); batches > 0; batches--) {
                 send();
-                LockSupport.parkNanos(random.nextLong(300_000_000));
+                LockSupport.parkNanos(random.nextLong(300_000_000)); // The seed picks the moment of the kill.
             }
             server.kill();
             send();
@@ -94,15 +94,15 @@ class KillIT {
     private void makeSubjects() throws Exception {
         origins.put("kinesis", new KinesisStream());
         origins.put("s3", new Dropped(new S3Bucket()));
-        origins.put("blob", new Dropped(new BlobContainer()));
+        origins.put("blob", new Dropped(new AzuriteContainer()));
         origins.put("sftp", new Dropped(new SftpFolder()));
         origins.put("ftps", new Dropped(new FtpFolder(FtpFolder.Kind.EXPLICIT_TLS)));
         origins.put("mqtt", new MqttTopic());
-        origins.put("rabbitmq", new RabbitQueue());
+        origins.put("rabbitmq", new BrokerQueue());
         origins.put("sqs", new SqsQueue());
         origins.put("pulsar", new PulsarTopic());
         destinations.put("to-s3", new Landed(new S3Bucket()));
-        destinations.put("to-blob", new Landed(new BlobContainer()));
+        destinations.put("to-blob", new Landed(new AzuriteContainer()));
         destinations.put("to-jms", new JmsQueue());
         if (PubSub.isInstalled()) {
             origins.put("pubsub", new PubSub.Pulled());
