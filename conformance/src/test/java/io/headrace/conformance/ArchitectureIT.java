@@ -1,11 +1,14 @@
 package io.headrace.conformance;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.core.importer.Location;
@@ -44,22 +47,6 @@ class ArchitectureIT {
         "core, com.lmax.disruptor..",
         "storage, io.headrace.core.. net.openhft..",
         "cluster, io.headrace.core.. io.headrace.plugins.kafka org.apache.kafka..",
-        "plugins.stages, com.fasterxml.jackson.core.io",
-        "plugins.files, com.github.luben.zstd..",
-        "plugins.formats, javax.xml.stream.. org.apache.avro.. org.apache.commons.compress.. org.xerial.snappy.. org.tukaani.. com.github.luben.zstd..",
-        "plugins.parquet, org.apache.parquet.. shaded.parquet.. org.apache.hadoop.conf org.xerial.snappy.. io.airlift.compress.. com.github.luben.zstd..",
-        "plugins.kafka, org.apache.kafka..",
-        "plugins.http, javax.net..",
-        "plugins.scripting, javax.script..",
-        "plugins.aws, javax.net.. software.amazon.. com.google.protobuf..",
-        "plugins.azure, com.azure.. reactor.core..",
-        "plugins.ftp, javax.net.. com.jcraft.. org.apache.commons.net..",
-        "plugins.jms, jakarta.jms.. javax.naming..",
-        "plugins.mqtt, javax.net.. com.hivemq.client.mqtt.. io.netty.. io.reactivex..",
-        "plugins.pubsub, com.google.. io.grpc..",
-        "plugins.pulsar, org.apache.pulsar..",
-        "plugins.rabbitmq, javax.net.. com.rabbitmq..",
-        "plugins.jdbc, javax.net.. org.postgresql.. com.github.shyiko..",
         "ingest, io.headrace.core.. javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",
         "server, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. javax.net.. io.netty.. org.snakeyaml.. com.sun.management..",
         "testkit, io.headrace.core.. io.headrace.server.. com.fasterxml.jackson.databind.. org.junit.. org.opentest4j.. org.assertj.. org.awaitility..",
@@ -73,6 +60,37 @@ class ArchitectureIT {
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage((own + " " + COMMON + " " + allowed).split(" ", -1))
+                .check(SOURCE);
+    }
+
+    /** Maven decides which libraries a plugin can use. */
+    @Test
+    void aPluginUsesOnlyTheApiAndTheKit() {
+        slices().matching("io.headrace.plugins.(*)..")
+                .should()
+                .notDependOnEachOther()
+                .check(SOURCE);
+        classes()
+                .that()
+                .resideInAPackage("io.headrace.plugins..")
+                .should()
+                .onlyDependOnClassesThat(resideOutsideOfPackage("io.headrace..")
+                        .or(resideInAnyPackage("io.headrace.engine..", "io.headrace.kit..", "io.headrace.plugins..")))
+                .check(SOURCE);
+    }
+
+    @Test
+    void theApiStaysSmallAndUsesNothingElseOfHeadrace() {
+        assertThat(SOURCE.that(resideInAnyPackage("io.headrace.engine..")))
+                .filteredOn(
+                        type -> type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
+                .hasSizeBetween(1, 60);
+        noClasses()
+                .that()
+                .resideInAPackage("io.headrace.engine..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.headrace.kit..")
                 .check(SOURCE);
     }
 

@@ -3,6 +3,7 @@ package io.headrace.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.app.client.ServerEndpoint;
+import io.headrace.app.client.ServerEndpoint.ServerAnswer;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.io.Disk;
@@ -42,13 +43,12 @@ final class ControlOptions {
                 .document();
     }
 
-    ServerEndpoint.ServerAnswer ask(Io.Function<ServerEndpoint, ServerEndpoint.ServerAnswer> request)
-            throws IOException {
+    ServerAnswer ask(Io.Function<ServerEndpoint, ServerAnswer> request) throws IOException {
         return require(send(request));
     }
 
     /** Returns a success, and throws the problem that any other answer reports. */
-    static ServerEndpoint.ServerAnswer require(ServerEndpoint.ServerAnswer answer) {
+    static ServerAnswer require(ServerAnswer answer) {
         if (answer.status() != 200) {
             String code = String.valueOf(answer.document().get("code"));
             throw Stream.of(ErrorCode.values())
@@ -61,8 +61,7 @@ final class ControlOptions {
         return answer;
     }
 
-    private ServerEndpoint.ServerAnswer send(Io.Function<ServerEndpoint, ServerEndpoint.ServerAnswer> request)
-            throws IOException {
+    private ServerAnswer send(Io.Function<ServerEndpoint, ServerAnswer> request) throws IOException {
         ServerConfig config = ConfigOptions.load(admin.isGiven() ? null : file, data);
         if (!admin.isGiven() && (file != null || data != null) && !FolderReader.isServed(config.data())) {
             return withoutServer(config, request);
@@ -79,8 +78,8 @@ final class ControlOptions {
     }
 
     /** Takes the command on a server of its own, which has no sources and runs no flow. */
-    private ServerEndpoint.ServerAnswer withoutServer(
-            ServerConfig config, Io.Function<ServerEndpoint, ServerEndpoint.ServerAnswer> request) throws IOException {
+    private ServerAnswer withoutServer(ServerConfig config, Io.Function<ServerEndpoint, ServerAnswer> request)
+            throws IOException {
         if (file == null) {
             throw new IOException("No server has " + config.data() + ". Start it, or name its config with --config.");
         }

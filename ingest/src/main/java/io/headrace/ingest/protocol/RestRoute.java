@@ -2,6 +2,7 @@ package io.headrace.ingest.protocol;
 
 import io.headrace.core.sequencer.Submission;
 import io.headrace.core.targets.Replies;
+import io.headrace.core.targets.Replies.ReplyPart;
 import io.headrace.engine.Names;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.value.TextBuffer;
@@ -48,16 +49,16 @@ public record RestRoute(String stream, Duration deadline, boolean wraps) impleme
         };
     }
 
-    private Response answer(List<Replies.ReplyPart> parts) {
-        Set<Integer> statuses = parts.stream().map(Replies.ReplyPart::status).collect(Collectors.toSet());
+    private Response answer(List<ReplyPart> parts) {
+        Set<Integer> statuses = parts.stream().map(ReplyPart::status).collect(Collectors.toSet());
         int status = statuses.size() > 1 ? 207 : statuses.stream().findFirst().orElse(wraps ? 200 : 204);
         String body = wraps
                 ? "{\"httpStatusCode\":" + status + ",\"data\":"
                         + list(parts.stream().filter(part -> !part.isError())) + ",\"error\":"
-                        + list(parts.stream().filter(Replies.ReplyPart::isError)) + "}"
+                        + list(parts.stream().filter(ReplyPart::isError)) + "}"
                 : parts.size() == 1 ? parts.get(0).json() : list(parts.stream());
         Response response = Response.of(status, "application/json", new TextBuffer().append(body + "\n"));
-        for (Replies.ReplyPart part : parts) {
+        for (ReplyPart part : parts) {
             for (Map.Entry<String, String> header : part.headers().entrySet()) {
                 response = response.with(header.getKey(), header.getValue());
             }
@@ -85,7 +86,7 @@ public record RestRoute(String stream, Duration deadline, boolean wraps) impleme
                 .with(Response.CONTENT_TYPE, "application/problem+json");
     }
 
-    private static String list(Stream<Replies.ReplyPart> parts) {
-        return parts.map(Replies.ReplyPart::json).collect(Collectors.joining(",", "[", "]"));
+    private static String list(Stream<ReplyPart> parts) {
+        return parts.map(ReplyPart::json).collect(Collectors.joining(",", "[", "]"));
     }
 }

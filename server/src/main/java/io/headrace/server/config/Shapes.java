@@ -33,14 +33,6 @@ final class Shapes {
         return Providers.byName(ServiceLoader.load(service), ComponentType.class);
     }
 
-    /** The same with every plugin's, which are all loaded. */
-    static SortedMap<String, ComponentType<?>> allChoices(Class<?> service) {
-        SortedMap<String, ComponentType<?>> choices = choices(service);
-        Plugin.all()
-                .forEach(plugin -> plugin.providers(service).forEach((name, type) -> choices.putIfAbsent(name, type)));
-        return choices;
-    }
-
     /** The part of a record whose keys stand beside the record's own, if it has one. */
     static Optional<RecordComponent> inlined(Class<?> record) {
         return Arrays.stream(record.getRecordComponents())

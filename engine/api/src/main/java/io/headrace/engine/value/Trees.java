@@ -62,10 +62,7 @@ public final class Trees {
 
     /** Reads an ISO 8601 date and time. One without an offset, such as a database's timestamp, is in UTC. */
     public static Instant instant(String text) {
-        boolean hasOffset = text.endsWith("Z")
-                || text.lastIndexOf('+') > text.indexOf('T')
-                || text.lastIndexOf('-') > text.indexOf('T');
-        return hasOffset ? Instant.parse(text) : LocalDateTime.parse(text).toInstant(ZoneOffset.UTC);
+        return hasOffset(text) ? Instant.parse(text) : LocalDateTime.parse(text).toInstant(ZoneOffset.UTC);
     }
 
     /** A date pattern in the calendar that ISO 8601 uses, which unlike its default does not turn Julian before 1582. */
@@ -89,5 +86,10 @@ public final class Trees {
                     "The result is " + number + ", which JSON cannot hold. Check for a division by zero.");
         }
         return number;
+    }
+
+    /** Whether an ISO 8601 date and time ends with an offset. */
+    public static boolean hasOffset(String text) {
+        return text.endsWith("Z") || Math.max(text.lastIndexOf('+'), text.lastIndexOf('-')) > text.indexOf('T');
     }
 }

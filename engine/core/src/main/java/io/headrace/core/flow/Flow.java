@@ -3,6 +3,7 @@ package io.headrace.core.flow;
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.MaxLag;
 import io.headrace.core.config.TargetConfig;
+import io.headrace.core.flow.FlowReport.FlowPhase;
 import io.headrace.core.journal.Holds;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
@@ -56,7 +57,7 @@ public final class Flow {
     public synchronized void pause() throws IOException {
         whileStopped(() -> {
             state = state.withPaused(true).save(services.journal());
-            if (report.phase() == FlowReport.FlowPhase.RETRYING) {
+            if (report.phase() == FlowPhase.RETRYING) {
                 report.warn("it was paused with output unfinished, because of " + status().get("reason"));
             }
         });
@@ -64,8 +65,7 @@ public final class Flow {
 
     /** Resumes a paused flow, and restarts one that has stopped at an error or is waiting to retry. */
     public synchronized void resume() throws IOException {
-        boolean isGoing =
-                report.phase() == FlowReport.FlowPhase.RUNNING || report.phase() == FlowReport.FlowPhase.STUCK;
+        boolean isGoing = report.phase() == FlowPhase.RUNNING || report.phase() == FlowPhase.STUCK;
         if (state.paused() || !isGoing || !marks.held().isEmpty()) {
             whileStopped(() -> {
                 state = state.withPaused(false).save(services.journal());
@@ -140,7 +140,7 @@ public final class Flow {
             }
         }
         Supervisor ended = supervisor;
-        return ended == null ? report.phase() == FlowReport.FlowPhase.IDLE : ended.reachedEnd();
+        return ended == null ? report.phase() == FlowPhase.IDLE : ended.reachedEnd();
     }
 
     /** Stops the flow for a reload. Throws if the flow takes too long to stop. */
@@ -174,7 +174,7 @@ public final class Flow {
                     .map(reason -> " Before that: " + reason)
                     .orElse("");
             report.enterUnlessStopped(
-                    FlowReport.FlowPhase.STOPPED,
+                    FlowPhase.STOPPED,
                     "it was too slow to stop for a command. Repeat the command, or resume the flow." + cause);
             throw new HeadraceException(
                     ErrorCode.FLOW_CONFLICT,
@@ -192,10 +192,10 @@ public final class Flow {
 
     private void start(long lastSeq) {
         if (state.paused() || config.targets().isEmpty()) {
-            report.enter(state.paused() ? FlowReport.FlowPhase.PAUSED : FlowReport.FlowPhase.IDLE, "");
+            report.enter(state.paused() ? FlowPhase.PAUSED : FlowPhase.IDLE, "");
             notePositions();
         } else {
-            report.enter(FlowReport.FlowPhase.RUNNING, "");
+            report.enter(FlowPhase.RUNNING, "");
             Supervisor next = new Supervisor(plan(), lastSeq);
             supervisor = next; // First, so that a stop always finds it.
             next.start();

@@ -1,6 +1,7 @@
 package io.headrace.core.flow;
 
 import io.headrace.core.block.DamageException;
+import io.headrace.core.flow.FlowReport.FlowPhase;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.flow.Outage;
 import io.headrace.kit.Backoff;
@@ -68,14 +69,12 @@ final class Supervisor {
                 reachedEnd = !stopping.get();
                 return;
             } catch (Halt halt) {
-                plan.report().enter(FlowReport.FlowPhase.STOPPED, halt.getMessage());
+                plan.report().enter(FlowPhase.STOPPED, halt.getMessage());
                 return;
             } catch (IOException | RuntimeException | Error e) {
-                retries = plan.report().phase() == FlowReport.FlowPhase.RETRYING ? retries + 1 : 0;
+                retries = plan.report().phase() == FlowPhase.RETRYING ? retries + 1 : 0;
                 boolean givesUp = lastSeq != NO_END && attempt == ATTEMPTS_OF_A_FINITE_RUN;
-                plan.report()
-                        .enterUnlessStopped(
-                                givesUp ? FlowReport.FlowPhase.STOPPED : FlowReport.FlowPhase.RETRYING, explain(e));
+                plan.report().enterUnlessStopped(givesUp ? FlowPhase.STOPPED : FlowPhase.RETRYING, explain(e));
                 if (givesUp) {
                     return;
                 }
@@ -135,7 +134,7 @@ final class Supervisor {
             return known.getMessage();
         }
         if (!(failure instanceof IOException || failure instanceof UncheckedIOException)
-                && plan.report().phase() != FlowReport.FlowPhase.RETRYING) {
+                && plan.report().phase() != FlowPhase.RETRYING) {
             LOG.error("This is a fault in Headrace", failure);
         }
         return IoErrors.describe(failure);

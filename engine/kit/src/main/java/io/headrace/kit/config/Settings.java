@@ -33,16 +33,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns text into the values of config records. A mistake is an {@link IllegalArgumentException} for the operator. */
 public final class Settings {
+    private static final Function<String, Object> WHOLE = orElse(
+            text -> Integer.parseInt(text.replace("_", "")), "a whole number. Write digits only, up to 2147483647.");
+
     private static final Map<Class<?>, Function<String, Object>> PARSERS = Map.ofEntries(
             parser(String.class, text -> text),
-            parser(int.class, Settings::parseInt),
+            parser(int.class, WHOLE),
             parser(boolean.class, Settings::parseBoolean),
             parser(Duration.class, Durations::parse),
             parser(ByteSize.class, ByteSize::parse),
-            parser(Integer.class, Settings::parseInt),
+            parser(Integer.class, WHOLE),
             parser(Boolean.class, Settings::parseBoolean),
-            parser(Charset.class, Settings::parseCharset),
-            parser(ZoneId.class, Settings::parseZone),
+            parser(
+                    Charset.class,
+                    orElse(Charset::forName, "a charset. Write it like UTF-8, windows-1252 or Shift_JIS.")),
+            parser(
+                    ZoneId.class,
+                    orElse(
+                            text -> ZoneId.of(text, ZoneId.SHORT_IDS),
+                            "a time zone. Write it like UTC, Europe/Oslo or +02:00.")),
             parser(Pattern.class, Settings::parseRegex),
             parser(Path.class, Settings::parsePath),
             parser(Address.class, Address::parse));
@@ -256,22 +265,15 @@ public final class Settings {
         return Map.entry(type, parser);
     }
 
-    private static Object parseCharset(String text) {
-        try {
-            return Charset.forName(text);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(
-                    Names.quote(text) + " is not a charset. Write it like UTF-8, windows-1252 or Shift_JIS.", e);
-        }
-    }
-
-    private static Object parseZone(String text) {
-        try {
-            return ZoneId.of(text, ZoneId.SHORT_IDS);
-        } catch (DateTimeException e) {
-            throw new IllegalArgumentException(
-                    Names.quote(text) + " is not a time zone. Write it like UTC, Europe/Oslo or +02:00.", e);
-        }
+    /** A parser whose failure says what the text is not. */
+    private static Function<String, Object> orElse(Function<String, Object> parser, String wanted) {
+        return text -> {
+            try {
+                return parser.apply(text);
+            } catch (IllegalArgumentException | DateTimeException e) {
+                throw new IllegalArgumentException(Names.quote(text) + " is not " + wanted, e);
+            }
+        };
     }
 
     private static Object parseRegex(String text) {
@@ -289,15 +291,6 @@ public final class Settings {
         }
         return Path.of(
                 text.equals("~") || text.startsWith("~/") ? System.getProperty("user.home") + text.substring(1) : text);
-    }
-
-    private static Object parseInt(String text) {
-        try {
-            return Integer.parseInt(text.replace("_", ""));
-        } catch (NumberFormatException e) {
-            throw new IllegalArgumentException(
-                    Names.quote(text) + " is not a whole number. Write digits only, up to 2147483647.", e);
-        }
     }
 
     private static Object parseBoolean(String text) {

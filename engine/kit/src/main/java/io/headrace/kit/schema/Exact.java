@@ -182,11 +182,6 @@ public final class Exact {
         });
     }
 
-    /** Whether an ISO 8601 date and time ends with an offset. */
-    public static boolean hasOffset(String text) {
-        return text.endsWith("Z") || Math.max(text.lastIndexOf('+'), text.lastIndexOf('-')) > text.indexOf('T');
-    }
-
     public static Instant instant(String text) {
         int length = text.length();
         if (length >= 20

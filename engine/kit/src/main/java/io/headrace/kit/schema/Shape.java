@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FieldNotes;
 import io.headrace.engine.value.FieldType;
+import io.headrace.engine.value.Trees;
 import io.headrace.kit.json.FieldKeys;
 import io.headrace.kit.json.JsonCursor;
 import java.math.BigDecimal;
@@ -287,7 +288,7 @@ public final class Shape {
     private void widenTime(FieldType noted, JsonCursor cell) {
         String text = cell.value().string();
         boolean hasOffset =
-                Exact.hasOffset(text) && !FieldNotes.NO_ZONE.equals(cell.notes().get(FieldNotes.ZONE));
+                Trees.hasOffset(text) && !FieldNotes.NO_ZONE.equals(cell.notes().get(FieldNotes.ZONE));
         sawOffset |= hasOffset;
         sawLocal |= !hasOffset;
         Instant moment = noted == FieldType.TIME

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.plugins.files.Manifest.ManifestEntry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -80,9 +81,9 @@ final class Replacement {
     }
 
     /** Writes the carried files under temporary names, and returns the commit's entries: the old files, then the new. */
-    List<Manifest.ManifestEntry> prepare(Store store, Root root) throws IOException {
-        List<Manifest.ManifestEntry> entries = new ArrayList<>(retired.stream()
-                .map(file -> new Manifest.ManifestEntry(file, Manifest.State.RETIRED, 0, 0))
+    List<ManifestEntry> prepare(Store store, Root root) throws IOException {
+        List<ManifestEntry> entries = new ArrayList<>(retired.stream()
+                .map(file -> new ManifestEntry(file, Manifest.State.RETIRED, 0, 0))
                 .toList());
         List<OutputFile> straddling =
                 retired.stream().filter(file -> cuts.containsKey(file.id())).toList();
@@ -95,8 +96,7 @@ final class Replacement {
             long length = file.name().isSpooled()
                     ? store.copyFirst(cut.lines, cut.total, file)
                     : carry(file, cut.lines, store, root.path());
-            entries.add(new Manifest.ManifestEntry(
-                    file.endingAt(cut.lastKeptSeq), Manifest.State.FINISHED, length, cut.lines));
+            entries.add(new ManifestEntry(file.endingAt(cut.lastKeptSeq), Manifest.State.FINISHED, length, cut.lines));
         }
         return entries;
     }

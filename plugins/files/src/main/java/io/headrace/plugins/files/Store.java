@@ -11,6 +11,7 @@ import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.io.Disk;
 import io.headrace.engine.io.Documents;
 import io.headrace.kit.IoErrors;
+import io.headrace.plugins.files.Manifest.ManifestEntry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -87,7 +88,7 @@ final class Store {
         root.open();
         disk.createFolder(root.path());
         Manifest last = manifest;
-        List<Manifest.ManifestEntry> known = last == null ? List.of() : last.entries();
+        List<ManifestEntry> known = last == null ? List.of() : last.entries();
         Set<Path> committed =
                 known.stream().map(entry -> entry.file().temporary(root.path())).collect(Collectors.toSet());
         Set<Path> tidied = new LinkedHashSet<>();
@@ -105,11 +106,11 @@ final class Store {
         index.cutTo(last == null ? 0 : last.indexBytes());
         if (last != null) {
             apply(last);
-            List<Manifest.ManifestEntry> unfinished = last.entries(Manifest.State.OPEN);
+            List<ManifestEntry> unfinished = last.entries(Manifest.State.OPEN);
             if (!unfinished.isEmpty()) {
-                Map<Manifest.ManifestEntry, Manifest.ManifestEntry> cut = new ConcurrentHashMap<>();
+                Map<ManifestEntry, ManifestEntry> cut = new ConcurrentHashMap<>();
                 parallel.forEach(unfinished, entry -> cut.put(entry, cutBack(entry)));
-                List<Manifest.ManifestEntry> inOrder = unfinished.stream()
+                List<ManifestEntry> inOrder = unfinished.stream()
                         .map(entry -> requireNonNull(cut.get(entry)))
                         .toList();
                 seal(last.progress(), madeWhole(inOrder));
@@ -189,12 +190,12 @@ final class Store {
     }
 
     /** One at a time, since each takes a good deal of memory. */
-    private List<Manifest.ManifestEntry> madeWhole(List<Manifest.ManifestEntry> entries) throws IOException {
-        List<Manifest.ManifestEntry> made = new ArrayList<>();
-        for (Manifest.ManifestEntry entry : entries) {
+    private List<ManifestEntry> madeWhole(List<ManifestEntry> entries) throws IOException {
+        List<ManifestEntry> made = new ArrayList<>();
+        for (ManifestEntry entry : entries) {
             OutputFile file = entry.file();
             if (entry.state() == Manifest.State.FINISHED && file.name().isSpooled()) {
-                made.add(new Manifest.ManifestEntry(file, entry.state(), finisher.finish(file), entry.records()));
+                made.add(new ManifestEntry(file, entry.state(), finisher.finish(file), entry.records()));
                 changedFolders.add(file.folder(root.path()));
             } else {
                 made.add(entry);
@@ -204,7 +205,7 @@ final class Store {
     }
 
     /** The commit point, and what follows from it. */
-    private void seal(Progress progress, List<Manifest.ManifestEntry> entries) throws IOException {
+    private void seal(Progress progress, List<ManifestEntry> entries) throws IOException {
         awaitEarlySyncs(0);
         syncFolders(changedFolders);
         changedFolders.clear();
@@ -218,7 +219,7 @@ final class Store {
     private void apply(Manifest committed) throws IOException {
         Set<Path> folders = new LinkedHashSet<>();
         List<TargetContext.Event> events = new ArrayList<>();
-        for (Manifest.ManifestEntry entry : committed.entries()) {
+        for (ManifestEntry entry : committed.entries()) {
             Path path = entry.file().finished(root.path());
             if (entry.state() == Manifest.State.RETIRED) {
                 Files.deleteIfExists(path);
@@ -274,7 +275,7 @@ final class Store {
         }
     }
 
-    private TargetContext.Event reportLoss(Manifest.ManifestEntry entry) {
+    private TargetContext.Event reportLoss(ManifestEntry entry) {
         FileName name = entry.file().name();
         Path path = entry.file().temporary(root.path());
         context.warn(
@@ -294,7 +295,7 @@ final class Store {
                         name.lastSeq()));
     }
 
-    private Manifest.ManifestEntry cutBack(Manifest.ManifestEntry entry) throws IOException {
+    private ManifestEntry cutBack(ManifestEntry entry) throws IOException {
         Path path = entry.file().temporary(root.path());
         try (FileChannel channel = FileChannel.open(path, WRITE, NOFOLLOW_LINKS)) {
             if (channel.size() < entry.length()) {

@@ -11,6 +11,7 @@ import io.headrace.kit.files.FileOptions;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.Records;
 import io.headrace.plugins.files.Codec;
+import io.headrace.plugins.files.source.FileState.FilePhase;
 import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -52,24 +53,21 @@ final class FileReading {
             return read(FileState.of(file, 0, 0));
         }
         if (before.isUntouched(file)) {
-            return before.phase() == FileState.FilePhase.READING ? read(before) : before;
+            return before.phase() == FilePhase.READING ? read(before) : before;
         }
         FileState now = FileState.of(file, before.taken(), before.errors());
-        if (file.size() == before.size() && before.phase() == FileState.FilePhase.WHOLE) {
-            return commit(now.at(now.taken(), now.errors(), FileState.FilePhase.WHOLE));
+        if (file.size() == before.size() && before.phase() == FilePhase.WHOLE) {
+            return commit(now.at(now.taken(), now.errors(), FilePhase.WHOLE));
         }
         boolean isOfLines = format.isLineBased() && Codec.of(file.path()) == Codec.NONE;
-        if (before.phase() == FileState.FilePhase.WHOLE
-                && isOfLines
-                && before.taken() > 0
-                && before.wasCutInALine(file)) {
+        if (before.phase() == FilePhase.WHOLE && isOfLines && before.taken() > 0 && before.wasCutInALine(file)) {
             feed.addFault(
                     ErrorCode.LINE_CUT_OFF,
                     "it grew after it was read, so its record " + before.taken()
                             + " was stored cut short, and follows again whole. Raise settle.",
                     before.size());
             errors++;
-            return read(now.at(now.taken() - 1, now.errors(), FileState.FilePhase.READING));
+            return read(now.at(now.taken() - 1, now.errors(), FilePhase.READING));
         }
         return read(now);
     }
@@ -91,8 +89,7 @@ final class FileReading {
                     feed.add(item);
                 }
                 if (inlet.isFull() || (taken > start.taken() && inlet.isStopping())) {
-                    FileState reached =
-                            commit(start.at(Math.max(taken, start.taken()), bad, FileState.FilePhase.READING));
+                    FileState reached = commit(start.at(Math.max(taken, start.taken()), bad, FilePhase.READING));
                     if (inlet.isStopping()) {
                         return reached;
                     }
@@ -105,7 +102,7 @@ final class FileReading {
             inlet.warn(file.name() + ": " + message);
             errors++;
             ended = true;
-            return commit(start.at(Math.max(taken, start.taken()), bad, FileState.FilePhase.BROKEN));
+            return commit(start.at(Math.max(taken, start.taken()), bad, FilePhase.BROKEN));
         }
         if ((taken > 0 && bad == taken)
                 || wasCut) { // Its error records may not hold all of it, so it must not be taken away.
@@ -114,14 +111,14 @@ final class FileReading {
                             ? "a record in it is too large."
                             : "none of it reads as " + format.word() + ". Set format or pattern."));
             ended = true;
-            return commit(start.at(taken, bad, FileState.FilePhase.BROKEN));
+            return commit(start.at(taken, bad, FilePhase.BROKEN));
         }
         inlet.addEvent(
                 "finished-file",
                 2,
                 Documents.object("filepath", place, "record-count", taken - bad, "error-count", bad));
         ended = true;
-        return commit(start.at(taken, bad, FileState.FilePhase.WHOLE));
+        return commit(start.at(taken, bad, FilePhase.WHOLE));
     }
 
     /** Tells a fault of the file's from a refusal by the journal. */

@@ -7,6 +7,7 @@ import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.kit.files.After;
 import io.headrace.kit.files.FileOptions;
+import io.headrace.plugins.files.source.FileState.FilePhase;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -58,17 +59,17 @@ final class ReadFiles {
     /** Whether all of it is stored. */
     boolean isWhole(Found file) {
         FileState state = states.get(file.name());
-        return state != null && state.isUntouched(file) && state.phase() == FileState.FilePhase.WHOLE;
+        return state != null && state.isUntouched(file) && state.phase() == FilePhase.WHOLE;
     }
 
     /** Reads what is new in it, and returns how far that got. */
-    FileState.FilePhase read(Found file, Map<String, String> attributes) throws IOException {
+    FilePhase read(Found file, Map<String, String> attributes) throws IOException {
         FileState before = states.get(file.name());
         // Where files are taken away once read, or this one was seen to be gone, one of the same name and bytes is
         // another.
         boolean wasReplaced = before != null
                 && !before.isUntouched(file)
-                && before.phase() == FileState.FilePhase.WHOLE
+                && before.phase() == FilePhase.WHOLE
                 && (missingSince.containsKey(file.name()) || (takesAway && file.inode() != before.inode()));
         missingSince.remove(file.name());
         FileReading reading = new FileReading(
@@ -107,8 +108,8 @@ final class ReadFiles {
         FileState state = states.get(file.name());
         return state == null
                 || !state.isUntouched(file)
-                || state.phase() == FileState.FilePhase.READING
-                || (state.phase() == FileState.FilePhase.WHOLE && takesAway);
+                || state.phase() == FilePhase.READING
+                || (state.phase() == FilePhase.WHOLE && takesAway);
     }
 
     private void forgetMissing(List<Found> found) throws IOException {

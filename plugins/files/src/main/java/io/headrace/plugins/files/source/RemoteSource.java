@@ -9,6 +9,7 @@ import io.headrace.kit.RetryLater;
 import io.headrace.kit.files.After;
 import io.headrace.kit.files.FileOptions;
 import io.headrace.kit.files.RemoteFiles;
+import io.headrace.kit.files.RemoteFiles.RemoteFile;
 import io.headrace.kit.files.RemoteOptions;
 import io.headrace.kit.queue.BrokerMessage;
 import io.headrace.kit.remote.Remote;
@@ -77,8 +78,8 @@ public final class RemoteSource implements PollingType.Source {
 
     @Override
     public boolean poll() throws IOException {
-        Map<Found, RemoteFiles.RemoteFile> listed = new HashMap<>();
-        for (RemoteFiles.RemoteFile entry :
+        Map<Found, RemoteFile> listed = new HashMap<>();
+        for (RemoteFile entry :
                 remote.call(() -> files.list(folder, options.files().recursive()))) {
             if (isWanted(entry.path())) {
                 listed.put(found(entry), entry);
@@ -135,7 +136,7 @@ public final class RemoteSource implements PollingType.Source {
     }
 
     /** In place of an inode it has what tells one upload of an object from another. */
-    private Found found(RemoteFiles.RemoteFile entry) {
+    private Found found(RemoteFile entry) {
         long upload = entry.tag().isEmpty()
                 ? 0
                 : UUID.nameUUIDFromBytes((entry.tag() + entry.modified()).getBytes(UTF_8))
@@ -160,7 +161,7 @@ public final class RemoteSource implements PollingType.Source {
         return hasRested;
     }
 
-    private void take(Found file, RemoteFiles.RemoteFile entry) throws IOException {
+    private void take(Found file, RemoteFile entry) throws IOException {
         if (entry.path().contains("\uFFFD") && remote.call(() -> files.find(entry.path())) == null) {
             throw new AccessDeniedException(files.urlOf(entry.path()), null, "its name is not UTF-8. Rename it.");
         }
@@ -182,7 +183,7 @@ public final class RemoteSource implements PollingType.Source {
     }
 
     /** Returns its records' attributes, or null if it is no longer the file that was listed. */
-    private @Nullable Map<String, String> download(RemoteFiles.RemoteFile entry) throws IOException {
+    private @Nullable Map<String, String> download(RemoteFile entry) throws IOException {
         Map<String, String> own;
         try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(copy), 256 << 10)) {
             own = remote.call(() -> files.download(entry, out));
@@ -216,7 +217,7 @@ public final class RemoteSource implements PollingType.Source {
     }
 
     /** Returns false if it has changed, and so has more to be read. Nothing in the archive is written over. */
-    private boolean dispose(Found file, RemoteFiles.RemoteFile entry) throws Exception {
+    private boolean dispose(Found file, RemoteFile entry) throws Exception {
         String target = null;
         for (int number = 1; archive != null && (target == null || files.find(target) != null); number++) {
             target = archive
@@ -235,7 +236,7 @@ public final class RemoteSource implements PollingType.Source {
         return true;
     }
 
-    private boolean isUnchanged(RemoteFiles.RemoteFile entry) throws IOException {
+    private boolean isUnchanged(RemoteFile entry) throws IOException {
         return remote.call(() -> entry.isSameAs(files.find(entry.path())));
     }
 }

@@ -13,6 +13,7 @@ import io.headrace.engine.value.Utf8;
 import io.headrace.kit.format.InputWindow;
 import io.headrace.kit.format.Records;
 import io.headrace.kit.format.TextInput;
+import io.headrace.plugins.formats.csv.CsvRow.ParseOutcome;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -84,11 +85,11 @@ final class CsvDecoder implements Decoder {
     public boolean next(Item item) throws IOException {
         while (window.holds(1)) {
             item.offset = window.offset();
-            CsvRow.ParseOutcome outcome = parse();
-            if (outcome != CsvRow.ParseOutcome.WHOLE || row.bytesScannedInVain() > 0) {
+            ParseOutcome outcome = parse();
+            if (outcome != ParseOutcome.WHOLE || row.bytesScannedInVain() > 0) {
                 requireFewRereads(outcome);
             }
-            if (outcome != CsvRow.ParseOutcome.WHOLE) {
+            if (outcome != ParseOutcome.WHOLE) {
                 rejectLine(item, faultOf(outcome));
                 return true;
             }
@@ -102,8 +103,8 @@ final class CsvDecoder implements Decoder {
         return false;
     }
 
-    private void requireFewRereads(CsvRow.ParseOutcome outcome) {
-        oversizedBytes += outcome == CsvRow.ParseOutcome.NEEDS_MORE ? window.end() - window.start() : 0;
+    private void requireFewRereads(ParseOutcome outcome) {
+        oversizedBytes += outcome == ParseOutcome.NEEDS_MORE ? window.end() - window.start() : 0;
         if (row.bytesScannedInVain() + oversizedBytes
                 > MAX_REREADS * (window.offset() + limits.maxRequestBytes() + CsvDialect.SAMPLE_BYTES)) {
             throw fault("this is one of many rows with a quote that is not closed. Mend the quotes, or set delimiter.");
@@ -157,7 +158,7 @@ final class CsvDecoder implements Decoder {
         int sampled = rows == 0 ? 0 : Math.min(window.end() - window.start(), CsvDialect.SAMPLE_BYTES);
         byte[] sample = Arrays.copyOfRange(window.array(), window.start(), window.start() + sampled);
         for (int left = rows; left > 0; left--) {
-            if (parse() == CsvRow.ParseOutcome.WHOLE) {
+            if (parse() == ParseOutcome.WHOLE) {
                 pass();
             } else {
                 skipLine();
@@ -170,8 +171,8 @@ final class CsvDecoder implements Decoder {
 
     private List<String> readHeader() throws IOException {
         while (window.holds(1)) {
-            CsvRow.ParseOutcome outcome = parse();
-            if (outcome != CsvRow.ParseOutcome.WHOLE) {
+            ParseOutcome outcome = parse();
+            if (outcome != ParseOutcome.WHOLE) {
                 throw faultOf(outcome);
             }
             if (row.count() > CsvFormat.MAX_COLUMNS || row.end() - window.start() > CsvFormat.MAX_HEADER_BYTES) {
@@ -212,10 +213,10 @@ final class CsvDecoder implements Decoder {
     }
 
     /** Gives {@code NEEDS_MORE} only for a row that is over the limit. */
-    private CsvRow.ParseOutcome parse() throws IOException {
+    private ParseOutcome parse() throws IOException {
         while (true) {
-            CsvRow.ParseOutcome outcome = row.parse(window.array(), window.start(), window.end(), isAll);
-            if (outcome != CsvRow.ParseOutcome.NEEDS_MORE || window.end() - window.start() > limits.maxRequestBytes()) {
+            ParseOutcome outcome = row.parse(window.array(), window.start(), window.end(), isAll);
+            if (outcome != ParseOutcome.NEEDS_MORE || window.end() - window.start() > limits.maxRequestBytes()) {
                 return outcome;
             }
             isAll = !window.fill();
@@ -240,7 +241,7 @@ final class CsvDecoder implements Decoder {
 
     /** Rejects only the row's first line, since a stray quote would otherwise swallow good rows. */
     private void rejectLine(Item item, HeadraceException why) throws IOException {
-        if (row.parse(window.array(), window.start(), window.end(), isAll, false) == CsvRow.ParseOutcome.WHOLE) {
+        if (row.parse(window.array(), window.start(), window.end(), isAll, false) == ParseOutcome.WHOLE) {
             rejectRow(item, why);
             pass();
         } else {
@@ -251,7 +252,7 @@ final class CsvDecoder implements Decoder {
 
     private void skipLine() throws IOException {
         CsvRow plain = new CsvRow(',');
-        while (plain.parse(window.array(), window.start(), window.end(), isAll, false) != CsvRow.ParseOutcome.WHOLE) {
+        while (plain.parse(window.array(), window.start(), window.end(), isAll, false) != ParseOutcome.WHOLE) {
             window.skipTo(Math.max(window.start(), window.end() - 1));
             isAll = !window.fill();
         }
@@ -259,7 +260,7 @@ final class CsvDecoder implements Decoder {
         line++;
     }
 
-    private HeadraceException faultOf(CsvRow.ParseOutcome outcome) {
+    private HeadraceException faultOf(ParseOutcome outcome) {
         return switch (outcome) {
             case QUOTE_NOT_CLOSED ->
                 fault("the quote that opens cell " + (row.count() + 1)

@@ -158,7 +158,7 @@ final class SdcEncoder implements Encoder {
                             .toInstant(ZoneOffset.UTC);
             out.appendWhole(moment.toEpochMilli(), 0);
             attributes.remove(SdcFormat.NANOS);
-            if (type == FieldType.DATETIME && !Exact.hasOffset(text)) {
+            if (type == FieldType.DATETIME && !Trees.hasOffset(text)) {
                 attributes.put(FieldNotes.ZONE, FieldNotes.NO_ZONE);
             }
             int nanos = moment.get(ChronoField.NANO_OF_SECOND) % 1_000_000;

@@ -12,6 +12,7 @@ import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
 import io.headrace.plugins.jdbc.capture.Loads;
 import io.headrace.plugins.jdbc.capture.Pace;
+import io.headrace.plugins.jdbc.postgres.ReplicationSetup.NamedTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
@@ -101,7 +102,7 @@ final class PostgresSource extends SqlSource {
         ReplicationSetup server = new ReplicationSetup(session(), config, inlet.id());
         setup = server;
         server.checkServer();
-        List<ReplicationSetup.NamedTable> tables = server.tables(loads.hasNewPatterns());
+        List<NamedTable> tables = server.tables(loads.hasNewPatterns());
         if (loads.isFresh()) {
             server.publish(server.unpublished(tables));
             log.commit(ChangeLog.POSITION, PgOutput.position(server.openSlot(), 0, 0));
@@ -116,19 +117,19 @@ final class PostgresSource extends SqlSource {
     }
 
     /** A table that had left the publication has missed changes, and is loaded again. */
-    private void discover(List<ReplicationSetup.NamedTable> all) throws SQLException, IOException {
+    private void discover(List<NamedTable> all) throws SQLException, IOException {
         ReplicationSetup server = requireNonNull(setup);
         discoveredNanos = System.nanoTime();
         all.stream()
-                .map(ReplicationSetup.NamedTable::problem)
+                .map(NamedTable::problem)
                 .filter(problem -> !problem.isEmpty())
                 .findFirst()
                 .ifPresent(inlet::warn);
-        List<ReplicationSetup.NamedTable> tables =
+        List<NamedTable> tables =
                 all.stream().filter(table -> table.problem().isEmpty()).toList();
         List<TableName> unpublished = server.unpublished(tables);
         Map<TableName, Long> wanted = new LinkedHashMap<>();
-        for (ReplicationSetup.NamedTable table : tables) {
+        for (NamedTable table : tables) {
             if (!loads.isLoaded(table.name(), table.id()) || unpublished.contains(table.name())) {
                 wanted.put(table.name(), table.id());
             }

@@ -7,6 +7,7 @@ import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.JsonText;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlType;
+import io.headrace.plugins.jdbc.SqlType.SqlKind;
 import io.headrace.plugins.jdbc.Values;
 import io.headrace.plugins.jdbc.capture.Image;
 import java.nio.ByteBuffer;
@@ -93,7 +94,7 @@ final class Tuple implements Image {
         } else {
             JsonText.quote(bytes, start, end, item.value);
         }
-        if (type.kind() == SqlType.SqlKind.DECIMAL) {
+        if (type.kind() == SqlKind.DECIMAL) {
             if (isFinite) {
                 Values.noteDecimal(type, item);
             }
@@ -105,7 +106,7 @@ final class Tuple implements Image {
     /** Infinity, a year outside 1 to 9999 and 24:00 have no ISO 8601 form, and stay plain text. */
     private void putTime(SqlType type, int start, int end, Item item) {
         boolean isUsual = isDigit(end - 1)
-                && (type.kind() == SqlType.SqlKind.TIME
+                && (type.kind() == SqlKind.TIME
                         ? bytes[start] != '2' || bytes[start + 1] != '4'
                         : bytes[start + 4] == '-');
         if (!isUsual) {
@@ -113,10 +114,10 @@ final class Tuple implements Image {
             return;
         }
         item.value.append('"');
-        if (type.kind() == SqlType.SqlKind.DATE || type.kind() == SqlType.SqlKind.TIME) {
+        if (type.kind() == SqlKind.DATE || type.kind() == SqlKind.TIME) {
             item.value.append(bytes, start, end);
         } else {
-            boolean isZoned = type.kind() == SqlType.SqlKind.ZONED;
+            boolean isZoned = type.kind() == SqlKind.ZONED;
             item.value
                     .append(bytes, start, start + DATE_LENGTH)
                     .append('T')

@@ -8,6 +8,7 @@ import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Trees;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlType;
+import io.headrace.plugins.jdbc.SqlType.SqlKind;
 import io.headrace.plugins.jdbc.Values;
 import io.headrace.plugins.jdbc.Vendor;
 import java.sql.ResultSet;
@@ -49,10 +50,7 @@ final class QueryResult {
                         "the query has two columns called " + Names.quote(name) + ". Rename one with AS.");
             }
             columns.add(new Column(
-                    name,
-                    vendor == Vendor.SQLITE ? SqlType.of(SqlType.SqlKind.OTHER, 0, 0) : type(meta, i),
-                    false,
-                    false));
+                    name, vendor == Vendor.SQLITE ? SqlType.of(SqlKind.OTHER, 0, 0) : type(meta, i), false, false));
             openings.add(Item.opening(name, i - 1));
             steps.add(Item.step(name));
         }
@@ -72,7 +70,7 @@ final class QueryResult {
         for (int i = 1; i <= columns.size(); i++) {
             String column = prefix + columns.get(i - 1).name();
             attributes.put(column + ".jdbcType", Integer.toString(meta.getColumnType(i)));
-            if (columns.get(i - 1).type().kind() == SqlType.SqlKind.DECIMAL) {
+            if (columns.get(i - 1).type().kind() == SqlKind.DECIMAL) {
                 attributes.put(column + ".precision", Integer.toString(meta.getPrecision(i)));
                 attributes.put(column + ".scale", Integer.toString(meta.getScale(i)));
             }
@@ -115,7 +113,7 @@ final class QueryResult {
                 : rows.getString(index);
     }
 
-    private @Nullable String time(int index, SqlType.SqlKind kind) throws SQLException {
+    private @Nullable String time(int index, SqlKind kind) throws SQLException {
         Object time = switch (kind) {
             case DATE -> rows.getObject(index, LocalDate.class);
             case TIME -> rows.getObject(index, LocalTime.class);
@@ -133,31 +131,31 @@ final class QueryResult {
         String name = meta.getColumnTypeName(index).toLowerCase(Locale.ROOT);
         int unsigned = meta.isSigned(index) ? 0 : SqlType.UNSIGNED;
         return name.equals("money") || name.equals("timetz")
-                ? SqlType.of(SqlType.SqlKind.TEXT, 0, 0)
+                ? SqlType.of(SqlKind.TEXT, 0, 0)
                 : switch (meta.getColumnType(index)) {
-                    case Types.BOOLEAN -> SqlType.of(SqlType.SqlKind.BOOLEAN, 0, 0);
-                    case Types.TINYINT, Types.SMALLINT -> SqlType.of(SqlType.SqlKind.INTEGER, 15, 0);
-                    case Types.INTEGER -> SqlType.of(SqlType.SqlKind.INTEGER, 31 + unsigned, unsigned);
-                    case Types.BIGINT -> SqlType.of(SqlType.SqlKind.INTEGER, 63 + unsigned, unsigned);
+                    case Types.BOOLEAN -> SqlType.of(SqlKind.BOOLEAN, 0, 0);
+                    case Types.TINYINT, Types.SMALLINT -> SqlType.of(SqlKind.INTEGER, 15, 0);
+                    case Types.INTEGER -> SqlType.of(SqlKind.INTEGER, 31 + unsigned, unsigned);
+                    case Types.BIGINT -> SqlType.of(SqlKind.INTEGER, 63 + unsigned, unsigned);
                     case Types.DECIMAL, Types.NUMERIC ->
-                        SqlType.of(SqlType.SqlKind.DECIMAL, meta.getPrecision(index), meta.getScale(index));
-                    case Types.REAL -> SqlType.of(SqlType.SqlKind.FLOAT, 0, 0);
-                    case Types.FLOAT, Types.DOUBLE -> SqlType.of(SqlType.SqlKind.DOUBLE, 0, 0);
+                        SqlType.of(SqlKind.DECIMAL, meta.getPrecision(index), meta.getScale(index));
+                    case Types.REAL -> SqlType.of(SqlKind.FLOAT, 0, 0);
+                    case Types.FLOAT, Types.DOUBLE -> SqlType.of(SqlKind.DOUBLE, 0, 0);
                     case Types.CHAR,
                             Types.VARCHAR,
                             Types.LONGVARCHAR,
                             Types.CLOB,
                             Types.NCHAR,
                             Types.NVARCHAR,
-                            Types.NCLOB -> SqlType.of(SqlType.SqlKind.TEXT, meta.getPrecision(index), 0);
+                            Types.NCLOB -> SqlType.of(SqlKind.TEXT, meta.getPrecision(index), 0);
                     case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
-                        SqlType.of(name.equals("uuid") ? SqlType.SqlKind.TEXT : SqlType.SqlKind.BYTES, 0, 0);
-                    case Types.DATE -> SqlType.of(SqlType.SqlKind.DATE, 0, 0);
-                    case Types.TIME -> SqlType.of(SqlType.SqlKind.TIME, 0, 0);
+                        SqlType.of(name.equals("uuid") ? SqlKind.TEXT : SqlKind.BYTES, 0, 0);
+                    case Types.DATE -> SqlType.of(SqlKind.DATE, 0, 0);
+                    case Types.TIME -> SqlType.of(SqlKind.TIME, 0, 0);
                     case Types.TIMESTAMP ->
-                        SqlType.of(name.equals("timestamptz") ? SqlType.SqlKind.ZONED : SqlType.SqlKind.DATETIME, 0, 0);
-                    case Types.TIMESTAMP_WITH_TIMEZONE -> SqlType.of(SqlType.SqlKind.ZONED, 0, 0);
-                    default -> SqlType.of(SqlType.SqlKind.OTHER, 0, 0);
+                        SqlType.of(name.equals("timestamptz") ? SqlKind.ZONED : SqlKind.DATETIME, 0, 0);
+                    case Types.TIMESTAMP_WITH_TIMEZONE -> SqlType.of(SqlKind.ZONED, 0, 0);
+                    default -> SqlType.of(SqlKind.OTHER, 0, 0);
                 };
     }
 }

@@ -9,6 +9,7 @@ import io.headrace.engine.value.Trees;
 import io.headrace.kit.format.RecordBounds;
 import io.headrace.kit.json.JsonCursor;
 import io.headrace.plugins.jdbc.SqlType;
+import io.headrace.plugins.jdbc.SqlType.SqlKind;
 import io.headrace.plugins.jdbc.Vendor;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -92,7 +93,7 @@ final class Binding {
         if (!cell.isList()) {
             return cell.isNull()
                     || fits(new Datum(cell.type(), cell.text(), null), type)
-                    || type.kind() == SqlType.SqlKind.BYTES;
+                    || type.kind() == SqlKind.BYTES;
         }
         for (JsonCursor element = cell.open().next(); element != null; element = cell.next()) {
             if (!elementsFit(element, type)) {
@@ -129,7 +130,7 @@ final class Binding {
                         : datum.type() == FieldType.BOOLEAN ? String.valueOf(datum.number()) : text;
             case FLOAT -> isMySql && datum.isNumber() ? Double.toString(Float.parseFloat(text)) : text;
             case BYTES -> Base64.getDecoder().decode(text);
-            case DATETIME, ZONED -> isMySql || type.kind() == SqlType.SqlKind.DATETIME ? inUtc(text) : text;
+            case DATETIME, ZONED -> isMySql || type.kind() == SqlKind.DATETIME ? inUtc(text) : text;
             case DATE -> isMySql ? inUtc(text) : text;
             case ARRAY ->
                 datum.isContainer()
@@ -142,15 +143,14 @@ final class Binding {
 
     private static Object forSqlite(Datum datum, String text, SqlType type) {
         if (datum.type() == FieldType.BYTE_ARRAY
-                || (type.kind() == SqlType.SqlKind.BYTES
+                || (type.kind() == SqlKind.BYTES
                         && datum.type() == FieldType.STRING
                         && FieldType.BYTE_ARRAY.holds(text))) {
             return Base64.getDecoder().decode(text);
         }
-        BigDecimal number =
-                type.kind() != SqlType.SqlKind.TEXT && (datum.isNumber() || datum.type() == FieldType.BOOLEAN)
-                        ? datum.number()
-                        : null;
+        BigDecimal number = type.kind() != SqlKind.TEXT && (datum.isNumber() || datum.type() == FieldType.BOOLEAN)
+                ? datum.number()
+                : null;
         return number == null
                 ? text
                 : number.scale() == 0 && number.toBigInteger().bitLength() < Long.SIZE

@@ -7,6 +7,7 @@ import io.headrace.engine.value.FieldType;
 import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.Exact;
 import io.headrace.plugins.jdbc.SqlType;
+import io.headrace.plugins.jdbc.SqlType.SqlKind;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -71,21 +72,20 @@ record Datum(
     @Nullable
     SqlType leastType() {
         return switch (type) {
-            case BOOLEAN -> SqlType.of(SqlType.SqlKind.BOOLEAN, 0, 0);
-            case BYTE, SHORT -> SqlType.of(SqlType.SqlKind.INTEGER, Short.SIZE - 1, 0);
-            case INTEGER -> SqlType.of(SqlType.SqlKind.INTEGER, Integer.SIZE - 1, 0);
-            case LONG -> SqlType.of(SqlType.SqlKind.INTEGER, Long.SIZE - 1, 0);
-            case FLOAT -> SqlType.of(SqlType.SqlKind.FLOAT, 0, 0);
-            case DOUBLE ->
-                SqlType.of(!fitsDouble() && number() != null ? SqlType.SqlKind.DECIMAL : SqlType.SqlKind.DOUBLE, 0, 0);
-            case DECIMAL -> hint != null && Binding.fits(this, hint) ? hint : SqlType.of(SqlType.SqlKind.DECIMAL, 0, 0);
-            case CHAR, STRING -> text == null ? null : SqlType.of(SqlType.SqlKind.TEXT, 0, 0);
-            case BYTE_ARRAY -> SqlType.of(SqlType.SqlKind.BYTES, 0, 0);
-            case DATE -> SqlType.of(SqlType.SqlKind.DATE, 0, 0);
-            case TIME -> SqlType.of(SqlType.SqlKind.TIME, SqlType.MICROS, 0);
-            case DATETIME -> SqlType.of(SqlType.SqlKind.DATETIME, SqlType.MICROS, 0);
-            case ZONED_DATETIME -> SqlType.of(SqlType.SqlKind.ZONED, SqlType.MICROS, 0);
-            case MAP, LIST, LIST_MAP -> SqlType.of(SqlType.SqlKind.JSON, 0, 0);
+            case BOOLEAN -> SqlType.of(SqlKind.BOOLEAN, 0, 0);
+            case BYTE, SHORT -> SqlType.of(SqlKind.INTEGER, Short.SIZE - 1, 0);
+            case INTEGER -> SqlType.of(SqlKind.INTEGER, Integer.SIZE - 1, 0);
+            case LONG -> SqlType.of(SqlKind.INTEGER, Long.SIZE - 1, 0);
+            case FLOAT -> SqlType.of(SqlKind.FLOAT, 0, 0);
+            case DOUBLE -> SqlType.of(!fitsDouble() && number() != null ? SqlKind.DECIMAL : SqlKind.DOUBLE, 0, 0);
+            case DECIMAL -> hint != null && Binding.fits(this, hint) ? hint : SqlType.of(SqlKind.DECIMAL, 0, 0);
+            case CHAR, STRING -> text == null ? null : SqlType.of(SqlKind.TEXT, 0, 0);
+            case BYTE_ARRAY -> SqlType.of(SqlKind.BYTES, 0, 0);
+            case DATE -> SqlType.of(SqlKind.DATE, 0, 0);
+            case TIME -> SqlType.of(SqlKind.TIME, SqlType.MICROS, 0);
+            case DATETIME -> SqlType.of(SqlKind.DATETIME, SqlType.MICROS, 0);
+            case ZONED_DATETIME -> SqlType.of(SqlKind.ZONED, SqlType.MICROS, 0);
+            case MAP, LIST, LIST_MAP -> SqlType.of(SqlKind.JSON, 0, 0);
         };
     }
 
@@ -128,7 +128,7 @@ record Datum(
         return precision.matches("[1-9]\\d{0,2}")
                         && scale.matches("\\d{1,3}")
                         && Integer.parseInt(scale) <= Integer.parseInt(precision)
-                ? SqlType.of(SqlType.SqlKind.DECIMAL, Integer.parseInt(precision), Integer.parseInt(scale))
+                ? SqlType.of(SqlKind.DECIMAL, Integer.parseInt(precision), Integer.parseInt(scale))
                 : null;
     }
 }

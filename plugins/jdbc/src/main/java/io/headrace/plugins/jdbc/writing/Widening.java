@@ -1,6 +1,7 @@
 package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.plugins.jdbc.SqlType;
+import io.headrace.plugins.jdbc.SqlType.SqlKind;
 import io.headrace.plugins.jdbc.Vendor;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +15,7 @@ final class Widening {
         return switch (old.kind()) {
             case INTEGER -> isSameKind ? integers(old, needed) : decimals(old, needed);
             case DECIMAL -> decimals(old, needed);
-            case FLOAT ->
-                needed.kind() == SqlType.SqlKind.DOUBLE && !needed.text().isEmpty() ? needed : null;
+            case FLOAT -> needed.kind() == SqlKind.DOUBLE && !needed.text().isEmpty() ? needed : null;
             case TEXT, BYTES ->
                 isSameKind
                                 && old.size() != 0
@@ -24,7 +24,7 @@ final class Widening {
                         ? needed
                         : null;
             case TIME, DATETIME, ZONED -> isSameKind && needed.size() > old.size() ? needed : null;
-            case DATE -> needed.kind() == SqlType.SqlKind.DATETIME ? needed : null;
+            case DATE -> needed.kind() == SqlKind.DATETIME ? needed : null;
             case BOOLEAN, DOUBLE, JSON, ARRAY, OTHER -> null;
         };
     }
@@ -33,9 +33,7 @@ final class Widening {
         if (holds(old, needed)) {
             return null;
         }
-        return holds(needed, old)
-                ? needed
-                : SqlType.of(SqlType.SqlKind.INTEGER, Math.max(old.size(), needed.size()), 0);
+        return holds(needed, old) ? needed : SqlType.of(SqlKind.INTEGER, Math.max(old.size(), needed.size()), 0);
     }
 
     private static boolean holds(SqlType outer, SqlType inner) {
@@ -43,8 +41,8 @@ final class Widening {
     }
 
     private static @Nullable SqlType decimals(SqlType old, SqlType needed) {
-        boolean isNumber = needed.kind().compareTo(SqlType.SqlKind.INTEGER) >= 0
-                && needed.kind().compareTo(SqlType.SqlKind.DOUBLE) <= 0;
+        boolean isNumber =
+                needed.kind().compareTo(SqlKind.INTEGER) >= 0 && needed.kind().compareTo(SqlKind.DOUBLE) <= 0;
         if (!isNumber || old.size() == 0) {
             return null;
         }
@@ -54,11 +52,11 @@ final class Widening {
             places = Math.max(places, TypeNames.MYSQL_PLACES);
             before = Math.max(before, TypeNames.MYSQL_DIGITS - places);
         } else if (needed.size() == 0) {
-            return SqlType.of(SqlType.SqlKind.DECIMAL, 0, 0);
+            return SqlType.of(SqlKind.DECIMAL, 0, 0);
         }
         boolean isWider = before + places > old.precision();
         return isWider && (old.vendor() != Vendor.MYSQL || before + places <= TypeNames.MYSQL_DIGITS)
-                ? SqlType.of(SqlType.SqlKind.DECIMAL, before + places, places)
+                ? SqlType.of(SqlKind.DECIMAL, before + places, places)
                 : null;
     }
 }

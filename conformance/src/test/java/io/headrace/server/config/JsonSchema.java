@@ -78,7 +78,7 @@ public final class JsonSchema {
     private static Map<String, Object> choices(Type component, List<RecordComponent> common) {
         List<Object> sections = new ArrayList<>();
         for (ComponentType<?> type :
-                Shapes.allChoices(Shapes.raw(Shapes.element(component))).values()) {
+                Reference.allChoices(Shapes.raw(Shapes.element(component))).values()) {
             sections.add(section(
                     Stream.concat(common.stream(), Shapes.keys(type.configType()).stream())
                             .toList(),

@@ -3,12 +3,14 @@ package io.headrace.server.config;
 import io.headrace.core.config.ClusterType;
 import io.headrace.core.config.Component;
 import io.headrace.core.config.FlowInput;
+import io.headrace.engine.config.ComponentType;
 import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Settings;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 
 /** The reference page of every setting, in Markdown. */
 public final class Reference {
@@ -50,7 +52,7 @@ public final class Reference {
                     .forEach((name, choice) ->
                             section("`" + key + "." + name + "`", key + "." + name, choice.configType(), choice.doc()));
         } else if (raw == Component.class) {
-            Shapes.allChoices(Shapes.raw(Shapes.element(type)))
+            allChoices(Shapes.raw(Shapes.element(type)))
                     .forEach((name, choice) ->
                             section("`" + key + "` of type `" + name + "`", key, choice.configType(), choice.doc()));
         } else if (!Settings.isPlain(raw)) {
@@ -73,5 +75,13 @@ public final class Reference {
             meaning += " From " + setting.min() + " to " + setting.max() + ".";
         }
         page.append("| `%s` | %s | %s |\n".formatted(part.getName(), fallback, meaning));
+    }
+
+    /** The providers of a service, with those of every optional plugin. */
+    static SortedMap<String, ComponentType<?>> allChoices(Class<?> service) {
+        SortedMap<String, ComponentType<?>> choices = Shapes.choices(service);
+        Plugin.all()
+                .forEach(plugin -> plugin.providers(service).forEach((name, type) -> choices.putIfAbsent(name, type)));
+        return choices;
     }
 }
