@@ -465,6 +465,8 @@
         <module>plugins/pulsar/broker</module>
         <module>plugins/jms/qpid</module>
         <module>examples/embedded</module>
+        <module>examples/pairs</module>
+        <module>examples/redis</module>
         <module>conformance</module>
       </modules>
     </profile>

@@ -10,6 +10,11 @@
   <artifactId>headrace-conformance</artifactId>
   <description>The tests of the release with all optional plugins, each in its own class loader. It is no part of a release.</description>
 
+  <properties>
+    <!-- It has only tests. -->
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <!-- Here the clients share a class path with the server, which otherwise they never do. -->
   <dependencyManagement>
     <dependencies>
@@ -97,6 +102,20 @@
     <dependency>
       <groupId>example</groupId>
       <artifactId>embedded</artifactId>
+      <version>1</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Built first, so that ManualIT can drop its jars into a release. -->
+    <dependency>
+      <groupId>example</groupId>
+      <artifactId>redis</artifactId>
       <version>1</version>
       <type>pom</type>
       <scope>test</scope>

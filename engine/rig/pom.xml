@@ -11,6 +11,8 @@
   <description>Test helpers that several modules of this repository share. Unlike the testkit, they may rely on the checkout and on built-in plugins.</description>
 
   <properties>
+    <!-- It has only tests. -->
+    <maven.install.skip>true</maven.install.skip>
     <root>${project.basedir}/../..</root>
   </properties>
 

@@ -11,6 +11,8 @@
   <description>The tests of the listeners that need a whole server. They are a module of their own because the testkit depends on ingest.</description>
 
   <properties>
+    <!-- It has only tests. -->
+    <maven.install.skip>true</maven.install.skip>
     <root>${project.basedir}/../..</root>
   </properties>
 

@@ -11,6 +11,8 @@
   <description>The tests of a whole server: flows, retention, reloads, the admin API, the console and the simulator. They are a module of their own because the testkit depends on the server.</description>
 
   <properties>
+    <!-- It has only tests. -->
+    <maven.install.skip>true</maven.install.skip>
     <root>${project.basedir}/../..</root>
     <forkCount>2</forkCount>
   </properties>

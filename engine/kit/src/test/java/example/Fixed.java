@@ -17,7 +17,13 @@ import java.util.List;
 public final class Fixed extends Described<Fixed.Options> implements FormatType<Fixed.Options> {
     public record Options(
             @Setting(doc = "Bytes in each record.", fallback = "2", min = "1")
-            int width) {}
+            int width) {
+        public Options {
+            if (width == 13) {
+                throw new IllegalArgumentException("13 is unlucky.");
+            }
+        }
+    }
 
     public Fixed() {
         super("fixed", Options.class, "Strings of one length.");

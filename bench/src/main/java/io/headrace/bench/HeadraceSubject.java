@@ -53,7 +53,7 @@ public class HeadraceSubject extends Subject {
     }
 
     @Override
-    public void settle(Run.RunResult run) {
+    public void settle(Run.RunResult run) throws IOException {
         // Under durability: os, readers trail the acknowledgements by a tenth of a second.
         LockSupport.parkNanos(MILLISECONDS.toNanos(250));
     }

@@ -119,6 +119,18 @@ class ManualIT {
     }
 
     @Test
+    void aPluginThatLacksItsLibraryIsExplained() throws IOException {
+        shell.write("headrace.yaml", blocks("tasks/write-a-plugin.md").get(0).group(2));
+
+        assertThat(shell.sh(
+                                "mkdir drivers && cp -a \"$1\"/bin . && ln -s \"$1\"/lib . && cp \"$1\"/drivers/redis-1.jar drivers && bin/headrace check headrace.yaml",
+                                release.toString())
+                        .expect(2)
+                        .err())
+                .contains("redis/clients/jedis", "Put the jars of all its libraries beside it");
+    }
+
+    @Test
     void theGuidesQuoteTheExamplesThatAreBuiltAndTested() throws IOException {
         String examples = Project.filesBelow(Project.ROOT.resolve("examples")).stream()
                 .filter(file -> file.toString().matches(".*\\.(java|yaml)")

@@ -72,6 +72,14 @@ public abstract class SourceSuite<O extends Origin> {
     }
 
     @Test
+    void aBlankMessageDoesNotAffectThoseAfterIt() throws Exception {
+        start("");
+        origin.send(origin.takesAnyText() ? List.of(" ", "{\"n\":1}", "{\"n\":2}") : Subject.numbered(1, 2));
+
+        Subject.eventually(() -> assertThat(server.values("s")).contains("{\"n\":1}", "{\"n\":2}"));
+    }
+
+    @Test
     void aRestartLosesAndRepeatsNothing() throws Exception {
         start("");
         origin.send(Subject.numbered(1, 20));
@@ -96,7 +104,10 @@ public abstract class SourceSuite<O extends Origin> {
         awaitNumbers(20, false);
         origin.cut();
         try {
-            assertThat(server.awaitStalled("s")).contains(origin.address());
+            assertThat(server.awaitStalled("s"))
+                    .contains(origin.address())
+                    .as("a reason in words, from an IOException")
+                    .doesNotContainPattern(Subject.RAW_EXCEPTION);
             origin.send(Subject.numbered(21, 40));
         } finally {
             origin.mend();

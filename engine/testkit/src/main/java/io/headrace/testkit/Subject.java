@@ -33,6 +33,7 @@ public abstract class Subject implements AutoCloseable {
     /** The number of the record at which a server freezes. It is easy to find in a connection's bytes. */
     public static final int MARKED = 0x4d41524b;
 
+    static final String RAW_EXCEPTION = "^(target '\\w+': )?[\\w.]+Exception";
     static final String CANNOT_FREEZE =
             "This test does not apply, because the connector has no server that could freeze.";
     static final String FREEZES_ON_REQUEST =

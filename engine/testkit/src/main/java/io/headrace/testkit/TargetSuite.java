@@ -72,7 +72,10 @@ public abstract class TargetSuite<D extends Destination> {
         destination.cut();
         try {
             post(21, 40);
-            assertThat(server.awaitState("f", "retrying")).contains(destination.address());
+            assertThat(server.awaitState("f", "retrying"))
+                    .contains(destination.address())
+                    .as("a reason in words, from an IOException")
+                    .doesNotContainPattern(Subject.RAW_EXCEPTION);
             post(41, 2500);
             assertThat(server.flow("f").get("lag").asLong()).isGreaterThan(2400);
         } finally {

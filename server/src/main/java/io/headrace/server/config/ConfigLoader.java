@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.ServiceConfigurationError;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
@@ -59,9 +60,7 @@ public final class ConfigLoader {
         Map<String, String> runtime =
                 runtime(findings, new Binder(findings, new Scope(environment, Map.of(), folder), stages), root);
         Binder binder = new Binder(findings, new Scope(environment, runtime, folder), stages);
-        if (!(binder.bind(ServerConfig.class, root, "") instanceof ServerConfig bound)) {
-            throw findings.failure();
-        }
+        ServerConfig bound = bind(binder, root, findings);
         ServerConfig config = dataInstead == null ? bound : bound.withData(dataInstead);
         SourceRules.check(config, findings);
         FlowRules.check(config, findings);
@@ -77,6 +76,20 @@ public final class ConfigLoader {
         }
         findings.throwIfAny();
         return config;
+    }
+
+    private static ServerConfig bind(Binder binder, Node root, Findings findings) {
+        try {
+            if (binder.bind(ServerConfig.class, root, "") instanceof ServerConfig bound) {
+                return bound;
+            }
+        } catch (LinkageError | ServiceConfigurationError e) {
+            findings.add(
+                    "",
+                    "a plugin cannot be loaded: " + requireNonNullElse(e.getCause(), e)
+                            + ". Put the jars of all its libraries beside it in drivers, or remove it.");
+        }
+        throw findings.failure();
     }
 
     private static void verifyComponents(ServerConfig config, Findings findings) {

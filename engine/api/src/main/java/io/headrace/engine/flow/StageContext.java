@@ -20,7 +20,8 @@ public interface StageContext {
 
     /**
      * Writes an event to the stream {@code events.<flow>}. The event is stored once, even if its record is tried again.
-     * Call this only from {@link Stage#onRecord}, and declare it in {@link StageType#needs}.
+     * Call this only from {@link Stage#onRecord}, and declare it in {@link StageType#needs}, so that
+     * the config check can find a cycle of flows through the events.
      */
     void event(String type, int version, Map<String, Object> fields);
 }

@@ -51,6 +51,7 @@ public interface FormatType<R> extends ComponentType<R> {
      * @param <W> the record of its writing options
      */
     interface Writable<W> {
+        /** The record of the writing options. */
         Class<W> writingType();
 
         /** Creates an encoder for one thread, or throws an {@link IllegalArgumentException} if the options are unusable. */

@@ -102,6 +102,7 @@ public final class Item {
         path.clear();
         kind = PayloadKind.JSON;
         role = Role.RECORD;
+        notice = "";
         fault = null;
         hasGuessedCharset = false;
         warning = "";

@@ -8,7 +8,10 @@ import java.io.IOException;
  * that a format which can only be written whole, such as Parquet, survives a crash. A spool can be read many times.
  */
 public interface Spool {
-    /** Takes each record's entry. The bytes are valid only during the call. */
+    /**
+     * Takes each record's entry, which runs from {@code start} up to {@code end}. The bytes are valid only during the
+     * call.
+     */
     @FunctionalInterface
     interface Entries {
         void take(byte[] bytes, int start, int end) throws IOException;

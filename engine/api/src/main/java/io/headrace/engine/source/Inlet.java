@@ -48,7 +48,8 @@ public interface Inlet {
     void add(String stream, Map<String, String> shared, Item item, String place);
 
     /**
-     * Adds the JSON in a message: one record for each value, or one error record with the whole message if it is not valid.
+     * Adds the JSON in a message: one record for each value, or one error record with the whole message if it is not
+     * valid. A blank message becomes the record <code>{}</code>, which keeps its attributes.
      *
      * @param place names the message in an error record, such as {@code message 42 of orders}
      */

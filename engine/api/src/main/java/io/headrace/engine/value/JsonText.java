@@ -152,6 +152,7 @@ public final class JsonText {
         return true;
     }
 
+    /** Appends text as a JSON string, with its quotes, and returns {@code out}. */
     public static TextBuffer quote(String text, TextBuffer out) {
         byte[] bytes = text.getBytes(UTF_8);
         return quote(bytes, 0, bytes.length, out);

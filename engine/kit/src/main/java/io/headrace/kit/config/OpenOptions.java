@@ -51,4 +51,9 @@ public abstract class OpenOptions implements Inlined {
     public final int hashCode() {
         return values.hashCode();
     }
+
+    /** Lets the record that declares each given key check its values, so that a mistake shows before any input is read. */
+    final void check(List<RecordComponent> keys) {
+        keys.stream().filter(key -> values.containsKey(key.getName())).forEach(key -> as(key.getDeclaringRecord()));
+    }
 }

@@ -134,7 +134,9 @@ public final class Settings {
     /** The record with these parsed values, which are also those of its inlined parts, and every other key left out. */
     public static <R> R assemble(Class<R> type, Map<String, ? extends @Nullable Object> values) {
         if (OpenOptions.class.isAssignableFrom(type)) {
-            return reflect(() -> type.getConstructor(Map.class).newInstance(values));
+            R options = reflect(() -> type.getConstructor(Map.class).newInstance(values));
+            ((OpenOptions) options).check(keys(List.of(type)));
+            return options;
         }
         List<@Nullable Object> parts = new ArrayList<>();
         for (RecordComponent part : type.getRecordComponents()) {

@@ -55,9 +55,6 @@ public final class EnvelopeOptions extends OpenOptions {
     public EnvelopeOptions(Map<String, ?> values) {
         super(values, KEYS);
         common = as(Common.class);
-        if (common.envelope() != null) {
-            as(common.envelope().type().configType()); // The record's constructor checks the values.
-        }
     }
 
     public static List<RecordComponent> keys() {

@@ -38,6 +38,12 @@ class OwnFormatTest {
     }
 
     @Test
+    void aProviderChecksItsOptionsBeforeAnyInputIsRead() {
+        assertThatThrownBy(() -> Settings.assemble(ReadOptions.class, Map.of("width", 13)))
+                .hasMessage("13 is unlucky.");
+    }
+
+    @Test
     void aTargetRefusesAFormatThatCannotBeWritten() {
         assertThatThrownBy(() -> Settings.defaults(WriteOptions.class).check(Format.parse("fixed")))
                 .hasMessageContaining("fixed can only be read");
