@@ -201,6 +201,11 @@
       </activation>
       <dependencies>
         <dependency>
+          <groupId>com.h2database</groupId>
+          <artifactId>h2</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>io.headrace</groupId>
           <artifactId>headrace-rig</artifactId>
           <type>test-jar</type>
