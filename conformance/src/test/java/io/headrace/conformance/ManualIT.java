@@ -127,7 +127,7 @@ class ManualIT {
                                 release.toString())
                         .expect(2)
                         .err())
-                .contains("redis/clients/jedis", "Put the jars of all its libraries beside it");
+                .contains("redis.clients.jedis", "Put the jars of all its libraries beside it");
     }
 
     @Test
