@@ -3,10 +3,9 @@ package example.redis;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.testkit.Needs;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -22,9 +21,7 @@ final class RedisServer implements BeforeAllCallback, AfterAllCallback {
     @Override
     public void beforeAll(ExtensionContext context) throws IOException {
         Needs.program("redis-server");
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
-            port = free.getLocalPort();
-        }
+        port = Relay.freePort();
         process = new ProcessBuilder("redis-server", "--bind", HOST, "--port", String.valueOf(port), "--save", "")
                 .redirectErrorStream(true)
                 .redirectOutput(Redirect.DISCARD)

@@ -9,9 +9,8 @@ import io.headrace.app.rig.Shell;
 import io.headrace.rig.Project;
 import io.headrace.testkit.Json;
 import io.headrace.testkit.Needs;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -38,10 +37,7 @@ class BenchIT {
     @Test
     void comparesWithARealRedis() throws IOException {
         Needs.program("redis-server");
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        int port = Relay.freePort();
         Child run = shell.sh(
                 "REDIS_PORT=$1 \"$2\"" + SHORT,
                 "" + port,

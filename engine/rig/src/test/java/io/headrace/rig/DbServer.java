@@ -5,10 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.testkit.Needs;
+import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -84,12 +83,11 @@ public enum DbServer {
                     ? System.getenv("HEADRACE_MYSQLD")
                     : Needs.program(this == POSTGRESQL ? "initdb" : "mariadb-install-db")
                             .toString();
-            try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            try {
                 Running server = new Running();
-                server.port = free.getLocalPort();
+                server.port = Relay.freePort();
                 server.folder = Files.createTempDirectory("headrace-db");
                 RUNNING.put(this, server);
-                free.close();
                 install(installer, server.folder);
                 Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                     stop();
