@@ -123,7 +123,7 @@ class ManualIT {
         shell.write("headrace.yaml", blocks("tasks/write-a-plugin.md").get(0).group(2));
 
         assertThat(shell.sh(
-                                "mkdir drivers && cp -a \"$1\"/bin . && ln -s \"$1\"/lib . && cp \"$1\"/drivers/redis-1.jar drivers && bin/headrace check headrace.yaml",
+                                "mkdir drivers && cp -a \"$1\"/bin \"$1\"/lib . && cp \"$1\"/drivers/redis-1.jar drivers && bin/headrace check headrace.yaml",
                                 release.toString())
                         .expect(2)
                         .err())
