@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
 
 /** A server in a process of its own. */
@@ -43,9 +44,15 @@ final class ServerProcess implements Closeable {
         return new ServerProcess(folder, command);
     }
 
-    static Address freeAddress() throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return new Address("127.0.0.1", free.getLocalPort());
+    /** The port is below the range that the system hands out, so no outgoing connection takes it before the server does. */
+    static Address freeAddress() {
+        while (true) {
+            try (ServerSocket free =
+                    new ServerSocket(20_000 + new Random().nextInt(12_000), 1, InetAddress.getLoopbackAddress())) {
+                return new Address("127.0.0.1", free.getLocalPort());
+            } catch (IOException taken) {
+                // Another try.
+            }
         }
     }
 

@@ -109,20 +109,24 @@ public enum DbServer {
         }
         String options = switch (this) {
             case POSTGRESQL -> "-D data -U postgres -A trust -E UTF8 --locale=C --no-sync";
-            case MARIADB ->
-                "--no-defaults --datadir=" + folder + "/data --auth-root-authentication-method=normal --skip-test-db";
-            case MYSQL -> "--no-defaults --datadir=" + folder + "/data --initialize-insecure";
+            case MARIADB -> folders(folder) + " --auth-root-authentication-method=normal --skip-test-db";
+            case MYSQL -> folders(folder) + " --initialize-insecure";
         };
         assertThat(start(installer, options).onExit().join().exitValue())
                 .as(this::log)
                 .isZero();
     }
 
+    /** A starting server deletes every temporary table in its temporary folder, so no two servers may share one. */
+    private static String folders(Path folder) {
+        return "--no-defaults --datadir=%s/data --tmpdir=%1$s".formatted(folder);
+    }
+
     private void launch() throws IOException {
         Running server = running();
         String binlog =
-                "--no-defaults --datadir=%s/data --socket=%1$s/socket --bind-address=127.0.0.1 --port=%d --server-id=1 --log-bin=log --binlog-format=ROW --binlog-row-metadata=FULL --innodb-flush-log-at-trx-commit=2 --sync-binlog=0 --max-allowed-packet=64M --default-time-zone=+03:00"
-                        .formatted(server.folder, server.port);
+                "%s --socket=%s/socket --bind-address=127.0.0.1 --port=%d --server-id=1 --log-bin=log --binlog-format=ROW --binlog-row-metadata=FULL --innodb-flush-log-at-trx-commit=2 --sync-binlog=0 --max-allowed-packet=64M --default-time-zone=+03:00"
+                        .formatted(folders(server.folder), server.folder, server.port);
         server.process = switch (this) {
             case POSTGRESQL ->
                 start(

@@ -35,6 +35,8 @@ public final class ReadOptions extends OpenOptions {
     /** Loaded on first use, so that a server which only takes JSON loads no other format. */
     private static final class OptionKeys {
         static final List<RecordComponent> ALL = find();
+        static final List<String> NAMES =
+                ALL.stream().map(RecordComponent::getName).toList();
 
         private static List<RecordComponent> find() {
             List<Class<?>> types = new ArrayList<>(List.of(Text.class));
@@ -58,7 +60,7 @@ public final class ReadOptions extends OpenOptions {
     }
 
     public static List<String> names() {
-        return keys().stream().map(RecordComponent::getName).toList();
+        return OptionKeys.NAMES;
     }
 
     /** Takes those of these texts that are options. A list has commas between its items, and a map's entry is named map.key. */

@@ -80,8 +80,9 @@ public final class Parse extends BuiltIn<Parse.Config> {
     @Override
     public Stage create(Config config, Route route) {
         FlowRecord child = new FlowRecord(route);
+        ReadOptions ofText = config.reading().with("charset", UTF_8);
         return (record, out) -> {
-            List<ParsedValue> results = read(config, record);
+            List<ParsedValue> results = read(config, ofText, record);
             if (config.multiple() == Multiple.LIST) {
                 out.emit(put(asList(results), config.into(), record));
             } else if (results.size() == 1) {
@@ -133,7 +134,7 @@ public final class Parse extends BuiltIn<Parse.Config> {
         return record;
     }
 
-    private static List<ParsedValue> read(Config config, FlowRecord record) {
+    private static List<ParsedValue> read(Config config, ReadOptions ofText, FlowRecord record) {
         Value value = new Value();
         record.fields().get(config.field(), value);
         byte[] bytes = value.kind() == Value.Kind.TEXT
@@ -148,7 +149,7 @@ public final class Parse extends BuiltIn<Parse.Config> {
         if (isText && config.format().isBinary()) {
             bytes = decodeBase64(bytes, config);
         }
-        ReadOptions options = isText ? config.reading().with("charset", UTF_8) : config.reading();
+        ReadOptions options = isText ? ofText : config.reading();
         if (options.get("schema") == null
                 && !record.attribute(AVRO_SCHEMA, value).isNull()) {
             options = options.with("schema", value.string());
