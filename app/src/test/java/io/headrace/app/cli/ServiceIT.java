@@ -24,6 +24,7 @@ class ServiceIT {
 
     @Test
     void theTutorialPrintsWhatItShows() throws IOException {
+        Needs.program("curl");
         String http = "" + Relay.freePort();
         String admin = "" + Relay.freePort();
         String page = Files.readString(Project.ROOT.resolve("docs/learn/tutorial.md"))
