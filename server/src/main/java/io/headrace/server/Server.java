@@ -81,6 +81,7 @@ public final class Server implements AutoCloseable {
                 reloader::reload,
                 engine.reader(),
                 engine.flows(),
+                engine.replicas,
                 engine.clock);
         PageGuard pages = new PageGuard(config.admin().listen(), config.admin().hosts());
         admin = new AdminListener(

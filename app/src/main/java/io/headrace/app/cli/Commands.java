@@ -60,6 +60,8 @@ public final class Commands {
             EvalCommand.class,
             FlowCommand.class,
             ErrorsCommand.class,
+            TableCommand.class,
+            ValidateCommand.class,
             StatusCommand.class,
             ReloadCommand.class,
             InitCommand.class,

@@ -7,6 +7,7 @@ import io.headrace.app.client.ServerEndpoint.ServerAnswer;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.io.Disk;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.kit.Io;
 import io.headrace.server.Server;
 import io.headrace.server.config.ServerConfig;
@@ -16,7 +17,9 @@ import java.net.ConnectException;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -41,6 +44,25 @@ final class ControlOptions {
     Map<String, Object> command(String flow, String actionAndQuery) throws IOException {
         return ask(server -> server.command("/v1/flows/" + URLEncoder.encode(flow, UTF_8) + "/" + actionAndQuery))
                 .document();
+    }
+
+    /** Has the server act on its tables, and returns the answer. */
+    StoredDocument onTables(String action, String query) throws IOException {
+        String path = "/v1/tables/" + action + "?" + query.replaceFirst("^&", "");
+        return new StoredDocument(
+                "The server's answer", ask(server -> server.command(path)).document());
+    }
+
+    /** The parameter once for each value, each after an ampersand. */
+    static String query(String name, List<String> values) {
+        return values.stream()
+                .map(value -> "&" + name + "=" + URLEncoder.encode(value, UTF_8))
+                .collect(Collectors.joining());
+    }
+
+    /** For a command that takes its config as an argument. */
+    void useConfig(Path config) {
+        file = config;
     }
 
     ServerAnswer ask(Io.Function<ServerEndpoint, ServerAnswer> request) throws IOException {
@@ -77,7 +99,7 @@ final class ControlOptions {
         }
     }
 
-    /** Takes the command on a server of its own, which has no sources and runs no flow. */
+    /** Takes the command on a server of its own, which runs no source and no flow. */
     private ServerAnswer withoutServer(ServerConfig config, Io.Function<ServerEndpoint, ServerAnswer> request)
             throws IOException {
         if (file == null) {

@@ -1,5 +1,8 @@
 package io.headrace.app.cli;
 
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import me.tongfei.progressbar.ConsoleProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -32,5 +35,19 @@ final class Terminal {
 
     static String count(long count, String noun) {
         return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    /** The rows as lines, with their cells aligned. */
+    static List<String> columns(List<List<String>> rows) {
+        String format = IntStream.range(0, rows.get(0).size())
+                .mapToObj(i -> "%-"
+                        + rows.stream()
+                                .mapToInt(row -> row.get(i).length())
+                                .max()
+                                .orElseThrow() + "s")
+                .collect(Collectors.joining("  "));
+        return rows.stream()
+                .map(row -> format.formatted(row.toArray()).stripTrailing())
+                .toList();
     }
 }

@@ -9,6 +9,7 @@ import io.headrace.core.flow.FlowJournal;
 import io.headrace.core.flow.Flows;
 import io.headrace.core.flow.History;
 import io.headrace.core.flow.Services;
+import io.headrace.core.flow.TableBoard;
 import io.headrace.core.journal.Durability;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.journal.JournalStore;
@@ -78,6 +79,7 @@ public final class Engine implements AutoCloseable {
     public final JournalStore journal;
     public final SteadyClock clock;
     public final SequencerThread sequencer;
+    public final Replicas replicas;
 
     private final FlowJournal flowJournal;
     private final Services services;
@@ -87,6 +89,7 @@ public final class Engine implements AutoCloseable {
 
     private @Nullable Flows flows;
     private @Nullable Sweeper sweeper;
+    private volatile boolean isServing;
 
     private Engine(EngineSettings setup, JournalStore.Opener opener, Disk disk, InstantSource wall) throws IOException {
         clock = new SteadyClock(wall, System::nanoTime);
@@ -109,7 +112,9 @@ public final class Engine implements AutoCloseable {
                 clock,
                 System::nanoTime,
                 Math.min(MAX_WORKERS, Runtime.getRuntime().availableProcessors()),
-                replies);
+                replies,
+                new TableBoard(flowJournal, metrics));
+        replicas = new Replicas(this, services.tables());
         sourceOrder = List.copyOf(setup.sources().keySet());
     }
 
@@ -141,6 +146,7 @@ public final class Engine implements AutoCloseable {
 
     /** Runs the flows, the polling sources and retention until the engine is closed. */
     public void serve() {
+        isServing = true;
         flows().serve();
         pollers.values().forEach(Poller::start);
         Optional.ofNullable(sweeper).ifPresent(Sweeper::start);
@@ -153,8 +159,26 @@ public final class Engine implements AutoCloseable {
             all &= Optional.ofNullable(pollers.get(id)).map(Poller::drain).orElse(true);
         }
         all &= flows().drain();
+        // A replica may have asked for a table to be loaded again.
+        for (List<String> asked = askedSources(); all && !asked.isEmpty(); asked = askedSources()) {
+            all = asked.stream().allMatch(id -> requireNonNull(pollers.get(id)).drain()) && flows().drain();
+        }
         Optional.ofNullable(sweeper).ifPresent(Sweeper::sweep);
-        return all;
+        List<String> troubles = services.tables().troubles();
+        troubles.forEach(LOG::error);
+        return all && troubles.isEmpty();
+    }
+
+    boolean isServing() {
+        return isServing;
+    }
+
+    private List<String> askedSources() {
+        return pollers.entrySet().stream()
+                .filter(source -> source.getValue().audited().isPresent()
+                        && services.tables().hasRequests(source.getKey()))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     /** Ends the polling sources whose ids are {@code changed}, and starts again those that {@code sources} still has. */
@@ -163,6 +187,7 @@ public final class Engine implements AutoCloseable {
             Optional.ofNullable(pollers.remove(id)).ifPresent(old -> ended.put(id, old));
             Poller earlier = ended.get(id);
             Component<?> source = sources.get(id);
+            services.tables().forgetSource(id);
             if (source == null) {
                 requireNonNull(earlier).stop(LAST_SYNC);
                 metrics.forget("source", id);
@@ -206,6 +231,8 @@ public final class Engine implements AutoCloseable {
                 clock.warning(),
                 "flows",
                 flows().warning(),
+                "tables",
+                String.join("\n", services.tables().troubles()),
                 "sources",
                 stalled.isEmpty()
                         ? ""
@@ -216,6 +243,7 @@ public final class Engine implements AutoCloseable {
 
     /** Stops the polling sources and has the flows finish their output, for a bounded time. */
     public void stopFlows() {
+        isServing = false;
         pollers.values().forEach(source -> source.stop(LAST_SYNC));
         if (flows != null && !flows.shutDown(FINISH)) {
             LOG.warn(

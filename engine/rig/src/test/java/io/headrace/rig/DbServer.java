@@ -125,13 +125,13 @@ public enum DbServer {
     private void launch() throws IOException {
         Running server = running();
         String binlog =
-                "%s --socket=%s/socket --bind-address=127.0.0.1 --port=%d --server-id=1 --log-bin=log --binlog-format=ROW --binlog-row-metadata=FULL --innodb-flush-log-at-trx-commit=2 --sync-binlog=0 --max-allowed-packet=64M --default-time-zone=+03:00"
+                "%s --socket=%s/socket --bind-address=127.0.0.1 --port=%d --server-id=1 --log-bin=log --binlog-format=ROW --binlog-row-metadata=FULL --innodb-flush-log-at-trx-commit=2 --sync-binlog=0 --max-connections=500 --max-allowed-packet=64M --default-time-zone=+03:00"
                         .formatted(folders(server.folder), server.folder, server.port);
         server.process = switch (this) {
             case POSTGRESQL ->
                 start(
                         Needs.program("postgres").toString(),
-                        "-D data -h 127.0.0.1 -k . -c wal_level=logical -c fsync=off -c max_replication_slots=100 -c max_wal_size=256MB -c timezone=Asia/Kolkata -p "
+                        "-D data -h 127.0.0.1 -k . -c wal_level=logical -c fsync=off -c max_replication_slots=100 -c max_wal_senders=100 -c max_connections=500 -c max_wal_size=256MB -c timezone=Asia/Kolkata -p "
                                 + server.port);
             case MARIADB -> start(Needs.program("mariadbd").toString(), binlog);
             case MYSQL -> start(System.getenv("HEADRACE_MYSQLD"), binlog + " --mysqlx=OFF --performance-schema=OFF");

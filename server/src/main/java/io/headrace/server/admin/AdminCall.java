@@ -102,7 +102,9 @@ final class AdminCall {
             response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, Problems.CHALLENGE);
         } else if (status.equals(HttpResponseStatus.METHOD_NOT_ALLOWED)) {
             String uri = request.uri();
-            boolean isAction = uri.startsWith(FlowRoutes.PREFIX) || uri.startsWith(Routes.RELOAD);
+            boolean isAction = uri.startsWith(FlowRoutes.PREFIX)
+                    || uri.startsWith(TableRoutes.PREFIX)
+                    || uri.startsWith(Routes.RELOAD);
             response.headers().set(HttpHeaderNames.ALLOW, isAction ? "POST" : "GET, HEAD");
         }
         sendHead(response, contentType);

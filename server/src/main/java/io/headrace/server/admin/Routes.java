@@ -51,6 +51,8 @@ public final class Routes {
             RECORDS + "/{stream}",
             ERRORS,
             FlowRoutes.PREFIX + "{flow}/{action}",
+            TableRoutes.LIST,
+            TableRoutes.PREFIX + "{action}",
             RELOAD);
 
     private static final Set<String> SWITCHES =
@@ -109,6 +111,10 @@ public final class Routes {
                     FlowRoutes.act(server.flows(), call, path.substring(FlowRoutes.PREFIX.length()), options(target)));
             return;
         }
+        if (path.startsWith(TableRoutes.PREFIX)) {
+            call.answer(TableRoutes.act(server.replicas(), call, path.substring(TableRoutes.PREFIX.length())));
+            return;
+        }
         if (path.equals(RELOAD)) {
             call.answer(reload(call));
             return;
@@ -124,7 +130,7 @@ public final class Routes {
                     ErrorCode.METHOD_NOT_ALLOWED,
                     "This path only reads. Use GET, or send records to an ingest listener.");
         }
-        if (path.equals("/metrics") || path.equals("/v1/status")) {
+        if (path.equals("/metrics") || path.equals("/v1/status") || path.equals(TableRoutes.LIST)) {
             grant.requireAllStreams();
         }
         if (path.startsWith(Console.PREFIX)) {
@@ -140,13 +146,15 @@ public final class Routes {
                         "text/plain; version=0.0.4; charset=utf-8",
                         server.metrics().exposition());
             case "/v1/status" -> call.answer(server.status().get());
+            case TableRoutes.LIST ->
+                call.answer(Documents.object("tables", server.replicas().list()));
             case ERRORS -> listErrors(call, grant, options(target, "stream", "id"));
             default -> listRecords(call, grant, path, options(target, "stream"));
         }
     }
 
     private static Token.Right rightFor(String path) {
-        if (path.startsWith(FlowRoutes.PREFIX) || path.equals(RELOAD)) {
+        if (path.startsWith(FlowRoutes.PREFIX) || path.startsWith(TableRoutes.PREFIX) || path.equals(RELOAD)) {
             return Token.Right.ADMIN;
         }
         return path.equals("/metrics") ? Token.Right.METRICS : Token.Right.READ;

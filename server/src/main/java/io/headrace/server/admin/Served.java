@@ -1,5 +1,6 @@
 package io.headrace.server.admin;
 
+import io.headrace.core.Replicas;
 import io.headrace.core.flow.Flows;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.metrics.Metrics;
@@ -20,4 +21,5 @@ public record Served(
         Io.Supplier<Map<String, Object>> reload,
         JournalReader journal,
         Flows flows,
+        Replicas replicas,
         InstantSource clock) {}

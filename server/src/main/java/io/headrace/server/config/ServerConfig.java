@@ -10,6 +10,7 @@ import io.headrace.engine.Limits;
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
+import io.headrace.engine.source.PollingType;
 import io.headrace.engine.source.SourceType;
 import io.headrace.ingest.ListenerType;
 import io.headrace.ingest.access.TlsSettings;
@@ -125,7 +126,9 @@ public record ServerConfig(
     /** The same, with nothing listening but a plain admin on a free loopback port, which only the data folder's owner can use. */
     public ServerConfig forOneCommand() {
         Token unknown = new Token(Secret.parse(UUID.randomUUID().toString()), List.of(Token.Right.READ), List.of());
-        ServerConfig closed = Settings.with(Settings.with(this, "sources", Map.of()), "tokens", Map.of("", unknown));
+        Map<String, Component<SourceType<?>>> capturing = new LinkedHashMap<>(sources);
+        capturing.values().removeIf(source -> !(source.type() instanceof PollingType<?> type && type.capturesTables()));
+        ServerConfig closed = Settings.with(Settings.with(this, "sources", capturing), "tokens", Map.of("", unknown));
         return Settings.with(closed, "admin", new Admin(Address.parse("0"), List.of(), null));
     }
 

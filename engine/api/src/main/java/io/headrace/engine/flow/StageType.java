@@ -2,6 +2,7 @@ package io.headrace.engine.flow;
 
 import io.headrace.engine.config.ComponentType;
 import io.headrace.engine.record.Route;
+import java.util.Optional;
 
 /**
  * A kind of stage. Name the class in {@code META-INF/services/io.headrace.engine.flow.StageType}.
@@ -25,6 +26,14 @@ public interface StageType<C> extends ComponentType<C> {
     /** Says what the stage needs from its flow. By default it needs nothing. */
     default Needs needs(C config) {
         return new Needs(0, false);
+    }
+
+    /**
+     * The text of the stage's condition, if all that the stage does is drop the records that fail it. The engine then
+     * removes a row from a replica when a change takes the row out of the selection.
+     */
+    default Optional<String> selection(C config) {
+        return Optional.empty();
     }
 
     /**

@@ -6,6 +6,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,6 +86,72 @@ public interface Target extends Closeable {
     interface Transactional extends Target {
         /** Whether it applies changes to tables. A change that fails then stops the flow, because skipping it would corrupt the table. */
         boolean appliesChanges();
+    }
+
+    /**
+     * A target that keeps copies of captured tables. While it {@link #appliesChanges}, the engine also gives it the
+     * source's notices, and tells it what the stages would have made of a row before it changed.
+     */
+    interface Replica extends Transactional {
+        /** What a flow does to a table's rows on their way to the target. */
+        enum Passage {
+            /** Every row arrives as it was captured. */
+            WHOLE,
+            /** Some rows are left out, by their values. */
+            SELECTED,
+            /** Stages may change the rows. */
+            MAPPED
+        }
+
+        /** How sure it is that the copy has a row's former self. */
+        enum Match {
+            /** The old row passed the flow's conditions. */
+            PASSED,
+            /** The source sent too little of the old row to tell, so the copy may have a row with this key. */
+            POSSIBLE,
+            /** A condition needs a column that the source did not send, so the row's fate is not known. */
+            UNKNOWN
+        }
+
+        /** Compares a source's rows with their copies, for {@code validate}. */
+        interface Comparison extends Closeable {
+            /** Starts a source table. {@code probe} is as for {@link #onNotice}. */
+            void beginTable(FlowRecord notice, @Nullable FlowRecord probe) throws IOException;
+
+            /** Takes a row of that table, as the flow would deliver it. */
+            void expect(FlowRecord row) throws IOException;
+
+            /** Reads the copies, once all rows have been given. */
+            void readCopies() throws IOException;
+
+            /** Leaves out a row that changed during the comparison. */
+            void exclude(FlowRecord change) throws IOException;
+
+            /** One result for each table of the copy, with the members that the manual lists for {@code /v1/tables/validate}. */
+            List<Map<String, Object>> results() throws IOException;
+        }
+
+        /** Announces the input record, as the flow received it, from which the next former rows and writes are made. */
+        void onInput(FlowRecord received, Passage passage) throws IOException;
+
+        /**
+         * Takes what the stages make of the input's old row, before any write. The target removes that row unless a
+         * write of the same input takes its place.
+         */
+        void onFormer(FlowRecord former, Match match) throws IOException;
+
+        /**
+         * Takes a source's notice.
+         *
+         * @param probe what the stages make of a delete in the notice's table, or null if no delete reaches the target
+         */
+        void onNotice(FlowRecord notice, @Nullable FlowRecord probe, Passage passage) throws IOException;
+
+        /** Starts a comparison that ignores these columns. It must change nothing in the copy. */
+        Comparison compare(Set<String> ignoredColumns) throws IOException;
+
+        /** Sets the copy's sequences to those in a notice of a scan, and returns one line about each. */
+        List<String> carrySequences(FlowRecord notice) throws IOException;
     }
 
     /** A target that takes part in {@code flow rewind --replace}. Any other gets the rewound records twice. */

@@ -2,6 +2,7 @@ package io.headrace.engine.flow;
 
 import io.headrace.engine.io.Disk;
 import io.headrace.engine.io.StoredDocument;
+import io.headrace.engine.source.TableStatus;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -59,4 +60,13 @@ public interface TargetContext {
 
     /** Shows a warning in the log and in the flow's status. */
     void warn(String message);
+
+    /** Whether this source captures tables itself, so that its records come with notices. */
+    boolean isCapturing(String source);
+
+    /** Shows the state of a {@link Target.Replica}'s tables in the status. */
+    void report(List<TableStatus> tables);
+
+    /** Has a capturing source load a table again. The request is on disk when this returns. */
+    void requestReload(String source, String table) throws IOException;
 }

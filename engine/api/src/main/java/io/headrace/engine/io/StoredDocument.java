@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -62,6 +63,22 @@ public record StoredDocument(String where, Map<?, ?> members) {
         return list.stream()
                 .map(each -> new StoredDocument(where, each instanceof Map<?, ?> map ? map : Map.of()))
                 .toList();
+    }
+
+    /** The member that is an object, or an empty object if there is no such member. */
+    public StoredDocument object(String name) {
+        return new StoredDocument(where, has(name) ? member(name, Map.class) : Map.of());
+    }
+
+    public boolean has(String name) {
+        return members.containsKey(name);
+    }
+
+    /** The members as texts, in their order. */
+    public Map<String, String> asTexts() {
+        Map<String, String> texts = new LinkedHashMap<>();
+        members.forEach((name, value) -> texts.put(String.valueOf(name), String.valueOf(value)));
+        return texts;
     }
 
     private <T> T member(String name, Class<T> type) {

@@ -30,6 +30,12 @@ public enum ChangeHeader {
     /** The stored name of the mark that more of the record's transaction follows in its stream. */
     public static final String CONTINUED = HeaderMap.INTERNAL_PREFIX + "more";
 
+    /** The stored name of the mark on an event that concerns a captured table. Its value is the stream of the table's changes. */
+    public static final String NOTICE = HeaderMap.INTERNAL_PREFIX + "notice";
+
+    /** The stored name of the mark on a notice that is part of a transaction: {@code more}, or {@code last} if it ends one. */
+    public static final String NOTICE_PLACE = HeaderMap.INTERNAL_PREFIX + "noticePlace";
+
     static final int SEQ_DIGITS = 19;
 
     private final String storedName;

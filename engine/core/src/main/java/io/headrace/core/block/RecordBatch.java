@@ -123,6 +123,14 @@ public final class RecordBatch implements AutoCloseable {
         next = bytes.getInt(current + END);
     }
 
+    public boolean has(long position) {
+        int entry = 0;
+        while (entry < length && bytes.getLong(entry) != position) {
+            entry = bytes.getInt(entry + END);
+        }
+        return entry < length;
+    }
+
     /** Points {@code record} at the entry with this position, which is the current entry or an earlier one. */
     public FlowRecord loadAt(long position, FlowRecord record) {
         int kept = current;

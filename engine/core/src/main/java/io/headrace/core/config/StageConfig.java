@@ -7,6 +7,7 @@ import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.kit.expression.Condition;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One entry of a flow's {@code stages}. */
@@ -29,6 +30,14 @@ public record StageConfig(
 
     private <C> StageType.Needs needs(StageType<C> type) {
         return type.needs(type.configType().cast(component.config()));
+    }
+
+    public Optional<String> selection() {
+        return selection(component.type());
+    }
+
+    private <C> Optional<String> selection(StageType<C> type) {
+        return type.selection(type.configType().cast(component.config()));
     }
 
     public Stage create(Route route, boolean delivers) {

@@ -7,9 +7,11 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 import io.headrace.core.config.OnError;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
+import io.headrace.core.stage.FormerRows;
 import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Target;
+import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.value.Value;
@@ -41,10 +43,12 @@ final class Delivery {
 
     private final FlowPlan plan;
     private final TargetLane[] lanes;
+    private final TargetLane[] replicas;
     private final Activity activity;
     private final ErrorLog errors;
     private final EventLog events;
     private final FlowRecord record;
+    private final FlowRecord probe;
     private final Transactions transactions = new Transactions();
     private final boolean followsTransactions;
     private final Value scratch = new Value();
@@ -63,6 +67,8 @@ final class Delivery {
         this.plan = plan;
         this.lanes = lanes.toArray(TargetLane[]::new);
         this.record = new FlowRecord(plan.route());
+        this.probe = new FlowRecord(plan.route());
+        this.replicas = lanes.stream().filter(TargetLane::isReplica).toArray(TargetLane[]::new);
         this.followsTransactions = lanes.stream().anyMatch(TargetLane::keepsTransactions);
         this.seq = committedSeq();
         this.errors = new ErrorLog(plan, seq);
@@ -97,8 +103,11 @@ final class Delivery {
                 Stream.of(lanes).mapToLong(TargetLane::unsettledFrom).toArray();
         try (errors;
                 events;
-                Pipeline pipeline =
-                        new Pipeline(plan, () -> new Feeder(plan, firstAfter, lastSeq, slotStarts), lastSeq)) {
+                Pipeline pipeline = new Pipeline(
+                        plan,
+                        () -> new Feeder(plan, firstAfter, lastSeq, slotStarts, replicas.length > 0),
+                        lastSeq,
+                        Stream.of(replicas).map(lane -> lane.config).toList())) {
             while (!ended && !plan.stopping().get()) {
                 boolean worked = pipeline.poll(taker);
                 commitWhatIsDue();
@@ -126,12 +135,14 @@ final class Delivery {
     private void deliver(FlowSlot slot) throws IOException {
         slot.output.rewind();
         slot.events.rewind();
+        slot.formers.rewind();
         for (slot.input.rewind(); slot.input.hasNext(); ) {
             long position = slot.input.nextPosition();
             slot.input.advance();
+            standing = errors.takeStanding(position);
+            redriven = slot.redriven.isEmpty() ? null : slot.redriven.get(position);
             if (followsTransactions) {
-                transactions.note(slot.input.load(record));
-                lastInputNanos = plan.nanoTime();
+                follow(slot, position);
             }
             deliverInput(slot, position);
             events.take(slot.events, position);
@@ -158,13 +169,87 @@ final class Delivery {
         }
     }
 
+    /** Keeps track of source transactions, and tells replicas what they must know before the input's records. */
+    private void follow(FlowSlot slot, long position) throws IOException {
+        lastInputNanos = plan.nanoTime();
+        slot.input.load(record);
+        String concerned = replicas.length == 0 ? null : FormerRows.streamOf(record);
+        if (concerned != null && plan.config().reads(concerned, plan.state().id())) {
+            deliverNotice(slot, position, concerned);
+            return;
+        }
+        transactions.note(record);
+        for (TargetLane lane : replicas) {
+            if (position > lane.seq()) {
+                activity.beginUnmarked(lane.step, position);
+                lane.onInput(record);
+                activity.end();
+            }
+        }
+        while (slot.formers.hasNext() && slot.formers.nextPosition() == position) {
+            slot.formers.advance();
+            Target.Replica.Match match = slot.matches.removeFirst();
+            for (TargetLane lane : replicas) {
+                String part = slot.formers.load(record).part();
+                if (concerned == null && isOwed(lane, position, part) && !isRejected(slot, position)) {
+                    tell(slot, lane, position, () -> lane.onFormer(record, match));
+                }
+            }
+        }
+    }
+
+    /** A target may have to alter a table outside its transaction, so it first commits what precedes the notice. */
+    private void deliverNotice(FlowSlot slot, long position, String stream) throws IOException {
+        boolean standsAlone = record.ownHeaders().get(ChangeHeader.NOTICE_PLACE) == null;
+        boolean hasProbe = false;
+        while (slot.formers.hasNext() && slot.formers.nextPosition() == position) {
+            slot.formers.advance();
+            slot.matches.removeFirst();
+            hasProbe = true;
+        }
+        for (TargetLane lane : replicas) {
+            if (standsAlone && lane.isDirty() && !mustWait(lane)) {
+                flush(slot, lane);
+                commit(lane, false);
+            }
+            redriven = null;
+            FlowRecord result = hasProbe ? slot.formers.load(probe) : null;
+            if (isOwed(lane, position, "")) {
+                tell(slot, lane, position, () -> lane.onNotice(slot.input.load(record), result));
+            }
+        }
+        transactions.noteNotice(slot.input.load(record), stream);
+    }
+
+    private void tell(FlowSlot slot, TargetLane lane, long position, Io.Task call) throws IOException {
+        activity.beginUnmarked(lane.step, position);
+        try {
+            call.run();
+        } catch (RecordFault fault) {
+            fail(slot, new FlowSlot.Rejection(position, "", lane.config, fault), List.of(lane.id), true);
+        } finally {
+            activity.end();
+        }
+    }
+
+    private static boolean isRejected(FlowSlot slot, long position) {
+        return !slot.rejections.isEmpty() && slot.rejections.getFirst().position() == position;
+    }
+
+    /** A replica learns of a load from notices, so it can do without the load's truncate if a stage fails on that. */
+    private boolean isSpared(TargetLane lane, FlowRecord input) {
+        return lane.isReplica()
+                && plan.services().tables().isCapturing(input.source())
+                && Operation.of(input, scratch) == Operation.TRUNCATE
+                && input.ownHeaders().get(ChangeHeader.Q_H_STREAM_POSITION.storedName()) == null;
+    }
+
     private void deliverInput(FlowSlot slot, long position) throws IOException {
-        standing = errors.takeStanding(position);
-        redriven = slot.redriven.isEmpty() ? null : slot.redriven.get(position);
-        while (!slot.rejections.isEmpty() && slot.rejections.getFirst().position() == position) {
+        while (isRejected(slot, position)) {
             FlowSlot.Rejection rejection = slot.rejections.removeFirst();
             List<String> targets = Arrays.stream(lanes)
-                    .filter(lane -> isOwed(lane, position, rejection.part()))
+                    .filter(lane ->
+                            isOwed(lane, position, rejection.part()) && !isSpared(lane, slot.input.load(record)))
                     .map(lane -> lane.id)
                     .toList();
             if (!targets.isEmpty()) {
@@ -216,7 +301,7 @@ final class Delivery {
                     slot,
                     new FlowSlot.Rejection(refusal.position(), refusal.part(), lane.config, refusal.fault()),
                     List.of(lane.id),
-                    isChange(slot.output.loadAt(refusal.position(), record)));
+                    !slot.output.has(refusal.position()) || isChange(slot.output.loadAt(refusal.position(), record)));
         }
     }
 

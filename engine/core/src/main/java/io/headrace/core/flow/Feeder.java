@@ -6,6 +6,7 @@ import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.CommitRecords;
 import io.headrace.core.journal.JournalBound;
+import io.headrace.core.stage.FormerRows;
 import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.Names;
 import io.headrace.engine.flow.Progress;
@@ -33,10 +34,12 @@ final class Feeder implements Closeable {
     private final long lastSeq;
     private final long[] slotStarts;
     private final int slotRecords;
+    private final boolean withNotices;
     private long readSeq;
 
     /** Reads what follows {@code afterSeq}, through {@code lastSeq}. Each of {@code slotStarts} is first in its slot. */
-    Feeder(FlowPlan plan, long afterSeq, long lastSeq, long[] slotStarts) throws IOException {
+    Feeder(FlowPlan plan, long afterSeq, long lastSeq, long[] slotStarts, boolean withNotices) throws IOException {
+        this.withNotices = withNotices;
         this.slotStarts = slotStarts;
         // Workers take whole slots, so requests can only overlap if each has its own.
         this.slotRecords = plan.config().threads() > 1 ? 1 : Integer.MAX_VALUE;
@@ -104,11 +107,8 @@ final class Feeder implements Closeable {
 
     private void take(FlowSlot slot) {
         String stream = records.stream();
-        Boolean wanted = reads.get(stream);
-        if (wanted == null) {
-            wanted = plan.config().reads(stream, plan.state().id());
-            reads.put(stream, wanted);
-        }
+        String concerned = withNotices ? FormerRows.streamOf(records) : null;
+        boolean wanted = reads(stream) || (concerned != null && reads(concerned));
         if (wanted && start.isReachedBy(records.seq(), records.receivedAt().micros())) {
             slot.input.add(record.load(records));
         } else if (stream.equals(redriveStream)) {
@@ -122,5 +122,14 @@ final class Feeder implements Closeable {
                 slot.redriven.put(records.seq(), failure);
             }
         }
+    }
+
+    private boolean reads(String stream) {
+        Boolean wanted = reads.get(stream);
+        if (wanted == null) {
+            wanted = plan.config().reads(stream, plan.state().id());
+            reads.put(stream, wanted);
+        }
+        return wanted;
     }
 }

@@ -14,6 +14,7 @@ import io.headrace.kit.IoErrors;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -102,6 +103,16 @@ public final class Flow {
         return errors().run();
     }
 
+    /** Starts a comparison of the flow's replicas with their sources, or a cutover of their sequences. */
+    public Audit audit(List<Audit.AuditedSource> sources) {
+        return new Audit(plan(), sources);
+    }
+
+    /** Whether every target has all that it wants of the journal up to this sequence. */
+    public boolean hasCommitted(long seq) {
+        return report.deliveredSeq() >= seq;
+    }
+
     public Map<String, Object> status() {
         return report.document(state.generation(), lag());
     }
@@ -132,7 +143,7 @@ public final class Flow {
     }
 
     /** Delivers what is in the journal now, and returns whether it got to the end. */
-    boolean drain() {
+    public boolean drain() {
         start(services.history().durableSeq());
         while (!awaitEnd(PATIENCE)) {
             if (Thread.currentThread().isInterrupted()) {

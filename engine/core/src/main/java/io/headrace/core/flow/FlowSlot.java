@@ -4,6 +4,7 @@ import io.headrace.core.block.RecordBatch;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.flow.Target;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,6 +18,11 @@ final class FlowSlot implements AutoCloseable {
     final RecordBatch input = new RecordBatch();
     final RecordBatch output = new RecordBatch();
     final RecordBatch events = new RecordBatch();
+
+    /** For replicas: what the stages make of each change's old row and of each notice, and how sure each of those is. */
+    final RecordBatch formers = new RecordBatch();
+
+    final ArrayDeque<Target.Replica.Match> matches = new ArrayDeque<>();
     final ArrayDeque<Rejection> rejections = new ArrayDeque<>();
 
     /** The original failure of each redriven input record, by position. */
@@ -37,6 +43,8 @@ final class FlowSlot implements AutoCloseable {
         input.clear();
         output.clear();
         events.clear();
+        formers.clear();
+        matches.clear();
         rejections.clear();
         redriven.clear();
         throughSeq = 0;
@@ -47,5 +55,6 @@ final class FlowSlot implements AutoCloseable {
         input.close();
         output.close();
         events.close();
+        formers.close();
     }
 }

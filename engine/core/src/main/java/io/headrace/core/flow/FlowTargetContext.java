@@ -9,6 +9,7 @@ import io.headrace.engine.io.Disk;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.source.TableStatus;
 import io.headrace.kit.Threads;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -110,6 +111,21 @@ record FlowTargetContext(FlowPlan plan, String id) implements EngineTargetContex
     @Override
     public void warn(String message) {
         plan.report().warn("target '" + id + "': " + message);
+    }
+
+    @Override
+    public boolean isCapturing(String source) {
+        return plan.services().tables().isCapturing(source);
+    }
+
+    @Override
+    public void report(List<TableStatus> tables) {
+        plan.services().tables().report(plan.state().id(), id, tables);
+    }
+
+    @Override
+    public void requestReload(String source, String table) throws IOException {
+        plan.services().tables().request(source, Map.of(table, TableStatus.Reload.AUTOMATIC));
     }
 
     FlowRecord asRecord(Event event, FlowRecord record) {

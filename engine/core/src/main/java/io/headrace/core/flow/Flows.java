@@ -69,6 +69,7 @@ public final class Flows implements Holds {
                 if (flow != null) {
                     flow.retire();
                     admitted.remove(id);
+                    services.tables().forgetFlow(id);
                 }
             }
             members.leave(changed);

@@ -6,6 +6,7 @@ import com.lmax.disruptor.BusySpinWaitStrategy;
 import com.lmax.disruptor.EventPoller;
 import com.lmax.disruptor.RingBuffer;
 import com.lmax.disruptor.Sequence;
+import io.headrace.core.config.TargetConfig;
 import io.headrace.kit.Io;
 import io.headrace.kit.Threads;
 import java.io.IOException;
@@ -42,7 +43,7 @@ final class Pipeline implements AutoCloseable {
 
     private volatile @Nullable Throwable failure;
 
-    Pipeline(FlowPlan plan, Callable<Feeder> opener, long lastSeq) {
+    Pipeline(FlowPlan plan, Callable<Feeder> opener, long lastSeq, List<TargetConfig> replicas) {
         String name = "flow-" + plan.state().id();
         int asked = plan.config().threads();
         int count = asked == 0 ? plan.services().workers() : asked;
@@ -57,7 +58,7 @@ final class Pipeline implements AutoCloseable {
             int turn = i;
             done[i] = poller.getSequence();
             workers.add(thread(name + "-stages-" + i, () -> {
-                try (Worker worker = new Worker(plan, 1 + turn)) {
+                try (Worker worker = new Worker(plan, 1 + turn, replicas)) {
                     return work(worker, poller, turn, count);
                 }
             }));

@@ -19,4 +19,5 @@ public record Services(
         InstantSource clock,
         LongSupplier nanoTime,
         int workers,
-        Replies replies) {}
+        Replies replies,
+        TableBoard tables) {}

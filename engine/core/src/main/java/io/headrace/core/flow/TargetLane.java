@@ -1,9 +1,11 @@
 package io.headrace.core.flow;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.core.config.TargetConfig;
 import io.headrace.core.stage.Gate;
+import io.headrace.core.stage.ReplicaGate;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Progress;
 import io.headrace.engine.flow.Target;
@@ -42,6 +44,8 @@ final class TargetLane implements AutoCloseable {
     private final Target.@Nullable Paced paced;
     private final Target.@Nullable Timed timed;
     private final Target.@Nullable Transactional transactional;
+    private final Target.@Nullable Replica replica;
+    private final ReplicaGate replicaGate;
     private final long intervalNanos;
     private final Gate gate;
     private final LongAdder written;
@@ -64,6 +68,8 @@ final class TargetLane implements AutoCloseable {
         this.paced = target instanceof Target.Paced capable ? capable : null;
         this.timed = target instanceof Target.Timed capable ? capable : null;
         this.transactional = target instanceof Target.Transactional capable ? capable : null;
+        this.replica = target instanceof Target.Replica capable && capable.appliesChanges() ? capable : null;
+        this.replicaGate = new ReplicaGate(plan.config(), config);
         this.intervalNanos = paced == null ? 0 : paced.commitInterval().toNanos();
         this.gapNanos = intervalNanos;
         this.committedNanos = plan.nanoTime();
@@ -161,10 +167,47 @@ final class TargetLane implements AutoCloseable {
             } catch (IOException e) {
                 throw blamed(id, e);
             }
-            oldestMicros = isDirty() ? oldestMicros : record.receivedAt().micros();
-            uncommitted++;
+            noteTaken(record);
             written.increment();
         }
+    }
+
+    boolean isReplica() {
+        return replica != null;
+    }
+
+    void onInput(FlowRecord received) throws IOException {
+        try {
+            requireNonNull(replica).onInput(received, replicaGate.passage);
+        } catch (IOException e) {
+            throw blamed(id, e);
+        }
+    }
+
+    void onFormer(FlowRecord former, Target.Replica.Match match) throws IOException {
+        if (replicaGate.passage != Target.Replica.Passage.WHOLE && replicaGate.admits(former, match)) {
+            try {
+                requireNonNull(replica).onFormer(former, match);
+            } catch (IOException e) {
+                throw blamed(id, e);
+            }
+            noteTaken(former);
+        }
+    }
+
+    void onNotice(FlowRecord notice, @Nullable FlowRecord probe) throws IOException {
+        noteTaken(notice);
+        boolean arrives = probe != null && replicaGate.admits(probe, Target.Replica.Match.POSSIBLE);
+        try {
+            requireNonNull(replica).onNotice(notice, arrives ? probe : null, replicaGate.passage);
+        } catch (IOException e) {
+            throw blamed(id, e);
+        }
+    }
+
+    private void noteTaken(FlowRecord record) {
+        oldestMicros = isDirty() ? oldestMicros : record.receivedAt().micros();
+        uncommitted++;
     }
 
     void onFailure(FlowRecord received, RecordFault fault) {

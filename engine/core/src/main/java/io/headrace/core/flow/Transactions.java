@@ -1,5 +1,6 @@
 package io.headrace.core.flow;
 
+import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.FlowRecord;
 import java.util.HashSet;
 import java.util.Set;
@@ -16,6 +17,17 @@ final class Transactions {
             open.add(key(input));
         } else if (!open.isEmpty() && input.position() == input.seq()) {
             open.remove(key(input));
+        }
+    }
+
+    /** Tracks a notice about a table in this stream. */
+    void noteNotice(FlowRecord notice, String stream) {
+        String place = notice.ownHeaders().get(ChangeHeader.NOTICE_PLACE);
+        if ("more".equals(place)) {
+            lastWholeSeq = open.isEmpty() ? notice.position() - 1 : lastWholeSeq;
+            open.add(notice.source() + "/" + stream);
+        } else if (place != null) {
+            open.remove(notice.source() + "/" + stream);
         }
     }
 

@@ -2,9 +2,13 @@ package io.headrace.core.flow;
 
 import io.headrace.core.config.StageConfig;
 import io.headrace.core.config.StepConfig;
+import io.headrace.core.config.TargetConfig;
 import io.headrace.core.stage.Chain;
+import io.headrace.core.stage.FormerRows;
+import io.headrace.core.stage.Selections;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.flow.Target;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.LargeRecordTurn;
 import java.time.InstantSource;
@@ -12,6 +16,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a flow's stages over whole slots. For one thread. */
 final class Worker implements Chain.RecordSink, AutoCloseable {
@@ -30,6 +36,8 @@ final class Worker implements Chain.RecordSink, AutoCloseable {
     private final FlowPlan plan;
     private final List<StageConfig> stages;
     private final Chain chain;
+    private final @Nullable FormerRows formers;
+    private final boolean needsOldRows;
     private final FlowRecord record;
     private final Activity activity;
     private final Supplier<String> runningStage;
@@ -42,7 +50,12 @@ final class Worker implements Chain.RecordSink, AutoCloseable {
     private int inputBytes;
     private long spentBytes;
 
-    Worker(FlowPlan plan, int threadNumber) {
+    Worker(FlowPlan plan, int threadNumber, List<TargetConfig> replicas) {
+        this.formers = replicas.isEmpty()
+                ? null
+                : new FormerRows(plan.config(), plan.route(), plan.services().limits(), this::addFormer);
+        this.needsOldRows = replicas.stream()
+                .anyMatch(target -> Selections.passage(plan.config(), target) != Target.Replica.Passage.WHOLE);
         this.plan = plan;
         this.stages = plan.config().stages();
         this.record = new FlowRecord(plan.route());
@@ -72,7 +85,9 @@ final class Worker implements Chain.RecordSink, AutoCloseable {
             spentBytes = 0;
             try {
                 activity.begin(runningStage, position);
-                chain.run(record);
+                if (formers == null || prepareReplicas(formers)) {
+                    chain.run(record);
+                }
             } catch (TooMuch e) {
                 rejectWhole();
             } catch (Error e) {
@@ -81,6 +96,23 @@ final class Worker implements Chain.RecordSink, AutoCloseable {
                 activity.end();
             }
         }
+    }
+
+    /** Returns whether the record goes through the stages too, which a notice does only if the flow reads events. */
+    private boolean prepareReplicas(FormerRows rows) {
+        if (FormerRows.streamOf(record) != null) {
+            rows.ofNotice(record);
+            return plan.config().reads(record.stream(), plan.state().id());
+        }
+        if (needsOldRows) {
+            rows.ofChange(record);
+        }
+        return true;
+    }
+
+    private void addFormer(FlowRecord former, Target.Replica.Match match) {
+        slot.formers.add(former);
+        slot.matches.add(match);
     }
 
     @Override
@@ -124,6 +156,7 @@ final class Worker implements Chain.RecordSink, AutoCloseable {
     public void close() {
         activity.close();
         chain.close();
+        CloseHelper.close(formers);
     }
 
     private void spend(int bytes) {

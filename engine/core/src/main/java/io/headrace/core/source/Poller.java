@@ -3,6 +3,7 @@ package io.headrace.core.source;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.core.config.Component;
+import io.headrace.core.flow.Audit;
 import io.headrace.core.flow.Services;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.io.Documents;
@@ -13,8 +14,10 @@ import io.headrace.kit.IoErrors;
 import io.headrace.kit.RetryLater;
 import io.headrace.kit.Threads;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,6 +37,7 @@ public final class Poller {
     private final Component<?> source;
     private final Services services;
     private final Thread thread;
+    private final @Nullable CaptureView capture;
     private @Nullable Poller predecessor;
     private long retries;
     private Duration retryPause = Duration.ZERO;
@@ -54,6 +58,12 @@ public final class Poller {
                         () -> reason.isEmpty() ? 0 : 1,
                         "source",
                         id);
+        this.capture = ((PollingType<?>) source.type()).capturesTables() ? viewStoredTables() : null;
+    }
+
+    /** The source as an audit uses it, if it captures tables. */
+    public Optional<Audit.AuditedSource> audited() {
+        return Optional.ofNullable(capture);
     }
 
     public void start() {
@@ -82,7 +92,41 @@ public final class Poller {
         Map<String, Object> status = Documents.object(
                 "state", reason.isEmpty() ? "running" : "retrying", "reason", reason, "warning", warning);
         status.values().removeIf(""::equals);
+        if (capture != null) {
+            status.putAll(capture.status());
+        }
         return status;
+    }
+
+    boolean isServing() {
+        return thread.isAlive();
+    }
+
+    String reason() {
+        return reason;
+    }
+
+    PollingType.Source create(Inlet inlet) throws IOException {
+        return create((PollingType<?>) source.type(), inlet);
+    }
+
+    private CaptureView viewStoredTables() {
+        try (JournalInlet inlet = new JournalInlet(id, services, () -> true, this::warn);
+                PollingType.Source idle = create(inlet)) {
+            return new CaptureView(id, this, services, (PollingType.Capturing) idle);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Returns whether there may be more. */
+    private boolean poll(PollingType.Source running) throws IOException {
+        boolean hasMore = running.poll();
+        if (capture != null && services.tables().hasRequests(id)) {
+            services.tables().handOver(id, (PollingType.Capturing) running);
+            return true;
+        }
+        return hasMore;
     }
 
     private void serve() {
@@ -97,9 +141,12 @@ public final class Poller {
 
     private boolean attempt(boolean isFinite) {
         try (JournalInlet inlet = new JournalInlet(id, services, () -> stopping, this::warn);
-                PollingType.Source running = create((PollingType<?>) source.type(), inlet)) {
+                PollingType.Source running = create(inlet)) {
+            if (capture != null) {
+                capture.watch((PollingType.Capturing) running);
+            }
             long startedNanos = System.nanoTime();
-            while (!stopping && (running.poll() || !isFinite)) {
+            while (!stopping && (poll(running) || !isFinite)) {
                 String obstacle = running.obstacle();
                 if (!obstacle.isEmpty() && isFinite) {
                     throw new IOException(obstacle);

@@ -14,6 +14,9 @@ public final class TableAttributes {
     /** A JSON object with a member for each key column. */
     public static final String KEY = "jdbc.primaryKeySpecification";
 
+    /** {@code true} if two rows may have the same key until their transaction ends. */
+    public static final String KEY_DEFERRABLE = "jdbc.primaryKeyDeferrable";
+
     /** A JSON object of each column's type, in the words of the vendor. */
     public static final String TYPES = "jdbc.columnTypes";
 

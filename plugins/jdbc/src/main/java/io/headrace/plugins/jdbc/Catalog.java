@@ -7,16 +7,21 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 
 /** Asks PostgreSQL, MySQL or SQLite about its tables. */
 public final class Catalog {
     private static final String POSTGRES_COLUMNS = """
-            SELECT attname, format_type(atttypid, atttypmod), (attnum = ANY (indkey))::int, (attgenerated <> '')::int
-            FROM pg_attribute LEFT JOIN pg_index ON indrelid = attrelid AND indisprimary
+            SELECT attname, format_type(atttypid, atttypmod), (attnum = ANY ((indkey::int2[])[0:indnkeyatts - 1]))::int, (attgenerated <> '')::int
+            FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+            LEFT JOIN pg_index ON indrelid = attrelid AND CASE relreplident WHEN 'i' THEN indisreplident ELSE indisprimary END
             WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum""";
     private static final String MYSQL_COLUMNS = """
             SELECT COLUMN_NAME, COLUMN_TYPE, COLUMN_KEY = 'PRI', EXTRA REGEXP '(VIRTUAL|STORED) GENERATED' FROM information_schema.COLUMNS
             WHERE TABLE_SCHEMA = COALESCE(NULLIF(?, ''), DATABASE()) AND TABLE_NAME = ? ORDER BY ORDINAL_POSITION""";
+
+    /** Opens a trigger's entry in {@link #reactions}. */
+    public static final String TRIGGER = "trigger ";
 
     private Catalog() {}
 
@@ -39,21 +44,55 @@ public final class Catalog {
 
     /** Orders the tables so that each follows the tables that it references, as far as cycles allow. */
     public static List<TableName> parentsFirst(SqlSession session, List<TableName> tables) throws SQLException {
-        Map<TableName, List<TableName>> parents = new HashMap<>();
-        String references = session.vendor == Vendor.MYSQL
-                ? "SELECT CONSTRAINT_SCHEMA, TABLE_NAME, UNIQUE_CONSTRAINT_SCHEMA, REFERENCED_TABLE_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS"
-                : """
-                  SELECT cs.nspname, c.relname, ps.nspname, p.relname FROM pg_constraint
-                  JOIN pg_class c ON c.oid = conrelid JOIN pg_namespace cs ON cs.oid = c.relnamespace
-                  JOIN pg_class p ON p.oid = confrelid JOIN pg_namespace ps ON ps.oid = p.relnamespace""";
-        for (List<String> row : session.rows(references)) {
-            parents.computeIfAbsent(new TableName(row.get(0), row.get(1)), unused -> new ArrayList<>())
-                    .add(new TableName(row.get(2), row.get(3)));
-        }
+        Map<TableName, List<TableName>> parents = parents(session);
         Set<TableName> left = new HashSet<>(tables);
         List<TableName> ordered = new ArrayList<>();
         tables.forEach(table -> visit(table, parents, left, ordered));
         return ordered;
+    }
+
+    /** For each table with foreign keys, the tables that it references. A partition's keys count as its table's. */
+    public static Map<TableName, List<TableName>> parents(SqlSession session) throws SQLException {
+        String references = switch (session.vendor) {
+            case MYSQL ->
+                "SELECT TABLE_SCHEMA, TABLE_NAME, REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME FROM information_schema.KEY_COLUMN_USAGE WHERE REFERENCED_TABLE_NAME IS NOT NULL";
+            case POSTGRESQL -> """
+                  SELECT cs.nspname, c.relname, ps.nspname, p.relname FROM pg_constraint
+                  JOIN pg_class c ON c.oid = coalesce(pg_partition_root(conrelid), conrelid) JOIN pg_namespace cs ON cs.oid = c.relnamespace
+                  JOIN pg_class p ON p.oid = coalesce(pg_partition_root(confrelid), confrelid) JOIN pg_namespace ps ON ps.oid = p.relnamespace""";
+            case SQLITE, OTHER ->
+                "SELECT '', t.name, '', k.\"table\" FROM sqlite_master t, pragma_foreign_key_list(t.name) k WHERE t.type = 'table'";
+        };
+        Map<TableName, List<TableName>> parents = new HashMap<>();
+        for (List<String> row : session.rows(references)) {
+            parents.computeIfAbsent(new TableName(row.get(0), row.get(1)), unused -> new ArrayList<>())
+                    .add(new TableName(row.get(2), row.get(3)));
+        }
+        return parents;
+    }
+
+    /** For each table, what a change of it sets off: {@code trigger NAME}, and {@code child TABLE} for a foreign key. */
+    public static Map<TableName, Set<String>> reactions(SqlSession session) throws SQLException {
+        String triggers = switch (session.vendor) {
+            case MYSQL ->
+                "SELECT EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE, TRIGGER_NAME FROM information_schema.TRIGGERS";
+            case POSTGRESQL -> """
+                  SELECT nspname, relname, tgname FROM pg_trigger
+                  JOIN pg_class c ON c.oid = coalesce(pg_partition_root(tgrelid), tgrelid) JOIN pg_namespace n ON n.oid = relnamespace
+                  WHERE NOT tgisinternal AND tgenabled = 'O'""";
+            case SQLITE, OTHER -> "SELECT '', tbl_name, name FROM sqlite_master WHERE type = 'trigger'";
+        };
+        Map<TableName, Set<String>> reactions = new HashMap<>();
+        for (List<String> row : session.rows(triggers)) {
+            reactions
+                    .computeIfAbsent(new TableName(row.get(0), row.get(1)), unused -> new TreeSet<>())
+                    .add(TRIGGER + row.get(2));
+        }
+        parents(session)
+                .forEach((child, parents) -> parents.forEach(parent -> reactions
+                        .computeIfAbsent(parent, unused -> new TreeSet<>())
+                        .add("child " + child.table())));
+        return reactions;
     }
 
     private static void visit(

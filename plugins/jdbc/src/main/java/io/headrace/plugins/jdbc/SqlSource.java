@@ -36,7 +36,7 @@ public abstract class SqlSource implements PollingType.Source {
         return session;
     }
 
-    protected final void closeSession() {
+    private void closeSession() {
         CloseHelper.quietClose(session);
         session = null;
     }

@@ -14,6 +14,9 @@ public final class TablePattern implements Written {
     /** Where the jdbc target keeps its positions. No pattern matches it. */
     public static final String POSITIONS = "headrace_positions";
 
+    /** The jdbc target's tables for loads in progress start with this. No pattern matches them. */
+    public static final String STAGING = "headrace_load_";
+
     private final String text;
     private final Pattern pattern;
 
@@ -42,6 +45,7 @@ public final class TablePattern implements Written {
     /** A pattern without a schema is for {@code ownSchema}, the connection's. */
     public static boolean matches(List<TablePattern> patterns, TableName name, String ownSchema) {
         return !name.table().equals(POSITIONS)
+                && !name.table().startsWith(STAGING)
                 && patterns.stream()
                         .anyMatch(each -> each.text.contains(".")
                                 ? each.pattern

@@ -5,6 +5,7 @@ import io.headrace.engine.flow.Stage;
 import io.headrace.engine.record.Route;
 import io.headrace.kit.expression.Condition;
 import io.headrace.kit.expression.Evaluator;
+import java.util.Optional;
 
 /** Drops the records that fail a condition. */
 public final class Filter extends BuiltIn<Filter.Config> {
@@ -15,6 +16,11 @@ public final class Filter extends BuiltIn<Filter.Config> {
 
     public Filter() {
         super("filter", Config.class, "Drops the records that fail a condition.");
+    }
+
+    @Override
+    public Optional<String> selection(Config config) {
+        return Optional.of(config.keep().expression().toString());
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.headrace.core.flow.FlowJournal;
 import io.headrace.core.flow.Flows;
 import io.headrace.core.flow.History;
 import io.headrace.core.flow.Services;
+import io.headrace.core.flow.TableBoard;
 import io.headrace.core.journal.Durability;
 import io.headrace.core.journal.Journal;
 import io.headrace.core.journal.JournalState;
@@ -123,7 +124,8 @@ final class Life implements AutoCloseable {
                 time,
                 () -> written.sum() * 300_000_000,
                 workers,
-                new Replies());
+                new Replies(),
+                new TableBoard(flowJournal, metrics));
         disk.onFailure = this::disturb;
     }
 

@@ -81,6 +81,21 @@ public final class CapturedTable {
         }
     }
 
+    public List<String> keyNames() {
+        return IntStream.of(keys).mapToObj(i -> columns.get(i).name()).toList();
+    }
+
+    /** Where the column with this name is, or -1. */
+    public int indexOf(String column) {
+        return columns.stream().map(Column::name).toList().indexOf(column);
+    }
+
+    /** A value as a record would have it, but without a string's quotes and escapes. Null stays null. */
+    public @Nullable String valueOf(Image row, int column) {
+        String value = textOf(row, column).toString();
+        return scratch.value.array()[0] == 'n' ? null : value;
+    }
+
     private TextBuffer writeRow(@Nullable Image row, Item item) {
         item.value.append('{');
         for (int i = 0; row != null && i < openings.length; i++) {

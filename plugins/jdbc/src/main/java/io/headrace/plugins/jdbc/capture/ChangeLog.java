@@ -5,35 +5,53 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.format.Item;
-import io.headrace.engine.io.StoredDocument;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.record.HeaderMapWriter;
+import io.headrace.plugins.jdbc.Notice;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands changes to the journal. It holds the latest one back, so that every record of a transaction but the last can
- * say that more follows. It counts a transaction's rows, so that a start in the middle of one repeats none.
+ * Hands changes and notices to the journal. It holds the latest change back, so that every record of a transaction but
+ * the last can say that more follows. It counts a transaction's rows, so that a start in the middle of one repeats none.
  */
 public final class ChangeLog {
-    /** The name of the stored place in the database's log. */
-    public static final String POSITION = "log";
+    /** Thrown for a row that the journal cannot take. Nothing of the row has been added. */
+    static final class RowTooLarge extends IOException {
+        private RowTooLarge(String message) {
+            super(message);
+        }
+    }
+
+    /** A notice that waits for the row that follows it. {@code row} counts the row that caused it. */
+    private record QueuedNotice(CapturedTable table, Item item, long row) {}
 
     /** A smaller transaction is never split between commits. */
     private static final int SPLIT_BYTES = 64 << 10;
 
+    /** Bounds the memory of notices whose own rows are not captured. Past it, their tables are loaded again. */
+    private static final int MAX_QUEUED_NOTICES = 1000;
+
     private static final byte[] CONTINUED = ChangeHeader.CONTINUED.getBytes(UTF_8);
     private static final TextBuffer NOTHING = new TextBuffer();
 
+    final String stream;
+
     private final Map<Operation, HeaderMapWriter> operations = new EnumMap<>(Operation.class);
     private final Inlet inlet;
-    private final String stream;
-    private final Item held = new Item();
+    private final List<QueuedNotice> beforeHeld = new ArrayList<>();
+    private final List<QueuedNotice> afterHeld = new ArrayList<>();
+
+    private Item held = new Item();
+    private Item spare = new Item();
     private @Nullable CapturedTable heldTable;
     private long rows;
     private long rowsToSkip;
@@ -42,7 +60,7 @@ public final class ChangeLog {
     private boolean hasNews;
 
     /** {@code operationAttribute}, unless it is empty, gets the operation's name too. */
-    public ChangeLog(Inlet inlet, Capture capture, String operationAttribute) {
+    ChangeLog(Inlet inlet, Capture capture, String operationAttribute) {
         this.inlet = inlet;
         this.stream = requireNonNullElse(capture.stream(), inlet.id());
         for (Operation operation : Operation.values()) {
@@ -53,11 +71,6 @@ public final class ChangeLog {
                     operation,
                     operationAttribute.isEmpty() ? headers : headers.put(operationAttribute, operation.header()));
         }
-    }
-
-    /** The stored place in the database's log, which must exist. */
-    public StoredDocument position() {
-        return requireNonNull(inlet.position(POSITION));
     }
 
     /** Starts a transaction, of which the journal has this many rows. */
@@ -72,24 +85,12 @@ public final class ChangeLog {
         return ++rows > rowsToSkip;
     }
 
-    /** Adds the row that was last counted, and returns its record, to which the caller adds its headers. */
-    public Item add(CapturedTable table, Operation operation, @Nullable Image after, @Nullable Image before)
-            throws IOException {
-        release(true);
-        table.write(operation, after, before, held.clear());
-        held.attributes(requireNonNull(operations.get(operation)).map());
-        if (held.size() > inlet.limits().maxRequestBytes()) {
-            throw new IOException("a row of " + table.name + " takes " + held.size()
-                    + " bytes, which is over limits.requestBytes. Raise the limit.");
-        }
-        heldTable = table;
-        rowsBeforeHeld = rows - 1;
-        transactionBytes += held.size();
-        return held;
-    }
-
     public void end() {
         release(false);
+        for (int i = 0; i < afterHeld.size(); i++) {
+            emit(afterHeld.get(i), i == afterHeld.size() - 1 ? "last" : "more");
+        }
+        afterHeld.clear();
     }
 
     public void event(String type, Map<String, Object> fields) {
@@ -97,9 +98,10 @@ public final class ChangeLog {
         hasNews = true;
     }
 
-    /** Whether so much of an unfinished transaction has gathered that it should be committed. */
-    public boolean mustSplit() {
-        return inlet.isFull() && transactionBytes >= SPLIT_BYTES;
+    /** Adds a notice that goes after the rows so far and before the next. Returns false if too many are waiting. */
+    public boolean noticeInOrder(CapturedTable table, Notice notice, Map<String, Object> fields) {
+        return afterHeld.size() < MAX_QUEUED_NOTICES
+                && afterHeld.add(new QueuedNotice(table, item(table, notice, fields), rows));
     }
 
     /** How many of an unfinished transaction's rows a commit would cover. */
@@ -107,30 +109,97 @@ public final class ChangeLog {
         return heldTable != null ? rowsBeforeHeld : Math.max(rows, rowsToSkip);
     }
 
+    /** Adds the row that was last counted, and returns its record, to which the caller adds its headers. */
+    Item add(CapturedTable table, Operation operation, @Nullable Image after, @Nullable Image before)
+            throws RowTooLarge {
+        Item next = write(table, operation, after, before);
+        release(true);
+        spare = held;
+        held = next;
+        heldTable = table;
+        rowsBeforeHeld = rows - 1;
+        transactionBytes += held.size();
+        if (!afterHeld.isEmpty()) {
+            beforeHeld.addAll(afterHeld);
+            afterHeld.clear();
+        }
+        return held;
+    }
+
+    /** Adds a record of a load, which is no part of a transaction. Without a row it is the truncate that opens a reload. */
+    void load(CapturedTable table, @Nullable Image row) throws RowTooLarge {
+        inlet.add(
+                stream,
+                table.attributes,
+                write(table, row == null ? Operation.TRUNCATE : Operation.LOAD, row, null),
+                "");
+        hasNews = true;
+    }
+
+    /** Adds a notice at once. It may overtake the row that is held back, unless {@link #expectRow} has been called. */
+    void notice(CapturedTable table, Notice notice, Map<String, Object> fields, String place) {
+        emit(new QueuedNotice(table, item(table, notice, fields), rows), place);
+    }
+
+    /** Lets the held row go, because another row of its transaction is certain to follow. */
+    void expectRow() {
+        release(true);
+    }
+
+    /** Whether so much of an unfinished transaction has gathered that it should be committed. */
+    boolean mustSplit() {
+        // A start in mid-transaction makes only those notices again that the held row caused.
+        return inlet.isFull()
+                && transactionBytes >= SPLIT_BYTES
+                && afterHeld.isEmpty()
+                && beforeHeld.stream().allMatch(notice -> notice.row > rowsBeforeHeld);
+    }
+
     /** Whether anything has been added since the last commit. */
-    public boolean hasNews() {
+    boolean hasNews() {
         return hasNews;
     }
 
-    public void commit(String name, Map<String, Object> position) throws IOException {
-        inlet.commit(name, position);
+    void onCommit() {
         hasNews = false;
     }
 
-    /** Adds a record of a full load, which is no part of a transaction. */
-    public void load(CapturedTable table, @Nullable Image row) throws IOException {
-        add(table, row == null ? Operation.TRUNCATE : Operation.LOAD, row, null);
-        end();
-        if (inlet.isFull()) {
-            commit("load", Map.of());
-            if (inlet.isStopping()) {
-                throw new IOException("its full load was stopped. The next start begins it again.");
-            }
+    /** A record, which is valid until the next is written. */
+    Item write(CapturedTable table, Operation operation, @Nullable Image after, @Nullable Image before)
+            throws RowTooLarge {
+        table.write(operation, after, before, spare.clear());
+        spare.attributes(requireNonNull(operations.get(operation)).map());
+        if (spare.size() > inlet.limits().maxRequestBytes()) {
+            throw new RowTooLarge("a row of " + table.name + " takes " + spare.size()
+                    + " bytes, which is over limits.requestBytes. Raise the limit.");
         }
+        return spare;
+    }
+
+    Item item(CapturedTable table, Notice notice, Map<String, Object> fields) {
+        Map<String, Object> all = table.name.document();
+        all.putAll(fields);
+        Item item = new Item();
+        item.value.append(Documents.write(all));
+        item.becomeEvent(notice.type);
+        item.attribute(ChangeHeader.NOTICE, stream);
+        return item;
+    }
+
+    private void emit(QueuedNotice notice, String place) {
+        if (!place.isEmpty()) {
+            notice.item.attribute(ChangeHeader.NOTICE_PLACE, place);
+        }
+        inlet.add(stream, notice.table.attributes, notice.item, "");
+        hasNews = true;
     }
 
     private void release(boolean isContinued) {
         if (heldTable != null) {
+            for (int i = 0; i < beforeHeld.size(); i++) {
+                emit(beforeHeld.get(i), "more");
+            }
+            beforeHeld.clear();
             if (isContinued) {
                 held.attribute(CONTINUED, NOTHING);
             }

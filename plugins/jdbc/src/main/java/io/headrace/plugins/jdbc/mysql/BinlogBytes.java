@@ -1,6 +1,7 @@
 package io.headrace.plugins.jdbc.mysql;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -40,5 +41,10 @@ final class BinlogBytes {
     /** The next piece that opens with its length. */
     static ByteBuffer piece(ByteBuffer in) {
         return ByteBuffer.wrap(bytes(in, packed(in))).order(LITTLE_ENDIAN);
+    }
+
+    /** A name of this length, and the zero byte after it. */
+    static String name(ByteBuffer in, int length) {
+        return new String(bytes(in, length + 1L), 0, length, UTF_8);
     }
 }

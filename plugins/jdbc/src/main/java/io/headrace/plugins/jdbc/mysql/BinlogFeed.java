@@ -12,6 +12,7 @@ import com.github.shyiko.mysql.binlog.network.SSLMode;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import io.headrace.engine.config.Secret;
 import io.headrace.kit.Threads;
+import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.jdbc.Database;
 import io.headrace.plugins.jdbc.Url;
 import java.io.EOFException;
@@ -57,16 +58,22 @@ final class BinlogFeed implements AutoCloseable {
     private final Thread thread;
     private volatile @Nullable Exception failure;
 
-    BinlogFeed(MySqlType.Config config, BinlogPosition from) {
+    /** Starts after these transactions or, if {@code afterGtids} is empty, at this place. */
+    BinlogFeed(MySqlType.Config config, BinlogPosition from, String afterGtids) {
         LIBRARY_LOG.setLevel(java.util.logging.Level.SEVERE);
         BinaryLogClient client = client(config.database());
         client.setServerId(
                 config.serverId() != null
                         ? config.serverId()
                         : ThreadLocalRandom.current().nextInt(1 << 24, Integer.MAX_VALUE));
-        client.setBinlogFilename(from.file());
-        client.setBinlogPosition(from.offset());
+        if (afterGtids.isEmpty()) {
+            client.setBinlogFilename(from.file());
+            client.setBinlogPosition(from.offset());
+        } else {
+            client.setGtidSet(afterGtids);
+        }
         client.setKeepAlive(false);
+        client.setConnectTimeout(Remote.TIMEOUT.toMillis());
         client.setHeartbeatInterval(HEARTBEAT_MILLIS);
         client.setMariaDbSlaveCapability(KNOWS_GTIDS);
         client.setSocketFactory(() -> {

@@ -1,52 +1,40 @@
 package io.headrace.plugins.jdbc.mysql;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
-import io.headrace.plugins.jdbc.Catalog;
-import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.SqlSource;
+import io.headrace.engine.source.TableStatus;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
 import io.headrace.plugins.jdbc.capture.Capture;
-import io.headrace.plugins.jdbc.capture.ChangeLog;
-import io.headrace.plugins.jdbc.capture.Loads;
-import io.headrace.plugins.jdbc.capture.Pace;
+import io.headrace.plugins.jdbc.capture.CaptureSource;
+import io.headrace.plugins.jdbc.capture.CapturedTable;
+import io.headrace.plugins.jdbc.capture.LogStream;
+import io.headrace.plugins.jdbc.capture.Snapshot;
+import io.headrace.plugins.jdbc.capture.TrackedTable;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Loads the tables that the config newly names, and then follows the binary log. A table made later starts empty there. */
-final class MySqlSource extends SqlSource {
-    /** How often a place that has moved past no records is stored, so that it stays ahead of the log's expiry. */
-    private static final long STORE_NANOS = SECONDS.toNanos(5);
-
-    /** Keeps the second connection from being closed as idle. */
-    private static final long PING_NANOS = SECONDS.toNanos(30);
-
+/** Captures MySQL or MariaDB tables through the binary log. A table that is made later starts empty there. */
+final class MySqlSource extends CaptureSource {
     private final MySqlType.Config config;
-
-    private final ChangeLog log;
-    private final Loads loads;
-    private final Pace pace = new Pace();
-
     private @Nullable MySqlServer server;
-    private @Nullable OpenBinlog following;
-    private long present;
-    private long stored;
-    private long storedNanos = System.nanoTime();
-    private long pingedNanos = System.nanoTime();
-
-    private record OpenBinlog(BinlogFeed feed, Binlog binlog) {}
+    private boolean hasReviewed;
 
     MySqlSource(MySqlType.Config config, Inlet inlet) {
-        super(config.database(), inlet);
+        super(config.database(), config.capture(), inlet, "");
         this.config = config;
-        this.log = new ChangeLog(inlet, config.capture(), "");
-        this.loads = new Loads(inlet, config.capture(), log);
+    }
+
+    @Override
+    public long heldLogBytes() {
+        return -1;
     }
 
     @Override
@@ -58,126 +46,158 @@ final class MySqlSource extends SqlSource {
     }
 
     @Override
-    public Duration pause() {
-        return pace.pause();
-    }
-
-    @Override
-    public void close() {
-        disconnect();
-        super.close();
-    }
-
-    private void disconnect() {
-        Optional.ofNullable(following).ifPresent(now -> now.feed.close());
-        following = null;
-        closeSession();
-    }
-
-    @Override
-    protected boolean fetch() throws SQLException, IOException {
-        OpenBinlog now = following != null ? following : follow();
-        read(now);
-        if (loads.hasNewPatterns()
-                && now.binlog
-                        .isBetweenTransactions()) { // Newly named tables had to wait for the transaction's end, and are
-            // loaded at the next poll.
-            commit(now.binlog);
-            disconnect();
-            return true;
-        }
-        if (System.nanoTime() - pingedNanos > PING_NANOS) {
-            session().one("SELECT 1");
-            pingedNanos = System.nanoTime();
-        }
-        return log.hasNews() || now.binlog.place().order() < present;
-    }
-
-    private OpenBinlog follow() throws SQLException, IOException {
-        MySqlServer checked = new MySqlServer(session());
-        server = checked;
+    protected StoredDocument connect(@Nullable StoredDocument stored, @Nullable StoredDocument loadingFrom)
+            throws SQLException, IOException {
+        MySqlServer checked = server();
         checked.check();
-        if (!loads.isFresh()) {
-            checkPosition(checked);
+        if (stored == null) {
+            StoredDocument start =
+                    new StoredDocument("The end of the log", Binlog.position(checked, checked.present()));
+            track(checked.tables());
+            return start;
         }
-        if (loads.isFresh() || (loads.hasNewPatterns() && log.position().whole("rows") == 0)) {
-            load(checked);
+        if (!stored.text("server").equals(checked.identity())) {
+            return afterFailover(stored);
         }
-        present = checked.present().order();
-        Binlog binlog = new Binlog(log.position(), checked, config.capture(), loads, log, inlet);
-        stored = binlog.place().order();
-        following = new OpenBinlog(new BinlogFeed(config, binlog.place()), binlog);
-        return following;
+        for (StoredDocument needed : List.of(stored, requireNonNullElse(loadingFrom, stored))) {
+            if (!checked.holds(placeOf(needed))) {
+                throw new IOException("the binary log no longer has " + placeOf(needed)
+                        + ", so changes are missing. Raise binlog_expire_logs_seconds." + Capture.WAY_OUT);
+            }
+        }
+        tables.migrate(checked.tables(), checked.ownSchema, true);
+        return stored;
     }
 
-    private void checkPosition(MySqlServer checked) throws SQLException, IOException {
-        BinlogPosition place =
-                new BinlogPosition(log.position().text("file"), log.position().whole("offset"));
-        if (!log.position().text("server").equals(checked.identity())) {
-            throw new IOException("this is not the server whose binary log was being read, so " + place
-                    + " means nothing here." + Capture.WAY_OUT);
+    @Override
+    protected LogStream follow(StoredDocument position) throws SQLException {
+        return new Binlog(position, config, server(), tables, changes, log);
+    }
+
+    @Override
+    protected long present() throws SQLException {
+        return server().present().order();
+    }
+
+    /** The log shows DDL, so the catalog is needed only for new patterns, and for tables that have had no row to announce them. */
+    @Override
+    protected Findings review() throws SQLException, IOException {
+        if (hasReviewed
+                && tables.all().stream()
+                        .allMatch(table ->
+                                tables.isKnown(table.name) || !config.capture().fullLoad())) {
+            return () -> {};
         }
-        if (!checked.holds(place)) {
-            throw new IOException("the binary log no longer has " + place
-                    + ", so changes are missing. Raise binlog_expire_logs_seconds." + Capture.WAY_OUT);
+        List<TableName> existing = server().tables();
+        track(existing);
+        hasReviewed = true;
+        return () -> {
+            for (TableName name : existing) {
+                TrackedTable table = tables.get(name);
+                if (table != null
+                        && config.capture().fullLoad()
+                        && !tables.isKnown(name)
+                        && !table.isLoading()
+                        && !table.isStale()) {
+                    tables.want(table, TableStatus.Reload.AUTOMATIC);
+                }
+            }
+        };
+    }
+
+    @Override
+    protected Snapshot snapshot(List<TableName> names, boolean forLoad) throws SQLException {
+        ConsistentSnapshot snapshot = new ConsistentSnapshot(server(), watchdog.open());
+        try {
+            if (forLoad) {
+                snapshot.tieToLog(names, watchdog);
+            }
+            return snapshot;
+        } catch (SQLException e) {
+            snapshot.close();
+            throw e;
         }
     }
 
-    private void load(MySqlServer checked) throws SQLException, IOException {
-        Optional<String> unmatched =
-                TablePattern.unmatched(config.capture().tables(), checked.tables(), checked.ownSchema);
+    @Override
+    protected CapturedTable describe(TrackedTable table) throws SQLException {
+        return server().table(table.name, TableShape.parse(table.shape).columns());
+    }
+
+    /** Takes up the tables that the config names and its earlier patterns did not. */
+    private void track(List<TableName> existing) throws SQLException, IOException {
+        MySqlServer checked = server();
+        List<TableName> named = existing.stream()
+                .filter(name -> config.capture().names(name, checked.ownSchema))
+                .toList();
+        for (String schema : named.stream().map(TableName::schema).distinct().toList()) {
+            if (!checked.whyUnlogged(schema).isEmpty()) {
+                throw new IOException(checked.whyUnlogged(schema));
+            }
+        }
+        if (!tables.hasNewPatterns()) {
+            return;
+        }
+        Optional<String> unmatched = TablePattern.unmatched(config.capture().tables(), existing, checked.ownSchema);
         if (unmatched.isPresent()) {
             throw new IOException(unmatched.get());
         }
-        BinlogPosition start = checked.present();
-        if (config.capture().fullLoad() && !unloaded(checked).isEmpty()) {
-            try (SqlSession reader = watchdog.open()) {
-                ConsistentSnapshot snapshot = new ConsistentSnapshot(checked, reader, unloaded(checked));
-                start = snapshot.place;
-                loads.load(Catalog.parentsFirst(reader, unloaded(checked)), name -> 0, !loads.isFirst(), snapshot);
+        for (TableName name : named) {
+            if (tables.get(name) != null || tables.wasNamed(name, checked.ownSchema)) {
+                continue;
+            }
+            if (config.capture().fullLoad()) {
+                tables.await(name, TableStatus.Reload.REPLACE);
+            } else {
+                tables.setShape(
+                        tables.follow(name), new TableShape(checked.columns(checked.session, name), false).json());
             }
         }
-        if (loads.isFresh()) {
-            log.commit(ChangeLog.POSITION, Binlog.position(checked, start, 0, 0));
+        tables.adoptPatterns(checked.ownSchema);
+    }
+
+    /** Another server has the address. Places in the old log mean nothing to it, so tables that depend on one are loaded again. */
+    private StoredDocument afterFailover(StoredDocument stored) throws SQLException, IOException {
+        MySqlServer checked = server();
+        String gtids = Binlog.gtidsOf(stored);
+        if (gtids.isEmpty()) {
+            throw new IOException("this is not the server whose binary log was being read, so " + placeOf(stored)
+                    + " means nothing here, and that log had no GTIDs." + Capture.WAY_OUT);
         }
-        loads.finish();
-    }
-
-    private List<TableName> unloaded(MySqlServer checked) throws SQLException {
-        return checked.tables().stream()
-                .filter(name -> TablePattern.matches(config.capture().tables(), name, checked.ownSchema)
-                        && !loads.wasNamed(name, checked.ownSchema))
-                .toList();
-    }
-
-    /** Reads until there is a commit's worth, or nothing more for now. */
-    private void read(OpenBinlog now) throws SQLException, IOException {
-        Binlog binlog = now.binlog;
-        for (byte[] event = now.feed.poll(); event != null; event = now.feed.poll()) {
-            binlog.take(event);
-            boolean isDue = inlet.isFull()
-                    || inlet.isStopping()
-                    || loads.hasNewPatterns()
-                    || System.nanoTime() - storedNanos > STORE_NANOS;
-            if (binlog.isBetweenTransactions() ? isDue : log.mustSplit()) {
-                commit(binlog);
-                pace.onBacklog();
-                return;
+        if (!checked.hasAll(gtids)) {
+            throw new IOException(
+                    "this server has taken over from another, and lacks transactions that were read there (" + gtids
+                            + "). If it is a replica, let it catch up." + Capture.WAY_OUT);
+        }
+        for (TrackedTable table : tables.all()) {
+            if (!table.isLoading() && table.wasLoadedAfter(placeOf(stored).order())) {
+                changes.stale(table, "the server failed over during a load");
             }
         }
-        pace.onDrained(log.hasNews() || !binlog.isBetweenTransactions());
-        if (binlog.isBetweenTransactions()
-                && (log.hasNews() || (stored < present && binlog.place().order() >= present))) {
-            commit(binlog);
-        }
+        abandonLoad();
+        tables.forgetPlaces();
+        Map<String, Object> position = Binlog.position(checked, checked.oldest());
+        position.putAll(Documents.object(
+                "gtids",
+                gtids,
+                "byGtidUntil",
+                present(),
+                "rows",
+                stored.whole("rows"),
+                "transaction",
+                stored.text("transaction")));
+        return new StoredDocument(stored.where(), position);
     }
 
-    private void commit(Binlog binlog) throws IOException {
-        if (log.hasNews() || binlog.place().order() > stored) {
-            log.commit(ChangeLog.POSITION, binlog.position());
+    private MySqlServer server() throws SQLException {
+        if (server == null) {
+            server = new MySqlServer(session());
         }
-        stored = binlog.place().order();
-        storedNanos = System.nanoTime();
+        return server;
+    }
+
+    private static BinlogPosition placeOf(StoredDocument position) {
+        return new BinlogPosition(position.text("file"), position.whole("offset"));
     }
 
     private String advice(SQLException failure) {

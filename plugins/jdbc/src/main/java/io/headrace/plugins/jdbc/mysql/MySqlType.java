@@ -39,6 +39,11 @@ public final class MySqlType extends Described<MySqlType.Config> implements Poll
     }
 
     @Override
+    public boolean capturesTables() {
+        return true;
+    }
+
+    @Override
     public Source create(Config config, Inlet inlet) {
         return new MySqlSource(config, inlet);
     }

@@ -22,6 +22,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -39,7 +40,18 @@ final class TableMap {
     static final String ENUM_AS = "varchar(255)";
     static final String SET_AS = "text";
     private static final List<String> BLOB_SIZES = List.of("tiny", "", "medium", "long");
+
+    /** The end of a current row's period is the highest timestamp, which MariaDB 11.5 raised. */
+    private static final Set<String> OPEN_ENDS = Set.of("2038-01-19 03:14:07.999999", "2106-02-07 06:28:15.999999");
+
     private static final int[] DECIMAL_BYTES = {0, 1, 1, 2, 2, 3, 3, 4, 4};
+
+    /** Thrown if the rows that follow a table map cannot be read. */
+    static final class Unreadable extends SQLException {
+        private Unreadable(String message) {
+            super(message);
+        }
+    }
 
     @FunctionalInterface
     private interface Reader {
@@ -49,8 +61,15 @@ final class TableMap {
     private record LoggedColumn(String type, Reader reader) {}
 
     final CapturedTable table;
+    final String shape;
     private final List<Reader> readers = new ArrayList<>();
-    private final BitSet hidden = new BitSet();
+
+    /** For each logged column, its index in {@link #table}, or -1 if the server keeps it for itself. */
+    private final int[] shownAs;
+
+    /** In a system-versioned table, the logged column that says until when a row was current. Otherwise -1. */
+    private int periodEnd = -1;
+
     private final MySqlServer server;
     private final Metadata metadata;
 
@@ -62,31 +81,49 @@ final class TableMap {
         this.server = server;
         this.metadata = new Metadata(event);
         if (!metadata.hasNames()) {
-            throw new SQLException("a change of " + name
+            throw new Unreadable("a change of " + name
                     + " was logged without column names. Run: SET GLOBAL binlog_row_metadata = 'FULL';"
                     + Capture.WAY_OUT);
         }
         BitSet keys = metadata.keys();
+        String endName = server.periodEnd(server.session, name);
         List<Column> columns = new ArrayList<>();
-        for (byte code : codes) {
+        this.shownAs = new int[codes.length];
+        for (int i = 0; i < codes.length; i++) {
             String column = metadata.nextName();
-            LoggedColumn field = disguised(name, column, field(code & 0xFF, details, name));
-            hidden.set(columns.size(), column.matches("DB_ROW_HASH_\\d+")); // MariaDB's own, for a long unique key.
-            columns.add(new Column(column, SqlType.parse(field.type, Vendor.MYSQL), keys.get(columns.size()), false));
+            LoggedColumn field = disguised(name, column, field(codes[i] & 0xFF, details, name));
+            boolean isEnd =
+                    column.equals(endName) || (endName.equals(MySqlServer.HIDDEN_PERIOD) && column.equals("row_end"));
+            // MariaDB's own columns: the hash of a long unique key, and a period that the table does not declare.
+            boolean isHidden = column.matches("DB_ROW_HASH_\\d+")
+                    || (endName.equals(MySqlServer.HIDDEN_PERIOD) && column.matches("row_(start|end)"));
+            periodEnd = isEnd ? i : periodEnd;
+            shownAs[i] = isHidden ? -1 : columns.size();
+            if (!isHidden) {
+                columns.add(new Column(column, SqlType.parse(field.type, Vendor.MYSQL), keys.get(i) && !isEnd, false));
+            }
             readers.add(field.reader);
         }
         this.table = server.table(name, columns);
+        this.shape = new TableShape(columns, true).json();
     }
 
+    /** Returns null for a row of a system-versioned table's history. */
+    @Nullable
     Cells read(ByteBuffer rows, BitSet sent) throws IOException {
         BitSet nulls = BinlogBytes.bits(rows, sent.cardinality());
-        @Nullable Object[] values = new Object[readers.size()];
+        @Nullable Object[] values = new Object[table.columns.size()];
+        BitSet shown = new BitSet();
+        boolean isCurrent = true;
         for (int i = sent.nextSetBit(0), nth = 0; i >= 0; i = sent.nextSetBit(i + 1), nth++) {
-            values[i] = nulls.get(nth) ? null : readers.get(i).read(rows);
+            Object value = nulls.get(nth) ? null : readers.get(i).read(rows);
+            if (shownAs[i] >= 0) {
+                values[shownAs[i]] = value;
+                shown.set(shownAs[i]);
+            }
+            isCurrent &= i != periodEnd || OPEN_ENDS.contains(String.valueOf(value));
         }
-        BitSet shown = (BitSet) sent.clone();
-        shown.andNot(hidden);
-        return new Cells(table.columns, values, shown);
+        return isCurrent ? new Cells(table.columns, values, shown) : null;
     }
 
     private LoggedColumn field(int code, ByteBuffer details, TableName name) throws SQLException {
@@ -115,7 +152,7 @@ final class TableMap {
             case STRING -> fixed(details.get() & 0xFF, details.get() & 0xFF);
             case BLOB, GEOMETRY, VECTOR, JSON -> blob(type, details.get());
             default ->
-                throw new SQLException(
+                throw new Unreadable(
                         "%s has a column of the type %d, which is compressed or from an old version. Rebuild the table without it.%s"
                                 .formatted(name, code, Capture.WAY_OUT));
         };

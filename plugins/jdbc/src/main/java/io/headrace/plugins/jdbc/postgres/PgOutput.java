@@ -8,21 +8,27 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.Operation;
-import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.record.HeaderMapWriter;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.capture.CapturedTable;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
-import io.headrace.plugins.jdbc.capture.Loads;
+import io.headrace.plugins.jdbc.capture.TableChanges;
+import io.headrace.plugins.jdbc.capture.TrackedTable;
+import io.headrace.plugins.jdbc.capture.TrackedTables;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -33,18 +39,46 @@ final class PgOutput {
             ChangeHeader.Q_H_STREAM_POSITION.storedName().getBytes(UTF_8);
     private static final byte[] LSN = "postgres.cdc.lsn".getBytes(UTF_8);
 
-    /** A table of the log, whose changes count from a commit on. */
-    private record KnownRelation(Relations.Relation relation, long since) {}
+    /** A table as the log last described it. {@code tracked} is null if the table is not captured. */
+    private static final class KnownRelation {
+        final Relations.Relation relation;
+        final Set<Long> leaves = new HashSet<>();
 
-    private final Int2ObjectHashMap<KnownRelation> tables = new Int2ObjectHashMap<>();
+        @Nullable
+        TrackedTable tracked;
+
+        /** The table's shape when the relation was last checked, and what followed from that. */
+        @Nullable
+        String checkedShape;
+
+        @Nullable
+        CapturedTable table;
+
+        /** The columns that an old row has, or null if it has all. */
+        @Nullable
+        BitSet identity;
+
+        KnownRelation(Relations.Relation relation) {
+            this.relation = relation;
+        }
+    }
+
+    private final Int2ObjectHashMap<KnownRelation> known = new Int2ObjectHashMap<>();
     private final HeaderMapWriter transaction = new HeaderMapWriter();
     private final TextBuffer place = new TextBuffer();
     private final Tuple before = new Tuple();
     private final Tuple after = new Tuple();
     private final Relations relations;
-    private final Loads loads;
+    private final ShapeWatch watch;
+    private final TrackedTables tables;
+    private final TableChanges changes;
     private final ChangeLog log;
-    private final Inlet inlet;
+
+    /** The relation of the last message, if that described one. A partition is described just after its table. */
+    private @Nullable KnownRelation justDescribed;
+
+    private long commitMicros;
+    private long trackedVersion;
 
     /** Every transaction that committed before this has been read. */
     private long lsn;
@@ -55,14 +89,15 @@ final class PgOutput {
     private long rowsStored;
     private long commitLsn;
 
-    PgOutput(StoredDocument position, Relations relations, Loads loads, ChangeLog log, Inlet inlet) {
+    PgOutput(StoredDocument position, Relations relations, TrackedTables tables, TableChanges changes, ChangeLog log) {
         this.lsn = position.whole("lsn");
         this.unfinished = position.whole("unfinished");
         this.rowsStored = position.whole("rows");
         this.relations = relations;
-        this.loads = loads;
+        this.watch = new ShapeWatch(tables, changes, relations);
+        this.tables = tables;
+        this.changes = changes;
         this.log = log;
-        this.inlet = inlet;
     }
 
     static Map<String, Object> position(long lsn, long unfinished, long rows) {
@@ -88,6 +123,7 @@ final class PgOutput {
 
     void take(ByteBuffer message, long at) throws SQLException, IOException {
         byte kind = message.get();
+        justDescribed = kind == 'R' || kind == 'Y' ? justDescribed : null;
         switch (kind) {
             case 'B' ->
                 begin(message.getLong(), message.getLong() + EPOCH_MICROS, Integer.toUnsignedLong(message.getInt()));
@@ -98,14 +134,14 @@ final class PgOutput {
                 rowsStored = 0;
                 commitLsn = 0;
             }
-            case 'R' -> learn(message.getInt(), message);
+            case 'R' -> learn(Relations.Relation.read(message));
             case 'I', 'U', 'D' -> row(kind, message, at);
             case 'T' -> {
                 // Tables that refer to others come last, and are to be emptied first.
                 for (int i = message.getInt() - 1; i >= 0; i--) {
-                    Relations.Relation relation = wanted(message.getInt(message.position() + 1 + i * Integer.BYTES));
+                    KnownRelation relation = wanted(message.getInt(message.position() + 1 + i * Integer.BYTES));
                     if (relation != null) {
-                        stamp(log.add(relation.table(), Operation.TRUNCATE, null, null), at);
+                        add(relation, Operation.TRUNCATE, null, null, at);
                     }
                 }
             }
@@ -114,9 +150,14 @@ final class PgOutput {
     }
 
     private void begin(long commit, long micros, long xid) {
+        if (trackedVersion != tables.version()) {
+            trackedVersion = tables.version();
+            retrack();
+        }
         log.begin(commit == unfinished ? rowsStored : 0);
         unfinished = commit;
         commitLsn = commit;
+        commitMicros = micros;
         transaction
                 .clear()
                 .put(
@@ -131,53 +172,106 @@ final class PgOutput {
                                 .toString());
     }
 
-    private void row(byte kind, ByteBuffer message, long at) throws IOException {
-        Relations.Relation relation = wanted(message.getInt());
+    private void row(byte kind, ByteBuffer message, long at) throws SQLException, IOException {
+        KnownRelation relation = wanted(message.getInt());
         if (relation == null) {
             return;
         }
-        List<Column> columns = relation.table().columns;
+        List<Column> columns = requireNonNull(relation.table).columns;
+        BitSet identity = relation.identity;
+        if (kind != 'I' && identity != null && identity.isEmpty()) {
+            changes.stale(
+                    requireNonNull(relation.tracked),
+                    "a row of it changed, and neither it nor all its partitions have a replica identity");
+            return;
+        }
         byte tag = message.get();
-        Tuple old = tag == 'N' ? null : before.read(message, columns, tag == 'K' ? relation.identity() : null, null);
+        Tuple old = tag == 'N' ? null : before.read(message, columns, identity, null);
         if (old != null && kind == 'U') {
             message.get();
         }
         Operation operation = kind == 'I' ? Operation.INSERT : kind == 'U' ? Operation.UPDATE : Operation.DELETE;
-        stamp(
-                log.add(relation.table(), operation, kind == 'D' ? null : after.read(message, columns, null, old), old),
-                at);
+        add(relation, operation, kind == 'D' ? null : after.read(message, columns, null, old), old, at);
     }
 
     /** Counts a row and returns its table, or null if the row is already stored or is not to be captured. */
-    private Relations.@Nullable Relation wanted(int id) {
-        KnownRelation known = requireNonNull(tables.get(id));
-        return log.count() && commitLsn >= known.since ? known.relation : null;
-    }
-
-    private void stamp(Item item, long at) {
-        appendHex(at >>> Integer.SIZE, place.clear());
-        appendHex(at & 0xFFFF_FFFFL, place.append('/'));
-        item.attribute(POSITION, place);
-        item.attribute(LSN, place);
-        item.attributes(transaction.map());
-    }
-
-    private void learn(int id, ByteBuffer message) throws SQLException {
-        Relations.Relation relation = relations.read(id, message);
-        CapturedTable table = relation.table();
-        long since = loads.isLoaded(table.name, Integer.toUnsignedLong(id)) ? loads.since(table.name) : Long.MAX_VALUE;
-        KnownRelation old = tables.put(id, new KnownRelation(relation, since));
-        if (old != null && commitLsn >= since && !old.relation.table().columns.equals(table.columns)) {
-            log.event(
-                    "ddl",
-                    Documents.object(
-                            "schema", table.name.schema(), "table", table.name.table(), "columns", table.types()));
-            relations.filledSilently(id).stream()
-                    .filter(column -> !old.relation.table().types().containsKey(column))
-                    .forEach(column -> inlet.warn(
-                            "%s has a new column %s with a default, which the log does not give its old rows. Set it in the replica too."
-                                    .formatted(table.name, column)));
+    @SuppressWarnings("ReferenceEquality") // A shape that has not been replaced needs no second look.
+    private @Nullable KnownRelation wanted(int id) throws SQLException {
+        KnownRelation relation = requireNonNull(known.get(id));
+        TrackedTable tracked = relation.tracked;
+        if (!log.count() || tracked == null || !tracked.isOwed(commitLsn)) {
+            relation.leaves.clear();
+            return null;
         }
+        if (!tracked.name.equals(relation.relation.name())) {
+            changes.stale(tracked, "it was changed under another name");
+            return null;
+        }
+        if (relation.checkedShape != tracked.shape) {
+            check(relation, tracked);
+        }
+        return relation;
+    }
+
+    private void check(KnownRelation relation, TrackedTable tracked) throws SQLException {
+        Relations.Relation logged = relation.relation;
+        watch.onRelation(tracked, logged, relation.leaves);
+        relation.leaves.clear();
+        relation.checkedShape = tracked.shape;
+        TableShape shape = tracked.shape.isEmpty() ? TableShape.UNKNOWN : TableShape.parse(tracked.shape);
+        CapturedTable table = relations.describe(logged, shape);
+        BitSet keys = new BitSet();
+        IntStream.range(0, table.columns.size())
+                .filter(i -> table.columns.get(i).isKey())
+                .forEach(keys::set);
+        // A partition's own identity decides what its old rows have, whatever the message says of its table.
+        boolean isWhole = shape.isPartitioned() ? shape.hasOldRows() : logged.isFull();
+        relation.table = table;
+        relation.identity = isWhole ? null : keys;
+    }
+
+    private void add(KnownRelation relation, Operation operation, @Nullable Tuple row, @Nullable Tuple old, long at)
+            throws SQLException, IOException {
+        Item item = changes.add(
+                requireNonNull(relation.tracked),
+                requireNonNull(relation.table),
+                operation,
+                row,
+                old,
+                commitLsn,
+                commitMicros);
+        if (item != null) {
+            appendHex(at >>> Integer.SIZE, place.clear());
+            appendHex(at & 0xFFFF_FFFFL, place.append('/'));
+            item.attribute(POSITION, place);
+            item.attribute(LSN, place);
+            item.attributes(transaction.map());
+        }
+    }
+
+    private void learn(Relations.Relation logged) {
+        KnownRelation relation = new KnownRelation(logged);
+        relation.tracked = tables.all().stream()
+                .filter(table -> table.id == logged.id())
+                .findFirst()
+                .orElse(null);
+        KnownRelation parent = justDescribed;
+        if (relation.tracked == null
+                && parent != null
+                && parent.tracked != null
+                && !parent.tracked.shape.isEmpty()
+                && TableShape.parse(parent.tracked.shape).isPartitioned()) {
+            parent.leaves.add(logged.id());
+        }
+        known.put((int) logged.id(), relation);
+        justDescribed = relation;
+    }
+
+    /** Finds each relation's table again, after loads have given tables other ids. */
+    private void retrack() {
+        Map<Long, TrackedTable> byId = new HashMap<>();
+        tables.all().forEach(table -> byId.put(table.id, table));
+        known.values().forEach(relation -> relation.tracked = byId.get(relation.relation.id()));
     }
 
     private static void appendHex(long number, TextBuffer out) {

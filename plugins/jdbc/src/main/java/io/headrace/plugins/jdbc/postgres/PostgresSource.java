@@ -1,242 +1,206 @@
 package io.headrace.plugins.jdbc.postgres;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
+import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
-import io.headrace.plugins.jdbc.Catalog;
+import io.headrace.engine.source.TableStatus;
+import io.headrace.kit.Backoff;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.capture.ChangeLog;
-import io.headrace.plugins.jdbc.capture.Loads;
-import io.headrace.plugins.jdbc.capture.Pace;
-import io.headrace.plugins.jdbc.postgres.ReplicationSetup.NamedTable;
+import io.headrace.plugins.jdbc.capture.CaptureSource;
+import io.headrace.plugins.jdbc.capture.CapturedTable;
+import io.headrace.plugins.jdbc.capture.LogStream;
+import io.headrace.plugins.jdbc.capture.Snapshot;
+import io.headrace.plugins.jdbc.capture.TrackedTable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
-import org.postgresql.replication.LogSequenceNumber;
-import org.postgresql.replication.PGReplicationStream;
 
-/** Loads the tables that are new to the journal, and then follows the slot. Nothing is confirmed before it is on disk. */
-final class PostgresSource extends SqlSource {
+/** Captures PostgreSQL tables through a publication and a replication slot. */
+final class PostgresSource extends CaptureSource {
     private static final Map<String, String> REPLICATION =
             Map.of("replication", "database", "assumeMinServerVersion", "13", "preferQueryMode", "simple");
 
-    /** How often an idle source confirms. A server that is shutting down waits for that. */
-    private static final long CONFIRM_NANOS = SECONDS.toNanos(1);
-
-    private static final long DISCOVER_NANOS = SECONDS.toNanos(10);
-
-    /** How long the server may take to notice that the slot's last reader has gone. */
-    private static final long RELEASE_NANOS = SECONDS.toNanos(3);
-
-    private static final String SLOT_IN_USE = "55006";
+    /** No table streams while a snapshot waits for open transactions. Each try that times out doubles the wait, up to the longest. */
+    private static final Backoff PATIENCE = Backoff.ofMillis(1000, 600_000);
 
     private final PostgresType.Config config;
-
-    private final ChangeLog log;
-    private final Loads loads;
-    private final Pace pace = new Pace();
-
     private @Nullable ReplicationSetup setup;
-    private @Nullable OpenSlot following;
-    private long presentLsn;
-    private long storedLsn;
-    private long confirmedNanos;
-    private long discoveredNanos;
-    private long pingedNanos = System.nanoTime();
-
-    private record OpenSlot(SqlSession session, PGReplicationStream stream, PgOutput output) {}
+    private @Nullable Relations relations;
+    private int failedSnapshots;
+    private String warning = "";
+    private volatile long heldLogBytes;
 
     PostgresSource(PostgresType.Config config, Inlet inlet) {
-        super(config.database(), inlet);
+        super(config.database(), config.capture(), inlet, "postgres.cdc.operation");
         this.config = config;
-        this.log = new ChangeLog(inlet, config.capture(), "postgres.cdc.operation");
-        this.loads = new Loads(inlet, config.capture(), log);
     }
 
     @Override
-    public Duration pause() {
-        return pace.pause();
+    public long heldLogBytes() {
+        return heldLogBytes;
     }
 
     @Override
-    public void close() {
-        stopFollowing();
-        super.close();
-    }
-
-    @Override
-    protected boolean fetch() throws SQLException, IOException {
-        if (setup == null) {
-            start();
-        }
-        OpenSlot now = following != null ? following : follow();
-        read(now);
-        boolean isAtRest = now.output.isBetweenTransactions();
-        if (isAtRest && System.nanoTime() - discoveredNanos > DISCOVER_NANOS) {
-            commit(now);
-            discover(requireNonNull(setup).tables(false));
-        } else if (!isAtRest && System.nanoTime() - pingedNanos > DISCOVER_NANOS) {
-            // Reading never waits, so a server that froze within a transaction would go unnoticed.
-            session().one("SELECT 1");
-            pingedNanos = System.nanoTime();
-        }
-        boolean isBehind = !isAtRest || now.output.lsn() < presentLsn;
-        if (!isBehind && storedLsn < presentLsn && following != null) {
-            commit(now);
-        }
-        return isBehind;
-    }
-
-    private void start() throws SQLException, IOException {
-        ReplicationSetup server = new ReplicationSetup(session(), config, inlet.id());
-        setup = server;
+    protected StoredDocument connect(@Nullable StoredDocument stored, @Nullable StoredDocument loadingFrom)
+            throws SQLException, IOException {
+        ReplicationSetup server = setup();
         server.checkServer();
-        List<NamedTable> tables = server.tables(loads.hasNewPatterns());
-        if (loads.isFresh()) {
-            server.publish(server.unpublished(tables));
-            log.commit(ChangeLog.POSITION, PgOutput.position(server.openSlot(), 0, 0));
+        List<ReplicationSetup.NamedTable> named = server.tables(tables.hasNewPatterns());
+        if (stored == null) {
+            server.publish(server.unpublished(named.stream()
+                    .filter(table -> table.problem().isEmpty())
+                    .map(ReplicationSetup.NamedTable::name)
+                    .toList()));
+            return new StoredDocument("The slot's position", PgOutput.position(server.openSlot(), 0, 0));
         }
-        server.checkSlot(log.position().whole("lsn"));
-        loads.keepOnly(server::isNamed);
-        discoveredNanos = System.nanoTime() - DISCOVER_NANOS;
-        if (log.position().whole("unfinished") == 0) {
-            discover(tables);
-        }
-        presentLsn = server.currentLsn();
+        present();
+        server.checkSlot(Math.min(
+                stored.whole("lsn"), requireNonNullElse(loadingFrom, stored).whole("lsn")));
+        tables.migrate(named.stream().map(ReplicationSetup.NamedTable::name).toList(), server.ownSchema, false);
+        return stored;
     }
 
-    /** A table that had left the publication has missed changes, and is loaded again. */
-    private void discover(List<NamedTable> all) throws SQLException, IOException {
-        ReplicationSetup server = requireNonNull(setup);
-        discoveredNanos = System.nanoTime();
-        all.stream()
-                .map(NamedTable::problem)
-                .filter(problem -> !problem.isEmpty())
-                .findFirst()
-                .ifPresent(inlet::warn);
-        List<NamedTable> tables =
-                all.stream().filter(table -> table.problem().isEmpty()).toList();
-        List<TableName> unpublished = server.unpublished(tables);
-        Map<TableName, Long> wanted = new LinkedHashMap<>();
-        for (NamedTable table : tables) {
-            if (!loads.isLoaded(table.name(), table.id()) || unpublished.contains(table.name())) {
-                wanted.put(table.name(), table.id());
-            }
-        }
-        if (!wanted.isEmpty() || loads.hasNewPatterns()) {
-            stopFollowing();
-            loads.keepOnly(name -> !wanted.containsKey(name));
-            if (!loads.isFresh()) {
-                loads.store();
-            }
-            server.publish(unpublished);
-            List<String> generated = server.generated(wanted.values());
-            if (!generated.isEmpty()) {
-                inlet.warn("the log has no generated columns, so these are not captured: "
-                        + String.join(", ", generated) + ". Generate them in the copy too.");
-            }
-            if (!config.capture().fullLoad()) {
-                List.copyOf(wanted.keySet()).stream()
-                        .filter(name -> !loads.wasNamed(name, server.ownSchema))
-                        .forEach(name -> loads.pass(name, requireNonNull(wanted.remove(name))));
-            }
-            if (!wanted.isEmpty()) {
-                load(wanted);
-            }
-            loads.finish();
-        }
+    @Override
+    protected LogStream follow(StoredDocument position) throws SQLException {
+        return new SlotStream(
+                () -> watchdog.open(REPLICATION), setup(), new PgOutput(position, relations(), tables, changes, log));
     }
 
-    private void load(Map<TableName, Long> tables) throws SQLException, IOException {
-        try (SqlSession replication = watchdog.open(REPLICATION);
-                SqlSession reader = watchdog.open()) {
-            replication.execute("SET idle_in_transaction_session_timeout = 0");
-            ExportedSnapshot snapshot = new ExportedSnapshot(replication, reader);
-            if (loads.isFresh()) {
-                log.commit(ChangeLog.POSITION, PgOutput.position(snapshot.since(), 0, 0));
-            }
-            loads.load(
-                    Catalog.parentsFirst(reader, List.copyOf(tables.keySet())),
-                    name -> requireNonNull(tables.get(name)),
-                    false,
-                    snapshot);
-        }
+    @Override
+    protected long present() throws SQLException {
+        List<Long> extent = setup().extent();
+        heldLogBytes = extent.get(1);
+        return extent.get(0);
     }
 
-    private OpenSlot follow() throws SQLException {
-        ReplicationSetup server = requireNonNull(setup);
-        PgOutput output = new PgOutput(log.position(), new Relations(session()), loads, log, inlet);
-        storedLsn = output.lsn();
-        for (long started = System.nanoTime(); ; LockSupport.parkNanos(MILLISECONDS.toNanos(100))) {
-            SqlSession replication = watchdog.open(REPLICATION);
-            try {
-                PGReplicationStream stream = replication
-                        .connection
-                        .unwrap(PGConnection.class)
-                        .getReplicationAPI()
-                        .replicationStream()
-                        .logical()
-                        .withSlotName(server.slot)
-                        .withSlotOption("proto_version", 1)
-                        .withSlotOption("publication_names", server.publication)
-                        .withStartPosition(LogSequenceNumber.valueOf(output.lsn()))
-                        .withAutomaticFlush(false)
-                        .start();
-                following = new OpenSlot(replication, stream, output);
-                return following;
+    @Override
+    protected Findings review() throws SQLException, IOException {
+        ReplicationSetup server = setup();
+        List<ReplicationSetup.NamedTable> named = server.tables(false);
+        track(named);
+        Map<Long, TableShape> shapes = relations()
+                .shapes(named.stream().map(ReplicationSetup.NamedTable::id).toList());
+        Map<TableName, TableShape> found = new HashMap<>();
+        List<String> warnings = new ArrayList<>();
+        for (ReplicationSetup.NamedTable table : named) {
+            TableShape shape = shapes.get(table.id());
+            found.put(table.name(), requireNonNullElse(shape, TableShape.UNKNOWN));
+            boolean isHarmed =
+                    table.isHarmed() && shape != null && !shape.published().isEmpty() && !server.withdraw(table.name());
+            if (!table.problem().isEmpty()) {
+                warnings.add((isHarmed ? "The publication makes updates of " + table.name() + " fail. " : "")
+                        + table.problem());
+            }
+        }
+        warn(warnings.isEmpty() ? "" : warnings.get(0));
+        Map<TrackedTable, String> before = new IdentityHashMap<>();
+        tables.all().stream().filter(table -> !table.isLoading()).forEach(table -> before.put(table, table.shape));
+        return () -> apply(before, found);
+    }
+
+    @Override
+    protected Snapshot snapshot(List<TableName> names, boolean forLoad) throws SQLException, IOException {
+        ReplicationSetup server = setup();
+        if (forLoad) {
+            Set<TableName> fit = server.tables(false).stream()
+                    .filter(table -> table.problem().isEmpty())
+                    .map(ReplicationSetup.NamedTable::name)
+                    .collect(Collectors.toSet());
+            server.publish(
+                    server.unpublished(names.stream().filter(fit::contains).toList()));
+        }
+        ExportedSnapshot snapshot = new ExportedSnapshot(watchdog.open(), server.publication, relations());
+        if (forLoad) {
+            try (SqlSession replication = watchdog.open(REPLICATION)) {
+                snapshot.tieToLog(replication, PATIENCE.pause(failedSnapshots++));
+                failedSnapshots = 0;
             } catch (SQLException e) {
-                replication.close();
-                if (!SLOT_IN_USE.equals(e.getSQLState()) || System.nanoTime() - started > RELEASE_NANOS) {
-                    throw e;
-                }
+                snapshot.close();
+                throw e;
+            }
+        }
+        return snapshot;
+    }
+
+    @Override
+    protected CapturedTable describe(TrackedTable table) throws SQLException {
+        return relations().describe(table.name, table.shape.isEmpty() ? null : TableShape.parse(table.shape));
+    }
+
+    /** A table that appears later is loaded even without {@code fullLoad}, since the log lacks its rows from before it was published. */
+    private void track(List<ReplicationSetup.NamedTable> named) throws SQLException, IOException {
+        ReplicationSetup server = setup();
+        List<ReplicationSetup.NamedTable> added =
+                named.stream().filter(table -> tables.get(table.name()) == null).toList();
+        for (ReplicationSetup.NamedTable table : added) {
+            boolean wasNamed = tables.wasNamed(table.name(), server.ownSchema);
+            if (config.capture().fullLoad() || wasNamed || !table.problem().isEmpty()) {
+                tables.await(table.name(), wasNamed ? TableStatus.Reload.AUTOMATIC : TableStatus.Reload.REPLACE);
+            } else {
+                server.publish(server.unpublished(List.of(table.name())));
+                tables.follow(table.name()).id = table.id();
+            }
+        }
+        tables.adoptPatterns(server.ownSchema);
+        named.forEach(table -> tables.setProblem(requireNonNull(tables.get(table.name())), table.problem()));
+        List<List<String>> generated = added.isEmpty()
+                ? List.of()
+                : relations()
+                        .generated(added.stream()
+                                .map(ReplicationSetup.NamedTable::id)
+                                .toList());
+        if (!generated.isEmpty()) {
+            inlet.warn("the log has no generated columns, so these are not captured: "
+                    + generated.stream().map(column -> String.join(".", column)).collect(Collectors.joining(", "))
+                    + ". Generate them in the copy too.");
+        }
+    }
+
+    /** A table whose shape the log has since changed waits for the next look. */
+    @SuppressWarnings("ReferenceEquality") // A shape that has been replaced is newer than this look, whatever it says.
+    private void apply(Map<TrackedTable, String> before, Map<TableName, TableShape> found) throws SQLException {
+        ShapeWatch watch = new ShapeWatch(tables, changes, relations());
+        for (TrackedTable table : List.copyOf(tables.all())) {
+            TableShape now = found.get(table.name);
+            if (table.isLoading() || before.get(table) != table.shape || now == TableShape.UNKNOWN) {
+                continue;
+            }
+            if (now == null) {
+                changes.dropped(table, Map.of());
+            } else if (table.id != 0) {
+                watch.onReview(table, now);
             }
         }
     }
 
-    /** Reads until there is a commit's worth, or nothing more for now. */
-    private void read(OpenSlot now) throws SQLException, IOException {
-        for (ByteBuffer message = now.stream.readPending(); message != null; message = now.stream.readPending()) {
-            now.output.take(message, now.stream.getLastReceiveLSN().asLong());
-            if (now.output.isBetweenTransactions() ? inlet.isFull() : log.mustSplit()) {
-                commit(now);
-                pace.onBacklog();
-                return;
-            }
-        }
-        now.output.passTo(now.stream.getLastReceiveLSN().asLong());
-        boolean hasNews = log.hasNews();
-        pace.onDrained(hasNews || !now.output.isBetweenTransactions());
-        if ((hasNews && now.output.isBetweenTransactions()) || System.nanoTime() - confirmedNanos > CONFIRM_NANOS) {
-            commit(now);
+    private void warn(String problem) {
+        if (!problem.equals(warning)) {
+            warning = problem;
+            inlet.warn(problem);
         }
     }
 
-    private void commit(OpenSlot now) throws SQLException, IOException {
-        if (log.hasNews() || now.output.lsn() > storedLsn) {
-            log.commit(ChangeLog.POSITION, now.output.position());
-            storedLsn = now.output.lsn();
+    private ReplicationSetup setup() throws SQLException {
+        if (setup == null) {
+            setup = new ReplicationSetup(session(), config, inlet.id());
         }
-        now.stream.setFlushedLSN(LogSequenceNumber.valueOf(storedLsn));
-        now.stream.setAppliedLSN(LogSequenceNumber.valueOf(storedLsn));
-        now.stream.forceUpdateStatus();
-        confirmedNanos = System.nanoTime();
+        return setup;
     }
 
-    private void stopFollowing() {
-        if (following != null) {
-            following.session.close();
-            following = null;
+    private Relations relations() throws SQLException {
+        if (relations == null) {
+            relations = new Relations(session(), setup().publication);
         }
+        return relations;
     }
 }

@@ -49,6 +49,11 @@ public final class PostgresType extends Described<PostgresType.Config> implement
     }
 
     @Override
+    public boolean capturesTables() {
+        return true;
+    }
+
+    @Override
     public Source create(Config config, Inlet inlet) {
         return new PostgresSource(config, inlet);
     }

@@ -1,6 +1,7 @@
 package io.headrace.plugins.jdbc.postgres;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.format.Item;
 import io.headrace.engine.value.FieldType;
@@ -60,6 +61,14 @@ final class Tuple implements Image {
             }
             ends[i] = end;
         }
+        return this;
+    }
+
+    /** Shows one value, in the server's text form. Only that column may be read. */
+    Tuple of(String value, int column, List<Column> ofTable) {
+        reset(value.getBytes(UTF_8), ofTable);
+        starts[column] = 0;
+        ends[column] = bytes.length;
         return this;
     }
 

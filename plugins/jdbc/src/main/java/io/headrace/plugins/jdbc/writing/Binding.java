@@ -159,7 +159,7 @@ final class Binding {
     }
 
     /** A column without a zone would drop an offset. Text that is not ISO 8601 is the server's to read. */
-    private static String inUtc(String text) {
+    static String inUtc(String text) {
         try {
             Matcher sql = SQL_OFFSET.matcher(text);
             String iso = sql.matches()

@@ -131,4 +131,12 @@ record Datum(
                 ? SqlType.of(SqlKind.DECIMAL, Integer.parseInt(precision), Integer.parseInt(scale))
                 : null;
     }
+
+    /** A value from a notice, which has it as text, with the type that a record of its column would have. */
+    static Datum ofColumn(SqlType type, @Nullable String text) {
+        boolean isPlain = text != null
+                && type.fieldType().compareTo(FieldType.DATE) >= 0
+                && !type.fieldType().holds(text);
+        return new Datum(isPlain ? FieldType.STRING : type.fieldType(), text, null);
+    }
 }

@@ -56,14 +56,8 @@ final class Drift {
                             "The field " + Names.quote(field)
                                     + " differs from another only in case, which this database ignores. Rename one.");
                 }
-                definitions.add(vendor.quote(field) + " "
-                        + TypeNames.of(
-                                type, vendor, !table.exists() && row.keys().contains(field))
-                        + (type.kind() == SqlType.SqlKind.ZONED
-                                        && vendor == Vendor.MYSQL
-                                        && !row.keys().contains(field)
-                                ? " NULL"
-                                : ""));
+                definitions.add(definition(
+                        field, type, vendor, !table.exists() && row.keys().contains(field)));
             } else if (column != null && wider != null) {
                 statements.add("ALTER TABLE " + table.name.sql(vendor)
                         + (vendor == Vendor.MYSQL
@@ -82,13 +76,47 @@ final class Drift {
             definitions.forEach(definition ->
                     statements.add("ALTER TABLE " + table.name.sql(vendor) + " ADD COLUMN " + definition));
         } else if (!definitions.isEmpty()) {
-            if (!row.keys().isEmpty() && added.containsAll(row.keys())) {
-                definitions.add("PRIMARY KEY (" + vendor.quote(row.keys()) + ")");
-            }
-            statements.add("CREATE TABLE " + table.name.sql(vendor) + " (" + String.join(", ", definitions) + ")"
-                    + (vendor == Vendor.MYSQL ? " ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin" : ""));
+            statements.addAll(create(
+                    session,
+                    table.name,
+                    definitions,
+                    added.containsAll(row.keys()) ? row.keys() : List.of(),
+                    row.mayRepeatKey()));
         }
         return statements;
+    }
+
+    static String definition(String column, SqlType type, Vendor vendor, boolean isKey) {
+        return vendor.quote(column) + " " + TypeNames.of(type, vendor, isKey)
+                + (type.kind() == SqlType.SqlKind.ZONED && vendor == Vendor.MYSQL && !isKey ? " NULL" : "");
+    }
+
+    /** In MySQL, text must differ by case and by trailing spaces, or two of the source's keys would be one. */
+    static List<String> create(
+            SqlSession session, TableName name, List<String> definitions, List<String> key, boolean mayRepeatKey)
+            throws SQLException {
+        Vendor vendor = session.vendor;
+        boolean isIndexApart = !key.isEmpty() && mayRepeatKey && vendor != Vendor.MYSQL;
+        String create = "CREATE TABLE " + name.sql(vendor) + " (" + String.join(", ", definitions)
+                + (key.isEmpty() || isIndexApart
+                        ? ""
+                        : (mayRepeatKey ? ", KEY (" : ", PRIMARY KEY (") + vendor.quote(key) + ")")
+                + ")"
+                + (vendor != Vendor.MYSQL
+                        ? ""
+                        : " ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE "
+                                + (session.product().equals("MariaDB") ? "utf8mb4_nopad_bin" : "utf8mb4_0900_bin"));
+        return isIndexApart ? List.of(create, index(vendor, name, key)) : List.of(create);
+    }
+
+    static String index(Vendor vendor, TableName table, List<String> columns) {
+        return "CREATE INDEX " + (vendor == Vendor.MYSQL ? "" : "IF NOT EXISTS ") + indexName(table, columns) + " ON "
+                + table.sql(vendor) + " (" + vendor.quote(columns) + ")";
+    }
+
+    static String indexName(TableName table, List<String> columns) {
+        return "headrace_"
+                + TableRowReader.digest(List.of(table.table(), columns)).substring(0, 16);
     }
 
     /** The servers' own limits. MySQL's refusal would come outside the flow's transaction, and be retried as an outage. */

@@ -1,35 +1,37 @@
 package io.headrace.plugins.jdbc.writing;
 
-import static java.util.Objects.requireNonNull;
-
 import io.headrace.engine.flow.Progress;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.plugins.jdbc.DatabaseWatchdog;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.Vendor;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Writes records and its position in one transaction. */
-final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Transactional, Target.Replacing {
-    private record OpenSession(SqlSession session, PositionRow position, StatementBatch batch, Planner planner) {}
+final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Replica, Target.Replacing {
+    /** Strict, so that nothing is cut to fit, yet taking the zeros that another MySQL may hold. */
+    static final String MYSQL_MODE = "sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'";
 
     @FunctionalInterface
-    private interface SessionWork {
-        void on(OpenSession open) throws SQLException;
+    private interface Work<T> {
+        T run() throws SQLException, IOException;
     }
 
     private final JdbcType.Config config;
     private final TargetContext context;
     private final DatabaseWatchdog watchdog;
-    private @Nullable OpenSession open;
+    private @Nullable SqlSession connection;
+    private @Nullable TargetSession session;
+    private @Nullable Replicator replicator;
 
     JdbcTarget(JdbcType.Config config, TargetContext context) {
         this.config = config;
@@ -39,44 +41,82 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Transa
 
     @Override
     public @Nullable Progress stored() throws IOException {
+        return watched(() -> Optional.ofNullable(session().position.read())).orElse(null);
+    }
+
+    @Override
+    public void recover() throws IOException {
+        watched(() -> {
+            session().position.claim();
+            replicator().afterCommit(appliesChanges());
+            return true;
+        });
+    }
+
+    @Override
+    public void onInput(FlowRecord received, Passage passage) throws IOException {
         watchdog.enter();
         try {
-            return open().position.read();
+            replicator().onInput(received, passage);
         } catch (SQLException e) {
-            throw config.database().failure(watchdog.explain(e));
+            throw failure(e);
         } finally {
             watchdog.leave();
         }
     }
 
     @Override
-    public void recover() throws IOException {
-        run(now -> now.position.claim());
+    public void onFormer(FlowRecord former, Match match) throws IOException {
+        watched(() -> {
+            replicator().onFormer(former, match);
+            return true;
+        });
     }
 
     @Override
     public void write(FlowRecord record) throws IOException {
-        run(now -> {
-            RowWrite step = now.planner.plan(record);
-            if (step != null) {
-                now.batch.add(record, step);
-            }
+        watchdog.enter();
+        try {
+            replicator().write(record);
+        } catch (SQLException e) {
+            throw failure(e);
+        } finally {
+            watchdog.leave();
+        }
+    }
+
+    @Override
+    public void onNotice(FlowRecord notice, @Nullable FlowRecord probe, Passage passage) throws IOException {
+        watched(() -> {
+            replicator().onNotice(notice, probe, passage);
+            return true;
         });
     }
 
     @Override
     public List<Refusal> flush() throws IOException {
-        run(now -> now.batch.send());
-        return requireNonNull(open).batch.takeRefusals();
+        return watched(() -> replicator().flush());
     }
 
     @Override
     public void commit(Progress through, boolean last) throws IOException {
-        run(now -> {
-            now.session.begin();
-            now.position.write(through);
-            now.session.commit();
+        watched(() -> {
+            boolean haveCopiesChanged = replicator().beforeCommit();
+            session().position.write(through);
+            session().sql.commit();
+            replicator().afterCommit(haveCopiesChanged);
+            return true;
         });
+    }
+
+    @Override
+    public Comparison compare(Set<String> ignoredColumns) throws IOException {
+        return watched(() -> replicator().compare(ignoredColumns));
+    }
+
+    @Override
+    public List<String> carrySequences(FlowRecord notice) throws IOException {
+        return watched(() -> replicator().carrySequences(notice));
     }
 
     @Override
@@ -86,12 +126,12 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Transa
 
     @Override
     public boolean appliesChanges() {
-        return config.mode() == JdbcType.ChangeMode.APPLY;
+        return config.mode() != JdbcType.ChangeMode.APPEND;
     }
 
     @Override
     public List<String> describeReplace(long afterSeq) {
-        return appliesChanges()
+        return config.mode() == JdbcType.ChangeMode.APPLY
                 ? List.of(
                         "applies the records again, over the rows that are there. A table without a key gets them twice")
                 : List.of("cannot take rows back, so they will be there twice");
@@ -100,41 +140,39 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Transa
     @Override
     public void close() {
         watchdog.enter();
-        Optional.ofNullable(open).ifPresent(now -> now.session.close());
+        CloseHelper.quietClose(connection);
         watchdog.leave();
         watchdog.close();
     }
 
-    private void run(SessionWork work) throws IOException {
+    private <T> T watched(Work<T> work) throws IOException {
         watchdog.enter();
         try {
-            work.on(open());
+            return work.run();
         } catch (SQLException e) {
-            throw config.database().failure(watchdog.explain(e));
+            throw failure(e);
         } finally {
             watchdog.leave();
         }
     }
 
-    private OpenSession open() throws SQLException {
-        if (open == null) {
-            SqlSession session = watchdog.open(Map.of());
-            StatementBatch batch = new StatementBatch(session);
-            open = new OpenSession(
-                    session,
-                    new PositionRow(session, context.flowIds().get(0) + "/" + context.id()),
-                    batch,
-                    new Planner(
-                            config, new TargetTables(config.database(), watchdog, session, batch, config.drifts())));
-            if (session.vendor == Vendor.MYSQL) {
-                // Strict, so that nothing is cut to fit, yet taking the zeros that another MySQL may hold.
-                session.execute(
-                        "SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', lock_wait_timeout = 60");
-                batch.limitTo(PacketLimit.of(session));
-            } else if (session.vendor == Vendor.POSTGRESQL) {
-                session.execute("SET lock_timeout = '60s'");
-            }
+    private IOException failure(SQLException cause) {
+        return config.database().failure(watchdog.explain(cause));
+    }
+
+    private TargetSession session() throws SQLException {
+        if (session == null) {
+            connection = watchdog.open(Map.of());
+            session = new TargetSession(config, context, watchdog, connection);
         }
-        return open;
+        return session;
+    }
+
+    /** Made only after the position is claimed, so that it reads the copies' entries as that commit left them. */
+    private Replicator replicator() throws SQLException {
+        if (replicator == null) {
+            replicator = new Replicator(session());
+        }
+        return replicator;
     }
 }

@@ -17,7 +17,14 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
     /** What becomes of a change. */
     public enum ChangeMode {
         APPLY,
-        APPEND
+        APPEND,
+        HISTORY
+    }
+
+    /** What becomes of a value that its column cannot hold. */
+    public enum UnfitValues {
+        FAIL,
+        NULL
     }
 
     /** What a record without {@code sdc.operation.type} does. */
@@ -34,13 +41,14 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
             @Setting(doc = "") Naming naming,
 
             @Setting(
-                    doc = "Whether to apply each change to its table, or append it to a change table.",
+                    doc =
+                            "Whether to apply each change to its table, append it to a change table, or keep every version of each row in a history table.",
                     fallback = "apply")
             ChangeMode mode,
 
             @Setting(
                     doc =
-                            "Whether to create tables, add columns and widen types as records need. Left out, it does for mode append.",
+                            "Whether to create tables, add columns and widen types as records need. Left out, it does for the modes append and history.",
                     optional = true)
             @Nullable
             Boolean drift,
@@ -53,11 +61,30 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
             @Setting(doc = "What a record without sdc.operation.type does.", fallback = "insert")
             DefaultOperation defaultOperation,
 
-            @Setting(doc = "What the names of a change table's header columns start with.", fallback = "header__")
+            @Setting(
+                    doc = "What the names of a change or history table's header columns start with.",
+                    fallback = "header__")
             String headerPrefix,
 
             @Setting(doc = "How long written records may wait for a commit.", fallback = "200ms")
-            Duration commitInterval) {
+            Duration commitInterval,
+
+            @Setting(
+                    doc = "Whether a value that its column cannot hold fails its record, or is stored as null.",
+                    fallback = "fail")
+            UnfitValues unfitValues,
+
+            @Setting(
+                    doc = "Whether a table whose change fails is stopped alone, so that the others go on.",
+                    fallback = "false")
+            boolean setAside,
+
+            @Setting(
+                    doc =
+                            "Whether captured changes set off the copy's triggers and foreign keys. Left out, they do only in a table that has some which its source lacks.",
+                    optional = true)
+            @Nullable
+            Boolean fireTriggers) {
         public Config {
             database.require("PostgreSQL, MySQL, MariaDB or SQLite", Vendor.POSTGRESQL, Vendor.MYSQL, Vendor.SQLITE);
             if (database.vendor() == Vendor.SQLITE && naming.schema() != null) {
@@ -66,7 +93,7 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
         }
 
         boolean drifts() {
-            return drift != null ? drift : mode == ChangeMode.APPEND;
+            return drift != null ? drift : mode != ChangeMode.APPLY;
         }
     }
 

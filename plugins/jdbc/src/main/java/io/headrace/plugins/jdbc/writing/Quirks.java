@@ -8,13 +8,20 @@ import io.headrace.plugins.jdbc.SqlType;
 import io.headrace.plugins.jdbc.Vendor;
 import java.math.BigDecimal;
 import java.util.Base64;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The column types whose servers change a value in silence in a way that the type's kind and size do not show. */
 final class Quirks {
+    /** The types that {@link #keep} checks in PostgreSQL. */
+    static final Set<String> LOSSY_IN_POSTGRES = Set.of("money", "name", "\"char\"");
+
     private static final Pattern FIXED_PLACES = Pattern.compile("(?:float|double)\\(\\d+,(\\d+)\\).*");
     private static final Pattern SQLITE_REAL = Pattern.compile("(?i)(?!.*int).*(real|floa|doub).*");
+    private static final Pattern ZERO_DATE = Pattern.compile("^(0000|\\d{4}-00|\\d{4}-\\d\\d-00)\\b");
+    private static final Pattern OUTSIDE_MYSQL = Pattern.compile("infinity|BC$|^\\d{5}");
+    private static final Pattern OUTSIDE_A_DAY = Pattern.compile("^(-|\\d{3}|[3-9]\\d|2[5-9]|24:(?!00:00(\\.0*)?$))");
     private static final int MONEY_PLACES = 2;
     private static final int NAME_BYTES = 63;
     private static final int FIRST_YEAR = 1901;
@@ -29,6 +36,22 @@ final class Quirks {
             case SQLITE -> inSqlite(datum, text, type);
             case OTHER -> true;
         };
+    }
+
+    /** Whether another database's value is one that this server refuses in a column of this type. */
+    static boolean refuse(String text, SqlType type) {
+        boolean isPostgres = type.vendor() == Vendor.POSTGRESQL;
+        return type.vendor() != Vendor.SQLITE
+                && switch (type.kind()) {
+                    case DECIMAL, FLOAT, DOUBLE -> !isPostgres && (text.equals("NaN") || text.endsWith("Infinity"));
+                    case DATE, DATETIME, ZONED ->
+                        (isPostgres ? ZERO_DATE : OUTSIDE_MYSQL).matcher(text).find();
+                    case TIME -> isPostgres && OUTSIDE_A_DAY.matcher(text).find();
+                    case JSON ->
+                        type.text().equals("jsonb") && text.replace("\\\\", "").contains("\\u0000");
+                    case TEXT, OTHER, ARRAY -> isPostgres && text.indexOf(0) >= 0;
+                    case BOOLEAN, INTEGER, BYTES -> false;
+                };
     }
 
     private static boolean inPostgres(Datum datum, String text, SqlType type) {

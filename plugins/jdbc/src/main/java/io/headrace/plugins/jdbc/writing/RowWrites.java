@@ -20,10 +20,18 @@ import org.jspecify.annotations.Nullable;
 final class RowWrites {
     private final TargetTable table;
     private final TableRow row;
-    private final boolean drifts;
+    private final Rules rules;
 
-    /** {@code drifts} says that the column types may have been inferred from earlier records. */
-    RowWrites(TargetTable table, TableRow row, boolean drifts) {
+    /**
+     * How a row is written.
+     *
+     * @param drifts whether the column types may have been inferred from earlier records
+     * @param isChange whether the row is from another database, whose keys and values must be kept exactly
+     * @param onPartialInsert is told if an update finds no row to fill in the columns that it lacks
+     */
+    record Rules(boolean drifts, boolean isChange, JdbcType.UnfitValues unfitValues, Runnable onPartialInsert) {}
+
+    RowWrites(TargetTable table, TableRow row, Rules rules) {
         if (!table.exists()) {
             throw new RecordFault(
                     "JDBC_16",
@@ -32,7 +40,7 @@ final class RowWrites {
         }
         this.table = table;
         this.row = row;
-        this.drifts = drifts;
+        this.rules = rules;
     }
 
     RowWrite truncate() {
@@ -93,11 +101,29 @@ final class RowWrites {
     private void upsert(Map<Column, @Nullable Object> values, Map<Column, @Nullable Object> key, RowWrite.Runner runner)
             throws SQLException {
         if (runner.run(update(values, key.keySet(), matching(key))) == 0) {
-            runner.run(insert(values));
+            insertMissing(values, runner);
         }
     }
 
-    private SqlStatement insert(Map<Column, @Nullable Object> values) {
+    private void insertMissing(Map<Column, @Nullable Object> values, RowWrite.Runner runner) throws SQLException {
+        runner.run(insert(values));
+        if (row.declared().keySet().stream()
+                .anyMatch(column -> !row.fields().containsKey(column) && table.named(column) != null)) {
+            rules.onPartialInsert.run();
+        }
+    }
+
+    /** The condition for the row with this key or, if there is no key, for one row that is like the old one. */
+    SqlStatement finding(List<String> keys, Map<String, Datum> old) {
+        return keys.isEmpty() ? oneLike(old) : matching(key(keys, old));
+    }
+
+    /** The values of the row's columns. */
+    Map<Column, @Nullable Object> values() {
+        return bind();
+    }
+
+    SqlStatement insert(Map<Column, @Nullable Object> values) {
         return new SqlStatement(
                 "INSERT INTO " + table.sql + " (" + list(values.keySet(), "", ", ")
                         + (table.vendor == Vendor.POSTGRESQL ? ") OVERRIDING SYSTEM VALUE" : ")") + " VALUES (?"
@@ -120,8 +146,26 @@ final class RowWrites {
         return new SqlStatement(verb + " FROM " + table.sql + " WHERE " + condition.text(), condition.values());
     }
 
+    /** A copy's collation may take two of the source's keys for one. The insert then fails, where an update would merge them. */
     private SqlStatement matching(Map<Column, @Nullable Object> key) {
-        return new SqlStatement(list(key.keySet(), " = ?", " AND "), new ArrayList<>(key.values()));
+        StringJoiner terms = new StringJoiner(" AND ");
+        List<@Nullable Object> values = new ArrayList<>();
+        key.forEach((column, value) -> {
+            String name = table.vendor.quote(column.name());
+            String type = column.type().text();
+            terms.add(name + " = ?");
+            values.add(value);
+            boolean mayIgnoreCase = switch (table.vendor) {
+                case POSTGRESQL -> type.endsWith("citext");
+                case MYSQL -> type.startsWith("varchar");
+                case SQLITE, OTHER -> column.type().kind() == SqlType.SqlKind.TEXT;
+            };
+            if (rules.isChange && mayIgnoreCase) {
+                terms.add(equality(column));
+                values.add(value);
+            }
+        });
+        return new SqlStatement(terms.toString(), values);
     }
 
     private SqlStatement oneLike(Map<String, Datum> before) {
@@ -130,8 +174,13 @@ final class RowWrites {
         before.forEach((field, datum) -> {
             Column column = table.column(field, before);
             if (column != null && !column.isGenerated()) {
-                terms.add(datum.text() == null ? table.vendor.quote(column.name()) + " IS NULL" : equality(column));
-                Optional.ofNullable(value(field, datum, column)).ifPresent(values::add);
+                Object value = value(field, datum, column);
+                terms.add(value == null ? table.vendor.quote(column.name()) + " IS NULL" : equality(column));
+                Optional.ofNullable(value).ifPresent(values::add);
+                if (value != null && row.keys().contains(field)) { // This term can use an index.
+                    terms.add(table.vendor.quote(column.name()) + " = ?");
+                    values.add(value);
+                }
             }
         });
         if (terms.length() == 0) {
@@ -157,7 +206,7 @@ final class RowWrites {
             return name + "::text = ?::" + type.text() + "::text";
         }
         return table.vendor != Vendor.MYSQL
-                ? name + " = ?"
+                ? name + " = ? COLLATE BINARY"
                 : type.kind() == SqlType.SqlKind.TEXT
                         ? "CAST(CONVERT(" + name + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)"
                         : type.kind() == SqlType.SqlKind.JSON ? name + " = CAST(? AS JSON)" : name + " = ?";
@@ -222,22 +271,40 @@ final class RowWrites {
     }
 
     private @Nullable Object value(String field, Datum datum, Column column) {
-        requireFit(field, datum, column, table, row, drifts);
-        return Binding.of(datum, column.type());
+        String text = datum.text();
+        boolean nulls = rules.unfitValues == JdbcType.UnfitValues.NULL && !column.isKey();
+        boolean isRefused = text != null && (rules.isChange || nulls) && Quirks.refuse(text, column.type());
+        if (!isRefused && fits(field, datum, column, row, rules.drifts)) {
+            return Binding.of(datum, column.type());
+        }
+        if (nulls) {
+            return null;
+        }
+        throw unfit(field, datum, column, table, row);
     }
 
     static void requireFit(String field, Datum datum, Column column, TargetTable table, TableRow row, boolean drifts) {
-        if (!Binding.fits(datum, column.type())
-                || (drifts
-                        && !Spelling.isKept(datum, column.type(), row.declared().get(field)))) {
-            throw new RecordFault(
-                    "JDBC_303",
-                    "%s is %s, which the column of %s cannot hold exactly as %s. Alter the column, or the field with a convert stage."
-                            .formatted(
-                                    Names.quote(field),
-                                    Names.quote(String.valueOf(datum.text())),
-                                    table.name,
-                                    column.type()));
+        if (!fits(field, datum, column, row, drifts)) {
+            throw unfit(field, datum, column, table, row);
         }
+    }
+
+    private static boolean fits(String field, Datum datum, Column column, TableRow row, boolean drifts) {
+        return Binding.fits(datum, column.type())
+                && (!drifts
+                        || Spelling.isKept(datum, column.type(), row.declared().get(field)));
+    }
+
+    private static RecordFault unfit(String field, Datum datum, Column column, TargetTable table, TableRow row) {
+        String which = row.describe(row.keys());
+        return new RecordFault(
+                "JDBC_303",
+                "%s is %s%s, which the column of %s cannot hold exactly as %s. Alter the column, change the field with a convert stage, or set unfitValues: \"null\"."
+                        .formatted(
+                                Names.quote(field),
+                                Names.quote(String.valueOf(datum.text())),
+                                which.isEmpty() ? "" : " in " + which,
+                                table.name,
+                                column.type()));
     }
 }

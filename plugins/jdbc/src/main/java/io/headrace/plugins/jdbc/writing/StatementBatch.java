@@ -15,9 +15,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +38,25 @@ final class StatementBatch {
 
     private static final Set<Integer> SQLITE_REFUSALS = Set.of(18, 19, 20);
 
-    private record QueuedWrite(long position, String part, RowWrite step) {}
+    /**
+     * Where a step is from.
+     *
+     * @param place names the row and table of a change in a message, and is empty for a plain record
+     * @param lane steps of different lanes may overtake each other, and null is in every lane
+     * @param owner takes a refusal, and returns false if the flow must deal with it
+     */
+    record Origin(
+            long position,
+            String part,
+            Supplier<String> place,
+            @Nullable Object lane,
+            Predicate<RecordFault> owner) {
+        static Origin of(FlowRecord record) {
+            return new Origin(record.position(), record.part(), () -> "", null, fault -> false);
+        }
+    }
+
+    private record QueuedWrite(Origin origin, RowWrite step) {}
 
     @FunctionalInterface
     private interface BatchWork {
@@ -58,8 +79,8 @@ final class StatementBatch {
         this.limit = limit;
     }
 
-    void add(FlowRecord record, RowWrite step) throws SQLException {
-        entries.add(new QueuedWrite(record.position(), record.part(), step));
+    void add(Origin origin, RowWrite step) throws SQLException {
+        entries.add(new QueuedWrite(origin, step));
         if (entries.size() == MAX_STEPS) {
             send();
         }
@@ -80,16 +101,27 @@ final class StatementBatch {
 
     /** Runs DDL within the transaction. */
     void alter(List<String> statements, TableName table) throws SQLException {
+        String refusal = tryAll(statements);
+        if (!refusal.isEmpty()) {
+            throw new RecordFault("JDBC_308", "The table " + table + " cannot be made to fit the record: " + refusal);
+        }
+    }
+
+    /** Runs all of these statements or none, and returns the database's refusal or an empty string. */
+    String tryAll(List<String> statements) throws SQLException {
         BatchWork all = () -> {
             for (String statement : statements) {
                 session.execute(statement);
             }
             return true;
         };
-        if (!statements.isEmpty() && !attempt(all)) {
-            throw new RecordFault(
-                    "JDBC_308", "The table " + table + " cannot be made to fit the record: " + lastRefusal);
-        }
+        return statements.isEmpty() || attempt(all) ? "" : lastRefusal;
+    }
+
+    /** Runs one statement now, and returns whether the database took it. */
+    boolean tryOne(SqlStatement sql) throws SQLException {
+        send();
+        return attempt(() -> run(sql) >= 0);
     }
 
     /** Whether a failure is the fault of the row. Anything else is an outage. */
@@ -98,7 +130,8 @@ final class StatementBatch {
         return vendor == Vendor.SQLITE
                 ? SQLITE_REFUSALS.contains(failure.getErrorCode() & 0xFF)
                         || Database.describe(failure).matches(".*(too many columns|reserved for internal use).*")
-                : state.matches("(2[123]|44|54)...|45000|P0001|42804|42701|42710|42809|428C9|42939|0A000")
+                : state.matches(
+                                "(2[123]|44|54)...|45000|P0001|2BP01|42846|42P16|42804|42701|42710|42809|428C9|42939|0A000")
                         || (vendor == Vendor.MYSQL && MYSQL_REFUSALS.contains(failure.getErrorCode()));
     }
 
@@ -113,15 +146,17 @@ final class StatementBatch {
             return;
         }
         if (some.size() == 1) {
-            refusals.add(new Target.Refusal(
-                    some.get(0).position,
-                    some.get(0).part,
-                    wasTooLarge
-                            ? new RecordFault(ErrorCode.RECORD_TOO_LARGE.name(), lastRefusal)
-                            : new RecordFault(
-                                    "JDBC_14",
-                                    "The database refuses it: " + lastRefusal
-                                            + (lastRefusal.endsWith(".") ? "" : "."))));
+            Origin origin = some.get(0).origin;
+            String place = origin.place.get();
+            RecordFault fault = wasTooLarge
+                    ? new RecordFault(ErrorCode.RECORD_TOO_LARGE.name(), lastRefusal)
+                    : new RecordFault(
+                            "JDBC_14",
+                            "The database refuses " + (place.isEmpty() ? "it" : place) + ": " + lastRefusal
+                                    + (lastRefusal.endsWith(".") ? "" : "."));
+            if (!origin.owner.test(fault)) {
+                refusals.add(new Target.Refusal(origin.position, origin.part, fault));
+            }
         } else {
             bisect(some.subList(0, some.size() / 2));
             bisect(some.subList(some.size() / 2, some.size()));
@@ -150,9 +185,23 @@ final class StatementBatch {
         return isDone;
     }
 
+    /** Steps of one table are brought together where that is allowed, since only neighbours share a batch. */
+    private List<QueuedWrite> inLanes() {
+        Map<Object, List<QueuedWrite>> lanes = new LinkedHashMap<>();
+        for (QueuedWrite entry : entries) {
+            if (entry.origin.lane == null) {
+                return entries;
+            }
+            lanes.computeIfAbsent(entry.origin.lane, unused -> new ArrayList<>())
+                    .add(entry);
+        }
+        return lanes.values().stream().flatMap(List::stream).toList();
+    }
+
     private boolean runQuickly() throws SQLException {
-        for (int start = 0, end = 0; start < entries.size(); start = end) {
-            RowWrite first = entries.get(start).step;
+        List<QueuedWrite> ordered = inLanes();
+        for (int start = 0, end = 0; start < ordered.size(); start = end) {
+            RowWrite first = ordered.get(start).step;
             SqlStatement sql = first.quick();
             if (sql == null) {
                 first.careful().run(this::run);
@@ -162,7 +211,7 @@ final class StatementBatch {
             PreparedStatement statement = prepare(sql.text());
             for (SqlStatement next = sql;
                     next != null && next.text().equals(sql.text());
-                    next = ++end < entries.size() ? entries.get(end).step.quick() : null) {
+                    next = ++end < ordered.size() ? ordered.get(end).step.quick() : null) {
                 bind(statement, next).addBatch();
             }
             if (IntStream.of(statement.executeBatch()).anyMatch(count -> count <= 0) && first.needsRow()) {

@@ -12,6 +12,7 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.Digests;
 import io.headrace.kit.expression.Evaluator;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.format.RecordBounds;
@@ -23,6 +24,8 @@ import io.headrace.plugins.jdbc.TablePattern;
 import io.headrace.plugins.jdbc.Vendor;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +38,11 @@ final class TableRowReader {
     private static final AttributeName VENDOR = new AttributeName(TableAttributes.VENDOR);
     private static final AttributeName KEY = new AttributeName(TableAttributes.KEY);
     private static final AttributeName TYPES = new AttributeName(TableAttributes.TYPES);
+    private static final AttributeName KEY_DEFERRABLE = new AttributeName(TableAttributes.KEY_DEFERRABLE);
     private static final int MAX_REMEMBERED = 1024;
+
+    /** A name of this many characters takes at most 63 bytes. */
+    private static final int ALWAYS_SHORT = 21;
 
     /** A value is held as JSON, as text and twice by its driver. */
     private static final int MAX_RECORD_BYTES = HeapShare.part(12);
@@ -67,29 +74,36 @@ final class TableRowReader {
                     "The record is over a twelfth of the heap (" + (MAX_RECORD_BYTES >> 20)
                             + "MiB). Split it, or raise -Xmx.");
         }
+        return describe(record, name(record)).with(shortened(record, Datum.row(cell.wrap(record.fields()))));
+    }
+
+    /** What a record's attributes say of its table, as a row of this table with no fields. */
+    TableRow describe(FlowRecord record, TableName name) {
         if (types.size() + keys.size() > MAX_REMEMBERED) {
             types.clear();
             keys.clear();
         }
         Map<String, SqlType> declared = types.computeIfAbsent(attribute(record, TYPES), json -> {
-            Map<String, SqlType> parsed = new HashMap<>();
+            Map<String, SqlType> parsed = new LinkedHashMap<>();
             object(TYPES, json)
                     .forEach((column, text) -> parsed.put(
-                            column, SqlType.parse(text.toString(), Vendor.named(attribute(record, VENDOR)))));
+                            shortName(column, vendor),
+                            SqlType.parse(text.toString(), Vendor.named(attribute(record, VENDOR)))));
             return parsed;
         });
+        List<String> key = keys.computeIfAbsent(
+                attribute(record, KEY),
+                json -> object(KEY, json).keySet().stream()
+                        .map(column -> shortName(column, vendor))
+                        .toList());
         return new TableRow(
-                name(record),
-                Datum.row(cell.wrap(record.fields())),
-                declared,
-                keys.computeIfAbsent(
-                        attribute(record, KEY),
-                        json -> List.copyOf(object(KEY, json).keySet())));
+                name, Map.of(), declared, key, attribute(record, KEY_DEFERRABLE).equals("true"));
     }
 
     /** A change's old row, which is empty if it has none. It has the types of the fields now. */
     Map<String, Datum> before(FlowRecord record, TableRow row) {
-        Map<String, Datum> before = record.attributes().before(old) ? Datum.row(cell.wrap(old)) : new HashMap<>();
+        Map<String, Datum> before =
+                record.attributes().before(old) ? shortened(record, Datum.row(cell.wrap(old))) : new HashMap<>();
         before.replaceAll((name, datum) ->
                 row.fields().containsKey(name) && row.fields().get(name).type() != FieldType.STRING
                         ? row.fields().get(name).with(datum.text())
@@ -106,7 +120,7 @@ final class TableRowReader {
         return record.attribute(name, value).string();
     }
 
-    private TableName name(FlowRecord record) {
+    TableName name(FlowRecord record) {
         String given = table != null ? table.evaluate(record).string() : attribute(record, TABLE);
         String in = schema != null
                 ? schema.evaluate(record).string()
@@ -119,6 +133,32 @@ final class TableRowReader {
             throw new RecordFault("JDBC_301", "The table " + name + " is not for records. Set the target's table.");
         }
         return name;
+    }
+
+    /** A captured column whose name is too long for the database gets its start and a digest of the whole. */
+    static String shortName(String column, Vendor vendor) {
+        String start = column;
+        while (vendor != Vendor.SQLITE
+                && (vendor == Vendor.MYSQL ? start.length() > 64 : start.getBytes(UTF_8).length > 63)) {
+            start = column.substring(0, column.offsetByCodePoints(0, start.codePointCount(0, start.length()) - 10))
+                    + "_" + digest(column).substring(0, 8);
+        }
+        return start;
+    }
+
+    static String digest(Object identity) {
+        return HexFormat.of()
+                .formatHex(Digests.sha256().digest(identity.toString().getBytes(UTF_8)));
+    }
+
+    private Map<String, Datum> shortened(FlowRecord record, Map<String, Datum> fields) {
+        if (!record.attributes().isChange()
+                || fields.keySet().stream().allMatch(name -> name.length() <= ALWAYS_SHORT)) {
+            return fields;
+        }
+        Map<String, Datum> renamed = new LinkedHashMap<>();
+        fields.forEach((name, datum) -> renamed.put(shortName(name, vendor), datum));
+        return renamed;
     }
 
     /** A server would cut a long name short, and so make two names one. */

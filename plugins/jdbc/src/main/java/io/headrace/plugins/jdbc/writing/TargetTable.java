@@ -58,4 +58,10 @@ final class TargetTable {
         found = anyCase.get(field);
         return found == null || row.containsKey(found.name()) ? null : found;
     }
+
+    /** The column with exactly this name. */
+    @Nullable
+    Column named(String column) {
+        return exact.get(column);
+    }
 }

@@ -14,6 +14,11 @@ import java.util.Map;
 
 /** The tables that a target writes to, kept in step with its rows where it may drift. For one thread. */
 final class TargetTables {
+    @FunctionalInterface
+    private interface SessionWork {
+        void on(SqlSession session) throws SQLException;
+    }
+
     private static final int MAX_REMEMBERED = 4096;
 
     private final Map<TableName, TargetTable> known = new HashMap<>();
@@ -22,6 +27,7 @@ final class TargetTables {
     private final SqlSession session;
     private final StatementBatch batch;
     private final boolean drifts;
+    private long version;
 
     TargetTables(
             Database database, DatabaseWatchdog watchdog, SqlSession session, StatementBatch batch, boolean drifts) {
@@ -56,6 +62,7 @@ final class TargetTables {
                     + name.sql(Vendor.MYSQL) + " ENGINE = InnoDB;");
         }
         known.put(name, table);
+        version++;
         return table;
     }
 
@@ -84,18 +91,63 @@ final class TargetTables {
         return look(row.table());
     }
 
+    /** A number that changes whenever a table is looked at again. */
+    long version() {
+        return version;
+    }
+
+    /** Ends whatever has been worked out for the present {@link #version}. */
+    void outdate() {
+        version++;
+    }
+
+    /** Has every table looked at again. */
+    void forget() {
+        known.clear();
+        version++;
+    }
+
+    /**
+     * Runs DDL. In MySQL that would commit the open transaction, so the flow starts again once the DDL has run. The caller
+     * must then find that there is nothing more to do.
+     */
+    void alter(List<String> statements, TableName table) throws SQLException {
+        if (statements.isEmpty()) {
+            return;
+        }
+        if (session.vendor == Vendor.MYSQL) {
+            throw Outage.restartAfter(() -> apart(database, table, other -> {
+                for (String statement : statements) {
+                    other.execute(statement);
+                }
+            }));
+        }
+        batch.send();
+        batch.alter(statements, table);
+        forget();
+    }
+
     static void alterApart(Database database, TableRow row) throws IOException {
+        apart(database, row.table(), other -> {
+            if (!Drift.plan(other, Drift.apply(other, row), row).isEmpty()) {
+                throw new SQLException("it did not take the columns that it was given. Alter it by hand.");
+            }
+        });
+    }
+
+    private static void apart(Database database, TableName table, SessionWork work) throws IOException {
         DatabaseWatchdog watchdog = new DatabaseWatchdog(database);
         watchdog.enter();
         try (watchdog;
                 SqlSession apart = watchdog.open()) {
-            apart.execute(apart.vendor == Vendor.MYSQL ? "SET lock_wait_timeout = 30" : "SET lock_timeout = '30s'");
-            if (!Drift.plan(apart, Drift.apply(apart, row), row).isEmpty()) {
-                throw new SQLException("it did not take the columns that it was given. Alter it by hand.");
-            }
+            apart.execute(
+                    apart.vendor == Vendor.MYSQL
+                            ? "SET lock_wait_timeout = 30, " + JdbcTarget.MYSQL_MODE
+                            : "SET lock_timeout = '30s'");
+            work.on(apart);
         } catch (SQLException e) {
             throw new IOException(
-                    "altering " + row.table() + " in "
+                    "altering " + table + " in "
                             + database.failure(watchdog.explain(e)).getMessage(),
                     e);
         }

@@ -58,7 +58,8 @@ final class TypeNames {
                         : "character varying(" + type.size() + ")";
             case BYTES -> "bytea";
             case DATE -> "date";
-            case TIME -> "time without time zone";
+            // MySQL's time runs from -838 to 838 hours.
+            case TIME -> type.vendor() == Vendor.MYSQL ? "interval" : "time without time zone";
             case DATETIME -> "timestamp without time zone";
             case ZONED -> "timestamp with time zone";
             case JSON -> "jsonb";

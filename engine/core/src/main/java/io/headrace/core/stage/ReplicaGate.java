@@ -1,0 +1,33 @@
+package io.headrace.core.stage;
+
+import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.TargetConfig;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.flow.Target;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.kit.expression.Condition;
+import io.headrace.kit.expression.Evaluator;
+import org.jspecify.annotations.Nullable;
+
+/** A replica's {@code when}, as it applies to former rows. For one thread. */
+public final class ReplicaGate {
+    public final Target.Replica.Passage passage;
+    private final @Nullable Evaluator when;
+    private final boolean isByRow;
+
+    public ReplicaGate(FlowConfig flow, TargetConfig target) {
+        Condition condition = target.when();
+        this.passage = Selections.passage(flow, target);
+        this.when = condition == null ? null : condition.compile();
+        this.isByRow = !Selections.byRow(flow, target).isEmpty();
+    }
+
+    /** Whether the target may have this former row. A condition on values cannot judge a row that is known only in part. */
+    public boolean admits(FlowRecord former, Target.Replica.Match match) {
+        try {
+            return when == null || (isByRow && match != Target.Replica.Match.PASSED) || when.test(former);
+        } catch (RecordFault neverDelivered) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package io.headrace.plugins.jdbc;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The events by which a CDC source tells a replica what happens to a table. Each has the table's attributes. */
+public enum Notice {
+    /** The table was altered or dropped. With {@code exact}, the members say all that a copy must do. */
+    DDL("ddl"),
+    /** The log cannot tell what happened to the table. With {@code reloads}, a load will follow. */
+    STALE("table-stale"),
+    /** A load begins. */
+    STARTED("table-started"),
+    /** The load's rows, and the changes that were made during it, have all been sent. */
+    READY("table-ready"),
+    /** A foreign key changed rows of the table, which the log leaves out. */
+    CASCADE("cascade");
+
+    public final String type;
+
+    Notice(String type) {
+        this.type = type;
+    }
+
+    public static Optional<Notice> of(String type) {
+        return Stream.of(values()).filter(notice -> notice.type.equals(type)).findFirst();
+    }
+
+    /** The command that loads a table again, for a message. */
+    public static String reloadCommand(Object table) {
+        return "'headrace table reload " + table + "'";
+    }
+}
