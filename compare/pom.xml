@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>headrace-compare</artifactId>
-  <description>The comparison with Redis and Kafka. It is no part of a release.</description>
+  <description>The comparison with Redis, Kafka and PostgreSQL. It is no part of a release.</description>
 
   <dependencies>
     <dependency>
@@ -32,6 +32,21 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
       <scope>runtime</scope>
     </dependency>
   </dependencies>
@@ -77,6 +92,11 @@
         </property>
       </activation>
       <dependencies>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-testkit</artifactId>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>io.headrace</groupId>
           <artifactId>headrace-app</artifactId>

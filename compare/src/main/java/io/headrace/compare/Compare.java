@@ -12,10 +12,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.agrona.CloseHelper;
 import org.agrona.IoUtil;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -26,7 +30,12 @@ import picocli.CommandLine.Spec;
 /** {@code bin/compare}. */
 @Command(
         name = "compare",
-        description = "Measures Headrace beside Redis, Kafka and Kafka Streams at equal durability.",
+        description =
+                "Measures Headrace beside Redis, Kafka and Kafka Streams at equal durability, and beside PostgreSQL's own replication.",
+        footer = {
+            "%nHEADRACE_POSTGRES_BIN chooses PostgreSQL's bin folder.",
+            "HEADRACE_MYSQLD names MySQL's mysqld. Without it, MariaDB is measured."
+        },
         showDefaultValues = true,
         sortOptions = false)
 public final class Compare implements Callable<Integer> {
@@ -38,8 +47,20 @@ public final class Compare implements Callable<Integer> {
         ONE,
         FLOW,
         SHIP,
-        CONSOLE
+        CONSOLE,
+        REPLICA,
+        REPLICA_OTHERS;
+
+        /** Picocli accepts this spelling too. */
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
     }
+
+    private static final Logger LOG = LoggerFactory.getLogger(Compare.class);
+    private static final Set<TrialGroup> WITH_REDIS =
+            Set.of(TrialGroup.START, TrialGroup.BATCHES, TrialGroup.SINGLES, TrialGroup.LOAD, TrialGroup.ONE);
 
     @Option(names = "--out", paramLabel = "DIR", description = "Where the table, JSON and charts go.")
     private Path out = Path.of("comparison");
@@ -54,16 +75,17 @@ public final class Compare implements Callable<Integer> {
             names = "--only",
             split = ",",
             paramLabel = "PART",
-            description = "Of start, batches, singles, load, one, flow, ship and console.",
+            description =
+                    "Of start, batches, singles, load, one, flow, ship, console, replica and replica-others. The last runs only when it is named.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
-    private Set<TrialGroup> parts = EnumSet.allOf(TrialGroup.class);
+    private Set<TrialGroup> parts = EnumSet.complementOf(EnumSet.of(TrialGroup.REPLICA_OTHERS));
 
     @Option(
             names = "--without",
             split = ",",
             paramLabel = "WORD",
             description =
-                    "Leaves out the contenders whose names have one of these, such as Kafka,default,Limit. Redis sets the offered loads, and stays.",
+                    "Leaves out the contenders whose names have one of these, such as Kafka,default,Limit or SQLite. Redis sets the offered loads, and stays, as do the contenders of replica.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
     private List<String> without = List.of();
 
@@ -78,6 +100,13 @@ public final class Compare implements Callable<Integer> {
 
     @Option(names = "--max-bytes", paramLabel = "SIZE", description = "Most record bytes that a round sends.")
     private ByteSize maxBytes = ByteSize.parse("192MiB");
+
+    @Option(
+            names = "--replica-rows",
+            paramLabel = "N",
+            description =
+                    "Accounts in the replicated database: 100000 for each step of pgbench's scale. The backlog has a tenth as many transactions.")
+    private int replicaRows = 1_000_000;
 
     @Option(
             names = {"-h", "--help"},
@@ -112,6 +141,10 @@ public final class Compare implements Callable<Integer> {
             throw new ParameterException(
                     spec.commandLine(), "Give at least 1 to --rounds, and at least 0 to --warm-ups.");
         }
+        if (replicaRows < 1) {
+            throw new ParameterException(spec.commandLine(), "Give at least 1 to --replica-rows.");
+        }
+        requireServers();
         Files.createDirectories(out);
         Results results = measure(new ComparisonPlan(warmUps, rounds, duration, maxBytes.bytes()));
         ResultTables tables = new ResultTables(results);
@@ -127,10 +160,48 @@ public final class Compare implements Callable<Integer> {
         return 0;
     }
 
+    /** Refuses a part that lacks its server before anything is measured. A run without {@code --only} skips replica instead. */
+    private void requireServers() throws IOException {
+        if (parts.stream().anyMatch(WITH_REDIS::contains)) {
+            InstalledPrograms.require("redis-server", "redis-server");
+        }
+        if (parts.contains(TrialGroup.REPLICA)) {
+            try {
+                InstalledPrograms.postgresFolder();
+            } catch (IOException missing) {
+                if (spec.commandLine().getParseResult().hasMatchedOption("--only")) {
+                    throw missing;
+                }
+                LOG.warn("The part replica is skipped. {}", missing.getMessage());
+                parts.remove(TrialGroup.REPLICA);
+            }
+        }
+        if (measuresSqlite()) {
+            InstalledPrograms.postgresFolder();
+        }
+        if (measuresMysql()) {
+            InstalledPrograms.mysql();
+        }
+    }
+
+    private boolean measuresSqlite() {
+        return parts.contains(TrialGroup.REPLICA_OTHERS) && isWanted(ReplicaRoutes.TO_SQLITE);
+    }
+
+    private boolean measuresMysql() {
+        return parts.contains(TrialGroup.REPLICA_OTHERS) && isWanted(ReplicaRoutes.mysqlName());
+    }
+
+    private boolean isWanted(String contender) {
+        return contender.equals(Contenders.REDIS) || without.stream().noneMatch(contender::contains);
+    }
+
     private Results measure(ComparisonPlan plan) throws IOException, InterruptedException {
         Results results = new Results();
         Path data = Files.createTempDirectory(folder.toAbsolutePath(), "headrace-compare");
+        ReplicaRoutes routes = new ReplicaRoutes(data, plan, new Pgbench(replicaRows), results);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            CloseHelper.quietClose(routes);
             ProcessHandle.current()
                     .children()
                     .filter(ProcessHandle::destroyForcibly)
@@ -138,12 +209,8 @@ public final class Compare implements Callable<Integer> {
             IoUtil.delete(data.toFile(), true);
         }));
         try (Contenders contenders = new Contenders(data)) {
-            Trials trials = new Trials(
-                    contenders,
-                    Transport.newLoops("compare", 1).next(),
-                    plan,
-                    results,
-                    name -> name.equals(Contenders.REDIS) || without.stream().noneMatch(name::contains));
+            Trials trials =
+                    new Trials(contenders, Transport.newLoops("compare", 1).next(), plan, results, this::isWanted);
             if (parts.contains(TrialGroup.START)) {
                 StartTrial.run(data, plan, results);
             }
@@ -168,6 +235,15 @@ public final class Compare implements Callable<Integer> {
             if (parts.contains(TrialGroup.FLOW)) {
                 trials.flow();
             }
+        }
+        if (parts.contains(TrialGroup.REPLICA)) {
+            routes.postgresToPostgres(InstalledPrograms.postgresFolder());
+        }
+        if (measuresSqlite()) {
+            routes.postgresToSqlite(InstalledPrograms.postgresFolder());
+        }
+        if (measuresMysql()) {
+            routes.mysqlToMysql(InstalledPrograms.mysql());
         }
         return results;
     }

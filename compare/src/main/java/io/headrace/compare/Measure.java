@@ -22,6 +22,11 @@ enum Measure {
     REPLAY("Replay of values to a client", "records/s", over(HEADRACE, REDIS, 3), over(HEADRACE, KAFKA, 1)),
     FLOW("Ingest, transform, route, deliver", "records/s", over(HEADRACE, KAFKA, 3)),
     SHIP("Delivery to Kafka in transactions", "records/s", over(HEADRACE, ShipTrial.PRODUCER, 0.8)),
+    REPLICA_LOAD("Load of pgbench's tables into a replica", "rows/s", over(HEADRACE, NativeReplicator.DUMP, 1)),
+    REPLICA_BACKLOG(
+            "Backlog applied to a replica; logical replication has its default synchronous_commit=off",
+            "transactions/s",
+            over(HEADRACE, NativeReplicator.SUBSCRIPTION, 1)),
     MEDIAN("One connection, median latency", "µs", under(REDIS, 1.25)),
     SINGLES_TAIL("p99.9 at half of Redis's peak, single records", "µs", under(REDIS, 1), under(KAFKA, 1)),
     BATCHES_TAIL("p99.9 at half of Redis's peak, 500-record requests", "µs", under(REDIS, 1), under(KAFKA, 1)),

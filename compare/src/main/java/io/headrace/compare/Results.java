@@ -60,9 +60,13 @@ final class Results {
     }
 
     void count(String subject, long records, LossCheck check) {
+        count(subject, new Losses(records, check.lost(), check.unexpected()));
+    }
+
+    void count(String subject, Losses found) {
         losses.merge(
                 subject,
-                new Losses(records, check.lost(), check.unexpected()),
+                found,
                 (a, b) -> new Losses(a.checked + b.checked, a.lost + b.lost, a.unexpected + b.unexpected));
     }
 

@@ -60,7 +60,7 @@ final class ServerProcess implements Closeable {
     double await(String text) throws IOException {
         while (true) {
             boolean isLast = !process.isAlive() || System.nanoTime() - startedNanos > PATIENCE.toNanos();
-            String output = Files.readString(log, ISO_8859_1);
+            String output = output();
             if (output.contains(text)) {
                 return (System.nanoTime() - startedNanos) / 1e9;
             }
@@ -74,7 +74,31 @@ final class ServerProcess implements Closeable {
 
     void awaitEnd() throws IOException {
         if (process.onExit().orTimeout(PATIENCE.toMillis(), MILLISECONDS).join().exitValue() != 0) {
-            throw new IOException("A program failed. It printed:\n" + Files.readString(log, ISO_8859_1));
+            throw new IOException("A program failed. It printed:\n" + output());
+        }
+    }
+
+    boolean isAlive() {
+        return process.isAlive();
+    }
+
+    String output() throws IOException {
+        return Files.readString(log, ISO_8859_1);
+    }
+
+    /** Sends a signal, such as {@code TERM}, and waits for the server to end by itself. */
+    void stop(String signal) throws IOException {
+        try {
+            if (process.isAlive()) {
+                new ProcessBuilder("sh", "-c", "kill -" + signal + " " + process.pid()).start();
+            }
+            if (!process.waitFor(PATIENCE.toMillis(), MILLISECONDS)) {
+                throw new IOException("A server did not end on SIG" + signal + ". It printed:\n" + output());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            close();
         }
     }
 

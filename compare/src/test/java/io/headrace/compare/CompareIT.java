@@ -2,11 +2,14 @@ package io.headrace.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headrace.testkit.Needs;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -15,30 +18,25 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Shows that the comparison works, against the real peers. Its speeds are not judged here. */
 class CompareIT {
+    /** The accounts, ten tellers, a branch and the marker. */
+    private static final int LOADED_ROWS = 1000 + 10 + 1 + 1;
+
+    /** Each transaction of the backlog adds a row of history. */
+    private static final int FINAL_ROWS = LOADED_ROWS + 100;
+
     @Test
     void measuresEveryContenderLosesNothingAndCleansUp(@TempDir Path folder) throws Exception {
-        assumeTrue(
-                System.getenv("CI") != null
-                        || new ProcessBuilder("sh", "-c", "command -v redis-server")
-                                        .start()
-                                        .waitFor()
-                                == 0,
-                "This test needs redis-server. Install Debian's package redis-server.");
-        ProcessBuilder builder = new ProcessBuilder((Path.of(System.getProperty("headrace.root"), "bin/compare")
-                                + "\n--warm-ups=0\n--rounds=1\n--duration=100ms\n--max-bytes=1MiB\n--without=os,default")
-                        .split("\n", -1))
-                .directory(folder.toFile())
-                .redirectErrorStream(true);
-        builder.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
-        Process process = builder.start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        assertThat(process.waitFor()).as(output).isZero();
+        Needs.program("redis-server");
+        JsonNode results = compare(
+                folder,
+                "--only=start,batches,singles,load,one,flow,ship,console",
+                "--duration=100ms",
+                "--max-bytes=1MiB",
+                "--without=os,default");
 
-        assertThat(folder.toFile().list()).containsExactly("comparison");
-        JsonNode results = new ObjectMapper()
-                .readTree(folder.resolve("comparison/results.json").toFile());
         assertThat(results.get("targets"))
                 .hasSize(Stream.of(Measure.values())
+                        .filter(each -> each != Measure.REPLICA_LOAD && each != Measure.REPLICA_BACKLOG)
                         .mapToInt(each -> each.targets.size())
                         .sum());
         assertThat(results.get("losses"))
@@ -53,5 +51,70 @@ class CompareIT {
                             .getTextContent())
                     .contains("Redis");
         }
+    }
+
+    @Test
+    void replicatesPostgresBesideItsOwnTools(@TempDir Path folder) throws Exception {
+        Needs.programs("postgres", "initdb", "psql");
+        JsonNode results = compare(folder, "--only=replica", "--replica-rows=1000");
+
+        assertThat(results.get("targets").findValuesAsText("over"))
+                .containsExactly(NativeReplicator.DUMP, NativeReplicator.SUBSCRIPTION);
+        assertThat(results.get("losses").findValuesAsText("checked"))
+                .containsExactly("" + (LOADED_ROWS + FINAL_ROWS), "" + LOADED_ROWS, "" + FINAL_ROWS);
+    }
+
+    @Test
+    void replicatesIntoSqliteAndBetweenMySqlServers(@TempDir Path folder) throws Exception {
+        Needs.programs("postgres", "initdb", "psql");
+        if (System.getenv("HEADRACE_MYSQLD") == null) {
+            Needs.programs("mariadbd", "mariadb-install-db");
+        }
+        JsonNode results = compare(folder, "--only=replica-others", "--replica-rows=1000");
+
+        for (String contender : List.of(ReplicaRoutes.TO_SQLITE, ReplicaRoutes.mysqlName())) {
+            assertThat(results.at("/losses/" + contender + "/checked").asInt()).isEqualTo(LOADED_ROWS + FINAL_ROWS);
+            assertThat(results.get("measures"))
+                    .hasSize(2)
+                    .allSatisfy(each -> assertThat(each.at("/contenders/" + contender + "/median")
+                                    .asDouble())
+                            .isPositive());
+        }
+    }
+
+    @Test
+    void refusesToReplicateWithoutPostgres(@TempDir Path folder) throws Exception {
+        ProcessBuilder builder = command(folder, "--only=replica");
+        builder.environment().put("HEADRACE_POSTGRES_BIN", folder.toString());
+
+        assertThat(output(builder, 1)).contains("Set it to PostgreSQL's bin folder.");
+        assertThat(folder).isEmptyDirectory();
+    }
+
+    /** Runs one round, which must lose nothing and leave only its results behind. */
+    private static JsonNode compare(Path folder, String... options) throws Exception {
+        // Under root, the database servers run as another user.
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));
+        output(command(folder, options), 0);
+        assertThat(folder.toFile().list()).containsExactly("comparison");
+        return new ObjectMapper()
+                .readTree(folder.resolve("comparison/results.json").toFile());
+    }
+
+    private static ProcessBuilder command(Path folder, String... options) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("headrace.root"), "bin/compare").toString(), "--warm-ups=0", "--rounds=1"));
+        command.addAll(List.of(options));
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
+        builder.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
+        return builder;
+    }
+
+    private static String output(ProcessBuilder builder, int expectedStatus) throws Exception {
+        Process process = builder.start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).as(output).isEqualTo(expectedStatus);
+        return output;
     }
 }
