@@ -22,6 +22,17 @@ groups:
         expr: headrace_source_stalled == 1
         for: 5m
         annotations: {summary: "Source {{ $labels.source }} is not reading. 'headrace status' says why."}
+      - alert: HeadraceTableDiverged
+        expr: headrace_tables_diverged > 0
+        annotations: {summary: "A captured table or its copy is diverged or stopped. 'headrace table list' says why."}
+      - alert: HeadraceSourceBehind
+        expr: headrace_source_seconds_behind > 600
+        for: 5m
+        annotations: {summary: "Source {{ $labels.source }} is over ten minutes behind its database."}
+      - alert: HeadraceSlotHoldsLog
+        expr: headrace_source_held_log_bytes > 10 * 1024 * 1024 * 1024
+        for: 5m
+        annotations: {summary: "The slot of source {{ $labels.source }} holds over 10 GiB of log on the database server."}
       - alert: HeadraceFlowFallingBehind
         expr: headrace_flow_lag > 100000 and deriv(headrace_flow_lag[15m]) > 0
         for: 15m

@@ -48,6 +48,33 @@ tests:
           - exp_labels: {source: s}
             exp_annotations: {summary: "Source s is not reading. 'headrace status' says why."}
   - interval: 1m
+    input_series: [{series: 'headrace_tables_diverged', values: 0x19 1x100}]
+    alert_rule_test:
+      - {alertname: HeadraceTableDiverged, eval_time: 19m}
+      - alertname: HeadraceTableDiverged
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {}
+            exp_annotations: {summary: "A captured table or its copy is diverged or stopped. 'headrace table list' says why."}
+  - interval: 1m
+    input_series: [{series: 'headrace_source_seconds_behind{source="s"}', values: 600x19 601x100}]
+    alert_rule_test:
+      - {alertname: HeadraceSourceBehind, eval_time: 24m}
+      - alertname: HeadraceSourceBehind
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {source: s}
+            exp_annotations: {summary: "Source s is over ten minutes behind its database."}
+  - interval: 1m
+    input_series: [{series: 'headrace_source_held_log_bytes{source="s"}', values: 10000000000x19 11000000000x100}]
+    alert_rule_test:
+      - {alertname: HeadraceSlotHoldsLog, eval_time: 24m}
+      - alertname: HeadraceSlotHoldsLog
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {source: s}
+            exp_annotations: {summary: "The slot of source s holds over 10 GiB of log on the database server."}
+  - interval: 1m
     input_series: [{series: 'headrace_flow_lag{flow="f"}', values: 0x19 200000+1000x100}]
     alert_rule_test:
       - {alertname: HeadraceFlowFallingBehind, eval_time: 34m}

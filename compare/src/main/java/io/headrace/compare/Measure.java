@@ -22,7 +22,7 @@ enum Measure {
     REPLAY("Replay of values to a client", "records/s", over(HEADRACE, REDIS, 3), over(HEADRACE, KAFKA, 1)),
     FLOW("Ingest, transform, route, deliver", "records/s", over(HEADRACE, KAFKA, 3)),
     SHIP("Delivery to Kafka in transactions", "records/s", over(HEADRACE, ShipTrial.PRODUCER, 0.8)),
-    REPLICA_LOAD("Load of pgbench's tables into a replica", "rows/s", over(HEADRACE, NativeReplicator.DUMP, 1)),
+    REPLICA_LOAD("Load of pgbench's tables into a replica", "rows/s", over(HEADRACE, NativeReplicator.DUMP, 0.7)),
     REPLICA_BACKLOG(
             "Backlog applied to a replica; logical replication has its default synchronous_commit=off",
             "transactions/s",

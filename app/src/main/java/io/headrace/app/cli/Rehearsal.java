@@ -1,13 +1,19 @@
 package io.headrace.app.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headrace.engine.io.Disk;
 import io.headrace.server.Server;
 import io.headrace.server.config.ConfigLoader;
 import java.io.IOException;
+import java.net.JarURLConnection;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.Map;
+import java.util.jar.JarEntry;
 import org.agrona.IoUtil;
 
 /** Does a little of everything common in a scratch folder, so that the launcher can archive the classes that it loads. */
@@ -48,9 +54,27 @@ public final class Rehearsal {
             }
             status |= Commands.execute("run", config.toString(), "--once");
             status |= Commands.execute("replay", config.toString());
+            loadClasses("org.postgresql.Driver", "org/postgresql/(core|jdbc|copy|util|replication|hostchooser)/.*");
+            loadClasses("io.headrace.plugins.jdbc.Database", ".*");
         } finally {
             IoUtil.delete(folder.toFile(), true);
         }
         System.exit(status);
+    }
+
+    /** Loads classes from the jar that has {@code member}. No rehearsal can use these, since they need a database server. */
+    private static void loadClasses(String member, String paths) throws IOException {
+        ClassLoader loader = Rehearsal.class.getClassLoader();
+        URL file = requireNonNull(loader.getResource(member.replace('.', '/') + ".class"));
+        for (JarEntry entry : Collections.list(
+                ((JarURLConnection) file.openConnection()).getJarFile().entries())) {
+            if (entry.getName().matches(paths + "\\.class")) {
+                try {
+                    Class.forName(entry.getName().replaceFirst("\\.class$", "").replace('/', '.'), false, loader);
+                } catch (ClassNotFoundException | LinkageError needsAnOptionalLibrary) {
+                    // It stays out of the archive.
+                }
+            }
+        }
     }
 }

@@ -78,7 +78,7 @@ final class ColumnSteps {
                                 "timestamp(6) DEFAULT now()");
                     case MARIADB ->
                         scene.dice.pick("varchar(60) DEFAULT (UUID())", "datetime(6) DEFAULT CURRENT_TIMESTAMP(6)");
-                    case MYSQL -> "datetime(6) DEFAULT CURRENT_TIMESTAMP(6)";
+                    default -> "datetime(6) DEFAULT CURRENT_TIMESTAMP(6)";
                 });
     }
 

@@ -23,7 +23,12 @@ import org.agrona.IoUtil;
 public enum DbServer {
     POSTGRESQL,
     MARIADB,
-    MYSQL;
+    MYSQL,
+    /** A second PostgreSQL, from the folder of programs that {@code HEADRACE_NEWEST_POSTGRES} names. */
+    NEWEST_POSTGRESQL,
+    /** Second servers, which a test can make replicas of the first. */
+    MARIADB_REPLICA,
+    MYSQL_REPLICA;
 
     private static final boolean IS_ROOT = System.getProperty("user.name").equals("root");
     private static final Map<DbServer, Running> RUNNING = new EnumMap<>(DbServer.class);
@@ -44,15 +49,22 @@ public enum DbServer {
         return Stream.concat(Stream.of(POSTGRESQL), withBinlog());
     }
 
+    /** The usual PostgreSQL, and the newest if there is one. */
+    public static Stream<DbServer> postgres() {
+        return System.getenv("HEADRACE_NEWEST_POSTGRES") == null
+                ? Stream.of(POSTGRESQL)
+                : Stream.of(POSTGRESQL, NEWEST_POSTGRESQL);
+    }
+
     /** Makes an empty database. */
     public Db create() {
         String name = "db" + ++running().databases;
-        admin().run("CREATE DATABASE " + name + (this == POSTGRESQL ? "" : " CHARACTER SET utf8mb4"));
+        admin().run("CREATE DATABASE " + name + (product() == POSTGRESQL ? "" : " CHARACTER SET utf8mb4"));
         return database(name);
     }
 
     public Db admin() {
-        return database(this == POSTGRESQL ? "postgres" : "mysql");
+        return database(product() == POSTGRESQL ? "postgres" : "mysql");
     }
 
     public int port() {
@@ -65,23 +77,33 @@ public enum DbServer {
         launch();
     }
 
+    private DbServer product() {
+        return valueOf(name().replaceAll("NEWEST_|_REPLICA", ""));
+    }
+
+    /** {@code HEADRACE_POSTGRES_BIN} has every test use another PostgreSQL. */
+    private Path program(String name) {
+        String folder = System.getenv(this == NEWEST_POSTGRESQL ? "HEADRACE_NEWEST_POSTGRES" : "HEADRACE_POSTGRES_BIN");
+        return product() == POSTGRESQL && folder != null ? Path.of(folder, name) : Needs.program(name);
+    }
+
     private Db database(String name) {
-        return this == POSTGRESQL
+        return product() == POSTGRESQL
                 ? new Db("jdbc:postgresql://127.0.0.1:" + port() + "/" + name, "postgres")
                 : new Db("jdbc:mariadb://127.0.0.1:" + port() + "/" + name, "root");
     }
 
     private Running running() {
         if (!RUNNING.containsKey(this)) {
-            if (this != MYSQL) {
-                Needs.program(this == POSTGRESQL ? "postgres" : "mariadbd");
+            if (product() != MYSQL) {
+                program(product() == POSTGRESQL ? "postgres" : "mariadbd");
             }
             if (IS_ROOT) {
                 Needs.program("setpriv");
             }
-            String installer = this == MYSQL
+            String installer = product() == MYSQL
                     ? System.getenv("HEADRACE_MYSQLD")
-                    : Needs.program(this == POSTGRESQL ? "initdb" : "mariadb-install-db")
+                    : program(product() == POSTGRESQL ? "initdb" : "mariadb-install-db")
                             .toString();
             try {
                 Running server = new Running();
@@ -107,10 +129,10 @@ public enum DbServer {
                     folder,
                     folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
         }
-        String options = switch (this) {
+        String options = switch (product()) {
             case POSTGRESQL -> "-D data -U postgres -A trust -E UTF8 --locale=C --no-sync";
             case MARIADB -> folders(folder) + " --auth-root-authentication-method=normal --skip-test-db";
-            case MYSQL -> folders(folder) + " --initialize-insecure";
+            default -> folders(folder) + " --initialize-insecure";
         };
         assertThat(start(installer, options).onExit().join().exitValue())
                 .as(this::log)
@@ -125,16 +147,19 @@ public enum DbServer {
     private void launch() throws IOException {
         Running server = running();
         String binlog =
-                "%s --socket=%s/socket --bind-address=127.0.0.1 --port=%d --server-id=1 --log-bin=log --binlog-format=ROW --binlog-row-metadata=FULL --innodb-flush-log-at-trx-commit=2 --sync-binlog=0 --max-connections=500 --max-allowed-packet=64M --default-time-zone=+03:00"
-                        .formatted(folders(server.folder), server.folder, server.port);
-        server.process = switch (this) {
+                "%s --socket=%s/socket --bind-address=127.0.0.1 --port=%d --server-id=%d --log-slave-updates --log-bin=log --binlog-format=ROW --binlog-row-metadata=FULL --innodb-flush-log-at-trx-commit=2 --sync-binlog=0 --max-connections=500 --max-allowed-packet=64M --default-time-zone=+03:00"
+                        .formatted(folders(server.folder), server.folder, server.port, 1 + ordinal());
+        server.process = switch (product()) {
             case POSTGRESQL ->
                 start(
-                        Needs.program("postgres").toString(),
+                        program("postgres").toString(),
                         "-D data -h 127.0.0.1 -k . -c wal_level=logical -c fsync=off -c max_replication_slots=100 -c max_wal_senders=100 -c max_connections=500 -c max_wal_size=256MB -c timezone=Asia/Kolkata -p "
                                 + server.port);
-            case MARIADB -> start(Needs.program("mariadbd").toString(), binlog);
-            case MYSQL -> start(System.getenv("HEADRACE_MYSQLD"), binlog + " --mysqlx=OFF --performance-schema=OFF");
+            case MARIADB -> start(program("mariadbd").toString(), binlog);
+            default ->
+                start(
+                        System.getenv("HEADRACE_MYSQLD"),
+                        binlog + " --mysqlx=OFF --performance-schema=OFF --gtid-mode=ON --enforce-gtid-consistency=ON");
         };
         await().atMost(Duration.ofMinutes(1))
                 .pollInterval(Duration.ofMillis(100))
@@ -148,7 +173,8 @@ public enum DbServer {
     private void stop() {
         Process process = running().process;
         try {
-            new ProcessBuilder("sh", "-c", "kill -" + (this == POSTGRESQL ? "INT " : "TERM ") + process.pid()).start();
+            new ProcessBuilder("sh", "-c", "kill -" + (product() == POSTGRESQL ? "INT " : "TERM ") + process.pid())
+                    .start();
             process.onExit().orTimeout(1, MINUTES).join();
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -37,9 +37,14 @@ public final class RecordBatch implements AutoCloseable {
     private static final int MAX_KEPT_BYTES = 2 << 20;
 
     private final UnsafeBuffer bytes = new UnsafeBuffer(new byte[0]);
+
+    /** This batch's own memory, while it mirrors another. */
+    private final UnsafeBuffer owned = new UnsafeBuffer(new byte[0]);
+
     private final List<String> names = new ArrayList<>();
     private final HeaderMap shared = new HeaderMap();
     private final HeaderMap own = new HeaderMap();
+    private boolean isMirror;
     private int length;
     private int count;
     private int last;
@@ -78,6 +83,17 @@ public final class RecordBatch implements AutoCloseable {
         count++;
     }
 
+    /** Shows another batch's records, with a cursor of its own, until this batch is cleared. Neither may be added to meanwhile. */
+    public void mirror(RecordBatch other) {
+        clear();
+        owned.wrap(bytes);
+        bytes.wrap(other.bytes);
+        names.addAll(other.names);
+        length = other.length;
+        count = other.count;
+        isMirror = true;
+    }
+
     public int count() {
         return count;
     }
@@ -97,6 +113,7 @@ public final class RecordBatch implements AutoCloseable {
     }
 
     public void clear() {
+        endMirror();
         if (bytes.capacity() > MAX_KEPT_BYTES) {
             close();
         }
@@ -187,9 +204,17 @@ public final class RecordBatch implements AutoCloseable {
     /** Frees its memory. */
     @Override
     public void close() {
+        endMirror();
         ByteBuffer old = bytes.byteBuffer();
         bytes.wrap(new byte[0]);
         BufferUtil.free(old);
+    }
+
+    private void endMirror() {
+        if (isMirror) {
+            bytes.wrap(owned);
+            isMirror = false;
+        }
     }
 
     private HeaderMap sharedOf(int entry) {

@@ -173,7 +173,7 @@ final class Delivery {
     private void follow(FlowSlot slot, long position) throws IOException {
         lastInputNanos = plan.nanoTime();
         slot.input.load(record);
-        String concerned = replicas.length == 0 ? null : FormerRows.streamOf(record);
+        String concerned = !slot.hasNotices ? null : FormerRows.streamOf(record);
         if (concerned != null && plan.config().reads(concerned, plan.state().id())) {
             deliverNotice(slot, position, concerned);
             return;

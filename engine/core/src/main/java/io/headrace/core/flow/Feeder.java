@@ -108,6 +108,7 @@ final class Feeder implements Closeable {
     private void take(FlowSlot slot) {
         String stream = records.stream();
         String concerned = withNotices ? FormerRows.streamOf(records) : null;
+        slot.hasNotices |= concerned != null;
         boolean wanted = reads(stream) || (concerned != null && reads(concerned));
         if (wanted && start.isReachedBy(records.seq(), records.receivedAt().micros())) {
             slot.input.add(record.load(records));

@@ -33,6 +33,9 @@ final class FlowSlot implements AutoCloseable {
 
     long epoch;
 
+    /** Whether the input has a notice, which is not for every target. */
+    boolean hasNotices;
+
     /** Whether this is the last slot, because the range has ended or because of {@link #failure}. */
     boolean last;
 
@@ -48,6 +51,7 @@ final class FlowSlot implements AutoCloseable {
         rejections.clear();
         redriven.clear();
         throughSeq = 0;
+        hasNotices = false;
     }
 
     @Override

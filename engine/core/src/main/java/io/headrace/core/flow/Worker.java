@@ -68,6 +68,10 @@ final class Worker implements Chain.RecordSink, AutoCloseable {
 
     void process(FlowSlot next) {
         slot = next;
+        if (stages.isEmpty() && !needsOldRows && !slot.hasNotices) {
+            slot.output.mirror(slot.input);
+            return;
+        }
         try (LargeRecordTurn turn = new LargeRecordTurn()) {
             boolean isLarge = turn.takeFor(slot.input.length());
             runStages();

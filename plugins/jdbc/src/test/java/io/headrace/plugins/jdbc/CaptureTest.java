@@ -188,10 +188,16 @@ class CaptureTest {
                 "SET binlog_format = ROW",
                 "ALTER TABLE t ADD m int",
                 "INSERT INTO t VALUES (3, 4)");
-        assertThat(capture(reader, "tables: t, password: hush")).containsExactly("INSERT t {n:3,m:4}");
+        assertThat(capture(reader, "tables: t, password: hush"))
+                .containsExactly(
+                        "INSERT t {n:3,m:4}",
+                        "TRUNCATE t {}",
+                        "LOAD t {n:1,m:null}",
+                        "LOAD t {n:2,m:null}",
+                        "LOAD t {n:3,m:4}");
         assertThat(server.records("events.c"))
                 .extracting(event -> event.at("/attributes/sdc.event.type").asText())
-                .containsExactly("table-finished", "statement", "ddl");
+                .containsSubsequence("table-finished", "statement", "table-stale", "ddl", "table-finished");
     }
 
     @Test

@@ -9,7 +9,6 @@ import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.value.TextBuffer;
-import io.headrace.kit.record.HeaderMapWriter;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.capture.CapturedTable;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
@@ -20,11 +19,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -35,8 +32,18 @@ import org.jspecify.annotations.Nullable;
 /** Turns the messages of pgoutput's version 1 into records, and knows how far that has got. */
 final class PgOutput {
     private static final long EPOCH_MICROS = 946_684_800_000_000L;
+    private static final long NANOS_PER_MICRO = 1000;
+    private static final int TRANSACTION_DIGITS = 32;
+    private static final String DIGITS_LOWER = "0123456789abcdef";
+    private static final String DIGITS_UPPER = "0123456789ABCDEF";
     private static final byte[] POSITION =
             ChangeHeader.Q_H_STREAM_POSITION.storedName().getBytes(UTF_8);
+    private static final byte[] TRANSACTION =
+            ChangeHeader.Q_H_TRANSACTION_ID.storedName().getBytes(UTF_8);
+    private static final byte[] COMMIT_TIME =
+            ChangeHeader.Q_H_DB_COMMIT_TIMESTAMP.storedName().getBytes(UTF_8);
+    private static final byte[] XID = "postgres.cdc.xid".getBytes(UTF_8);
+    private static final byte[] TIMESTAMP = "postgres.cdc.timestamp".getBytes(UTF_8);
     private static final byte[] LSN = "postgres.cdc.lsn".getBytes(UTF_8);
 
     /** A table as the log last described it. {@code tracked} is null if the table is not captured. */
@@ -64,7 +71,10 @@ final class PgOutput {
     }
 
     private final Int2ObjectHashMap<KnownRelation> known = new Int2ObjectHashMap<>();
-    private final HeaderMapWriter transaction = new HeaderMapWriter();
+
+    /** Holds the attributes that all records of the transaction in hand have. */
+    private final Item transaction = new Item();
+
     private final TextBuffer place = new TextBuffer();
     private final Tuple before = new Tuple();
     private final Tuple after = new Tuple();
@@ -158,18 +168,12 @@ final class PgOutput {
         unfinished = commit;
         commitLsn = commit;
         commitMicros = micros;
-        transaction
-                .clear()
-                .put(
-                        ChangeHeader.Q_H_TRANSACTION_ID.storedName(),
-                        "0000000000000000" + HexFormat.of().toHexDigits(xid))
-                .put(ChangeHeader.Q_H_DB_COMMIT_TIMESTAMP.storedName(), Long.toString(micros))
-                .put("postgres.cdc.xid", Long.toString(xid))
-                .put(
-                        "postgres.cdc.timestamp",
-                        place.clear()
-                                .appendMoment(Instant.EPOCH.plus(micros, ChronoUnit.MICROS))
-                                .toString());
+        appendHex(xid, TRANSACTION_DIGITS, DIGITS_LOWER, place.clear());
+        transaction.clear().attribute(TRANSACTION, place);
+        transaction.attribute(COMMIT_TIME, place.clear().appendWhole(micros, 0));
+        transaction.attribute(XID, place.clear().appendWhole(xid, 0));
+        transaction.attribute(
+                TIMESTAMP, place.clear().appendMoment(Instant.ofEpochSecond(0, micros * NANOS_PER_MICRO)));
     }
 
     private void row(byte kind, ByteBuffer message, long at) throws SQLException, IOException {
@@ -203,11 +207,11 @@ final class PgOutput {
             relation.leaves.clear();
             return null;
         }
-        if (!tracked.name.equals(relation.relation.name())) {
-            changes.stale(tracked, "it was changed under another name");
-            return null;
-        }
         if (relation.checkedShape != tracked.shape) {
+            if (!tracked.name.equals(relation.relation.name())) {
+                changes.stale(tracked, "it was changed under another name");
+                return null;
+            }
             check(relation, tracked);
         }
         return relation;
@@ -241,11 +245,11 @@ final class PgOutput {
                 commitLsn,
                 commitMicros);
         if (item != null) {
-            appendHex(at >>> Integer.SIZE, place.clear());
-            appendHex(at & 0xFFFF_FFFFL, place.append('/'));
+            appendHex(at >>> Integer.SIZE, 1, DIGITS_UPPER, place.clear());
+            appendHex(at & 0xFFFF_FFFFL, 1, DIGITS_UPPER, place.append('/'));
             item.attribute(POSITION, place);
             item.attribute(LSN, place);
-            item.attributes(transaction.map());
+            item.attributes(transaction.own());
         }
     }
 
@@ -274,9 +278,10 @@ final class PgOutput {
         known.values().forEach(relation -> relation.tracked = byId.get(relation.relation.id()));
     }
 
-    private static void appendHex(long number, TextBuffer out) {
-        for (int shift = (Long.SIZE - 1 - Long.numberOfLeadingZeros(number | 1)) & ~3; shift >= 0; shift -= 4) {
-            out.append("0123456789ABCDEF".charAt((int) (number >>> shift) & 0xF));
+    private static void appendHex(long number, int leastDigits, String digits, TextBuffer out) {
+        int needed = (Long.SIZE - Long.numberOfLeadingZeros(number) + 3) / 4;
+        for (int i = Math.max(leastDigits, needed) - 1; i >= 0; i--) {
+            out.append(digits.charAt(i < needed ? (int) (number >>> (4 * i)) & 0xF : 0));
         }
     }
 }

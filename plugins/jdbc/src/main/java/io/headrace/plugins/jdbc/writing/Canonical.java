@@ -25,7 +25,7 @@ final class Canonical {
     static @Nullable String of(Datum datum, SqlType type, JdbcType.UnfitValues unfitValues) {
         String text = datum.text();
         if (text != null && (!Binding.fits(datum, type) || Quirks.refuse(text, type))) {
-            return unfitValues == JdbcType.UnfitValues.NULL ? null : text;
+            return unfitValues == JdbcType.UnfitValues.NULLIFY ? null : text;
         }
         return spell(Binding.of(datum, type), type);
     }

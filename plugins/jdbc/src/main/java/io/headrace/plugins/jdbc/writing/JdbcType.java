@@ -24,7 +24,7 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
     /** What becomes of a value that its column cannot hold. */
     public enum UnfitValues {
         FAIL,
-        NULL
+        NULLIFY
     }
 
     /** What a record without {@code sdc.operation.type} does. */

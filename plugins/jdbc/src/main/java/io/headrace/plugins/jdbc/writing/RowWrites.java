@@ -272,7 +272,7 @@ final class RowWrites {
 
     private @Nullable Object value(String field, Datum datum, Column column) {
         String text = datum.text();
-        boolean nulls = rules.unfitValues == JdbcType.UnfitValues.NULL && !column.isKey();
+        boolean nulls = rules.unfitValues == JdbcType.UnfitValues.NULLIFY && !column.isKey();
         boolean isRefused = text != null && (rules.isChange || nulls) && Quirks.refuse(text, column.type());
         if (!isRefused && fits(field, datum, column, row, rules.drifts)) {
             return Binding.of(datum, column.type());
@@ -299,7 +299,7 @@ final class RowWrites {
         String which = row.describe(row.keys());
         return new RecordFault(
                 "JDBC_303",
-                "%s is %s%s, which the column of %s cannot hold exactly as %s. Alter the column, change the field with a convert stage, or set unfitValues: \"null\"."
+                "%s is %s%s, which the column of %s cannot hold exactly as %s. Alter the column, change the field with a convert stage, or set unfitValues: nullify."
                         .formatted(
                                 Names.quote(field),
                                 Names.quote(String.valueOf(datum.text())),
