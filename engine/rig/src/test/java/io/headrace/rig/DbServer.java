@@ -148,7 +148,7 @@ public enum DbServer {
         Running server = running();
         String binlog =
                 "%s --socket=%s/socket --bind-address=127.0.0.1 --port=%d --server-id=%d --log-slave-updates --log-bin=log --binlog-format=ROW --binlog-row-metadata=FULL --innodb-flush-log-at-trx-commit=2 --sync-binlog=0 --max-connections=500 --max-allowed-packet=64M --default-time-zone=+03:00"
-                        .formatted(folders(server.folder), server.folder, server.port, 1 + ordinal());
+                        .formatted(folders(server.folder), server.folder, server.port, product() == this ? 1 : 2);
         server.process = switch (product()) {
             case POSTGRESQL ->
                 start(

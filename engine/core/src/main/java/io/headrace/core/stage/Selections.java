@@ -7,7 +7,7 @@ import io.headrace.core.config.TargetConfig;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.kit.expression.Condition;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,7 +28,7 @@ public final class Selections {
 
     /** The conditions of the stages that select rows by their values, by stage. */
     static Map<StageConfig, String> byRow(List<StageConfig> stages) {
-        Map<StageConfig, String> found = new IdentityHashMap<>();
+        Map<StageConfig, String> found = new HashMap<>();
         for (int i = 0; i < stages.size(); i++) {
             String condition = stages.get(i).selection().orElse("");
             if (isByRow(condition, stages.subList(0, i))) {

@@ -52,7 +52,7 @@ final class KeyRanges {
         }
         try {
             boolean wasOwed = isOwed(tracked, table, order, old, place);
-            boolean isOwed = before == null || after == null ? wasOwed : isOwed(tracked, table, order, now, place);
+            boolean isOwed = (before == null || after == null) ? wasOwed : isOwed(tracked, table, order, now, place);
             if (wasOwed == isOwed) {
                 return isOwed ? Verdict.OWED : Verdict.LOADED;
             }

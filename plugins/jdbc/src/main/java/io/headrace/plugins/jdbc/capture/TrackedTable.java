@@ -25,6 +25,7 @@ public final class TrackedTable {
     static final long NO_END = Long.MAX_VALUE;
 
     private static final List<String> COUNTS = List.of("inserts", "deletes", "updates", "truncates", "loaded");
+    private static final int LOADED = 4;
 
     public final TableName name;
 
@@ -60,7 +61,7 @@ public final class TrackedTable {
 
     volatile long estimate = -1;
 
-    /** By {@link Operation}. */
+    /** In the order of {@link #COUNTS}. */
     private final AtomicLongArray counts = new AtomicLongArray(COUNTS.size());
 
     private final AtomicLong lastChangeMicros = new AtomicLong();
@@ -150,16 +151,23 @@ public final class TrackedTable {
     }
 
     void count(Operation operation, long micros) {
-        counts.setRelease(operation.ordinal(), counts.getPlain(operation.ordinal()) + 1);
+        int index = switch (operation) {
+            case INSERT -> 0;
+            case DELETE -> 1;
+            case UPDATE -> 2;
+            case TRUNCATE -> 3;
+            case LOAD -> LOADED;
+        };
+        counts.setRelease(index, counts.getPlain(index) + 1);
         lastChangeMicros.setRelease(Math.max(micros, lastChangeMicros.getPlain()));
     }
 
     long loaded() {
-        return counts.get(Operation.LOAD.ordinal());
+        return counts.get(LOADED);
     }
 
     void setLoaded(long rows) {
-        counts.set(Operation.LOAD.ordinal(), rows);
+        counts.set(LOADED, rows);
     }
 
     TableStatus status(String source) {

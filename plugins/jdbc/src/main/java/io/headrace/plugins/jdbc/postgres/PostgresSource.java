@@ -18,7 +18,6 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -103,7 +102,7 @@ final class PostgresSource extends CaptureSource {
             }
         }
         warn(warnings.isEmpty() ? "" : warnings.get(0));
-        Map<TrackedTable, String> before = new IdentityHashMap<>();
+        Map<TrackedTable, String> before = new HashMap<>();
         tables.all().stream().filter(table -> !table.isLoading()).forEach(table -> before.put(table, table.shape));
         return () -> apply(before, found);
     }

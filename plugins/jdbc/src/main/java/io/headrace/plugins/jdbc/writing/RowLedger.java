@@ -14,7 +14,7 @@ import java.util.Map;
 
 /** The keys and checksums of both sides of a comparison. They are kept in a scratch database, so tables of any size fit. */
 final class RowLedger implements AutoCloseable {
-    /** Where a row is from. The numbers are in the scratch database. */
+    /** Where a row is from. The scratch database has these as 0, 1 and 2. */
     enum Side {
         SOURCE,
         COPY,
@@ -45,7 +45,8 @@ final class RowLedger implements AutoCloseable {
 
     /** {@code checksum} must be so small that a sum of many does not overflow. */
     void add(int table, String key, Side side, long checksum) throws SQLException {
-        SqlSession.bind(insert, List.of(table, key, side.ordinal(), checksum)).addBatch();
+        SqlSession.bind(insert, List.of(table, key, side == Side.SOURCE ? 0 : side == Side.COPY ? 1 : 2, checksum))
+                .addBatch();
         if (++queued % BATCH_ROWS == 0) {
             insert.executeBatch();
         }
