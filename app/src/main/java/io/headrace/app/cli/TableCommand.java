@@ -85,7 +85,8 @@ final class TableCommand {
             throws IOException {
         List<String> lines = control.onTables("sequences", ControlOptions.query("flow", List.of(flow)))
                 .texts("sequences");
-        (lines.isEmpty() ? List.of("The captured tables have no sequences.") : lines).forEach(Commands.OUT::println);
+        (lines.isEmpty() ? List.of("The flow's replicas have no sequences to set.") : lines)
+                .forEach(Commands.OUT::println);
         return lines.stream().anyMatch(line -> line.contains(" was not carried over: ")) ? Commands.FAILURE : 0;
     }
 }

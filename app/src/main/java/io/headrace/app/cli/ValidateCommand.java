@@ -58,6 +58,9 @@ final class ValidateCommand implements Callable<Integer> {
     }
 
     private static String verdict(StoredDocument table) {
+        if (table.has("reason")) {
+            return "not compared, because the table is stopped: " + table.text("reason");
+        }
         if (table.text("result").equals("changing")) {
             return "not compared, because it was loaded, altered or truncated meanwhile. Try again once the flow has caught up.";
         }

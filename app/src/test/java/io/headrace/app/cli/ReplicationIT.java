@@ -278,4 +278,37 @@ class ReplicationIT {
                         .out())
                 .isEqualTo("{\"id\":1}\n");
     }
+
+    @Test
+    void theTableCommandsWorkWithNoServerRunning() throws IOException {
+        Db source = DbServer.POSTGRESQL
+                .create()
+                .run("CREATE TABLE t (id serial PRIMARY KEY, n int)", "INSERT INTO t (n) VALUES (1), (2)");
+        Db replica = DbServer.POSTGRESQL.create();
+        configure(source, replica, "");
+        shell.headrace("run", "config.yaml", "--once").expect(0);
+        replica.run("UPDATE t SET n = 0 WHERE id = 2");
+
+        assertThat(shell.headrace("validate", "config.yaml", "--flow", "mirror")
+                        .expect(1)
+                        .out())
+                .isEqualTo(
+                        "public.t in jdbc (public.t): 1 different, 0 missing and 0 extra, of 2 rows\n  different: id = 2\n");
+        assertThat(shell.headrace("validate", "config.yaml", "--flow", "mirror", "--repair")
+                        .expect(0)
+                        .out())
+                .contains("after the repair: equal, 2 rows");
+        assertThat(shell.headrace("table", "reload", "nope", "-c", "config.yaml")
+                        .expect(2)
+                        .err())
+                .contains("'nope' is not a table");
+        assertThat(shell.sh("headrace table reload t -c config.yaml && headrace table list -c config.yaml")
+                        .expect(0)
+                        .out())
+                .containsPattern("c +public.t +waiting +2 ");
+        assertThat(shell.headrace("table", "sequences", "--flow", "mirror", "-c", "config.yaml")
+                        .expect(0)
+                        .out())
+                .isEqualTo("jdbc: public.t.id goes on from 3\n");
+    }
 }

@@ -123,7 +123,7 @@ final class Schema {
                     : scene.dice.pick(List.of(ColumnType.values()));
             columns.add(sql.quote(scene.newColumnName()) + " " + type.sql(sql.isPostgres) + " NULL");
         }
-        if (scene.includes(Kind.GENERATED_COLUMN, 6)) {
+        if (scene.includes(Kind.GENERATED_COLUMN, 6) && sql.mayPublishGenerated) {
             columns.add("code_length int GENERATED ALWAYS AS (CHAR_LENGTH(code)) STORED");
         }
         sql.run("CREATE TABLE %s (%s%s%s)%s"

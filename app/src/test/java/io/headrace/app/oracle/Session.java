@@ -26,6 +26,10 @@ final class Session implements AutoCloseable {
 
     final DbServer server;
     final boolean isPostgres;
+
+    /** From version 18, PostgreSQL cannot publish a table that has a generated column and identity full. */
+    final boolean mayPublishGenerated;
+
     private final Connection connection;
     private final boolean quotesEveryName;
     private final StringBuilder script = new StringBuilder();
@@ -44,6 +48,7 @@ final class Session implements AutoCloseable {
         this.isPostgres = db.isPostgres();
         this.quotesEveryName = quotesEveryName;
         connection = db.connect();
+        mayPublishGenerated = !isPostgres || connection.getMetaData().getDatabaseMajorVersion() < 18;
         if (isPostgres) {
             run("SET lock_timeout = '60s'");
             run("SET TIME ZONE 'America/St_Johns'");

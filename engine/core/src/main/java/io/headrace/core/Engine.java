@@ -33,6 +33,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -154,30 +155,36 @@ public final class Engine implements AutoCloseable {
 
     /** Reads each polling source to its current end, drains every flow, then runs retention. Returns whether all finished. */
     public boolean drain() {
-        boolean all = true;
+        Set<String> failed = new HashSet<>();
         for (String id : sourceOrder) {
-            all &= Optional.ofNullable(pollers.get(id)).map(Poller::drain).orElse(true);
+            if (!Optional.ofNullable(pollers.get(id)).map(Poller::drain).orElse(true)) {
+                failed.add(id);
+            }
         }
-        all &= flows().drain();
+        boolean all = flows().drain();
         // A replica may have asked for a table to be loaded again.
-        for (List<String> asked = askedSources(); all && !asked.isEmpty(); asked = askedSources()) {
-            all = asked.stream().allMatch(id -> requireNonNull(pollers.get(id)).drain()) && flows().drain();
+        for (List<String> asked = askedSources(failed); !asked.isEmpty(); asked = askedSources(failed)) {
+            asked.stream()
+                    .filter(id -> !requireNonNull(pollers.get(id)).drain())
+                    .forEach(failed::add);
+            all = flows().drain();
         }
         Optional.ofNullable(sweeper).ifPresent(Sweeper::sweep);
         List<String> troubles = services.tables().troubles();
         troubles.forEach(LOG::error);
-        return all && troubles.isEmpty();
+        return all && failed.isEmpty() && troubles.isEmpty();
     }
 
     boolean isServing() {
         return isServing;
     }
 
-    private List<String> askedSources() {
+    private List<String> askedSources(Set<String> except) {
         return pollers.entrySet().stream()
                 .filter(source -> source.getValue().audited().isPresent()
                         && services.tables().hasRequests(source.getKey()))
                 .map(Map.Entry::getKey)
+                .filter(id -> !except.contains(id))
                 .toList();
     }
 

@@ -15,10 +15,12 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What an operator can do with captured tables and their copies. Safe for any thread. */
 public final class Replicas {
@@ -43,7 +45,7 @@ public final class Replicas {
     public List<String> reload(String source, List<String> names) throws IOException {
         Map<String, Map<String, TableStatus.Reload>> bySource = new LinkedHashMap<>();
         for (String name : names) {
-            for (Map<String, Object> table : find(source, name)) {
+            for (Map<String, Object> table : find(id -> source.isEmpty() || source.equals(id), name)) {
                 bySource.computeIfAbsent(String.valueOf(table.get("source")), unused -> new LinkedHashMap<>())
                         .put(String.valueOf(table.get("table")), TableStatus.Reload.REPLACE);
             }
@@ -65,9 +67,16 @@ public final class Replicas {
     public List<Map<String, Object>> validate(
             String flow, List<String> names, Set<String> ignoredColumns, boolean repairs) throws IOException {
         Set<Object> chosen = new HashSet<>();
-        names.forEach(name -> find("", name).forEach(table -> chosen.add(table.get("table"))));
+        names.forEach(
+                name -> find(audit(flow).sourceIds()::contains, name).forEach(table -> chosen.add(table.get("table"))));
         List<Map<String, Object>> results =
                 compare(flow, table -> names.isEmpty() || chosen.contains(table), ignoredColumns);
+        if (results.isEmpty()) {
+            throw new HeadraceException(
+                    ErrorCode.BAD_PARAMETER,
+                    "Flow '" + flow
+                            + "' has copied none of those tables, so there is nothing to compare. Run it first, or name other tables.");
+        }
         List<Map<String, Object>> differing = repairs ? having("differs", results) : List.of();
         for (Map<String, Object> table : differing) {
             board.request(
@@ -79,6 +88,14 @@ public final class Replicas {
             for (Map<String, Object> again : compare(flow, tablesOf(differing)::contains, ignoredColumns)) {
                 again.put("afterRepair", true);
                 results.add(again);
+            }
+        }
+        for (Map<String, Object> table : list()) {
+            if (table.get("reason") instanceof String reason && "stopped".equals(table.get("state"))) {
+                having("changing", results).stream()
+                        .filter(result -> Stream.of("source", "table")
+                                .allMatch(name -> Objects.equals(result.get(name), table.get(name))))
+                        .forEach(result -> result.put("reason", reason));
             }
         }
         return results;
@@ -139,17 +156,18 @@ public final class Replicas {
     }
 
     /** A name may leave out the schema if only one table has it, and {@code *} stands for all tables. */
-    private List<Map<String, Object>> find(String source, String name) {
+    private List<Map<String, Object>> find(Predicate<Object> isSource, String name) {
         List<Map<String, Object>> all = list().stream()
-                .filter(table -> source.isEmpty() || source.equals(table.get("source")))
+                .filter(table -> isSource.test(requireNonNull(table.get("source"))))
                 .toList();
         List<Map<String, Object>> found = all.stream()
                 .filter(table -> name.equals("*") || ("." + table.get("table")).endsWith("." + name))
                 .toList();
         if (found.isEmpty()) {
             throw new HeadraceException(
-                    ErrorCode.NOT_FOUND,
-                    Names.quote(name) + " is not a captured table. 'headrace table list' shows those that are.");
+                    ErrorCode.BAD_PARAMETER,
+                    Names.quote(name)
+                            + " is not a table that is captured here. 'headrace table list' shows those that are.");
         }
         if (found.size() > 1 && !name.equals("*")) {
             throw new HeadraceException(

@@ -144,8 +144,10 @@ public interface Target extends Closeable {
          * Takes a source's notice.
          *
          * @param probe what the stages make of a delete in the notice's table, or null if no delete reaches the target
+         * @param picksChanges whether a condition reads the operation, and so may leave out a load or a truncate on purpose
          */
-        void onNotice(FlowRecord notice, @Nullable FlowRecord probe, Passage passage) throws IOException;
+        void onNotice(FlowRecord notice, @Nullable FlowRecord probe, Passage passage, boolean picksChanges)
+                throws IOException;
 
         /** Starts a comparison that ignores these columns. It must change nothing in the copy. */
         Comparison compare(Set<String> ignoredColumns) throws IOException;

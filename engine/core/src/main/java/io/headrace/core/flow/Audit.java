@@ -87,6 +87,11 @@ public final class Audit implements Chain.RecordSink {
         this.result = new FlowRecord(plan.route());
     }
 
+    /** The ids of the capturing sources that the flow reads. */
+    public List<String> sourceIds() {
+        return sources.stream().map(AuditedSource::id).toList();
+    }
+
     /** Compares the tables that {@code isWanted} accepts, and returns one result for each table of each replica. */
     public List<Map<String, Object>> compare(Predicate<String> isWanted, Set<String> ignoredColumns)
             throws IOException {

@@ -199,7 +199,8 @@ final class TargetLane implements AutoCloseable {
         noteTaken(notice);
         boolean arrives = probe != null && replicaGate.admits(probe, Target.Replica.Match.POSSIBLE);
         try {
-            requireNonNull(replica).onNotice(notice, arrives ? probe : null, replicaGate.passage);
+            requireNonNull(replica)
+                    .onNotice(notice, arrives ? probe : null, replicaGate.passage, replicaGate.picksChanges);
         } catch (IOException e) {
             throw blamed(id, e);
         }

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
 /** A replica's {@code when}, as it applies to former rows. For one thread. */
 public final class ReplicaGate {
     public final Target.Replica.Passage passage;
+    public final boolean picksChanges;
     private final @Nullable Evaluator when;
     private final boolean isByRow;
 
     public ReplicaGate(FlowConfig flow, TargetConfig target) {
         Condition condition = target.when();
         this.passage = Selections.passage(flow, target);
+        this.picksChanges = Selections.picksChanges(flow, target);
         this.when = condition == null ? null : condition.compile();
         this.isByRow = !Selections.byRow(flow, target).isEmpty();
     }

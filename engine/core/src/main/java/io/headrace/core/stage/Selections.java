@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 public final class Selections {
     private static final Pattern READS_ROW = Pattern.compile("record:(value|exists|type|fieldAttribute|d[A-Z])");
 
-    private static final Pattern READS_CHANGE =
-            Pattern.compile("_H_OPERATION|OPERATION_INDICATOR|\\.operation|record:before");
+    private static final Pattern READS_CHANGE = Pattern.compile(
+            "_H_OPERATION|_H_CHANGE_SEQ|_H_STREAM_POSITION|_H_TRANSACTION_ID|OPERATION_INDICATOR|\\.operation|record:before");
 
     private Selections() {}
 
@@ -54,6 +54,15 @@ public final class Selections {
         return onRows.isEmpty() && !READS_ROW.matcher(when(target)).find()
                 ? Target.Replica.Passage.WHOLE
                 : Target.Replica.Passage.SELECTED;
+    }
+
+    /** Whether a condition picks among changes, so that it may keep a load's rows or its truncate from the target. */
+    static boolean picksChanges(FlowConfig flow, TargetConfig target) {
+        return Stream.concat(
+                        flow.stages().stream()
+                                .flatMap(stage -> stage.selection().map(condition -> condition + when(stage)).stream()),
+                        Stream.of(when(target)))
+                .anyMatch(READS_CHANGE.asPredicate());
     }
 
     /** Whether the condition names a column that the change's source has and did not send. */

@@ -9,6 +9,8 @@ public enum Notice {
     DDL("ddl"),
     /** The log cannot tell what happened to the table. With {@code reloads}, a load will follow. */
     STALE("table-stale"),
+    /** The table is followed with no load. */
+    KNOWN("table-known"),
     /** A load begins. */
     STARTED("table-started"),
     /** The load's rows, and the changes that were made during it, have all been sent. */

@@ -196,4 +196,50 @@ class CopiesTest {
         assertThat(mirror.copy.run("INSERT INTO t (n) VALUES (4)").one("SELECT id FROM t WHERE n = 4"))
                 .isEqualTo("4");
     }
+
+    @Test
+    void aDeleteFindsItsMappedRowInATableWithoutAKey() throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.MARIADB, "SQLITE");
+        mirror.stages = "{type: expression, fields: {/code: \"x:${record:value('/code')}\"}}";
+
+        mirror.after("CREATE TABLE t (code varchar(9))", "INSERT INTO t VALUES ('a'), ('b')")
+                .after("DELETE FROM t WHERE code = 'a'");
+
+        assertThat(mirror.copy.rows("SELECT * FROM t")).containsExactly("x:b");
+    }
+
+    @Test
+    void aFlowDoesNotRemoveTheRowThatAnotherHasTakenOver() throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.POSTGRESQL);
+        mirror.source.run(
+                "CREATE TABLE t (id int PRIMARY KEY, region text)",
+                "ALTER TABLE t REPLICA IDENTITY FULL",
+                "INSERT INTO t VALUES (1, 'eu'), (2, 'us'), (3, 'eu')");
+        String flow = "  %s: {from: c, targets: [{type: jdbc, drift: true, " + mirror.copy.yaml()
+                + ", when: \"${record:value('/region') == '%1$s'}\"}]}";
+        server.startHeld(
+                mirror.config(mirror.source).lines().findFirst().orElseThrow(),
+                "flows:",
+                flow.formatted("eu"),
+                flow.formatted("us"));
+        assertThat(server.drain()).isTrue();
+
+        mirror.source.run("UPDATE t SET region = CASE id WHEN 1 THEN 'us' WHEN 2 THEN 'eu' ELSE 'asia' END");
+        assertThat(server.drain()).isTrue();
+
+        assertThat(mirror.copy.rows("SELECT * FROM t ORDER BY id")).containsExactly("1|us", "2|eu");
+    }
+
+    @Test
+    void aFlowThatLeavesLoadsOutKeepsItsRows() throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.POSTGRESQL);
+        mirror.stages = "{type: filter, keep: \"${record:attribute('Q_H_CHANGE_SEQ') != ''}\"}";
+        mirror.after("CREATE TABLE t (id int PRIMARY KEY, n int)").after("INSERT INTO t VALUES (1, 1)");
+
+        assertThat(mirror.tryAfter("ALTER TABLE t ALTER n TYPE int USING n * 2"))
+                .isFalse();
+
+        assertThat(mirror.copy.rows("SELECT * FROM t")).containsExactly("1|1");
+        assertThat(mirror.reload("t").after().copy.rows("SELECT * FROM t")).containsExactly("1|1");
+    }
 }

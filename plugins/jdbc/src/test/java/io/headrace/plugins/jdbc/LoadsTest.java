@@ -137,4 +137,27 @@ class LoadsTest {
                 .containsExactlyInAnyOrder("2|9", "3|3", "1|null", "2|2");
         assertThat(mirror.loads()).isEqualTo(3);
     }
+
+    @Test
+    void aTableThatNeedsLoadAfterLoadIsDiverged() throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.MARIADB, "SQLITE").after("CREATE TABLE t (n int)");
+        mirror.serve();
+
+        await().atMost(Duration.ofMinutes(2)).until(() -> {
+            mirror.source.run("SET binlog_format = STATEMENT", "INSERT INTO t VALUES (1)");
+            return mirror.listed("t").path("reason").asText().contains("too often");
+        });
+
+        mirror.reload("t").after().assertEqual("SELECT count(*) FROM t");
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.headrace.plugins.jdbc.Mirror#targets")
+    void aTableThatIsDroppedInTheCopyIsLoadedAgain(String target) throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.POSTGRESQL, target)
+                .after("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+        mirror.copy.run("DROP TABLE t");
+
+        mirror.after("INSERT INTO t VALUES (2)").assertEqual("SELECT * FROM t");
+    }
 }

@@ -193,8 +193,8 @@ class SchemaChangesTest {
         assertThat(mirror.tryAfter("TRUNCATE a", "INSERT INTO a VALUES (3)")).isFalse();
 
         assertThat(mirror.awaitCopy("a", "diverged")).contains("public.b");
-        assertThat(mirror.reload("a").after().copy.rows("SELECT id FROM merged ORDER BY id"))
-                .containsExactly("1", "2", "3");
+        assertThat(mirror.reload("a").tryAfter()).isFalse();
+        assertThat(mirror.copy.rows("SELECT id FROM merged ORDER BY id")).containsExactly("1", "2", "3");
         assertThat(mirror.reload("a", "b").after().copy.rows("SELECT id FROM merged ORDER BY id"))
                 .containsExactly("2", "3");
     }
@@ -219,5 +219,56 @@ class SchemaChangesTest {
                 assertThat(mirror.listed("t").path("reason").asText()).contains("REPLICA IDENTITY FULL"));
         mirror.source.run("ALTER TABLE t REPLICA IDENTITY FULL");
         mirror.copy.awaitRows("SELECT id FROM t", "2");
+    }
+
+    @Test
+    void theLastChangesOfADroppedTableStillArrive() throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.POSTGRESQL).after("CREATE TABLE t (id int PRIMARY KEY)");
+
+        mirror.after("INSERT INTO t VALUES (1)", "DROP TABLE t");
+
+        assertThat(mirror.copy.rows("SELECT * FROM t")).containsExactly("1");
+    }
+
+    @Test
+    void aNewColumnIsNotTakenForOneThatDiffersInCase() throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.POSTGRESQL)
+                .after("CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1)");
+
+        assertThat(mirror.after("ALTER TABLE t ADD \"N\" int DEFAULT 3").copy.rows("SELECT * FROM t"))
+                .containsExactly("1|1|3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SQLITE", "MARIADB"})
+    void columnsThatTheCopyCannotTellApartStopTheirTableUntilOneIsRenamed(String target) throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.POSTGRESQL, target);
+        mirror.targetSettings += ", setAside: true";
+        mirror.after("CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1)");
+
+        assertThat(mirror.tryAfter("ALTER TABLE t ADD \"N\" int DEFAULT 3")).isFalse();
+        assertThat(mirror.reload("t").tryAfter()).isFalse();
+
+        assertThat(mirror.awaitCopy("t", "stopped")).contains("only in case");
+        mirror.source.run("ALTER TABLE t RENAME \"N\" TO m");
+        assertThat(mirror.reload("t").after().copy.rows("SELECT * FROM t")).containsExactly("1|1|3");
+    }
+
+    @Test
+    void aPartitionThatOnlyTheSourceHasDetachedStopsTheFlow() throws IOException {
+        String[] schema = {
+            "CREATE TABLE p (id int PRIMARY KEY) PARTITION BY LIST (id)",
+            "CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1)"
+        };
+        Mirror mirror = new Mirror(server, DbServer.POSTGRESQL);
+        mirror.copy.run(schema);
+        mirror.source.run(schema);
+        mirror.after("INSERT INTO p VALUES (1)").source.run("ALTER TABLE p DETACH PARTITION p1");
+
+        mirror.serve();
+
+        assertThat(server.awaitState("f", "stopped")).contains("TABLE_CLASH", "Detach it in the copy too");
+        mirror.copy.run("ALTER TABLE p DETACH PARTITION p1");
+        mirror.after().assertEqual("SELECT * FROM p", "SELECT * FROM p1");
     }
 }

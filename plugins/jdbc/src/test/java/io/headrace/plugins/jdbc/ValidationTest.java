@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.rig.DbServer;
+import io.headrace.testkit.Client;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.time.Instant;
@@ -93,5 +94,18 @@ class ValidationTest {
                 server.get("/v1/status").json().at("/sources/c/secondsBehind").asLong() >= 2);
         server.disk.release();
         await().until(() -> server.metric("headrace_source_seconds_behind{source=\"c\"}") == 0);
+    }
+
+    @Test
+    void comparingNothingIsNoPass() throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.POSTGRESQL);
+        mirror.stages = "{type: filter, keep: \"${record:attribute('jdbc.tables') == 'other'}\"}";
+        mirror.after("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1)")
+                .serve();
+
+        Client.Reply reply = server.call("admin", "POST", "/v1/tables/validate?flow=f&table=t", new byte[0]);
+
+        assertThat(reply.status()).isEqualTo(400);
+        assertThat(reply.body()).contains("nothing to compare");
     }
 }

@@ -9,6 +9,8 @@ import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.engine.source.TableStatus;
+import io.headrace.kit.Backoff;
+import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.Database;
 import io.headrace.plugins.jdbc.Notice;
 import io.headrace.plugins.jdbc.SqlSource;
@@ -50,6 +52,9 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
     /** For each hundred tables, how often their counts are stored. A crash loses the counts since. */
     private static final long COUNTS_NANOS = SECONDS.toNanos(5);
 
+    private static final Backoff SNAPSHOT_BACKOFF = Backoff.ofMillis(100, 120_000);
+    private static final int TRIES_BEFORE_WARNING = 5;
+
     protected final TrackedTables tables;
     protected final TableChanges changes;
     protected final ChangeLog log;
@@ -63,6 +68,8 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
     private @Nullable Look look;
     private boolean isSettled;
     private boolean hasNewCounts;
+    private int failedSnapshots;
+    private long nextSnapshotNanos;
     private long storedPlace;
     private long reviewedPlace = -1;
     private long nextReviewNanos = System.nanoTime();
@@ -193,6 +200,7 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
         } else if (System.nanoTime() - lookedNanos > LOOK_NANOS) {
             look(now.isBetweenTransactions());
         }
+        announce();
         if (now.isBetweenTransactions() && job == null && isNoTableFollowed()) {
             startLoad();
         }
@@ -226,6 +234,38 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
         stream = first;
         storedPlace = first.place();
         return first;
+    }
+
+    private void announce() throws SQLException {
+        List<TrackedTable> added = tables.takeUnannounced();
+        Map<TableName, Set<String>> reactions = added.isEmpty() ? Map.of() : Catalog.reactions(session());
+        for (TrackedTable table : added) {
+            changes.notice(table, Notice.KNOWN, Map.of("reactions", reactions.getOrDefault(table.name, Set.of())), "");
+        }
+    }
+
+    /** Each try for a snapshot holds up the stream, and in MySQL the tables' writers, so tries are spaced out. */
+    private void putOff(Snapshot.NotNow why) {
+        nextSnapshotNanos =
+                System.nanoTime() + SNAPSHOT_BACKOFF.pause(failedSnapshots++).toNanos();
+        if (failedSnapshots == TRIES_BEFORE_WARNING) {
+            inlet.warn("a load is waiting for its snapshot: " + why.getMessage());
+        }
+    }
+
+    private boolean isPutOff() {
+        boolean isPutOff = failedSnapshots > 0 && System.nanoTime() - nextSnapshotNanos < 0;
+        if (isPutOff && isNoTableFollowed()) {
+            pace.onDrained(false);
+        }
+        return isPutOff;
+    }
+
+    private void onSnapshot() {
+        if (failedSnapshots >= TRIES_BEFORE_WARNING) {
+            inlet.warn("");
+        }
+        failedSnapshots = 0;
     }
 
     private void look(boolean mayReview) throws SQLException, IOException {
@@ -308,14 +348,16 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
 
     private void startLoad() throws SQLException, IOException {
         List<TableName> wanted = loadable();
-        if (wanted.isEmpty()) {
+        if (wanted.isEmpty() || isPutOff()) {
             return;
         }
         boolean isAlone = isNoTableFollowed();
         LoadJob started = newJob();
         try {
             started.start(wanted);
+            onSnapshot();
         } catch (Snapshot.NotNow later) {
+            putOff(later);
             return;
         }
         job = started;
@@ -328,7 +370,7 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
     private void moveLoadOn(LogStream before) throws SQLException, IOException {
         LoadJob load = job;
         LogStream now = requireNonNullElse(stream, before);
-        if (load == null) {
+        if (load == null || isPutOff()) {
             return;
         }
         try {
@@ -342,8 +384,10 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
                     now = load.since() < now.place() ? goTo(load.from()) : now;
                 }
                 commit(now);
+                onSnapshot();
             }
         } catch (Snapshot.NotNow later) {
+            putOff(later);
             return;
         }
         if (load.isCaughtUpAt(now.place())) {

@@ -199,6 +199,7 @@ final class LoadJob implements AutoCloseable {
             loading(i).ifPresent(table -> {
                 table.isLoading = false;
                 table.parts.clear();
+                table.spoiledLoads = table.wanted == null ? 0 : table.spoiledLoads + 1;
                 if (table.wanted == null && table.trouble != TableStatus.State.STOPPED) {
                     table.reason = table.isStale() ? table.reason : "";
                     ready.add(table);

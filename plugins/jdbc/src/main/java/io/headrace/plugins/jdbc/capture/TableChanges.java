@@ -8,6 +8,7 @@ import io.headrace.engine.source.TableStatus;
 import io.headrace.plugins.jdbc.Notice;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -23,6 +24,12 @@ public final class TableChanges {
     public interface Describer {
         CapturedTable describe(TrackedTable table) throws SQLException;
     }
+
+    /** Past either limit a table is diverged, since loads without end would burden its source and hold its copy still. */
+    private static final int MAX_LOADS_AN_HOUR = 20;
+
+    private static final int MAX_SPOILED_LOADS = 4;
+    private static final long HOUR_NANOS = Duration.ofHours(1).toNanos();
 
     private final Capture capture;
     private final TrackedTables tables;
@@ -114,20 +121,23 @@ public final class TableChanges {
         if (table.isStale()) {
             return;
         }
-        boolean reloads = capture.onSchemaChange() == Capture.OnSchemaChange.FOLLOW && capture.fullLoad();
+        String obstacle = capture.onSchemaChange() != Capture.OnSchemaChange.FOLLOW
+                ? "onSchemaChange is " + capture.onSchemaChange().name().toLowerCase(Locale.ROOT)
+                : !capture.fullLoad()
+                        ? "fullLoad is false"
+                        : isLoadedTooOften(table) ? "this happens too often for loads to keep up" : "";
+        boolean reloads = obstacle.isEmpty();
         if (reloads) {
             tables.want(table, TableStatus.Reload.AUTOMATIC);
+            table.reloadNanos.add(System.nanoTime());
             table.reason = cause + ", so it is loaded again.";
         } else {
-            String setting = capture.onSchemaChange() == Capture.OnSchemaChange.FOLLOW
-                    ? "fullLoad is false"
-                    : "onSchemaChange is " + capture.onSchemaChange().name().toLowerCase(Locale.ROOT);
             trouble(
                     table,
                     capture.onSchemaChange() == Capture.OnSchemaChange.STOP
                             ? TableStatus.State.STOPPED
                             : TableStatus.State.DIVERGED,
-                    cause + ", and " + setting + ". Run " + Notice.reloadCommand(table.name) + ".");
+                    cause + ", and " + obstacle + ". Run " + Notice.reloadCommand(table.name) + ".");
         }
         notice(table, Notice.STALE, Documents.object("cause", cause, "reloads", reloads), "");
     }
@@ -146,6 +156,12 @@ public final class TableChanges {
 
     void notice(TrackedTable table, Notice notice, Map<String, Object> fields, String place) throws SQLException {
         log.notice(describer.describe(table), notice, fields, place);
+    }
+
+    private static boolean isLoadedTooOften(TrackedTable table) {
+        table.reloadNanos.removeIf(nanos -> System.nanoTime() - nanos > HOUR_NANOS);
+        return table.reloadNanos.size() >= MAX_LOADS_AN_HOUR
+                || (table.isLoading && table.spoiledLoads >= MAX_SPOILED_LOADS);
     }
 
     private void ddl(TrackedTable table, Map<String, Object> fields) throws SQLException {

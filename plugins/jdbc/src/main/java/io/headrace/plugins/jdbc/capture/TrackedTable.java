@@ -7,7 +7,9 @@ import io.headrace.engine.source.TableStatus;
 import io.headrace.plugins.jdbc.TableName;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +52,12 @@ public final class TrackedTable {
 
     /** Who asked for the last load. */
     TableStatus.Reload loadKind = TableStatus.Reload.AUTOMATIC;
+
+    /** How many loads in a row were out of date before they had finished. */
+    int spoiledLoads;
+
+    /** When the last automatic loads were asked for, oldest first. */
+    final Deque<Long> reloadNanos = new ArrayDeque<>();
 
     volatile boolean isLoading;
     volatile TableStatus.@Nullable Reload wanted;

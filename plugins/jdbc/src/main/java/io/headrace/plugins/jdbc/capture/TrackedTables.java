@@ -7,6 +7,7 @@ import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.TableStatus;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -27,6 +28,7 @@ public final class TrackedTables {
     /** The names of all tables that the journal may have records of, also those that are gone. */
     private final Set<String> begun = new LinkedHashSet<>();
 
+    private final List<TrackedTable> unannounced = new ArrayList<>();
     private final Capture capture;
     private List<TablePattern> patterns = List.of();
     private List<TablePattern> excluded = List.of();
@@ -88,6 +90,19 @@ public final class TrackedTables {
         return table;
     }
 
+    /** Like {@link #follow}, for a table that has rows already, which its copies must be told of. */
+    public TrackedTable followExisting(TableName name) {
+        TrackedTable table = follow(name);
+        unannounced.add(table);
+        return table;
+    }
+
+    List<TrackedTable> takeUnannounced() {
+        List<TrackedTable> taken = List.copyOf(unannounced);
+        unannounced.clear();
+        return taken;
+    }
+
     /** Starts to track a table whose changes count only after its load. */
     public TrackedTable await(TableName name, TableStatus.Reload kind) {
         TrackedTable table = add(new TrackedTable(name));
@@ -134,7 +149,7 @@ public final class TrackedTables {
         for (TableName name : isOfFirstLayout ? existing : List.<TableName>of()) {
             TrackedTable listed = tables.remove(splitAtFirstDot(name.toString()));
             if (listed != null || (followsUnlisted && wasNamed(name, ownSchema))) {
-                TrackedTable table = follow(name);
+                TrackedTable table = followExisting(name);
                 table.id = listed == null ? 0 : listed.id;
                 table.since = listed == null ? 0 : listed.since;
                 markKnown(table);

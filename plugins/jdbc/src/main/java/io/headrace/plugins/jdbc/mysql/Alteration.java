@@ -48,8 +48,9 @@ final class Alteration {
                                 .filter(names -> !names.isEmpty())
                                 .count()
                         <= 1
-                && renamed.values().stream()
-                        .noneMatch(name -> renamed.keySet().stream().anyMatch(name::equalsIgnoreCase));
+                && (renamed.size() == 1
+                        || renamed.values().stream()
+                                .noneMatch(name -> renamed.keySet().stream().anyMatch(name::equalsIgnoreCase)));
     }
 
     private static boolean isHarmless(Words clause) {

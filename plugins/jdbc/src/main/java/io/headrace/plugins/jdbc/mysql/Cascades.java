@@ -143,7 +143,8 @@ final class Cascades {
             TableShape columns = TableShape.parse(through.shape);
             if (!step.columns().stream()
                     .allMatch(name -> columns.column(name)
-                            .filter(column -> EXACT.contains(column.type().kind()))
+                            .filter(column -> EXACT.contains(column.type().kind())
+                                    || column.type().text().equals("uuid"))
                             .isPresent())) {
                 return false;
             }

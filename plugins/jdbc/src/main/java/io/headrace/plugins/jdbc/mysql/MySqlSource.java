@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class MySqlSource extends CaptureSource {
     private final MySqlType.Config config;
     private @Nullable MySqlServer server;
-    private boolean hasReviewed;
 
     MySqlSource(MySqlType.Config config, Inlet inlet) {
         super(config.database(), config.capture(), inlet, "");
@@ -79,23 +78,18 @@ final class MySqlSource extends CaptureSource {
         return server().present().order();
     }
 
-    /** The log shows DDL, so the catalog is needed only for new patterns, and for tables that have had no row to announce them. */
+    /** The log shows DDL. The catalog adds the tables that have had no row to announce them, or were made in a part of the log that was passed over. */
     @Override
     protected Findings review() throws SQLException, IOException {
-        if (hasReviewed
-                && tables.all().stream()
-                        .allMatch(table ->
-                                tables.isKnown(table.name) || !config.capture().fullLoad())) {
-            return () -> {};
-        }
-        List<TableName> existing = server().tables();
-        track(existing);
-        hasReviewed = true;
+        List<TableName> named = track(server().tables());
         return () -> {
-            for (TableName name : existing) {
+            for (TableName name : named) {
                 TrackedTable table = tables.get(name);
-                if (table != null
-                        && config.capture().fullLoad()
+                if (table == null && config.capture().fullLoad()) {
+                    tables.await(name, TableStatus.Reload.AUTOMATIC);
+                } else if (table == null) {
+                    changes.stale(tables.follow(name), "it was created in a way that the log does not show");
+                } else if (config.capture().fullLoad()
                         && !tables.isKnown(name)
                         && !table.isLoading()
                         && !table.isStale()) {
@@ -124,8 +118,8 @@ final class MySqlSource extends CaptureSource {
         return server().table(table.name, TableShape.parse(table.shape).columns());
     }
 
-    /** Takes up the tables that the config names and its earlier patterns did not. */
-    private void track(List<TableName> existing) throws SQLException, IOException {
+    /** Takes up the tables that the config names and its earlier patterns did not. Returns all that it names. */
+    private List<TableName> track(List<TableName> existing) throws SQLException, IOException {
         MySqlServer checked = server();
         List<TableName> named = existing.stream()
                 .filter(name -> config.capture().names(name, checked.ownSchema))
@@ -136,7 +130,7 @@ final class MySqlSource extends CaptureSource {
             }
         }
         if (!tables.hasNewPatterns()) {
-            return;
+            return named;
         }
         Optional<String> unmatched = TablePattern.unmatched(config.capture().tables(), existing, checked.ownSchema);
         if (unmatched.isPresent()) {
@@ -150,10 +144,12 @@ final class MySqlSource extends CaptureSource {
                 tables.await(name, TableStatus.Reload.REPLACE);
             } else {
                 tables.setShape(
-                        tables.follow(name), new TableShape(checked.columns(checked.session, name), false).json());
+                        tables.followExisting(name),
+                        new TableShape(checked.columns(checked.session, name), false).json());
             }
         }
         tables.adoptPatterns(checked.ownSchema);
+        return named;
     }
 
     /** Another server has the address. Places in the old log mean nothing to it, so tables that depend on one are loaded again. */

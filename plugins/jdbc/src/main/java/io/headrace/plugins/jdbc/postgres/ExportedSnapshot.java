@@ -112,9 +112,11 @@ final class ExportedSnapshot implements Snapshot {
         TableShape shape = requireNonNull(relations.shapes(List.of(id)).get(id));
         if (!shape.equals(current.shapes(List.of(id)).get(id))
                 || !reader.one("SELECT ?::regclass::oid", name.sql(Vendor.POSTGRESQL))
-                        .equals(Long.toString(id))
-                || (since != 0 && shape.published().isEmpty())) {
+                        .equals(Long.toString(id))) {
             throw new NotNow(name + " was altered as its read began. Try again.");
+        }
+        if (since != 0 && shape.published().isEmpty()) {
+            return null; // It has just become unfit to publish. The next look at the catalog says why.
         }
         CapturedTable table = relations.describe(name, shape);
         List<Integer> order = shape.keyAttributes().stream()

@@ -30,7 +30,7 @@ final class PostgresSource extends CaptureSource {
             Map.of("replication", "database", "assumeMinServerVersion", "13", "preferQueryMode", "simple");
 
     /** No table streams while a snapshot waits for open transactions. Each try that times out doubles the wait, up to the longest. */
-    private static final Backoff PATIENCE = Backoff.ofMillis(1000, 600_000);
+    private static final Backoff PATIENCE = Backoff.ofMillis(1000, 30_000);
 
     private final PostgresType.Config config;
     private @Nullable ReplicationSetup setup;
@@ -147,7 +147,7 @@ final class PostgresSource extends CaptureSource {
                 tables.await(table.name(), wasNamed ? TableStatus.Reload.AUTOMATIC : TableStatus.Reload.REPLACE);
             } else {
                 server.publish(server.unpublished(List.of(table.name())));
-                tables.follow(table.name()).id = table.id();
+                tables.followExisting(table.name()).id = table.id();
             }
         }
         tables.adoptPatterns(server.ownSchema);

@@ -47,7 +47,9 @@ final class ShapeWatch {
     void onRelation(TrackedTable table, Relations.Relation logged, Set<Long> leaves) throws SQLException {
         TableShape now = relations.shapes(List.of(logged.id())).get(logged.id());
         if (now == null) {
-            changes.stale(table, "it was dropped");
+            if (table.shape.isEmpty() || !logged.matches(TableShape.parse(table.shape), List.of())) {
+                changes.stale(table, "it was altered and then dropped");
+            }
             return;
         }
         if (table.shape.isEmpty()) {

@@ -122,6 +122,9 @@ final class Copy {
     /** Whether the source has been asked for a load that is yet to begin. */
     boolean isBehind;
 
+    /** Whether the load in progress may remove rows. It may not if a condition kept its truncate from the target. */
+    boolean mayRemove = true;
+
     /** Whether the flow keeps rows that the source has deleted. */
     boolean keepsDeleted;
 
@@ -156,6 +159,7 @@ final class Copy {
         copy.loads = stored.whole("loads");
         copy.reason = stored.text("reason");
         copy.warning = stored.text("warning");
+        copy.mayRemove = stored.flag("mayRemove");
         copy.isBehind = stored.flag("isBehind");
         copy.keepsDeleted = stored.flag("keepsDeleted");
         copy.beganEmpty = stored.flag("beganEmpty");
@@ -195,6 +199,8 @@ final class Copy {
                 warning,
                 "isBehind",
                 isBehind,
+                "mayRemove",
+                mayRemove,
                 "keepsDeleted",
                 keepsDeleted,
                 "beganEmpty",

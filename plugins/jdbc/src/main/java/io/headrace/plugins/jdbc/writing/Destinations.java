@@ -7,6 +7,7 @@ import io.headrace.kit.expression.Expression;
 import io.headrace.kit.record.TableAttributes;
 import io.headrace.plugins.jdbc.Notice;
 import io.headrace.plugins.jdbc.TableName;
+import io.headrace.plugins.jdbc.Vendor;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -20,6 +21,7 @@ final class Destinations {
     private final StagingTables staging;
 
     Target.Replica.Passage passage = Target.Replica.Passage.WHOLE;
+    boolean picksChanges;
 
     Destinations(TargetSession session, Copies copies, StagingTables staging) {
         this.session = session;
@@ -85,6 +87,7 @@ final class Destinations {
                                                 : "Give the target a table that tells them apart, such as \"${record:attribute('jdbc.schema')}_${record:attribute('jdbc.tables')}\". Any table setting allows a merge."));
             }
         }
+        requireNoPartition(copy, table);
         boolean isEmpty = !table.exists()
                 || session.sql.one("SELECT 1 FROM " + table.sql + " LIMIT 1").isEmpty();
         copy.beganEmpty = isEmpty && (copy.tables.isEmpty() || copy.beganEmpty);
@@ -153,14 +156,37 @@ final class Destinations {
             return "the rows that " + table + " has from " + others.get(0).origin + " in " + others.get(0).target;
         }
         Expression naming = session.config.naming().table();
-        boolean isFreelyNamed = !table.table().contains(copy.origin.table())
+        boolean isFreelyNamed = session.namesByRow()
+                || !table.table().contains(copy.origin.table())
                 || (naming != null && !naming.toString().contains(TableAttributes.TABLE));
         if (isFreelyNamed && !copy.beganEmpty) {
             return "any rows that " + table + " has from other tables";
         }
-        return copy.keepsDeleted && !copy.isFirstLoad && !session.keepsHistory()
+        if (copy.isFirstLoad) {
+            return "";
+        }
+        return copy.keepsDeleted && !session.keepsHistory()
                 ? "the deleted rows that the flow keeps in " + table
-                : "";
+                : picksChanges ? "any rows that the flow's condition on the operation keeps in " + table : "";
+    }
+
+    /** A table that the source has detached may still be a partition in the copy, where its rows would count as its parent's. */
+    private void requireNoPartition(Copy copy, TargetTable table) throws SQLException {
+        String root = table.vendor != Vendor.POSTGRESQL
+                ? ""
+                : session.sql.one(
+                        "SELECT relname FROM pg_class WHERE oid = pg_partition_root(to_regclass(?)) AND oid <> to_regclass(?)",
+                        table.name.sql(table.vendor),
+                        table.name.sql(table.vendor));
+        if (!root.isEmpty()
+                && copies.all().stream()
+                        .anyMatch(other -> other.source.equals(copy.source)
+                                && other.tables.contains(new TableName(table.name.schema(), root)))) {
+            throw new RecordFault(
+                    "TABLE_CLASH",
+                    "%s is a table of its own at the source, and a partition of %s in the copy. Detach it in the copy too."
+                            .formatted(copy.origin, root));
+        }
     }
 
     private boolean isNamedAfter(Copy copy, TableName table) {

@@ -42,20 +42,13 @@ final class Drift {
         Vendor vendor = table.vendor;
         List<String> statements = new ArrayList<>();
         List<String> definitions = new ArrayList<>();
-        Set<String> added =
-                vendor == Vendor.POSTGRESQL ? new HashSet<>() : new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        table.columns.forEach(column -> added.add(column.name()));
+        Set<String> added = names(table);
         for (String field : row.fields().keySet()) {
             Column column = table.column(field, row.fields());
             SqlType type = row.type(field);
             String wider = column == null ? null : wider(column, field, row);
             if (column == null && type != null) {
-                if (!added.add(TableRowReader.requireName(field, vendor))) {
-                    throw new RecordFault(
-                            "JDBC_301",
-                            "The field " + Names.quote(field)
-                                    + " differs from another only in case, which this database ignores. Rename one.");
-                }
+                requireNew(field, added, vendor);
                 definitions.add(definition(
                         field, type, vendor, !table.exists() && row.keys().contains(field)));
             } else if (column != null && wider != null) {
@@ -84,6 +77,24 @@ final class Drift {
                     row.mayRepeatKey()));
         }
         return statements;
+    }
+
+    /** The table's column names, in a set that tells names apart as the database does. */
+    static Set<String> names(TargetTable table) {
+        Set<String> names =
+                table.vendor == Vendor.POSTGRESQL ? new HashSet<>() : new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        table.columns.forEach(column -> names.add(column.name()));
+        return names;
+    }
+
+    /** Adds a new column's name to those that a table has. */
+    static void requireNew(String field, Set<String> names, Vendor vendor) {
+        if (!names.add(TableRowReader.requireName(field, vendor))) {
+            throw new RecordFault(
+                    "JDBC_301",
+                    "The field " + Names.quote(field)
+                            + " differs from another only in case, which this database ignores. Rename one.");
+        }
     }
 
     static String definition(String column, SqlType type, Vendor vendor, boolean isKey) {

@@ -51,7 +51,7 @@ final class ExactChanges {
             }
             for (TableName table :
                     Stream.of(name, current).filter(Objects::nonNull).distinct().toList()) {
-                if (!rename(table, renamed)) {
+                if (!rename(table, renamed, described.blank().fields())) {
                     return false;
                 }
             }
@@ -68,11 +68,11 @@ final class ExactChanges {
     }
 
     /** Deletes or updates the rows that a foreign key did, and returns false if the copy needs a load instead. */
-    boolean cascade(Copy copy, StoredDocument notice, Vendor source) throws SQLException {
+    boolean cascade(Copy copy, StoredDocument notice, boolean passesDeletes, Vendor source) throws SQLException {
         List<StoredDocument> path = notice.objects("path");
         boolean deletes = notice.flag("deletes");
         if (copy.tables.isEmpty()
-                || (deletes && copy.keepsDeleted && destinations.passage != Target.Replica.Passage.MAPPED)) {
+                || (deletes && !passesDeletes && destinations.passage != Target.Replica.Passage.MAPPED)) {
             return true;
         }
         if (session.keepsHistory()
@@ -113,12 +113,12 @@ final class ExactChanges {
     }
 
     /** In MySQL the rename is not part of the transaction, so rows with the old name must not be delivered again after it. */
-    private boolean rename(TableName name, Map<String, String> renamed) throws SQLException {
+    private boolean rename(TableName name, Map<String, String> renamed, Map<String, Datum> others) throws SQLException {
         for (Map.Entry<String, String> names : renamed.entrySet()) {
             TargetTable table = session.tables.look(name);
             String old = shortName(names.getKey());
             String now = shortName(names.getValue());
-            Column column = table.column(old, Map.of());
+            Column column = table.column(old, others);
             if (column == null || column.name().equals(now)) {
                 continue;
             }
@@ -144,7 +144,8 @@ final class ExactChanges {
             throws SQLException {
         TargetTable before = session.tables.look(described.table());
         SqlType declared = described.declared().get(name);
-        boolean existed = before.column(name, Map.of()) != null;
+        Map<String, Datum> fields = described.blank().fields();
+        boolean existed = before.column(name, fields) != null;
         if (!before.exists() || declared == null || !isOwn) {
             return !existed || !copy.types.containsKey(name);
         }
@@ -152,19 +153,19 @@ final class ExactChanges {
                 || (!existed && !session.config.drifts())) {
             return !existed && value == null;
         }
-        TableRow row = described.with(Map.of(name, Datum.ofColumn(declared, value)));
+        fields.put(name, Datum.ofColumn(declared, value));
+        TableRow row = described.with(fields);
         TargetTable table = session.tables.fit(row);
         session.touched.add(table.name);
         if (value == null && !existed) {
             return true;
         }
         try {
-            Map.Entry<Column, @Nullable Object> bound = new RowWrites(table, row, session.planner.rules(true, () -> {}))
+            Column added = requireNonNull(table.column(name, fields));
+            Object bound = new RowWrites(table, row, session.planner.rules(true, () -> {}))
                     .values()
-                    .entrySet()
-                    .iterator()
-                    .next();
-            String column = vendor.quote(bound.getKey().name());
+                    .get(added);
+            String column = vendor.quote(added.name());
             String current = session.keepsHistory() && copy.tables.contains(table.name)
                     ? vendor.quote(session.config.headerPrefix() + HistoryWrites.TO) + " IS NULL"
                     : "true";
@@ -172,7 +173,7 @@ final class ExactChanges {
             return session.batch.tryOne(new SqlStatement(
                     "UPDATE " + table.sql + " SET " + column + " = ? WHERE " + current
                             + (value == null ? " AND " + column + " IS NOT NULL" : ""),
-                    Collections.singletonList(bound.getValue())));
+                    Collections.singletonList(bound)));
         } catch (RecordFault unfit) {
             return false;
         }

@@ -86,9 +86,10 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Replic
     }
 
     @Override
-    public void onNotice(FlowRecord notice, @Nullable FlowRecord probe, Passage passage) throws IOException {
+    public void onNotice(FlowRecord notice, @Nullable FlowRecord probe, Passage passage, boolean picksChanges)
+            throws IOException {
         watched(() -> {
-            replicator().onNotice(notice, probe, passage);
+            replicator().onNotice(notice, probe, passage, picksChanges);
             return true;
         });
     }

@@ -55,11 +55,11 @@ final class NoticeHandler {
         Notice kind = Notice.of(rows.attribute(notice, TYPE)).orElse(null);
         StoredDocument fields = fieldsOf(notice);
         TableRow described = rows.describe(notice, copy.origin);
-        copy.keepsDeleted |= probe == null || !session.planner.code(probe).equals(Operation.DELETE.code());
+        boolean passesDeletes = probe != null && session.planner.code(probe).equals(Operation.DELETE.code());
+        boolean startsOver = kind == Notice.STARTED && fields.text("kind").equals(TableStatus.Reload.REPLACE.name());
+        copy.keepsDeleted = !passesDeletes || (copy.keepsDeleted && !startsOver);
         TableName named = probe == null || session.namesByRow() ? null : rows.name(probe);
-        if (kind != Notice.CASCADE) {
-            copies.forgetOthers();
-        }
+
         if (named != null
                 && kind != Notice.STARTED
                 && kind != Notice.READY
@@ -69,6 +69,8 @@ final class NoticeHandler {
         }
         if (kind == Notice.STARTED) {
             start(copy, fields, session.planner.timeOf(notice));
+        } else if (kind == Notice.KNOWN) {
+            copy.reactions = fields.texts("reactions");
         } else if (kind == Notice.READY) {
             finish(copy, named == null ? null : described.in(named).blank(), described, session.planner.timeOf(notice));
         } else if (kind == Notice.STALE && fields.flag("reloads")) {
@@ -84,7 +86,7 @@ final class NoticeHandler {
         } else if (kind == Notice.CASCADE
                 && copy.takesChanges()
                 && !copy.isBehind
-                && !exact.cascade(copy, fields, Vendor.named(rows.attribute(notice, VENDOR)))) {
+                && !exact.cascade(copy, fields, passesDeletes, Vendor.named(rows.attribute(notice, VENDOR)))) {
             destinations.reload(copy, "a foreign key's cascade, which the log leaves out, may have changed its rows");
         }
     }
@@ -138,6 +140,7 @@ final class NoticeHandler {
         copy.loads++;
         copy.loadKind = kind;
         copy.loadTime = time;
+        copy.mayRemove = !destinations.picksChanges;
         copy.warning = "";
         copy.isFirstLoad = isReload ? copy.isFirstLoad : copy.tables.isEmpty();
         copy.enter(isReload ? Copy.Phase.STAGED : Copy.Phase.LOADING, "");
@@ -199,7 +202,7 @@ final class NoticeHandler {
                         && (other.phase == Copy.Phase.DROPPED
                                 || (other.phase == Copy.Phase.STAGED
                                         && other.loadKind != TableStatus.Reload.AUTOMATIC)));
-        boolean keepsRows = copy.loadKind == TableStatus.Reload.REPAIR && copy.keepsDeleted;
+        boolean keepsRows = !copy.mayRemove || (copy.loadKind == TableStatus.Reload.REPAIR && copy.keepsDeleted);
         boolean replaces = areAllLoaded && !keepsRows && !emptied.contains(table);
         session.touched.add(table);
         if (staged == null && replaces) {
@@ -216,9 +219,13 @@ final class NoticeHandler {
         if (replaces && !others.isEmpty()) {
             emptied.add(table);
         } else if (!replaces && !keepsRows && !emptied.contains(table)) {
-            session.context.warn(
-                    table + " also has rows from " + others.get(0).origin + ", so the load of " + copy.origin
-                            + " removed none. To remove rows that the source no longer has, reload all those tables in one command.");
+            String warning = table + " also has rows from " + others.get(0).origin + ", so the load of " + copy.origin
+                    + " removed none. To remove rows that the source no longer has, reload all those tables in one command.";
+            if (others.stream().allMatch(other -> other.target.equals(copy.target))) {
+                copy.warning = warning;
+            } else { // No command reloads for two targets at once, so the mark could never be cleared.
+                session.context.warn(warning);
+            }
         }
     }
 }

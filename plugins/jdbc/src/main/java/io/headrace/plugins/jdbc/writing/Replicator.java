@@ -22,6 +22,8 @@ final class Replicator {
     /** A row as the stages gave it before the change in hand. */
     private record Former(long position, String part, TableRow row, Target.Replica.Match match, String time) {}
 
+    private static final String NEEDS_OLD_ROWS = "Give the source table REPLICA IDENTITY FULL, and run ";
+
     private final TargetSession session;
     private final Copies copies;
     private final ChangeInput input;
@@ -59,13 +61,12 @@ final class Replicator {
 
     void onFormer(FlowRecord former, Target.Replica.Match match) throws SQLException {
         Copy copy = input.copy;
-        if (copy == null || !takesInput(copy) || (input.isOfLoad && copy.phase == Copy.Phase.STAGED)) {
+        if (copy == null || !takesInput(copy)) {
             return;
         }
         if (match == Target.Replica.Match.UNKNOWN) {
-            copies.use(copy).warning =
-                    "a condition of the flow reads a large column that an update did not send. Give the source table REPLICA IDENTITY FULL, and run "
-                            + Notice.reloadCommand(copy.origin) + ".";
+            copies.use(copy).warning = "a condition of the flow reads a large column that an update did not send. "
+                    + NEEDS_OLD_ROWS + Notice.reloadCommand(copy.origin) + ".";
         } else if (input.operation != Operation.DELETE || planner.code(former).equals(Operation.DELETE.code())) {
             formers.add(new Former(
                     former.position(), former.part(), planner.rows.read(former), match, planner.timeOf(former)));
@@ -76,7 +77,7 @@ final class Replicator {
         }
     }
 
-    void write(FlowRecord record) throws SQLException {
+    void write(FlowRecord record) throws SQLException, IOException {
         Copy copy = input.copy;
         if (copy == null) {
             session.bulk.sendAll();
@@ -95,11 +96,12 @@ final class Replicator {
         }
     }
 
-    void onNotice(FlowRecord notice, @Nullable FlowRecord probe, Target.Replica.Passage passage)
+    void onNotice(FlowRecord notice, @Nullable FlowRecord probe, Target.Replica.Passage passage, boolean picksChanges)
             throws SQLException, IOException {
         removeFormers();
         session.send();
         destinations.passage = passage;
+        destinations.picksChanges = picksChanges;
         input.clear();
         Copy copy = input.copyOf(notice);
         if (copy != null) {
@@ -137,6 +139,7 @@ final class Replicator {
     void afterCommit(boolean reports) throws SQLException {
         session.bulk.onCommit();
         session.touched.clear();
+        copies.forgetOthers();
         if (notices.afterCommit()) {
             copies.write();
         }
@@ -161,7 +164,12 @@ final class Replicator {
     }
 
     private boolean takesInput(Copy copy) {
-        return copy.takesChanges() && !(input.isOfLoad && copy.phase == Copy.Phase.DIVERGED);
+        return (copy.takesChanges() || isBestEffort(copy)) && !(input.isOfLoad && copy.phase == Copy.Phase.DIVERGED);
+    }
+
+    /** A history keeps what versions it can until the load that it waits for. Those that no longer fit are lost. */
+    private boolean isBestEffort(Copy copy) {
+        return copy.phase == Copy.Phase.SUSPENDED && session.keepsHistory();
     }
 
     private boolean writeInBulk(FlowRecord record) throws SQLException {
@@ -177,7 +185,7 @@ final class Replicator {
                 && session.bulk.add(table, input.operation, record);
     }
 
-    private void writeChange(Copy copy, FlowRecord record) throws SQLException {
+    private void writeChange(Copy copy, FlowRecord record) throws SQLException, IOException {
         session.bulk.pause();
         TableRow row = planner.rows.read(record);
         String code = planner.code(record);
@@ -190,9 +198,15 @@ final class Replicator {
                 .findFirst()
                 .orElse(null);
         formers.remove(former);
+        TargetTable table = session.tables.get(row.table());
+        if (input.layout != null
+                && copy.phase == Copy.Phase.STREAMING
+                && !table.exists()
+                && copy.tables.contains(table.name)) {
+            destinations.reload(copy, "its copy " + table.name + " has been dropped");
+        }
         TableName to = destinations.of(copy, row, truncates || code.equals(Operation.DELETE.code()));
-        if (truncates
-                && (session.namesByRow() || session.tables.get(row.table()).exists())) {
+        if (truncates && (session.namesByRow() || table.exists())) {
             truncate(
                     copy,
                     new Former(
@@ -206,7 +220,9 @@ final class Replicator {
             boolean isNew = copy.phase == Copy.Phase.STAGED || (copy.phase == Copy.Phase.LOADING && copy.isFirstLoad);
             prepare(copy, to);
             Planner.Known known = new Planner.Known(
-                    former == null ? null : former.row,
+                    former != null
+                            ? former.row
+                            : input.layout != null && input.operation == Operation.DELETE ? row : null,
                     session.keepsHistory() && isReal,
                     isNew && input.isOfLoad ? copy.loadTime : null,
                     destinations.passage == Target.Replica.Passage.WHOLE || input.layout == null
@@ -244,6 +260,7 @@ final class Replicator {
     /** A truncate empties every table that the source table's rows go to, unless one has other tables' rows too. */
     private void truncate(Copy copy, Former truncate) throws SQLException {
         if (input.isOfLoad && copy.phase == Copy.Phase.STAGED) {
+            copy.mayRemove = true;
             return;
         }
         TableName named = session.tables.get(truncate.row.table()).name;
@@ -296,6 +313,21 @@ final class Replicator {
                     && (former.match == Target.Replica.Match.PASSED
                             || session.config.keys().isEmpty()
                             || keys.containsAll(former.row.keys()))) {
+                boolean isShared = copies.sharing(copy, table.name).stream()
+                        .anyMatch(other -> other.source.equals(copy.source) && other.origin.equals(copy.origin));
+                if (isShared && former.match != Target.Replica.Match.PASSED) {
+                    copies.use(copy).warning =
+                            "another flow writes other rows of it to the same table, so a row that leaves this flow's selection can be removed only by its old values. "
+                                    + NEEDS_OLD_ROWS + Notice.reloadCommand(copy.origin) + ".";
+                    continue;
+                }
+                // The other flow may have written the row's new values already, and those must stay.
+                TableRow row = new TableRow(
+                        to,
+                        former.row.fields(),
+                        former.row.declared(),
+                        former.row.keys(),
+                        isShared || former.row.mayRepeatKey());
                 try {
                     prepare(copy, to);
                     add(
@@ -304,7 +336,7 @@ final class Replicator {
                             former.part,
                             former.row,
                             to,
-                            planner.remove(former.row.in(to), false, keepsHistory, former.time));
+                            planner.remove(row, false, keepsHistory, former.time));
                 } catch (RecordFault fault) {
                     copies.use(copy).warning =
                             "a row that left the flow's selection could not be removed: " + fault.getMessage();
@@ -342,17 +374,20 @@ final class Replicator {
     }
 
     private void setAsideOrThrow(Copy copy, RecordFault fault) {
-        if (!setAside(copy, fault)) {
-            String message = fault.getMessage();
-            for (Copy.Staged staged : copy.staged.values()) {
-                message =
-                        message.replace(staged.staging().table(), staged.table().table());
-            }
-            throw message.equals(fault.getMessage()) ? fault : new RecordFault(fault.code(), message);
+        String message = fault.getMessage();
+        for (Copy.Staged staged : copy.staged.values()) {
+            message = message.replace(staged.staging().table(), staged.table().table());
+        }
+        RecordFault named = message.equals(fault.getMessage()) ? fault : new RecordFault(fault.code(), message);
+        if (!setAside(copy, named)) {
+            throw named;
         }
     }
 
     private boolean setAside(Copy copy, RecordFault fault) {
+        if (isBestEffort(copy)) {
+            return true;
+        }
         if (session.config.setAside() && (copy.phase != Copy.Phase.STOPPED || copy.reason.equals(fault.getMessage()))) {
             copies.use(copy)
                     .enter(

@@ -257,7 +257,7 @@ final class RowWrites {
                 throw new RecordFault(
                         "JDBC_90",
                         "The table " + table.name + " has no column " + Names.quote(field)
-                                + ". Add it, set drift: true, or drop the field with a remove stage.");
+                                + ". Add it or give a column that name, set drift: true, or drop the field with a remove stage.");
             }
             if (column != null && !column.isGenerated()) {
                 values.put(column, value(field, datum, column));

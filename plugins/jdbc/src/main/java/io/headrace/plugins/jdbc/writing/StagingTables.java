@@ -55,11 +55,12 @@ final class StagingTables {
                         + (vendor == Vendor.MYSQL && !isKey ? " NULL" : ""));
             }
         }
+        Set<String> names = Drift.names(table);
         for (String field : row.fields().keySet()) {
             SqlType needed = row.type(field);
             if (drifts && needed != null && table.column(field, row.fields()) == null) {
-                definitions.add(Drift.definition(
-                        TableRowReader.requireName(field, vendor), needed, vendor, key.contains(field)));
+                Drift.requireNew(field, names, vendor);
+                definitions.add(Drift.definition(field, needed, vendor, key.contains(field)));
             }
         }
         String name = TablePattern.STAGING

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -32,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 final class StatementBatch {
     private static final int MAX_STEPS = 2000;
     private static final int MAX_PREPARED = 256;
+    private static final String FOREIGN_KEY_ADVICE =
+            " To have a CDC source's changes skip foreign keys, set fireTriggers: false. PostgreSQL's user then needs GRANT SET ON PARAMETER session_replication_role.";
 
     /** The codes of MySQL and SQLite for bad rows whose SQLSTATE does not say so. */
     private static final Set<Integer> MYSQL_REFUSALS = Set.of(1118, 1265, 1364, 1366, 3819, 4025);
@@ -153,7 +156,13 @@ final class StatementBatch {
                     : new RecordFault(
                             "JDBC_14",
                             "The database refuses " + (place.isEmpty() ? "it" : place) + ": " + lastRefusal
-                                    + (lastRefusal.endsWith(".") ? "" : "."));
+                                    + (lastRefusal.endsWith(".") ? "" : ".")
+                                    + (!place.isEmpty()
+                                                    && lastRefusal
+                                                            .toLowerCase(Locale.ROOT)
+                                                            .contains("foreign key")
+                                            ? FOREIGN_KEY_ADVICE
+                                            : ""));
             if (!origin.owner.test(fault)) {
                 refusals.add(new Target.Refusal(origin.position, origin.part, fault));
             }
