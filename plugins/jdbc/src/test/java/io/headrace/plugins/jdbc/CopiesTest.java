@@ -233,7 +233,8 @@ class CopiesTest {
     @Test
     void aFlowThatLeavesLoadsOutKeepsItsRows() throws IOException {
         Mirror mirror = new Mirror(server, DbServer.POSTGRESQL);
-        mirror.stages = "{type: filter, keep: \"${record:attribute('Q_H_CHANGE_SEQ') != ''}\"}";
+        mirror.stages =
+                "{type: filter, keep: \"${record:attribute('Q_H_CHANGE_SEQ') != '' && record:attribute('Q_H_OPERATION') != 'TRUNCATE'}\"}";
         mirror.after("CREATE TABLE t (id int PRIMARY KEY, n int)").after("INSERT INTO t VALUES (1, 1)");
 
         assertThat(mirror.tryAfter("ALTER TABLE t ALTER n TYPE int USING n * 2"))

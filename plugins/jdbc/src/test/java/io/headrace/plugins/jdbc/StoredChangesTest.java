@@ -62,5 +62,9 @@ class StoredChangesTest {
             assertThat(sources.at("/pg/reason").asText()).contains("headrace_pg is gone");
             assertThat(sources.at("/my/reason").asText()).contains("old.000001");
         });
+        assertThat(server.get("/v1/tables").json().get("tables"))
+                .extracting(table ->
+                        table.get("table").asText() + " " + table.get("state").asText())
+                .containsExactly("shop.m streaming", "public.p streaming");
     }
 }

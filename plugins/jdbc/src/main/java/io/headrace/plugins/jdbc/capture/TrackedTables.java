@@ -143,9 +143,9 @@ public final class TrackedTables {
 
     /**
      * Completes what the first layout left open, given the tables that exist: where a name with two dots is split and,
-     * with {@code followsUnlisted}, that a named table was followed even if it was never loaded.
+     * with {@code followsUnlisted}, that a named table was followed even if it was never loaded. Returns the migrated tables.
      */
-    public void migrate(List<TableName> existing, String ownSchema, boolean followsUnlisted) {
+    public List<TrackedTable> migrate(List<TableName> existing, String ownSchema, boolean followsUnlisted) {
         for (TableName name : isOfFirstLayout ? existing : List.<TableName>of()) {
             TrackedTable listed = tables.remove(splitAtFirstDot(name.toString()));
             if (listed != null || (followsUnlisted && wasNamed(name, ownSchema))) {
@@ -156,6 +156,7 @@ public final class TrackedTables {
             }
         }
         isOfFirstLayout = false;
+        return List.copyOf(unannounced);
     }
 
     /** Gives up every table's place in the log, which means nothing on the server that is now being read. */

@@ -64,7 +64,9 @@ final class MySqlSource extends CaptureSource {
                         + ", so changes are missing. Raise binlog_expire_logs_seconds." + Capture.WAY_OUT);
             }
         }
-        tables.migrate(checked.tables(), checked.ownSchema, true);
+        for (TrackedTable table : tables.migrate(checked.tables(), checked.ownSchema, true)) {
+            tables.setShape(table, new TableShape(checked.columns(checked.session, table.name), false).json());
+        }
         return stored;
     }
 
