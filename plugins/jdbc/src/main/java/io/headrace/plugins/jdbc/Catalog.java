@@ -2,6 +2,7 @@ package io.headrace.plugins.jdbc;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,18 +45,19 @@ public final class Catalog {
 
     /** Orders the tables so that each follows the tables that it references, as far as cycles allow. */
     public static List<TableName> parentsFirst(SqlSession session, List<TableName> tables) throws SQLException {
-        Map<TableName, List<TableName>> parents = parents(session);
+        Map<TableName, List<TableName>> parents = parents(session, tables);
         Set<TableName> left = new HashSet<>(tables);
         List<TableName> ordered = new ArrayList<>();
         tables.forEach(table -> visit(table, parents, left, ordered));
         return ordered;
     }
 
-    /** For each table with foreign keys, the tables that it references. A partition's keys count as its table's. */
-    public static Map<TableName, List<TableName>> parents(SqlSession session) throws SQLException {
+    /** For each table with foreign keys, the tables that it references. A partition's keys count as its table's. In MySQL, only the databases of {@code near} are read. */
+    public static Map<TableName, List<TableName>> parents(SqlSession session, Collection<TableName> near)
+            throws SQLException {
         String references = switch (session.vendor) {
             case MYSQL ->
-                "SELECT TABLE_SCHEMA, TABLE_NAME, REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME FROM information_schema.KEY_COLUMN_USAGE WHERE REFERENCED_TABLE_NAME IS NOT NULL";
+                "SELECT TABLE_SCHEMA, TABLE_NAME, REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME FROM information_schema.KEY_COLUMN_USAGE WHERE REFERENCED_TABLE_NAME IS NOT NULL AND TABLE_SCHEMA = ?";
             case POSTGRESQL -> """
                   SELECT cs.nspname, c.relname, ps.nspname, p.relname FROM pg_constraint
                   JOIN pg_class c ON c.oid = coalesce(pg_partition_root(conrelid), conrelid) JOIN pg_namespace cs ON cs.oid = c.relnamespace
@@ -64,7 +66,7 @@ public final class Catalog {
                 "SELECT '', t.name, '', k.\"table\" FROM sqlite_master t, pragma_foreign_key_list(t.name) k WHERE t.type = 'table'";
         };
         Map<TableName, List<TableName>> parents = new HashMap<>();
-        for (List<String> row : session.rows(references)) {
+        for (List<String> row : rows(session, references, near)) {
             parents.computeIfAbsent(new TableName(row.get(0), row.get(1)), unused -> new ArrayList<>())
                     .add(new TableName(row.get(2), row.get(3)));
         }
@@ -72,10 +74,11 @@ public final class Catalog {
     }
 
     /** For each table, what a change of it sets off: {@code trigger NAME}, and {@code child TABLE} for a foreign key. */
-    public static Map<TableName, Set<String>> reactions(SqlSession session) throws SQLException {
+    public static Map<TableName, Set<String>> reactions(SqlSession session, Collection<TableName> near)
+            throws SQLException {
         String triggers = switch (session.vendor) {
             case MYSQL ->
-                "SELECT EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE, TRIGGER_NAME FROM information_schema.TRIGGERS";
+                "SELECT EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE, TRIGGER_NAME FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ?";
             case POSTGRESQL -> """
                   SELECT nspname, relname, tgname FROM pg_trigger
                   JOIN pg_class c ON c.oid = coalesce(pg_partition_root(tgrelid), tgrelid) JOIN pg_namespace n ON n.oid = relnamespace
@@ -83,16 +86,29 @@ public final class Catalog {
             case SQLITE, OTHER -> "SELECT '', tbl_name, name FROM sqlite_master WHERE type = 'trigger'";
         };
         Map<TableName, Set<String>> reactions = new HashMap<>();
-        for (List<String> row : session.rows(triggers)) {
+        for (List<String> row : rows(session, triggers, near)) {
             reactions
                     .computeIfAbsent(new TableName(row.get(0), row.get(1)), unused -> new TreeSet<>())
                     .add(TRIGGER + row.get(2));
         }
-        parents(session)
+        parents(session, near)
                 .forEach((child, parents) -> parents.forEach(parent -> reactions
                         .computeIfAbsent(parent, unused -> new TreeSet<>())
                         .add("child " + child.table())));
         return reactions;
+    }
+
+    /** MySQL would otherwise open every table of the server, and wait for any that is locked. */
+    private static List<List<String>> rows(SqlSession session, String query, Collection<TableName> near)
+            throws SQLException {
+        if (session.vendor != Vendor.MYSQL) {
+            return session.rows(query);
+        }
+        List<List<String>> rows = new ArrayList<>();
+        for (String schema : near.stream().map(TableName::schema).distinct().toList()) {
+            rows.addAll(session.rows(query, schema));
+        }
+        return rows;
     }
 
     private static void visit(

@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection, with short forms for small statements. For one thread. */
 public final class SqlSession implements AutoCloseable {
+    private static final int MYSQL_LOCK_TIMEOUT = 1205;
+
     public final Vendor vendor;
     public final Connection connection;
 
@@ -48,6 +51,12 @@ public final class SqlSession implements AutoCloseable {
                 }
                 rows.add(row);
             }
+            // MariaDB's catalog leaves out a table that it could not lock, with only a warning.
+            for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
+                if (vendor == Vendor.MYSQL && isLockTimeout(warning)) {
+                    throw warning;
+                }
+            }
             return rows;
         }
     }
@@ -76,6 +85,18 @@ public final class SqlSession implements AutoCloseable {
             connection.commit();
             connection.setAutoCommit(true);
         }
+    }
+
+    /**
+     * Has statements fail rather than wait long for a lock. A source needs that, since the lock's holder may be waiting for
+     * the source's own snapshot, and the server cannot see that deadlock.
+     */
+    public void limitLockWaits() throws SQLException {
+        execute(vendor == Vendor.MYSQL ? "SET lock_wait_timeout = 1" : "SET lock_timeout = '2s'");
+    }
+
+    public static boolean isLockTimeout(SQLException failure) {
+        return "55P03".equals(failure.getSQLState()) || failure.getErrorCode() == MYSQL_LOCK_TIMEOUT;
     }
 
     public static PreparedStatement bind(PreparedStatement statement, List<? extends @Nullable Object> values)

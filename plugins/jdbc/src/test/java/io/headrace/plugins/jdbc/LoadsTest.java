@@ -9,6 +9,7 @@ import io.headrace.rig.DbServer;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -159,5 +160,36 @@ class LoadsTest {
         mirror.copy.run("DROP TABLE t");
 
         mirror.after("INSERT INTO t VALUES (2)").assertEqual("SELECT * FROM t");
+    }
+
+    /** The application locks one table and then waits for the other, which the load has. The source must not wait for the first. */
+    @ParameterizedTest
+    @MethodSource("io.headrace.rig.DbServer#all")
+    void ddlThatWaitsForALoadIsNotWaitedForInTurn(DbServer kind) throws IOException {
+        Mirror mirror = new Mirror(server, kind, "SQLITE");
+        boolean isPostgres = mirror.source.isPostgres();
+        mirror.after("CREATE TABLE a (id int PRIMARY KEY)" + (isPostgres ? " PARTITION BY HASH (id)" : ""));
+        mirror.source.run(
+                "CREATE TABLE digits (d int PRIMARY KEY)",
+                "INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)",
+                "CREATE TABLE t (id int PRIMARY KEY, pad text)",
+                "INSERT INTO t SELECT a.d * 1000 + b.d * 100 + c.d * 10 + d.d, repeat('x', 1000) FROM digits a, digits b, digits c, digits d");
+        mirror.after().serve();
+        mirror.act("reload?table=t");
+        await().pollInterval(Duration.ofMillis(1))
+                .until(() -> mirror.listed("t").path("state").asText().equals("loading"));
+        server.disk.stall();
+        CompletableFuture<Db> ddl = CompletableFuture.supplyAsync(() -> mirror.source.run(
+                isPostgres
+                        ? new String[] {"BEGIN", "LOCK a", "LOCK t", "COMMIT"}
+                        : new String[] {"RENAME TABLE a TO spare, t TO u, u TO t, spare TO a"}));
+        mirror.source.run("INSERT INTO digits VALUES (10)");
+        await().pollDelay(Duration.ofMillis(1500))
+                .until(() -> true); // The source's next look at the catalog falls due.
+
+        server.disk.release();
+
+        assertThat(ddl).succeedsWithin(Duration.ofSeconds(30));
+        mirror.after().assertEqual("SELECT count(*) FROM t", "SELECT count(*) FROM digits");
     }
 }

@@ -271,4 +271,19 @@ class SchemaChangesTest {
         mirror.copy.run("ALTER TABLE p DETACH PARTITION p1");
         mirror.after().assertEqual("SELECT * FROM p", "SELECT * FROM p1");
     }
+
+    @Test
+    void aChangeThatFollowsALoadAtOnceMeetsTheNewType() throws IOException {
+        Mirror mirror =
+                new Mirror(server, DbServer.MARIADB).after("CREATE TABLE t (id int PRIMARY KEY, v varchar(40))");
+        mirror.source.run("ALTER TABLE t MODIFY v timestamp NULL");
+        server.startHeld(mirror.config(mirror.source)).control("f/pause");
+        server.drain();
+
+        mirror.source.run("INSERT INTO t VALUES (1, '2020-01-01 10:00:00')");
+        server.drain();
+        server.startHeld(mirror.config(mirror.source)).control("f/resume");
+
+        mirror.after().assertEqual("SELECT * FROM t");
+    }
 }

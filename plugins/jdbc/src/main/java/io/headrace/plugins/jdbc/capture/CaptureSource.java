@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.engine.io.StoredDocument;
-import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.engine.source.TableStatus;
@@ -13,6 +12,7 @@ import io.headrace.kit.Backoff;
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.Database;
 import io.headrace.plugins.jdbc.Notice;
+import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.SqlSource;
 import io.headrace.plugins.jdbc.TableName;
 import java.io.IOException;
@@ -22,7 +22,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -159,21 +158,16 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
 
     @Override
     public final void scan(Predicate<String> isWanted, boolean withRows, RowSink sink) throws IOException {
-        Set<String> schemas = new TreeSet<>();
+        List<TableName> names = tables.all().stream()
+                .map(table -> table.name)
+                .filter(name -> isWanted.test(name.toString()))
+                .toList();
+        TableScan scan = new TableScan(log, some -> snapshot(some, false), sink);
         try {
-            for (TrackedTable tracked : tables.all()) {
-                if (isWanted.test(tracked.name.toString())) {
-                    schemas.add(tracked.name.schema());
-                    scan(tracked.name, withRows, sink);
-                }
-            }
-            if (!withRows) {
-                try (Snapshot now = snapshot(List.of(), false)) {
-                    CapturedTable none = new CapturedTable(new TableName("", ""), List.of(), Map.of());
-                    sink.accept(
-                            none.attributes,
-                            log.item(none, Notice.READY, Map.of("sequences", now.freeSequences(schemas))));
-                }
+            if (withRows) {
+                scan.rows(names, !loadsRows);
+            } else {
+                scan.sequences(names);
             }
         } catch (SQLException e) {
             throw failure(e);
@@ -238,14 +232,20 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
 
     private void announce() throws SQLException {
         List<TrackedTable> added = tables.takeUnannounced();
-        Map<TableName, Set<String>> reactions = added.isEmpty() ? Map.of() : Catalog.reactions(session());
+        Map<TableName, Set<String>> reactions = added.isEmpty()
+                ? Map.of()
+                : Catalog.reactions(
+                        session(), added.stream().map(table -> table.name).toList());
         for (TrackedTable table : added) {
             changes.notice(table, Notice.KNOWN, Map.of("reactions", reactions.getOrDefault(table.name, Set.of())), "");
         }
     }
 
     /** Each try for a snapshot holds up the stream, and in MySQL the tables' writers, so tries are spaced out. */
-    private void putOff(Snapshot.NotNow why) {
+    private void putOff(SQLException why) throws SQLException {
+        if (!(why instanceof Snapshot.NotNow) && !SqlSession.isLockTimeout(why)) {
+            throw why;
+        }
         nextSnapshotNanos =
                 System.nanoTime() + SNAPSHOT_BACKOFF.pause(failedSnapshots++).toNanos();
         if (failedSnapshots == TRIES_BEFORE_WARNING) {
@@ -277,14 +277,27 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
         }
         Findings findings = () -> {};
         if (mayReview && (!isSettled || (place != reviewedPlace && lookedNanos - nextReviewNanos >= 0))) {
-            findings = review();
             reviewedPlace = place;
+            findings = reviewUnlessLocked();
             nextReviewNanos = lookedNanos + REST_PER_REVIEW * (System.nanoTime() - lookedNanos);
             place = present();
         } else if (!isSettled) {
             return;
         }
         look = new Look(at, place, findings);
+    }
+
+    /** A table that is being altered may be locked for long. Only a source that has yet to settle must wait for it. */
+    private Findings reviewUnlessLocked() throws SQLException, IOException {
+        try {
+            return review();
+        } catch (SQLException e) {
+            if (!isSettled || !SqlSession.isLockTimeout(e)) {
+                throw e;
+            }
+            reviewedPlace = -1;
+            return () -> {};
+        }
     }
 
     /** Reads until there is a commit's worth, a load's place is reached, or there is nothing more for now. */
@@ -356,8 +369,9 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
         try {
             started.start(wanted);
             onSnapshot();
-        } catch (Snapshot.NotNow later) {
-            putOff(later);
+        } catch (SQLException e) {
+            started.close();
+            putOff(e);
             return;
         }
         job = started;
@@ -424,23 +438,6 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
         }
         now.confirm(job == null ? storedPlace : Math.min(storedPlace, job.since()));
         storedNanos = System.nanoTime();
-    }
-
-    private void scan(TableName name, boolean withRows, RowSink sink) throws SQLException, IOException {
-        try (Snapshot now = snapshot(List.of(name), false)) {
-            Snapshot.Described found = now.describe(name);
-            if (found == null) {
-                return;
-            }
-            CapturedTable table = found.table();
-            Map<String, Object> fields =
-                    withRows ? Map.of("isPartial", !loadsRows) : Map.of("sequences", now.sequences(name));
-            sink.accept(table.attributes, log.item(table, Notice.READY, fields));
-            Snapshot.Rows rows = withRows ? now.read(found, List.of()) : () -> null;
-            for (Image row = rows.next(); row != null; row = rows.next()) {
-                sink.accept(table.attributes, log.write(table, Operation.LOAD, row, null));
-            }
-        }
     }
 
     private LoadJob newJob() {

@@ -151,7 +151,7 @@ final class LoadJob implements AutoCloseable {
     /** Announces the loads. Children are truncated before their parents. */
     void begin() throws SQLException, IOException {
         Snapshot now = snapshot != null ? snapshot : open();
-        Map<TableName, Set<String>> reactions = Catalog.reactions(now.session());
+        Map<TableName, Set<String>> reactions = Catalog.reactions(now.session(), names);
         for (int i = names.size() - 1; i >= 0; i--) {
             TrackedTable table = present(i).orElse(null);
             if (table != null) {
@@ -285,7 +285,7 @@ final class LoadJob implements AutoCloseable {
                 table.estimate = now.estimate();
             } else {
                 lastKey = List.of();
-                announce(table, table.loadKind, later, Catalog.reactions(later.session()));
+                announce(table, table.loadKind, later, Catalog.reactions(later.session(), names));
             }
         }
         tables.touch();

@@ -43,9 +43,6 @@ final class ConsistentSnapshot implements Snapshot {
 
     private static final Set<Integer> DENIED = Set.of(1044, 1142);
 
-    /** Writers queue behind a lock that is being waited for, so the wait is short and is tried again later. */
-    private static final int LOCK_SECONDS = 1;
-
     private final MySqlServer server;
     private final SqlSession reader;
     private final Set<TableName> locked = new HashSet<>();
@@ -193,8 +190,9 @@ final class ConsistentSnapshot implements Snapshot {
 
     private SqlSession prepared(SqlSession session) throws SQLException {
         session.execute("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-        session.execute("SET sql_mode = '', lock_wait_timeout = " + LOCK_SECONDS + ", "
-                + (server.isMariaDb() ? "max_statement_time" : "max_execution_time") + " = 0");
+        session.limitLockWaits();
+        session.execute(
+                "SET sql_mode = '', " + (server.isMariaDb() ? "max_statement_time" : "max_execution_time") + " = 0");
         return session;
     }
 
@@ -208,7 +206,7 @@ final class ConsistentSnapshot implements Snapshot {
     }
 
     private BinlogPosition beginInMySql(List<TableName> names) throws SQLException {
-        server.session.execute("SET lock_wait_timeout = " + LOCK_SECONDS);
+
         try {
             if (!names.isEmpty() && !lock(server.session, names)) {
                 server.session.execute("FLUSH TABLES WITH READ LOCK");

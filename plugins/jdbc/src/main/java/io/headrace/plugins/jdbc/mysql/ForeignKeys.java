@@ -1,6 +1,5 @@
 package io.headrace.plugins.jdbc.mysql;
 
-import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.Vendor;
 import io.headrace.plugins.jdbc.capture.TrackedTables;
@@ -40,7 +39,7 @@ final class ForeignKeys {
     private final MySqlServer server;
     private final TrackedTables tables;
     private @Nullable Map<TableName, List<ForeignKey>> byParent;
-    private @Nullable Map<TableName, Set<String>> reactions;
+
     private int tableCount;
 
     ForeignKeys(MySqlServer server, TrackedTables tables) {
@@ -51,7 +50,6 @@ final class ForeignKeys {
     /** Has the keys read again when they are next needed. */
     void forget() {
         byParent = null;
-        reactions = null;
     }
 
     List<ForeignKey> from(TableName parent) throws SQLException {
@@ -75,11 +73,17 @@ final class ForeignKeys {
     }
 
     boolean hasTriggers(Set<TableName> names) throws SQLException {
-        Map<TableName, Set<String>> all = reactions != null ? reactions : Catalog.reactions(server.session);
-        reactions = all;
-        return names.stream()
-                .flatMap(name -> all.getOrDefault(name, Set.of()).stream())
-                .anyMatch(each -> each.startsWith(Catalog.TRIGGER));
+        for (TableName name : names) {
+            if (!server.session
+                    .one(
+                            "SELECT 1 FROM information_schema.TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?",
+                            name.schema(),
+                            name.table())
+                    .isEmpty()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private Map<TableName, List<ForeignKey>> read() throws SQLException {

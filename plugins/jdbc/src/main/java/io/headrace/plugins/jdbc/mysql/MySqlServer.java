@@ -51,6 +51,7 @@ final class MySqlServer {
 
     MySqlServer(SqlSession session) throws SQLException {
         this.session = session;
+        session.limitLockWaits();
         this.product = session.product();
         this.ownSchema = session.one("SELECT DATABASE()");
         session.rows("SHOW GLOBAL VARIABLES").forEach(row -> variables.put(row.get(0), row.get(1)));

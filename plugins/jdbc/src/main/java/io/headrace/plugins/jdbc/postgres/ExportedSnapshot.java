@@ -24,7 +24,6 @@ import org.postgresql.copy.CopyOut;
 
 /** A read transaction. For a load it has the snapshot of a temporary slot, a moment that the log and a reader can both name. */
 final class ExportedSnapshot implements Snapshot {
-    private static final String LOCK_TIMEOUT = "55P03";
 
     /** A read can resume after a key of these kinds, since their values can be written back as literals. */
     private static final Set<SqlType.SqlKind> RESUMABLE = Set.of(
@@ -72,7 +71,7 @@ final class ExportedSnapshot implements Snapshot {
             reader.execute("SET TRANSACTION SNAPSHOT '" + slot.get(2) + "'; " + timeout);
             since = ReplicationSetup.lsn(slot.get(1));
         } catch (SQLException e) {
-            throw LOCK_TIMEOUT.equals(e.getSQLState()) ? new NotNow("A transaction is still open.") : e;
+            throw SqlSession.isLockTimeout(e) ? new NotNow("A transaction is still open.") : e;
         }
     }
 
@@ -105,7 +104,8 @@ final class ExportedSnapshot implements Snapshot {
         try {
             reader.execute("SELECT FROM " + name.sql(Vendor.POSTGRESQL) + " LIMIT 0");
         } catch (SQLException e) {
-            throw Set.of(LOCK_TIMEOUT, "42P01", "3F000", "40P01").contains(e.getSQLState())
+            throw SqlSession.isLockTimeout(e)
+                            || Set.of("42P01", "3F000", "40P01").contains(e.getSQLState())
                     ? new NotNow(name + " is being altered.")
                     : e;
         }

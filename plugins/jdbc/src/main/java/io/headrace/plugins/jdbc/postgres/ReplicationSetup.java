@@ -61,6 +61,7 @@ final class ReplicationSetup {
     ReplicationSetup(SqlSession session, PostgresType.Config config, String id) throws SQLException {
         String derived = "headrace_" + id.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
         this.session = session;
+        session.limitLockWaits();
         this.capture = config.capture();
         this.slot = requireNonNullElse(config.slot(), derived.substring(0, Math.min(derived.length(), 63)));
         this.publication = requireNonNullElse(config.publication(), slot);
@@ -188,7 +189,9 @@ final class ReplicationSetup {
             session.one("SELECT pg_drop_replication_slot(?)", slot);
         }
         if (slotState().isEmpty()) {
+            session.execute("SET lock_timeout = 0"); // A new slot waits for every open transaction.
             session.one("SELECT pg_create_logical_replication_slot(?, 'pgoutput')", slot);
+            session.limitLockWaits();
         }
         return lsn(slotState().get(0));
     }

@@ -8,9 +8,12 @@ import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.Vendor;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,8 +27,9 @@ final class Enforcement {
     private final StatementBatch batch;
     private final @Nullable Boolean fireTriggers;
     private final String ownSchema;
-    private @Nullable Map<TableName, Set<String>> reactions;
-    private Set<TableName> children = Set.of();
+    private final Set<String> schemasRead = new HashSet<>();
+    private final Map<TableName, Set<String>> reactions = new HashMap<>();
+    private final Set<TableName> children = new HashSet<>();
     private @Nullable Boolean mayTurnOff;
     private boolean isOff;
 
@@ -40,7 +44,9 @@ final class Enforcement {
 
     /** Has the catalog read again when it is next needed. */
     void forget() {
-        reactions = null;
+        schemasRead.clear();
+        reactions.clear();
+        children.clear();
     }
 
     /** Whether the table has no trigger and is in no foreign key, so that it does not matter whether those are on. */
@@ -118,9 +124,13 @@ final class Enforcement {
     }
 
     private Set<String> reactionsOf(TableName table) throws SQLException {
-        if (reactions == null) {
-            reactions = Catalog.reactions(session);
-            children = Catalog.parents(session).keySet();
+        List<TableName> near = List.of(qualified(table));
+        if (schemasRead.add(session.vendor == Vendor.MYSQL ? qualified(table).schema() : "")) {
+            Catalog.reactions(session, near)
+                    .forEach((name, found) -> reactions
+                            .computeIfAbsent(name, unused -> new TreeSet<>())
+                            .addAll(found));
+            children.addAll(Catalog.parents(session, near).keySet());
         }
         return reactions.getOrDefault(qualified(table), Set.of());
     }

@@ -125,6 +125,12 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Replic
         return config.commitInterval();
     }
 
+    /** A table that is loosened for a swap would take later rows as text, so the commit that ends that comes first. */
+    @Override
+    public boolean isFull() {
+        return session != null && session.hasLoosenedTables;
+    }
+
     @Override
     public boolean appliesChanges() {
         return config.mode() != JdbcType.ChangeMode.APPEND;

@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a record's DDL on a connection of its own. A dry one connects to nothing, and sets the attributes that a new table would give. */
 final class MetadataStage implements Stage {
-    private static final String LOCK_TIMEOUT = "55P03";
     private static final int MAX_REMEMBERED = 4096;
 
     private final Map<TableName, TargetTable> known = new HashMap<>();
@@ -133,7 +132,7 @@ final class MetadataStage implements Stage {
                         "JDBC_308",
                         "The table " + row.table() + " cannot be made to fit the record: " + Database.describe(e));
             }
-            throw LOCK_TIMEOUT.equals(e.getSQLState())
+            throw SqlSession.isLockTimeout(e)
                     ? Outage.restartAfter(() -> TargetTables.alterApart(config.database(), row))
                     : Outage.of(config.database().failure(watching.explain(e)));
         } catch (RecordFault fault) {

@@ -94,6 +94,7 @@ final class NoticeHandler {
     /** Does what MySQL could not within the transaction that has just been committed, and returns whether there was anything. */
     boolean afterCommit() throws SQLException {
         emptied.clear();
+        session.hasLoosenedTables = false;
         boolean hasWorked = false;
         for (Copy copy : copies.all()) {
             for (Copy.Staged staged : copy.toTighten) {

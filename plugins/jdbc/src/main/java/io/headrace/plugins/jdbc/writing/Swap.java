@@ -70,6 +70,7 @@ final class Swap {
         }
         if (vendor == Vendor.MYSQL && shape.changesShape()) {
             copy.toTighten.add(staged);
+            session.hasLoosenedTables = true;
         }
         stagingTables.drop(copy, staged);
         session.tables.forget();

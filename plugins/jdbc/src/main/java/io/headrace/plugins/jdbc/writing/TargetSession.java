@@ -25,6 +25,9 @@ final class TargetSession {
     /** The tables that the open transaction has written to. */
     final Set<TableName> touched = new HashSet<>();
 
+    /** Whether a MySQL table waits for the commit to take its final types and key. */
+    boolean hasLoosenedTables;
+
     /** The flow and the target, as the positions name them. */
     final String id;
 
