@@ -192,4 +192,18 @@ class LoadsTest {
         assertThat(ddl).succeedsWithin(Duration.ofSeconds(30));
         mirror.after().assertEqual("SELECT count(*) FROM t", "SELECT count(*) FROM digits");
     }
+
+    @ParameterizedTest
+    @MethodSource("io.headrace.rig.DbServer#withBinlog")
+    void aChangeThatIsLoggedAsAStatementHasItsTablesChildrenLoadedToo(DbServer kind) throws IOException {
+        Mirror mirror = new Mirror(server, kind, "SQLITE")
+                .after(
+                        "CREATE TABLE a (id int PRIMARY KEY)",
+                                "CREATE TABLE b (a int, FOREIGN KEY (a) REFERENCES a (id) ON UPDATE CASCADE)",
+                        "INSERT INTO a VALUES (1)", "INSERT INTO b VALUES (1)");
+
+        mirror.after("SET binlog_format = STATEMENT", "UPDATE a SET id = 2");
+
+        assertThat(mirror.copy.rows("SELECT * FROM a, b")).containsExactly("2|2");
+    }
 }

@@ -286,4 +286,15 @@ class SchemaChangesTest {
 
         mirror.after().assertEqual("SELECT * FROM t");
     }
+
+    @Test
+    void changesThatNoLongerFitDoNotHoldUpTheLoadThatMendsThem() throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.POSTGRESQL, "MARIADB");
+        mirror.stages = "{type: expression, fields: {/n: \"${record:value('/n') + 1}\"}}";
+        mirror.after("CREATE TABLE t (id int PRIMARY KEY, n int)", "INSERT INTO t VALUES (1, 1)");
+
+        mirror.after("ALTER TABLE t RENAME id TO code", "INSERT INTO t VALUES (2, 2)");
+
+        assertThat(mirror.copy.rows("SELECT code, n FROM t ORDER BY code")).containsExactly("1|2", "2|3");
+    }
 }

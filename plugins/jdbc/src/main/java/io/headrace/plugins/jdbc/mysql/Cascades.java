@@ -49,7 +49,8 @@ final class Cascades {
 
     /** Whether a change of this table can reach one whose changes the journal is owed. */
     boolean reachesOwed(TableName parent, long at) throws SQLException {
-        return !keys.from(parent).isEmpty()
+        return !server.logsCascades()
+                && !keys.from(parent).isEmpty()
                 && keys.descendants(parent).stream()
                         .map(tables::get)
                         .anyMatch(table -> table != null && table.isOwed(at));

@@ -90,10 +90,7 @@ final class ForeignKeys {
         Map<TableName, List<ForeignKey>> keys = new HashMap<>();
         Set<TableName> seen = new HashSet<>();
         Deque<TableName> left = new ArrayDeque<>();
-        tables.all().stream()
-                .map(table -> table.name)
-                .filter(name -> !server.logsCascades() && seen.add(name))
-                .forEach(left::add);
+        tables.all().stream().map(table -> table.name).filter(seen::add).forEach(left::add);
         while (!left.isEmpty()) {
             for (ForeignKey key : of(left.remove())) {
                 keys.computeIfAbsent(key.parent, unused -> new ArrayList<>()).add(key);

@@ -250,7 +250,7 @@ final class Statements {
 
     /** Foreign keys are known only as they are now, so cascades from the table under its earlier names may have been missed. */
     private void staleChildren(TableName parent) throws SQLException {
-        for (TableName name : foreignKeys.descendants(parent)) {
+        for (TableName name : server.logsCascades() ? Set.<TableName>of() : foreignKeys.descendants(parent)) {
             TrackedTable child = owed(name);
             if (child != null) {
                 changes.stale(child, "a table that its foreign keys cascade from was altered");

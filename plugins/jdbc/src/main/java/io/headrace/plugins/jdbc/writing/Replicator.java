@@ -385,7 +385,11 @@ final class Replicator {
     }
 
     private boolean setAside(Copy copy, RecordFault fault) {
-        if (isBestEffort(copy)) {
+        // A table that is waiting for a load may no longer fit its changes, and the load makes up for them.
+        if (copy.isBehind && copy.phase != Copy.Phase.STOPPED) {
+            copies.use(copy).phase = Copy.Phase.SUSPENDED;
+        }
+        if (copy.phase == Copy.Phase.SUSPENDED) {
             return true;
         }
         if (session.config.setAside() && (copy.phase != Copy.Phase.STOPPED || copy.reason.equals(fault.getMessage()))) {
