@@ -297,4 +297,20 @@ class SchemaChangesTest {
 
         assertThat(mirror.copy.rows("SELECT code, n FROM t ORDER BY code")).containsExactly("1|2", "2|3");
     }
+
+    @Test
+    void aTableThatHasTakenAnothersNameStreamsWhileThatOneIsStopped() throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.POSTGRESQL);
+        mirror.sourceSettings += ", onSchemaChange: stop";
+        mirror.after(
+                "CREATE TABLE a (id int PRIMARY KEY)",
+                "CREATE TABLE b (id int PRIMARY KEY)",
+                "INSERT INTO a VALUES (1)");
+        mirror.tryAfter("ALTER TABLE a RENAME TO spare", "ALTER TABLE b RENAME TO a", "ALTER TABLE spare RENAME TO b");
+        mirror.reload("b").tryAfter();
+
+        mirror.tryAfter("INSERT INTO b VALUES (2)");
+
+        assertThat(mirror.copy.rows("SELECT * FROM b ORDER BY id")).containsExactly("1", "2");
+    }
 }

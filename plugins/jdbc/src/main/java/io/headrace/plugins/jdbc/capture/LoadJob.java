@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -261,6 +262,12 @@ final class LoadJob implements AutoCloseable {
         } catch (SQLException e) {
             close();
             throw e;
+        }
+        Set<Long> ids = described.values().stream().map(Snapshot.Described::id).collect(Collectors.toSet());
+        for (TrackedTable other : tables.all()) {
+            if (other.id != 0 && ids.contains(other.id) && !described.containsKey(other.name)) {
+                changes.stale(other, "it has been given another name");
+            }
         }
         until = opened.since();
         return opened;

@@ -20,7 +20,6 @@ import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -162,7 +161,7 @@ final class PgOutput {
     private void begin(long commit, long micros, long xid) {
         if (trackedVersion != tables.version()) {
             trackedVersion = tables.version();
-            retrack();
+            known.values().forEach(relation -> relation.tracked = trackedAs(relation.relation));
         }
         log.begin(commit == unfinished ? rowsStored : 0);
         unfinished = commit;
@@ -255,10 +254,7 @@ final class PgOutput {
 
     private void learn(Relations.Relation logged) {
         KnownRelation relation = new KnownRelation(logged);
-        relation.tracked = tables.all().stream()
-                .filter(table -> table.id == logged.id())
-                .findFirst()
-                .orElse(null);
+        relation.tracked = trackedAs(logged);
         KnownRelation parent = justDescribed;
         if (relation.tracked == null
                 && parent != null
@@ -271,11 +267,15 @@ final class PgOutput {
         justDescribed = relation;
     }
 
-    /** Finds each relation's table again, after loads have given tables other ids. */
-    private void retrack() {
-        Map<Long, TrackedTable> byId = new HashMap<>();
-        tables.all().forEach(table -> byId.put(table.id, table));
-        known.values().forEach(relation -> relation.tracked = byId.get(relation.relation.id()));
+    /** After tables have swapped names, two can have one id until both are loaded again. The name then decides. */
+    private @Nullable TrackedTable trackedAs(Relations.Relation logged) {
+        TrackedTable named = tables.get(logged.name());
+        return named != null && named.id == logged.id()
+                ? named
+                : tables.all().stream()
+                        .filter(table -> table.id == logged.id())
+                        .findFirst()
+                        .orElse(null);
     }
 
     private static void appendHex(long number, int leastDigits, String digits, TextBuffer out) {
