@@ -73,7 +73,7 @@ final class ConsistentSnapshot implements Snapshot {
                 locker = prepared(watchdog.open());
                 lock(locker, locked);
             }
-            place = server.isMariaDb() ? beginInMariaDb() : beginInMySql(transactional);
+            place = server.isMariaDb() ? beginInMariaDb(transactional) : beginInMySql(transactional);
         } catch (SQLException e) {
             throw explained(e);
         }
@@ -94,7 +94,6 @@ final class ConsistentSnapshot implements Snapshot {
         return reader;
     }
 
-    /** Reads one row first, which locks the table against being altered until the snapshot ends. */
     @Override
     public @Nullable Described describe(TableName name) throws SQLException {
         SqlSession session = sessionFor(name);
@@ -106,7 +105,7 @@ final class ConsistentSnapshot implements Snapshot {
             return null;
         }
         try {
-            session.rows("SELECT 1 FROM " + name.sql(Vendor.MYSQL) + " LIMIT 1");
+            holdAgainstDdl(session, List.of(name));
         } catch (SQLException e) {
             throw explained(e);
         }
@@ -196,8 +195,16 @@ final class ConsistentSnapshot implements Snapshot {
         return session;
     }
 
-    private BinlogPosition beginInMariaDb() throws SQLException {
-        reader.execute(BEGIN);
+    /** A read sees a table's columns as they are now, so no table may be altered between the snapshot and its lock. */
+    private BinlogPosition beginInMariaDb(List<TableName> names) throws SQLException {
+        try {
+            server.session.execute("START TRANSACTION");
+            holdAgainstDdl(server.session, names);
+            reader.execute(BEGIN);
+            holdAgainstDdl(reader, names);
+        } finally {
+            server.session.execute("COMMIT");
+        }
         Map<String, String> status = reader.rows("SHOW STATUS LIKE 'binlog_snapshot_%'").stream()
                 .collect(Collectors.toMap(row -> row.get(0).toLowerCase(Locale.ROOT), row -> row.get(1)));
         return new BinlogPosition(
@@ -212,9 +219,17 @@ final class ConsistentSnapshot implements Snapshot {
                 server.session.execute("FLUSH TABLES WITH READ LOCK");
             }
             reader.execute(BEGIN);
+            holdAgainstDdl(reader, names);
             return server.present();
         } finally {
             server.session.execute("UNLOCK TABLES");
+        }
+    }
+
+    /** Reading a row locks its table against being altered until the transaction ends. */
+    private static void holdAgainstDdl(SqlSession session, List<TableName> names) throws SQLException {
+        for (TableName name : names) {
+            session.rows("SELECT 1 FROM " + name.sql(Vendor.MYSQL) + " LIMIT 1");
         }
     }
 
