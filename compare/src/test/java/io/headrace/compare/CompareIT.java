@@ -55,7 +55,7 @@ class CompareIT {
 
     @Test
     void replicatesPostgresBesideItsOwnTools(@TempDir Path folder) throws Exception {
-        Needs.programs("postgres", "initdb", "psql");
+        needPostgres();
         JsonNode results = compare(folder, "--only=replica", "--replica-rows=1000");
 
         assertThat(results.get("targets").findValuesAsText("over"))
@@ -66,7 +66,7 @@ class CompareIT {
 
     @Test
     void replicatesIntoSqliteAndBetweenMySqlServers(@TempDir Path folder) throws Exception {
-        Needs.programs("postgres", "initdb", "psql");
+        needPostgres();
         if (System.getenv("HEADRACE_MYSQLD") == null) {
             Needs.programs("mariadbd", "mariadb-install-db");
         }
@@ -92,6 +92,14 @@ class CompareIT {
     }
 
     /** Runs one round, which must lose nothing and leave only its results behind. */
+    /** Root has to run a database server as another user. */
+    private static void needPostgres() {
+        Needs.programs("postgres", "initdb", "psql");
+        if (System.getProperty("user.name").equals("root")) {
+            Needs.program("setpriv");
+        }
+    }
+
     private static JsonNode compare(Path folder, String... options) throws Exception {
         // Under root, the database servers run as another user.
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));

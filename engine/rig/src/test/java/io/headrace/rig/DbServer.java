@@ -28,7 +28,9 @@ public enum DbServer {
     NEWEST_POSTGRESQL,
     /** Second servers, which a test can make replicas of the first. */
     MARIADB_REPLICA,
-    MYSQL_REPLICA;
+    MYSQL_REPLICA,
+    /** A MariaDB whose binary log leaves out what it replicates, as it does by default. */
+    UNLOGGED_MARIADB_REPLICA;
 
     private static final boolean IS_ROOT = System.getProperty("user.name").equals("root");
     private static final Map<DbServer, Running> RUNNING = new EnumMap<>(DbServer.class);
@@ -78,7 +80,7 @@ public enum DbServer {
     }
 
     private DbServer product() {
-        return valueOf(name().replaceAll("NEWEST_|_REPLICA", ""));
+        return valueOf(name().replaceAll("NEWEST_|UNLOGGED_|_REPLICA", ""));
     }
 
     /** {@code HEADRACE_POSTGRES_BIN} has every test use another PostgreSQL. */
@@ -147,8 +149,8 @@ public enum DbServer {
     private void launch() throws IOException {
         Running server = running();
         String binlog =
-                "%s --socket=%s/socket --bind-address=127.0.0.1 --port=%d --server-id=%d --log-slave-updates --log-bin=log --binlog-format=ROW --binlog-row-metadata=FULL --innodb-flush-log-at-trx-commit=2 --sync-binlog=0 --max-connections=500 --max-allowed-packet=64M --default-time-zone=+03:00"
-                        .formatted(folders(server.folder), server.folder, server.port, product() == this ? 1 : 2);
+                "%s --socket=%s/socket --bind-address=127.0.0.1 --port=%d --server-id=%d --log-slave-updates=%b --log-bin=log --binlog-format=ROW --binlog-row-metadata=FULL --innodb-flush-log-at-trx-commit=2 --sync-binlog=0 --max-connections=500 --max-allowed-packet=64M --default-time-zone=+03:00"
+                        .formatted(folders(server.folder), server.folder, server.port, product() == this ? 1 : 2, this != UNLOGGED_MARIADB_REPLICA);
         server.process = switch (product()) {
             case POSTGRESQL ->
                 start(

@@ -52,6 +52,8 @@ public record Database(
                             "false",
                             "useBulkStmtsForInserts",
                             "false",
+                            "rewriteBatchedStatements",
+                            "true",
                             "allowLocalInfile",
                             "false"),
             Vendor.SQLITE, Map.of("busy_timeout", "30000", "transaction_mode", "IMMEDIATE"),

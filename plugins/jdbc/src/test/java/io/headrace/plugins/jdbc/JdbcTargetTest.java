@@ -289,6 +289,22 @@ class JdbcTargetTest {
     }
 
     @ParameterizedTest
+    @MethodSource("io.headrace.rig.DbServer#withBinlog")
+    void rowsThatAreOnlyTogetherOverMaxAllowedPacketAllArrive(DbServer kind) throws IOException {
+        Db db = kind.create().run("CREATE TABLE s (t longtext)");
+        String usual = db.one("SELECT @@max_allowed_packet");
+        db.run("SET GLOBAL max_allowed_packet = 65536");
+        try {
+            start(db, "");
+            server.post("s", ("{\"t\":\"" + "€".repeat(1000) + "\"}").repeat(100));
+            server.awaitDelivered("f");
+        } finally {
+            db.run("SET GLOBAL max_allowed_packet = " + usual);
+        }
+        assertThat(db.one("SELECT sum(char_length(t)) FROM s")).isEqualTo("100000");
+    }
+
+    @ParameterizedTest
     @MethodSource("databases")
     void appendWritesAChangeTable(String kind) throws IOException {
         Db db = create(kind);

@@ -1,5 +1,6 @@
 package io.headrace.plugins.jdbc;
 
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -115,6 +116,46 @@ class LoadsTest {
         assertThat(server.awaitStalled("c"))
                 .as("back at the server that lacks the last two")
                 .contains("lacks transactions");
+    }
+
+    @Test
+    void aReplicaThatDoesNotLogWhatItReplicatesIsRefused() throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.UNLOGGED_MARIADB_REPLICA, "SQLITE");
+        mirror.source.run(
+                "CREATE TABLE t (n int)",
+                "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = " + DbServer.MARIADB.port());
+
+        mirror.serve();
+
+        assertThat(server.awaitStalled("c")).contains("Add log_slave_updates to its option file");
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.headrace.rig.DbServer#all")
+    void aTableWithARowTooLargeForTheJournalCanBeSetAside(DbServer kind) throws IOException {
+        Mirror mirror = new Mirror(server, kind, "SQLITE");
+        mirror.sourceSettings += ", setAside: true";
+        String large = "(1, repeat('x', 40000))";
+        mirror.serverSettings = "limits: {requestBytes: 32KiB}";
+
+        mirror.tryAfter(
+                "CREATE TABLE loaded (id int PRIMARY KEY, v text)",
+                "CREATE TABLE streamed (id int PRIMARY KEY, v text)",
+                "CREATE TABLE t (id int PRIMARY KEY)",
+                "INSERT INTO loaded VALUES " + large,
+                "INSERT INTO t VALUES (1)");
+        assertThat(mirror.tryAfter("INSERT INTO streamed VALUES " + large, "INSERT INTO t VALUES (2)"))
+                .isFalse();
+
+        mirror.assertEqual("SELECT id FROM t");
+        mirror.serve();
+        for (String table : List.of("loaded", "streamed")) {
+            assertThat(mirror.listed(table).path("reason").asText()).contains("limits.requestBytes", "table reload");
+        }
+        mirror.serverSettings = "";
+        mirror.reload("loaded", "streamed")
+                .after()
+                .assertEqual("SELECT id, length(v) FROM loaded", "SELECT id, length(v) FROM streamed");
     }
 
     @Test

@@ -18,6 +18,7 @@ final class Mirror {
     final Db copy;
 
     String sourceSettings = "tables: '*'";
+    String serverSettings = "";
     String stages = "";
     String targetSettings = "drift: true";
 
@@ -41,7 +42,8 @@ final class Mirror {
     }
 
     String config(Db from) {
-        return """
+        return serverSettings + """
+
                 sources: {c: {type: %s, %s, %s}}
                 flows: {f: {from: c, stages: [%s], targets: [{type: jdbc, %s, commitInterval: 5ms, %s}]}}
                 """.formatted(

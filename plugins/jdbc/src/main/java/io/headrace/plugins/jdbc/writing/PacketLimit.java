@@ -29,14 +29,19 @@ record PacketLimit(long bytes) {
         return new PacketLimit(Long.parseLong(session.one("SELECT @@max_allowed_packet")));
     }
 
-    /** Only a statement that may be near the limit is measured. */
-    void require(SqlStatement sql) throws Exceeded {
+    /** A quick upper bound of a statement's size. */
+    static long mostBytes(SqlStatement sql) {
         long chars = sql.text().length();
         for (int i = 0; i < sql.values().size(); i++) {
             Object value = sql.values().get(i);
             chars += value instanceof String text ? text.length() : value instanceof byte[] raw ? raw.length : 0;
         }
-        if (chars * MOST_BYTES_PER_CHAR + (long) sql.values().size() * MOST_OTHER_BYTES < bytes) {
+        return chars * MOST_BYTES_PER_CHAR + (long) sql.values().size() * MOST_OTHER_BYTES;
+    }
+
+    /** Only a statement that may be near the limit is measured. */
+    void require(SqlStatement sql) throws Exceeded {
+        if (mostBytes(sql) < bytes) {
             return;
         }
         // One byte names the command, and each value takes the place of a question mark.

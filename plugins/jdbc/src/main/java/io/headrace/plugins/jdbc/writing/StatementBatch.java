@@ -218,9 +218,15 @@ final class StatementBatch {
                 continue;
             }
             PreparedStatement statement = prepare(sql.text());
+            // MySQL's driver joins a batch of inserts into one statement, which must fit in a packet.
+            long roomBytes = limit == null ? Long.MAX_VALUE : limit.bytes();
             for (SqlStatement next = sql;
                     next != null && next.text().equals(sql.text());
                     next = ++end < ordered.size() ? ordered.get(end).step.quick() : null) {
+                roomBytes -= PacketLimit.mostBytes(next);
+                if (roomBytes <= 0 && end > start) {
+                    break;
+                }
                 bind(statement, next).addBatch();
             }
             if (IntStream.of(statement.executeBatch()).anyMatch(count -> count <= 0) && first.needsRow()) {
