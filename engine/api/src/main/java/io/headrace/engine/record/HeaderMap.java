@@ -1,5 +1,6 @@
 package io.headrace.engine.record;
 
+import org.agrona.UnsafeApi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.LinkedHashMap;
@@ -74,12 +75,20 @@ public final class HeaderMap {
 
     /** Moves to the entry with this UTF-8 name, if there is one. */
     public boolean find(DirectBuffer name, int offset, int length) {
-        rewind();
-        while (next()) {
-            if (nameLength == length && nameStartsWith(name, offset, length)) {
+        for (int at = start; at < end; ) {
+            int size = bytes.getByte(at);
+            int valueSize = size < 0 || size == length ? -1 : bytes.getByte(at + 1 + size);
+            if (valueSize >= 0) { // Most entries are short, and have a name of another length.
+                at += 2 + size + valueSize;
+                continue;
+            }
+            next = at;
+            if (next() && nameLength == length && nameStartsWith(name, offset, length)) {
                 return true;
             }
+            at = next;
         }
+        next = end;
         return false;
     }
 
@@ -129,8 +138,15 @@ public final class HeaderMap {
         if (length != other.length() || (stamp != 0 && stamp == other.stamp)) {
             return length == other.length();
         }
+        bytes.boundsCheck(start, length);
+        other.bytes.boundsCheck(other.start, length);
+        byte[] array = bytes.byteArray();
+        byte[] otherArray = other.bytes.byteArray();
+        long address = bytes.addressOffset() + start;
+        long otherAddress = other.bytes.addressOffset() + other.start;
         int at = 0;
-        while (at <= length - Long.BYTES && bytes.getLong(start + at) == other.bytes.getLong(other.start + at)) {
+        while (at <= length - Long.BYTES
+                && UnsafeApi.getLong(array, address + at) == UnsafeApi.getLong(otherArray, otherAddress + at)) {
             at += Long.BYTES;
         }
         while (at < length && bytes.getByte(start + at) == other.bytes.getByte(other.start + at)) {

@@ -21,6 +21,11 @@ public final class Varint {
     }
 
     public static int get(DirectBuffer buffer, int offset) {
+        byte first = buffer.getByte(offset);
+        return first >= 0 ? first : getSeveralBytes(buffer, offset);
+    }
+
+    private static int getSeveralBytes(DirectBuffer buffer, int offset) {
         int value = 0;
         for (int at = offset, shift = 0; ; at++, shift += 7) {
             byte part = buffer.getByte(at);

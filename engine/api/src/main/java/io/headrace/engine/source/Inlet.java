@@ -70,6 +70,15 @@ public interface Inlet {
      */
     void commit(String name, Map<String, Object> position) throws IOException;
 
+    /**
+     * Like {@link #commit}, but returns once the previous commit is on disk, so that the source can read on during this
+     * one's sync. Confirm this commit to the other side only after the next commit or {@link #awaitCommit} has returned.
+     */
+    void commitAhead(String name, Map<String, Object> position) throws IOException;
+
+    /** Returns once the last commit is on disk, and throws if the journal has refused it. */
+    void awaitCommit() throws IOException;
+
     /** Drops what has been added since the last commit. */
     void discard();
 

@@ -111,6 +111,11 @@ final class Soundness {
 
     /** Steps over a varint in its shortest form, and that many bytes. */
     private static int afterSpan(UnsafeBuffer bytes, int start, int end) {
+        int length = start < end ? bytes.getByte(start) : UNSOUND;
+        return length >= 0 && length < end - start ? start + 1 + length : afterLongSpan(bytes, start, end);
+    }
+
+    private static int afterLongSpan(UnsafeBuffer bytes, int start, int end) {
         long length = 0;
         for (int size = 1; size <= Varint.MAX_BYTES && start + size <= end; size++) {
             byte part = bytes.getByte(start + size - 1);

@@ -85,27 +85,24 @@ public final class FlowJournal implements AutoCloseable {
     }
 
     public void remove(String name) throws IOException {
-        store(new RecordBatch(), name, new byte[0], Urgency.FLOW_STATE);
+        begin(new RecordBatch(), name, new byte[0], Urgency.FLOW_STATE).await();
         positions.remove(name);
     }
 
     /** Stores records and a document in one commit, and returns once that is on disk. One thread at a time uses a name. */
     void append(RecordBatch records, String name, Map<String, Object> document) throws IOException {
-        store(
-                records,
-                name,
-                StoredDocument.encode(document),
-                records.count() == 0 ? Urgency.FLOW_STATE : Urgency.FLOW_RECORDS);
+        Urgency urgency = records.count() == 0 ? Urgency.FLOW_STATE : Urgency.FLOW_RECORDS;
+        begin(records, name, StoredDocument.encode(document), urgency).await();
     }
 
-    /** Like {@link #append}, for a source. It is refused on a nearly full disk, whose last room is kept for flows. */
-    public void appendForSource(RecordBatch records, String name, Map<String, Object> document) throws IOException {
-        store(records, name, StoredDocument.encode(document), Urgency.ANSWERED);
+    /** Starts an {@link #append} for a source. It is refused on a nearly full disk, whose last room is kept for flows. */
+    public Append beginForSource(RecordBatch records, String name, Map<String, Object> document) {
+        return begin(records, name, StoredDocument.encode(document), Urgency.ANSWERED);
     }
 
     /** Stores a sender's records, and returns the first one's sequence once they are on disk. */
     public long append(RecordBatch records) throws IOException {
-        return submit(build(records, null, new byte[0]), Urgency.ANSWERED).firstSeq();
+        return begin(records, null, new byte[0], Urgency.ANSWERED).await().firstSeq();
     }
 
     @Override
@@ -113,43 +110,11 @@ public final class FlowJournal implements AutoCloseable {
         thread.shutdown();
     }
 
-    private void store(RecordBatch records, String name, byte[] value, Urgency urgency) throws IOException {
-        Submission submission = submit(build(records, StoredPosition.FLOW_PREFIX + name, value), urgency);
-        positions.put(
-                name,
-                new StoredPosition(
-                        value,
-                        submission.count() == 0 ? lastSeq(name) : submission.firstSeq() + submission.count() - 1));
-    }
-
-    private Submission submit(CommitBuilder commit, Urgency urgency) throws IOException {
-        CompletableFuture<Void> settled = new CompletableFuture<>();
-        Submission submission = new Submission(null) {
-            @Override
-            protected Urgency urgency() {
-                return urgency;
-            }
-
-            @Override
-            protected boolean needsSync() {
-                return true;
-            }
-
-            @Override
-            protected void onSettled() {
-                settled.complete(null);
-            }
-        };
-        thread.execute(() -> publisher.submit(submission, commit));
-        CompletableFuture.anyOf(settled, failure).join();
-        if (!settled.isDone()) {
-            throw new IOException("The journal has failed.");
-        }
-        HeadraceException refusal = submission.refusal();
-        if (refusal != null) {
-            throw refusal;
-        }
-        return submission;
+    private Append begin(RecordBatch records, @Nullable String name, byte[] value, Urgency urgency) {
+        CommitBuilder commit = build(records, name == null ? null : StoredPosition.FLOW_PREFIX + name, value);
+        Append append = new Append(name, value, urgency);
+        thread.execute(() -> publisher.submit(append, commit));
+        return append;
     }
 
     private CommitBuilder build(RecordBatch records, @Nullable String name, byte[] value) {
@@ -169,6 +134,52 @@ public final class FlowJournal implements AutoCloseable {
                 }
                 LockSupport.parkNanos(RETRY_NANOS);
             }
+        }
+    }
+
+    /** A commit on its way to the disk. */
+    public final class Append extends Submission {
+        private final CompletableFuture<Void> outcome = new CompletableFuture<>();
+        private final @Nullable String name;
+        private final byte[] value;
+        private final Urgency urgency;
+
+        private Append(@Nullable String name, byte[] value, Urgency urgency) {
+            super(null);
+            this.name = name;
+            this.value = value;
+            this.urgency = urgency;
+        }
+
+        /** Returns once the commit is on disk, and throws if the journal has refused it. */
+        public Append await() throws IOException {
+            CompletableFuture.anyOf(outcome, failure).join();
+            if (!outcome.isDone()) {
+                throw new IOException("The journal has failed.");
+            }
+            HeadraceException refusal = refusal();
+            if (refusal != null) {
+                throw refusal;
+            }
+            if (name != null) {
+                positions.put(name, new StoredPosition(value, count() == 0 ? lastSeq(name) : firstSeq() + count() - 1));
+            }
+            return this;
+        }
+
+        @Override
+        protected Urgency urgency() {
+            return urgency;
+        }
+
+        @Override
+        protected boolean needsSync() {
+            return true;
+        }
+
+        @Override
+        protected void onSettled() {
+            outcome.complete(null);
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.headrace.core.source;
 
+import io.headrace.core.flow.FlowJournal;
+import io.headrace.core.block.Block;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.flow.Services;
 import io.headrace.core.stage.Events;
@@ -36,8 +38,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers one source's records, errors and events for the journal. */
 final class JournalInlet implements Inlet, AutoCloseable {
+    /** A commit of this size, with the record that passes it, usually fits one block, which readers need not copy. */
+    private static final int MOST_FULL_BYTES = Block.MAX_BYTES - (64 << 10);
+
     /** Enough to make a sync worth while, and within the smallest byte budget. */
-    private static final int FULL_BYTES = 384 << 10;
+    private static final int LEAST_FULL_BYTES = 384 << 10;
+
+    /** With a small byte budget, this many sources can still commit at once. */
+    private static final int COMMITS_IN_BUDGET = 16;
 
     /** How many encoded attribute maps to cache, since a change source alternates between its tables. */
     private static final int REMEMBERED_MAPS = 256;
@@ -54,9 +62,11 @@ final class JournalInlet implements Inlet, AutoCloseable {
     private final Consumer<String> warnings;
     private final LongAdder stored;
     private final Refusals refusals;
+    private final long fullBytes;
 
     private Map<String, String> fromFormat = Map.of();
     private long stamp;
+    private FlowJournal.@Nullable Append underWay;
 
     JournalInlet(String id, Services services, BooleanSupplier stopping, Consumer<String> warnings) {
         this.id = id;
@@ -64,6 +74,9 @@ final class JournalInlet implements Inlet, AutoCloseable {
         this.services = services;
         this.stopping = stopping;
         this.warnings = warnings;
+        this.fullBytes = Math.max(
+                LEAST_FULL_BYTES,
+                Math.min(MOST_FULL_BYTES, services.limits().inFlightBytes().bytes() / COMMITS_IN_BUDGET));
         this.refusals = new Refusals(services.metrics(), id);
         this.stored = services.metrics()
                 .counter("headrace_source_records_total", "Records stored, error records included.", "source", id);
@@ -155,14 +168,29 @@ final class JournalInlet implements Inlet, AutoCloseable {
 
     @Override
     public boolean isFull() {
-        return batch.length() >= FULL_BYTES;
+        return batch.length() >= fullBytes;
     }
 
     @Override
     public void commit(String name, Map<String, Object> position) throws IOException {
-        services.journal().appendForSource(batch, prefix + name, position);
-        stored.add(batch.count());
+        commitAhead(name, position);
+        awaitCommit();
+    }
+
+    @Override
+    public void commitAhead(String name, Map<String, Object> position) throws IOException {
+        awaitCommit();
+        underWay = services.journal().beginForSource(batch, prefix + name, position);
         batch.clear();
+    }
+
+    @Override
+    public void awaitCommit() throws IOException {
+        FlowJournal.Append last = underWay;
+        underWay = null;
+        if (last != null) {
+            stored.add(last.await().count());
+        }
     }
 
     @Override
@@ -172,6 +200,7 @@ final class JournalInlet implements Inlet, AutoCloseable {
 
     @Override
     public void forget(String name) throws IOException {
+        awaitCommit();
         services.journal().remove(prefix + name);
     }
 
@@ -186,8 +215,9 @@ final class JournalInlet implements Inlet, AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         batch.close();
+        awaitCommit();
     }
 
     private HeaderMap encode(Map<String, String> fromSource) {

@@ -305,7 +305,7 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
         while (now.take()) {
             if (now.isBetweenTransactions() ? inlet.isFull() || isDue(now) : log.mustSplit()) {
                 if (!isAtLoad(now)) {
-                    commit(now);
+                    commitAhead(now);
                 }
                 pace.onBacklog();
                 return;
@@ -397,7 +397,7 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
                     load.catchUp(now.place());
                     now = load.since() < now.place() ? goTo(load.from()) : now;
                 }
-                commit(now);
+                commitAhead(now);
                 onSnapshot();
             }
         } catch (Snapshot.NotNow later) {
@@ -420,6 +420,20 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
     }
 
     private void commit(LogStream now) throws SQLException, IOException {
+        store(now);
+        inlet.awaitCommit();
+        confirm(now, storedPlace);
+    }
+
+    /** Behind a backlog, the next changes are read during the sync. The database then hears of the commit before this one. */
+    private void commitAhead(LogStream now) throws SQLException, IOException {
+        inlet.awaitCommit();
+        long durablePlace = storedPlace;
+        store(now);
+        confirm(now, durablePlace);
+    }
+
+    private void store(LogStream now) throws IOException {
         if (log.hasNews() || tables.hasChanged() || now.place() != storedPlace) {
             Map<String, Object> position = now.position();
             position.put("readThrough", readThrough);
@@ -432,11 +446,14 @@ public abstract class CaptureSource extends SqlSource implements PollingType.Cap
                 countedNanos = System.nanoTime();
             }
             hasNewCounts = changed == null && (hasNewCounts || log.hasNews());
-            store.commit(position, changed);
+            store.commitAhead(position, changed);
             log.onCommit();
             storedPlace = now.place();
         }
-        now.confirm(job == null ? storedPlace : Math.min(storedPlace, job.since()));
+    }
+
+    private void confirm(LogStream now, long durablePlace) throws SQLException {
+        now.confirm(job == null ? durablePlace : Math.min(durablePlace, job.since()));
         storedNanos = System.nanoTime();
     }
 

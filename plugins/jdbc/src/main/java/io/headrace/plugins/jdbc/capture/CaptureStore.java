@@ -29,14 +29,14 @@ final class CaptureStore {
         this.turn = turnOf(position);
     }
 
-    /** Commits what the inlet holds. {@code changedTables} is null if the tables are as they were last stored. */
-    void commit(Map<String, Object> newPosition, @Nullable Map<String, Object> changedTables) throws IOException {
+    /** Starts a commit of what the inlet holds, once the last is on disk. {@code changedTables} is null if the tables are as they were last stored. */
+    void commitAhead(Map<String, Object> newPosition, @Nullable Map<String, Object> changedTables) throws IOException {
         newPosition.put("turn", ++turn);
         if (changedTables == null) {
-            inlet.commit(LOG, newPosition);
+            inlet.commitAhead(LOG, newPosition);
         } else {
             changedTables.put(LOG, newPosition);
-            inlet.commit(TABLES, changedTables);
+            inlet.commitAhead(TABLES, changedTables);
         }
     }
 

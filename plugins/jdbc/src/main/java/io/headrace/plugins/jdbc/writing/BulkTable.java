@@ -37,9 +37,7 @@ final class BulkTable {
 
     final String copySql;
 
-    /** The last change of each key, as the row's JSON. */
-    private final Map<String, NetChange> net = new LinkedHashMap<>();
-
+    private final NetChanges net = new NetChanges();
     private final Members member = new Members();
     private final TextBuffer key = new TextBuffer();
     private final boolean[] isBytes;
@@ -48,10 +46,6 @@ final class BulkTable {
     private final boolean isEmptyAtFirst;
     private final String upsertSql;
     private final String deleteSql;
-    private int netBytes;
-
-    @SuppressWarnings("ArrayRecordComponent") // Changes are never compared.
-    private record NetChange(byte[] row, boolean deletes) {}
 
     private BulkTable(
             TargetTable table, TableRow described, List<String> keys, boolean isEmptyAtFirst, boolean needsQuiet) {
@@ -132,31 +126,23 @@ final class BulkTable {
                 key.append(json, member.valueStart(), member.valueEnd()).append(',');
             }
         }
-        NetChange earlier = net.put(
-                key.toString(), new NetChange(Arrays.copyOf(json, row.length()), operation == Operation.DELETE));
-        netBytes += earlier == null ? row.length() + BulkWrites.ENTRY_BYTES : row.length() - earlier.row.length;
+        net.put(key, row, operation == Operation.DELETE);
         return true;
     }
 
     /** About how much memory the unsent changes take. */
     int bytes() {
-        return lines.length() + netBytes;
+        return lines.length() + net.bytes();
     }
 
     void sendNet(SqlSession session) throws SQLException {
         for (boolean deletes : new boolean[] {true, false}) {
-            TextBuffer rows = new TextBuffer().append('[');
-            for (NetChange change : net.values()) {
-                if (change.deletes == deletes) {
-                    Trees.separate(rows, 1).append(change.row, 0, change.row.length);
-                }
-            }
-            if (rows.length() > 1) {
-                session.update(deletes ? deleteSql : upsertSql, rows.append(']').toString());
+            String rows = net.rows(deletes);
+            if (!rows.isEmpty()) {
+                session.update(deletes ? deleteSql : upsertSql, rows);
             }
         }
         net.clear();
-        netBytes = 0;
     }
 
     /** A user's own type is read from text, as it is when rows are written one by one. */

@@ -26,9 +26,6 @@ import org.postgresql.copy.CopyIn;
  * from its last commit and writes that stretch of records one by one. For one thread.
  */
 final class BulkWrites {
-    /** What a netted change takes in memory beyond its row. */
-    static final int ENTRY_BYTES = 160;
-
     /** This much of a table's rows is worth a COPY of its own, which stays open while more follow. */
     private static final int COPY_BYTES = 128 << 10;
 
