@@ -105,4 +105,18 @@ class StoredFormatTest {
                     .containsExactly("1.5", "2.5", "3.5");
         }
     }
+
+    @Test
+    void aFlowFindsItsRecordsByAVersion2Checkpoint() throws IOException {
+        Path fixture = FIXTURE.resolveSibling("checkpoint-v2");
+        Project.copy(fixture, server.folder());
+        server.start(Files.readString(fixture.resolve("flows.yaml"))).control("f/resume");
+
+        server.awaitValues("copy", "1", "2");
+        assertThat(server.post("s", "2", "Idempotency-Key", "k")
+                        .json()
+                        .get("first")
+                        .asInt())
+                .isEqualTo(4);
+    }
 }

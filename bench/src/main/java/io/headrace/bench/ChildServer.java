@@ -49,8 +49,12 @@ public final class ChildServer implements Closeable {
                 .forEach(found -> listeners.put(found.group(1), Address.parse(found.group(2))));
     }
 
-    Path folder() {
+    public Path folder() {
         return folder;
+    }
+
+    public ProcessHandle process() {
+        return process.toHandle();
     }
 
     Address listener(String id) {

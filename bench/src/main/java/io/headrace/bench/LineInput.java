@@ -9,7 +9,7 @@ import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Reads lines as spans of one buffer, so that reading back costs the client little beside the server. */
-final class LineInput {
+public final class LineInput {
     private final InputStream in;
     private final UnsafeBuffer view = new UnsafeBuffer();
     private byte[] bytes = new byte[256 << 10];
@@ -17,13 +17,13 @@ final class LineInput {
     private int end = -1;
     private int filled;
 
-    LineInput(InputStream in) {
+    public LineInput(InputStream in) {
         this.in = in;
         view.wrap(bytes);
     }
 
     /** Moves to the next line. Returns false if no whole one is left. */
-    boolean next() throws IOException {
+    public boolean next() throws IOException {
         start = end + 1;
         for (end = Lines.endOf(view, start, filled); end == filled; end = Lines.endOf(view, end, filled)) {
             System.arraycopy(bytes, start, bytes, 0, filled - start);
@@ -43,20 +43,20 @@ final class LineInput {
         return true;
     }
 
-    byte[] bytes() {
+    public byte[] bytes() {
         return bytes;
     }
 
-    int start() {
+    public int start() {
         return start;
     }
 
     /** Without its LF or CRLF. */
-    int length() {
+    public int length() {
         return Lines.withoutCr(view, start, end) - start;
     }
 
-    String text() {
+    public String text() {
         return new String(bytes, start, length(), UTF_8);
     }
 }

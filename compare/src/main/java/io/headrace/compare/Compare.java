@@ -6,6 +6,7 @@ import io.headrace.engine.config.ByteSize;
 import io.headrace.ingest.Transport;
 import io.headrace.kit.IoErrors;
 import io.headrace.kit.config.Durations;
+import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,6 +49,9 @@ public final class Compare implements Callable<Integer> {
         FLOW,
         SHIP,
         CONSOLE,
+        FLOWS,
+        WARM_UP,
+        ROLL,
         REPLICA,
         REPLICA_OTHERS;
 
@@ -76,7 +80,7 @@ public final class Compare implements Callable<Integer> {
             split = ",",
             paramLabel = "PART",
             description =
-                    "Of start, batches, singles, load, one, flow, ship, console, replica and replica-others. The last runs only when it is named.",
+                    "Of start, batches, singles, load, one, flow, ship, console, flows, warm-up, roll, replica and replica-others. The last runs only when it is named.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
     private Set<TrialGroup> parts = EnumSet.complementOf(EnumSet.of(TrialGroup.REPLICA_OTHERS));
 
@@ -107,6 +111,12 @@ public final class Compare implements Callable<Integer> {
             description =
                     "Accounts in the replicated database: 100000 for each step of pgbench's scale. The backlog has a tenth as many transactions.")
     private int replicaRows = 1_000_000;
+
+    @Option(names = "--idle-flows", paramLabel = "N", description = "How many idle flows the part flows watches.")
+    private int idleFlows = 1000;
+
+    @Option(names = "--keys", paramLabel = "N", description = "Idempotency keys that the part roll stores first.")
+    private int keys = 1_000_000;
 
     @Option(
             names = {"-h", "--help"},
@@ -208,9 +218,9 @@ public final class Compare implements Callable<Integer> {
                     .forEach(child -> child.onExit().join());
             IoUtil.delete(data.toFile(), true);
         }));
+        EventLoop loop = Transport.newLoops("compare", 1).next();
         try (Contenders contenders = new Contenders(data)) {
-            Trials trials =
-                    new Trials(contenders, Transport.newLoops("compare", 1).next(), plan, results, this::isWanted);
+            Trials trials = new Trials(contenders, loop, plan, results, this::isWanted);
             if (parts.contains(TrialGroup.START)) {
                 StartTrial.run(data, plan, results);
             }
@@ -235,6 +245,17 @@ public final class Compare implements Callable<Integer> {
             if (parts.contains(TrialGroup.FLOW)) {
                 trials.flow();
             }
+        }
+        Rounds turns = new Rounds(loop, plan, results);
+        if (parts.contains(TrialGroup.FLOWS)) {
+            new ManyFlowsTrial(data, turns, plan, results).run(idleFlows);
+        }
+        PauseTrials pauses = new PauseTrials(data, loop, turns, plan, results);
+        if (parts.contains(TrialGroup.WARM_UP)) {
+            pauses.warmUp();
+        }
+        if (parts.contains(TrialGroup.ROLL)) {
+            pauses.roll(keys);
         }
         if (parts.contains(TrialGroup.REPLICA)) {
             routes.postgresToPostgres(InstalledPrograms.postgresFolder());

@@ -16,23 +16,32 @@ enum Measure {
             "records/s",
             over(HEADRACE, REDIS, 2),
             over(HEADRACE, KAFKA, 1.2),
-            over(HEADRACE_BULK, HEADRACE, 0.5)),
+            over(HEADRACE, Contenders.KAFKA_DEFAULT, 1.1),
+            over(HEADRACE, Contenders.DISK, 0.65),
+            over(HEADRACE_BULK, HEADRACE, 0.85)),
     CONSOLE("500-record requests beside a console", "records/s", over(Trials.WATCHED, HEADRACE, 0.95)),
-    SINGLES("Single records, 64 connections", "records/s", over(HEADRACE, REDIS, 0.9), over(HEADRACE_TCP, REDIS, 1.1)),
-    REPLAY("Replay of values to a client", "records/s", over(HEADRACE, REDIS, 3), over(HEADRACE, KAFKA, 1)),
-    FLOW("Ingest, transform, route, deliver", "records/s", over(HEADRACE, KAFKA, 3)),
+    SINGLES("Single records, 64 connections", "records/s", over(HEADRACE, REDIS, 1.25), over(HEADRACE_TCP, REDIS, 1.1)),
+    REPLAY("Replay of values to a client", "records/s", over(HEADRACE, REDIS, 4), over(HEADRACE, KAFKA, 1)),
+    FLOW("Ingest, transform, route, deliver", "records/s", over(HEADRACE, KAFKA, 8)),
     SHIP("Delivery to Kafka in transactions", "records/s", over(HEADRACE, ShipTrial.PRODUCER, 0.8)),
     REPLICA_LOAD("Load of pgbench's tables into a replica", "rows/s", over(HEADRACE, NativeReplicator.DUMP, 0.7)),
     REPLICA_BACKLOG(
             "Backlog applied to a replica; logical replication has its default synchronous_commit=off",
             "transactions/s",
             over(HEADRACE, NativeReplicator.SUBSCRIPTION, 1)),
-    MEDIAN("One connection, median latency", "µs", under(REDIS, 1.25)),
+    MEDIAN("One connection, median latency", "µs", under(REDIS, 1.25), under(Contenders.DISK, 1.4)),
     SINGLES_TAIL("p99.9 at half of Redis's peak, single records", "µs", under(REDIS, 1), under(KAFKA, 1)),
     BATCHES_TAIL("p99.9 at half of Redis's peak, 500-record requests", "µs", under(REDIS, 1), under(KAFKA, 1)),
     START("Start to ready", "ms", under(null, 1000)),
     RESIDENT("Idle, resident", "MiB", under(null, 150)),
-    IDLE_CPU("Idle, processor", "% of a core", under(null, 1));
+    IDLE_CPU("Idle, processor", "% of a core", under(null, 1)),
+    SPREAD_CPU("Processor time for records spread over the flows", "ns/record", manyUnderOne(1.5)),
+    UNREAD_CPU("Processor time for records that no flow reads", "ns/record", manyUnderOne(1.3)),
+    IDLE_FLOWS_THREADS("Idle flows, threads", "threads", under(null, 60)),
+    IDLE_FLOWS_RESIDENT("Idle flows, resident", "MB", under(null, 400)),
+    IDLE_FLOWS_CPU("Idle flows, processor", "% of a core", under(null, 1)),
+    WARM_UP("Time under load until 90% of full speed", "s", under(null, 3)),
+    ROLL("Worst latency across segment rolls", "times the median", under(null, 10));
 
     /** A bound on a subject's median over a peer's or, with no peer, on the median itself. */
     record Goal(String subject, @Nullable String peer, double bound, boolean isLeast) {}
@@ -51,6 +60,10 @@ enum Measure {
 
     private static Goal over(String subject, String peer, double bound) {
         return new Goal(subject, peer, bound, true);
+    }
+
+    private static Goal manyUnderOne(double bound) {
+        return new Goal(ManyFlowsTrial.MANY, ManyFlowsTrial.ONE, bound, false);
     }
 
     private static Goal under(@Nullable String peer, double bound) {

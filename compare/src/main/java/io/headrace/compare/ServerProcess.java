@@ -102,13 +102,8 @@ final class ServerProcess implements Closeable {
         }
     }
 
-    double residentMebibytes() throws IOException {
-        String status = Files.readString(Path.of("/proc/" + process.pid() + "/status"));
-        return Long.parseLong(status.replaceFirst("(?s).*VmRSS:\\s*(\\d+).*", "$1")) / 1024.0;
-    }
-
-    Duration cpuTime() {
-        return process.info().totalCpuDuration().orElseThrow();
+    ProcessUsage usage() {
+        return new ProcessUsage(process.toHandle());
     }
 
     /** Its data is thrown away, so it need not stop cleanly. */

@@ -48,11 +48,11 @@ final class StartTrial {
             throws IOException {
         LockSupport.parkNanos(time.toNanos());
         List<Duration> before =
-                programs.stream().map(each -> each.getValue().cpuTime()).toList();
+                programs.stream().map(each -> each.getValue().usage().cpuTime()).toList();
         long started = System.nanoTime();
         LockSupport.parkNanos(time.toNanos());
         for (int i = 0; i < programs.size(); i++) {
-            ServerProcess program = programs.get(i).getValue();
+            ProcessUsage program = programs.get(i).getValue().usage();
             results.add(
                     Measure.IDLE_CPU,
                     programs.get(i).getKey(),

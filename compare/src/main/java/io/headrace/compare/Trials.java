@@ -41,9 +41,9 @@ final class Trials {
     private static final List<String> CONSOLE_PATHS =
             List.of("/console/api/records?limit=50&where=record:value(%27/total%27)%3C0", "/console/api/overview");
 
-    private static final int RECORD_BYTES = 250;
-    private static final Workload BATCHES = new Workload(8, 500, RECORD_BYTES);
-    private static final Workload SINGLES = new Workload(64, 1, RECORD_BYTES);
+    static final int RECORD_BYTES = 250;
+    static final Workload BATCHES = new Workload(8, 500, RECORD_BYTES);
+    static final Workload SINGLES = new Workload(64, 1, RECORD_BYTES);
     private static final Workload ONE = new Workload(1, 1, RECORD_BYTES);
 
     /** Shares of Redis's peak at which latency is charted. */

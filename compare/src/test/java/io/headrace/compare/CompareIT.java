@@ -29,7 +29,9 @@ class CompareIT {
         Needs.program("redis-server");
         JsonNode results = compare(
                 folder,
-                "--only=start,batches,singles,load,one,flow,ship,console",
+                "--only=start,batches,singles,load,one,flow,ship,console,flows,warm-up,roll",
+                "--idle-flows=3",
+                "--keys=1000",
                 "--duration=100ms",
                 "--max-bytes=1MiB",
                 "--without=os,default");
@@ -37,10 +39,12 @@ class CompareIT {
         assertThat(results.get("targets"))
                 .hasSize(Stream.of(Measure.values())
                         .filter(each -> each != Measure.REPLICA_LOAD && each != Measure.REPLICA_BACKLOG)
-                        .mapToInt(each -> each.targets.size())
-                        .sum());
+                        .flatMap(each -> each.targets.stream())
+                        .filter(goal -> !Contenders.KAFKA_DEFAULT.equals(goal.peer()))
+                        .toList()
+                        .size());
         assertThat(results.get("losses"))
-                .hasSize(7)
+                .hasSize(10)
                 .allSatisfy(each -> assertThat(each.get("checked").asLong()).isPositive());
         for (String chart : List.of("throughput", "percentiles", "load")) {
             assertThat(DocumentBuilderFactory.newInstance()
@@ -91,7 +95,6 @@ class CompareIT {
         assertThat(folder).isEmptyDirectory();
     }
 
-    /** Runs one round, which must lose nothing and leave only its results behind. */
     /** Root has to run a database server as another user. */
     private static void needPostgres() {
         Needs.programs("postgres", "initdb", "psql");
@@ -100,6 +103,7 @@ class CompareIT {
         }
     }
 
+    /** Runs one round, which must lose nothing and leave only its results behind. */
     private static JsonNode compare(Path folder, String... options) throws Exception {
         // Under root, the database servers run as another user.
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx--x--x"));

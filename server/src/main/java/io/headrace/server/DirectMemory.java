@@ -27,6 +27,12 @@ final class DirectMemory {
         return Math.min(share, limits.inFlightBytes().bytes());
     }
 
+    /** Flows get at most a quarter. */
+    static long forFlows(Limits limits) {
+        return Math.min(
+                PlatformDependent.maxDirectMemory() / 4, limits.flowBytes().bytes());
+    }
+
     static long mostReplays() {
         return Math.max(1, PlatformDependent.maxDirectMemory() / 8 / REPLAY_BYTES);
     }

@@ -106,6 +106,7 @@ public final class Server implements AutoCloseable {
                 config.data(),
                 config.limits(),
                 DirectMemory.forBodies(config.limits()),
+                DirectMemory.forFlows(config.limits()),
                 config.journal().durability(),
                 config.sources(),
                 config.flows());

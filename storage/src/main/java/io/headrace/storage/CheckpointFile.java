@@ -26,16 +26,17 @@ import java.util.zip.CheckedOutputStream;
  * The engine's state as it stood when a segment began. Once retention has removed earlier segments nothing else has
  * their positions and keys, so from then on there is a spare.
  *
- * <p>Big-endian: version (4), the segment's number (4), the state, CRC32C of all that (4).
+ * <p>Big-endian: version (4), the segment's number (4), the state, CRC32C of all that (4). Version 2 adds the
+ * sequence of each stream's last record to the state.
  */
 final class CheckpointFile {
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     private static final int BUFFER_BYTES = 64 << 10;
 
     private CheckpointFile() {}
 
-    static void write(DataFolder data, Disk disk, Segment before, JournalState state) throws IOException {
+    static void write(DataFolder data, Disk disk, Segment before, JournalState.Snapshot state) throws IOException {
         Disk.Content content = file -> {
             CheckedOutputStream checked = new CheckedOutputStream(disk.streamTo(file), new CRC32C());
             DataOutputStream out = new DataOutputStream(new BufferedOutputStream(checked, BUFFER_BYTES));
@@ -59,8 +60,11 @@ final class CheckpointFile {
                         .filter(segment -> segment.number() >= number)
                         .findFirst();
                 if (number > 0 && next.isPresent()) {
-                    state.load(new DataInputStream(new BufferedInputStream(
-                            Channels.newInputStream(file.position(2L * Integer.BYTES)), BUFFER_BYTES)));
+                    DataInputStream in = new DataInputStream(
+                            new BufferedInputStream(Channels.newInputStream(file.position(0)), BUFFER_BYTES));
+                    int version = in.readInt();
+                    in.skipNBytes(Integer.BYTES);
+                    state.load(in, version, next.get().firstSeq() - 1);
                     return next;
                 }
             }
@@ -134,7 +138,7 @@ final class CheckpointFile {
         if (in.readInt() != expected) {
             return 0;
         }
-        if (version != VERSION) {
+        if (version < 1 || version > VERSION) {
             throw DataFolder.tooNew(path, version);
         }
         return number;

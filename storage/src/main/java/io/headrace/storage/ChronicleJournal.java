@@ -10,7 +10,6 @@ import io.headrace.engine.io.Disk;
 import io.headrace.engine.record.JournalTime;
 import io.headrace.kit.IoErrors;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
@@ -21,15 +20,14 @@ public final class ChronicleJournal implements JournalStore {
     private final DataFolder data;
     private final JournalSettings settings;
     private final Disk disk;
-    private final JournalState state;
     private final FolderLock lock;
     private final Space space;
+    private final Checkpointer checkpoints;
     private final MarkFile marks;
     private final FolderReader reader;
     private final ResumePoint start;
     private final long storedMicros;
     private SegmentWriter writer;
-    private long checkpointBytes;
 
     private ChronicleJournal(
             DataFolder data, JournalSettings settings, Disk disk, JournalState state, FolderLock lock, long nowMicros)
@@ -37,7 +35,6 @@ public final class ChronicleJournal implements JournalStore {
         this.data = data;
         this.settings = settings;
         this.disk = disk;
-        this.state = state;
         this.lock = lock;
         this.space = new Space(data, settings.reserve(), disk);
         space.insist(0, () -> data.createId(disk));
@@ -46,7 +43,7 @@ public final class ChronicleJournal implements JournalStore {
         space.insist(0, () -> MarkFile.create(data, disk));
         this.marks = MarkFile.forWriting(data);
         this.reader = new FolderReader(data, id, marks::read, 0);
-        this.checkpointBytes = data.checkpoint().toFile().length();
+        this.checkpoints = new Checkpointer(data, disk, state, space);
 
         Recovery recovery = new Recovery(data, disk, space);
         List<Segment> segments = data.segments();
@@ -54,13 +51,13 @@ public final class ChronicleJournal implements JournalStore {
         if (segments.isEmpty()) {
             storedMicros = nowMicros;
             start = new ResumePoint(marked.seq() + 1, nowMicros);
-            writer = begin(1, start.nextSeq(), start.micros());
+            writer = begin(1, start.nextSeq(), start.micros(), false);
         } else {
             Survey last = recovery.sealLast(segments.get(segments.size() - 1), marked);
             recovery.rebuild(state, segments, last);
             storedMicros = Recovery.latestMicros(segments, last, nowMicros);
             start = new ResumePoint(last.nextSeq(), Math.max(storedMicros, nowMicros));
-            writer = begin(last.segment().number() + 1, start.nextSeq(), start.micros());
+            writer = begin(last.segment().number() + 1, start.nextSeq(), start.micros(), false);
             if (last.isEmpty()) {
                 recovery.removeEmpty(last.segment());
             }
@@ -181,37 +178,38 @@ public final class ChronicleJournal implements JournalStore {
 
     @Override
     public boolean isRollDue(long nowMicros) {
-        boolean isDue = writer.end() >= settings.rollBytes(checkpointBytes)
+        boolean isDue = writer.end() >= settings.rollBytes(checkpoints.bytes())
+                || checkpoints.hasFailed()
                 || (writer.end() > 0 && nowMicros - writer.segment().micros() >= settings.rollMicros());
-        return isDue && space.mayRoll();
+        return isDue && !checkpoints.isWriting() && space.mayRoll();
     }
 
     @Override
     public void roll(long nextSeq, long nowMicros) throws IOException {
         writer.finish();
-        writer = begin(writer.segment().number() + 1, nextSeq, nowMicros);
+        writer = begin(writer.segment().number() + 1, nextSeq, nowMicros, true);
     }
 
     /** Releases the folder. It syncs nothing, so it is safe after a failure. */
     @Override
     public void close() throws IOException {
         try (lock) {
+            checkpoints.await();
             writer.close();
         }
     }
 
-    private SegmentWriter begin(int number, long firstSeq, long micros) throws IOException {
+    private SegmentWriter begin(int number, long firstSeq, long micros, boolean isRoll) throws IOException {
         Segment segment = Segment.of(data, number, firstSeq, micros);
         space.insist(SegmentWriter.OPENING_BYTES, () -> SegmentWriter.prepare(segment, disk));
         SegmentWriter next = new SegmentWriter(segment, disk);
         try {
-            space.insist(checkpointBytes, () -> CheckpointFile.write(data, disk, segment, state));
+            checkpoints.write(segment, isRoll);
         } catch (IOException | RuntimeException e) {
             next.close();
             throw e;
         }
-        checkpointBytes = Files.size(data.checkpoint());
-        space.setRollBytes(SegmentWriter.OPENING_BYTES + Space.STEP_BYTES + checkpointBytes);
+        space.setRollBytes(SegmentWriter.OPENING_BYTES + Space.STEP_BYTES + checkpoints.bytes());
         marks.publish(firstSeq - 1, segment.place(0));
         return next;
     }

@@ -127,8 +127,9 @@ public final class FolderReader implements JournalReader {
         long place = marks.get().place();
         long bytes = 0;
         for (Segment segment : segments) {
-            // The open segment's file is longer than its content: Chronicle maps ahead.
-            bytes += segment.number() == Segment.numberOf(place) ? Segment.offsetOf(place) : segment.bytes();
+            // The open segment's file is longer than its content: Chronicle maps ahead. So is that of one being made.
+            int order = Integer.compare(segment.number(), Segment.numberOf(place));
+            bytes += order < 0 ? segment.bytes() : order == 0 ? Segment.offsetOf(place) : 0;
         }
         return new Extent(segments.isEmpty() ? 1 : segments.get(0).firstSeq(), segments.size(), bytes);
     }

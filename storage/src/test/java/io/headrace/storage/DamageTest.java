@@ -125,4 +125,18 @@ class DamageTest {
         assertThatThrownBy(() -> new Rig(folder, new Disk())).hasMessageContaining("format version 2");
         assertThat(Rig.segments(folder)).hasSize(1);
     }
+
+    @Test
+    void aDamagedRangeMayHoldRecordsOfAnyStreamAcrossRestarts() throws Exception {
+        Rig.overwrite(folder, MIDDLE, new byte[] {'m' ^ 1});
+
+        for (int start = 0; start < 2; start++) {
+            try (Rig rig = new Rig(folder, new Disk())) {
+                assertThat(rig.ledger.hasRecordsAfter(2, "other"::equals)).isTrue();
+                assertThat(rig.ledger.hasRecordsAfter(3, "other"::equals)).isFalse();
+                assertThat(rig.ledger.hasRecordsAfter(3, "s"::equals)).isTrue();
+                assertThat(rig.ledger.hasRecordsAfter(4, "s"::equals)).isFalse();
+            }
+        }
+    }
 }

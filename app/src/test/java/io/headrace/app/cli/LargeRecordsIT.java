@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.app.rig.Child;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Output;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,6 +50,37 @@ class LargeRecordsIT {
         server.awaitDelivered("avro");
         assertThat(server.errorCodes("avro")).containsExactly("RECORD_TOO_LARGE");
         assertThat(server.get("/ready").outcome()).isEqualTo("200");
+    }
+
+    @Test
+    void manyFlowsShareTheMemoryForALargeRecordLiveAndAfterARestart() throws IOException {
+        String config = IntStream.range(0, 25)
+                .mapToObj(i ->
+                        "f%d: {from: %s, stages: [{type: expression, fields: {/n: 1}}], targets: [{type: files, root: out%1$d}]}"
+                                .formatted(i, i < 10 ? "s" : "other"))
+                .collect(Collectors.joining(", ", "flows: {", "}"));
+        String run = "echo '" + config + "' > c.yaml && JAVA_OPTS='-Xmx256m -XX:MaxDirectMemorySize=256m'"
+                + " exec headrace run c.yaml --http 0 --tcp 0 --admin 0";
+        String large = "{\"v\":\"" + "x".repeat(20 << 20) + "\"}";
+        Child first = shell.sh(run).awaitReady();
+        for (String stream : List.of("other", "s", "other")) {
+            assertThat(first.post(stream, stream.equals("s") ? large : "{}").outcome())
+                    .isEqualTo("200");
+        }
+        IntStream.range(0, 25).forEach(i -> first.awaitDelivered("f" + i));
+        for (int i = 0; i < 25; i++) {
+            first.control("f" + i + "/rewind?replace=true&to=earliest");
+        }
+        first.kill();
+
+        Child second = shell.sh(run).awaitReady();
+
+        for (int i = 0; i < 25; i++) {
+            second.settle("f" + i);
+            assertThat(Output.lines(shell.path("out" + i)).stream().map(String::length))
+                    .isEqualTo(i < 10 ? List.of(large.length() + ",\"n\":1".length()) : List.of(7, 7));
+        }
+        assertThat(first.err() + second.err()).doesNotContain("ERROR", "OutOfMemory");
     }
 
     private static String wide(int keys) {

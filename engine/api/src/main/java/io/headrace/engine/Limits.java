@@ -22,6 +22,12 @@ public record Limits(
         ByteSize inFlightBytes,
 
         @Setting(
+                doc = "Memory for the records that all flows are working on. Flows wait their turn for it.",
+                fallback = "128MiB",
+                min = "1MiB")
+        ByteSize flowBytes,
+
+        @Setting(
                 doc = "Deepest nesting of arrays and objects in a record.",
                 fallback = "512",
                 min = "1",

@@ -6,6 +6,7 @@ import io.headrace.core.block.RecordBatch;
 import io.headrace.core.config.Component;
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.flow.FlowJournal;
+import io.headrace.core.flow.FlowResources;
 import io.headrace.core.flow.Flows;
 import io.headrace.core.flow.History;
 import io.headrace.core.flow.Services;
@@ -52,20 +53,19 @@ public final class Engine implements AutoCloseable {
     private static final Duration LAST_SYNC = Duration.ofSeconds(3);
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
 
-    /** More stage threads than this would only wait for the thread that delivers. */
-    private static final int MAX_WORKERS = 4;
-
     /**
      * What an engine runs.
      *
      * @param data the folder for the flows' own files
      * @param bodyBytes the most off-heap memory to lend to records in flight
+     * @param flowBytes the flows' budget of off-heap memory
      * @param sources all sources by id, of which the engine runs the polling ones
      */
     public record EngineSettings(
             Path data,
             Limits limits,
             long bodyBytes,
+            long flowBytes,
             Durability durability,
             Map<String, Component<SourceType<?>>> sources,
             Map<String, FlowConfig> flows) {}
@@ -86,7 +86,6 @@ public final class Engine implements AutoCloseable {
     private final Services services;
     private final Map<String, Poller> ended = new HashMap<>();
     private final List<String> sourceOrder;
-    private final History history;
 
     private @Nullable Flows flows;
     private @Nullable Sweeper sweeper;
@@ -99,9 +98,11 @@ public final class Engine implements AutoCloseable {
         clock.resume(journal.storedMicros());
         pool = new BufferPool(setup.bodyBytes());
         flowJournal = new FlowJournal(ring, pool, ledger, failure);
-        history = new History(journal.reader(), journal.id());
+        History history = new History(journal.reader(), ledger, journal.id());
+        FlowResources resources =
+                new FlowResources(history, Runtime.getRuntime().availableProcessors(), setup.flowBytes(), metrics);
         Sequencer steps = new Sequencer(ring, pool, journal, ledger, setup.durability(), clock, metrics);
-        steps.whenDurable(history::onDurable);
+        steps.whenDurable(resources::onDurable);
         sequencer = new SequencerThread(steps, failure::complete);
         services = new Services(
                 flowJournal,
@@ -112,7 +113,7 @@ public final class Engine implements AutoCloseable {
                 setup.data(),
                 clock,
                 System::nanoTime,
-                Math.min(MAX_WORKERS, Runtime.getRuntime().availableProcessors()),
+                resources,
                 replies,
                 new TableBoard(flowJournal, metrics));
         replicas = new Replicas(this, services.tables());
@@ -266,6 +267,7 @@ public final class Engine implements AutoCloseable {
         stopFlows();
         boolean stopped = sequencer.stop(LAST_SYNC);
         flowJournal.close();
+        services.resources().close();
         if (stopped) { // Otherwise the disk is stuck, and the sequencer is still using the journal and the pool.
             journal.close();
             pool.close();

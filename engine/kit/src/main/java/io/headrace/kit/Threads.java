@@ -1,6 +1,11 @@
 package io.headrace.kit;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
@@ -24,6 +29,18 @@ public final class Threads {
         for (long end = System.nanoTime() + nanos; !isOver.getAsBoolean() && end - System.nanoTime() > 0; ) {
             LockSupport.parkNanos(end - System.nanoTime());
         }
+    }
+
+    /** Returns whether the work ended in time, whether or not it succeeded. */
+    public static boolean await(Future<?> work, Duration patience) {
+        try {
+            work.get(patience.toNanos(), NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException e) {
+            // The result below says which.
+        }
+        return work.isDone();
     }
 
     /** Returns whether the thread ended in time. */

@@ -150,7 +150,12 @@ public enum DbServer {
         Running server = running();
         String binlog =
                 "%s --socket=%s/socket --bind-address=127.0.0.1 --port=%d --server-id=%d --log-slave-updates=%b --log-bin=log --binlog-format=ROW --binlog-row-metadata=FULL --innodb-flush-log-at-trx-commit=2 --sync-binlog=0 --max-connections=500 --max-allowed-packet=64M --default-time-zone=+03:00"
-                        .formatted(folders(server.folder), server.folder, server.port, product() == this ? 1 : 2, this != UNLOGGED_MARIADB_REPLICA);
+                        .formatted(
+                                folders(server.folder),
+                                server.folder,
+                                server.port,
+                                product() == this ? 1 : 2,
+                                this != UNLOGGED_MARIADB_REPLICA);
         server.process = switch (product()) {
             case POSTGRESQL ->
                 start(

@@ -9,7 +9,7 @@ import io.headrace.engine.record.FlowRecord;
  */
 @FunctionalInterface
 public interface Stage {
-    /** Where a stage sends its results. When a call returns, the later stages have finished with the record. */
+    /** Where a stage sends its results. When a call returns, the stage may change the record and emit it again. */
     interface Output {
         /** Passes the input record on to the next stage. */
         void emit(FlowRecord record);

@@ -29,6 +29,14 @@ public interface StageType<C> extends ComponentType<C> {
     }
 
     /**
+     * Whether the stage never waits, and a copy of it may be called by one thread after another. Such a stage runs on threads
+     * that all flows share. Any other has a thread for each copy, for as long as its flow runs.
+     */
+    default boolean onlyComputes(C config) {
+        return false;
+    }
+
+    /**
      * The text of the stage's condition, if all that the stage does is drop the records that fail it. The engine then
      * removes a row from a replica when a change takes the row out of the selection.
      */

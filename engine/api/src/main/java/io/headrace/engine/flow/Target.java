@@ -11,8 +11,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Delivers a flow's records to one place. One thread calls {@link #stored} once, and then {@link #write}, {@link #flush}
- * and {@link #commit} in rounds.
+ * Delivers a flow's records to one place. The engine calls {@link #stored} once, and then {@link #write}, {@link #flush}
+ * and {@link #commit} in rounds. Calls may block. They never overlap, but they do not all come from the same thread.
  *
  * <p>After an {@link IOException} the engine closes the target, creates another, and delivers again from the stored
  * position. A target that stores its position atomically with its output therefore delivers exactly once. A target that
@@ -78,8 +78,13 @@ public interface Target extends Closeable {
 
     /** A target that may have to commit although no record has come, for example to close a file at the end of its hour. */
     interface Timed extends Target {
-        /** Called a few times a second. Returns whether the target should commit now. */
+        /** Called after writes, and as {@link #nanosUntilTime} asks. Returns whether the target should commit now. */
         boolean onTime(long nowNanos);
+
+        /** How soon {@link #onTime} must be called if no record comes. {@link Long#MAX_VALUE} lets the flow sleep. */
+        default long nanosUntilTime(long nowNanos) {
+            return Duration.ofMillis(250).toNanos();
+        }
     }
 
     /** A target that commits only between source transactions, so that each of them appears whole. */

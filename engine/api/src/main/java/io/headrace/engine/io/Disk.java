@@ -17,6 +17,9 @@ import java.util.concurrent.Executors;
 
 /** The calls that decide what survives a crash. Tests override them to fail, stall or stop at exact points. */
 public class Disk {
+    /** The JDK copies heap bytes to an off-heap buffer of their size, which each thread then keeps. */
+    private static final int HEAP_WRITE_BYTES = 512 << 10;
+
     private static final Executor BACKGROUND = Executors.newCachedThreadPool(task -> {
         Thread thread = new Thread(task, "headrace-flow-sync");
         thread.setDaemon(true);
@@ -25,8 +28,10 @@ public class Disk {
 
     /** Writes all the bytes at this offset. */
     public void write(FileChannel file, ByteBuffer bytes, long offset) throws IOException {
-        for (long at = offset; bytes.hasRemaining(); ) {
-            at += file.write(bytes, at);
+        int end = bytes.limit();
+        int mostBytes = bytes.isDirect() ? Integer.MAX_VALUE : HEAP_WRITE_BYTES;
+        for (long at = offset; bytes.position() < end; ) {
+            at += file.write(bytes.limit(bytes.position() + Math.min(end - bytes.position(), mostBytes)), at);
         }
     }
 

@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +50,8 @@ public final class FlowRecord implements RecordView {
     /** Whether the attributes hold field notes, of which the loaded fields have the current copy. */
     private boolean hadNotes;
 
-    private @Nullable Renaming renamings;
+    @Nullable
+    Renaming renamings;
 
     /** Creates an empty record, which a stage can fill with {@link #derive} as often as it likes. */
     public FlowRecord(Route route) {
@@ -138,6 +140,11 @@ public final class FlowRecord implements RecordView {
     /** The paths that the fields at or inside this path had when the flow received the change, and the path itself. */
     public Set<FieldPath> formerPaths(FieldPath path) {
         return renamings == null ? Set.of(path) : renamings.formerPaths(path);
+    }
+
+    /** What must be done to a copy of the record's bytes for it to know of the noted moves too, or null if there are none. */
+    public @Nullable Consumer<FlowRecord> renamings() {
+        return renamings;
     }
 
     /** Notes that a stage has emitted this record. {@code derived} says whether that stage made the record. */

@@ -3,6 +3,7 @@ package io.headrace.core.block;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.IntPredicate;
 import org.agrona.BufferUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads whole commits out of blocks, joining the fragments of large ones. For one thread. */
 public final class CommitCursor implements Closeable {
     private final BlockCursor blocks;
+    private final IntPredicate hasRoom;
     private final Commit commit = new Commit();
     private UnsafeBuffer bytes = new UnsafeBuffer();
     private int at;
@@ -22,16 +24,29 @@ public final class CommitCursor implements Closeable {
     private @Nullable UnsafeBuffer joined;
 
     private int joinedLength;
+    private boolean isJoined;
+
+    /** The first block of a commit for which there was no room. */
+    private @Nullable Block waiting;
 
     public CommitCursor(BlockCursor blocks) {
-        this.blocks = blocks;
+        this(blocks, length -> true);
     }
 
-    /** The next commit, valid until the next call, or null if no more are durable yet. */
+    /** {@code hasRoom} is asked for the length of each commit that spans blocks, before memory is taken for it. */
+    public CommitCursor(BlockCursor blocks, IntPredicate hasRoom) {
+        this.blocks = blocks;
+        this.hasRoom = hasRoom;
+    }
+
+    /** The next commit, valid until the next call, or null if no more are durable yet or there is no room for it. */
     public @Nullable Commit next() throws IOException {
+        freeCommit();
         while (at == end) {
-            Block block = blocks.next();
-            if (block == null) {
+            Block block = waiting != null ? waiting : blocks.next();
+            int length = block == null ? 0 : lengthToJoin(block);
+            waiting = length > 0 && !hasRoom.test(length) ? block : null;
+            if (block == null || waiting != null) {
                 return null;
             }
             take(block);
@@ -41,6 +56,17 @@ public final class CommitCursor implements Closeable {
         firstSeq = nextSeq;
         nextSeq += commit.count();
         return commit;
+    }
+
+    public boolean isWaitingForRoom() {
+        return waiting != null;
+    }
+
+    /** Frees the current commit's memory now rather than at the next call, if it has any of its own. */
+    public void freeCommit() {
+        if (isJoined) {
+            freeJoined();
+        }
     }
 
     /** The sequence of the current commit's first record. */
@@ -68,11 +94,8 @@ public final class CommitCursor implements Closeable {
                 show(block.bytes(), block.bodyOffset(), block.bodyLength());
                 return;
             }
-            int length = block.bodyLength() < Commit.HEADER_BYTES
-                    ? 0
-                    : commit.wrap(block.bytes(), block.bodyOffset()).length();
-            // Only a full block is followed by fragments, so no other may ask for memory.
-            if (block.length() == Block.MAX_BYTES && length > 0) {
+            int length = lengthToJoin(block);
+            if (length > 0) {
                 joined = new UnsafeBuffer(ByteBuffer.allocateDirect(length));
             }
         }
@@ -88,7 +111,15 @@ public final class CommitCursor implements Closeable {
                 throw new DamageException(block.firstSeq(), block.nextSeq() - 1, "a commit that spans blocks");
             }
             show(joined, 0, joinedLength);
+            isJoined = true;
         }
+    }
+
+    /** Only a full block is followed by fragments, so no other may ask for memory. */
+    private int lengthToJoin(Block block) {
+        return block.fragment() == 0 && !block.endsCommit() && block.length() == Block.MAX_BYTES
+                ? commit.wrap(block.bytes(), block.bodyOffset()).length()
+                : 0;
     }
 
     private void show(UnsafeBuffer commits, int offset, int length) {
@@ -103,5 +134,6 @@ public final class CommitCursor implements Closeable {
             joined = null;
         }
         joinedLength = 0;
+        isJoined = false;
     }
 }

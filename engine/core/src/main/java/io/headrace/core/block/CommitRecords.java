@@ -62,6 +62,23 @@ public final class CommitRecords implements RecordView {
         return true;
     }
 
+    /** Whether the current record is the last of those that share its stream and attributes. */
+    public boolean isLastInBatch() {
+        return leftInBatch == 0;
+    }
+
+    /** Passes the rest of the current record's batch. Only {@link #seq} is then valid, and is that of the batch's last record. */
+    public void skipBatch() {
+        seq += leftInBatch;
+        leftInBatch = 0;
+    }
+
+    /** Drops the commit, so that there is no next record. */
+    public void clear() {
+        commit = null;
+        leftInBatch = 0;
+    }
+
     @Override
     public long seq() {
         return seq;

@@ -1,15 +1,20 @@
 package io.headrace.core.block;
 
+import io.headrace.core.memory.BufferPool;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.record.Route;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.agrona.BufferUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records laid end to end off-heap, and a cursor over them. For one thread at a time. It is never stored.
@@ -36,30 +41,56 @@ public final class RecordBatch implements AutoCloseable {
     /** A buffer that a huge record has grown past this size is freed when the batch is cleared. */
     private static final int MAX_KEPT_BYTES = 2 << 20;
 
-    private final UnsafeBuffer bytes = new UnsafeBuffer(new byte[0]);
+    private static final byte[] NO_BYTES = {};
 
-    /** This batch's own memory, while it mirrors another. */
-    private final UnsafeBuffer owned = new UnsafeBuffer(new byte[0]);
+    private final UnsafeBuffer bytes = new UnsafeBuffer(NO_BYTES);
 
     private final List<String> names = new ArrayList<>();
+
+    /** By entry, for the few records whose fields a stage has moved. */
+    private final Map<Integer, Consumer<FlowRecord>> renamings = new HashMap<>();
+
     private final HeaderMap shared = new HeaderMap();
     private final HeaderMap own = new HeaderMap();
-    private boolean isMirror;
+    private final @Nullable BufferPool pool;
+
+    /** The batch's own memory, which {@link #bytes} shows unless the batch mirrors another. */
+    private @Nullable UnsafeBuffer memory;
+
     private int length;
     private int count;
     private int last;
     private int current;
     private int next;
 
+    /** A batch that keeps its memory until it is closed. */
+    public RecordBatch() {
+        this.pool = null;
+    }
+
+    /** A batch that borrows its memory, and gives it back whenever it is cleared. */
+    public RecordBatch(BufferPool pool) {
+        this.pool = pool;
+    }
+
+    /** No entry for this record is larger. */
+    public static int mostBytesOf(FlowRecord record) {
+        return mostBytesOf(record, record.ownHeaders());
+    }
+
+    private static int mostBytesOf(FlowRecord record, HeaderMap own) {
+        return Math.toIntExact((long) HEADER_BYTES
+                + record.sharedHeaders().length()
+                + record.part().length()
+                + own.length()
+                + record.payloadLength());
+    }
+
     public void add(FlowRecord record) {
         HeaderMap ownMap = record.ownHeaders();
         HeaderMap sharedMap = record.sharedHeaders();
         int entry = length;
-        reserve((long) HEADER_BYTES
-                + sharedMap.length()
-                + record.part().length()
-                + ownMap.length()
-                + record.payloadLength());
+        reserve(mostBytesOf(record, ownMap));
         length += HEADER_BYTES;
         boolean repeats = entry > 0 && sharedOf(last).hasSameBytes(sharedMap);
         bytes.putInt(
@@ -79,6 +110,10 @@ public final class RecordBatch implements AutoCloseable {
         bytes.putInt(entry + STREAM, name(record.stream(), entry == 0 ? -1 : bytes.getInt(last + STREAM)));
         bytes.putInt(entry + SOURCE, name(record.source(), entry == 0 ? -1 : bytes.getInt(last + SOURCE)));
         bytes.putByte(entry + KIND, (byte) record.kind().code());
+        Consumer<FlowRecord> moves = record.renamings();
+        if (moves != null) {
+            renamings.put(entry, moves);
+        }
         last = entry;
         count++;
     }
@@ -86,12 +121,10 @@ public final class RecordBatch implements AutoCloseable {
     /** Shows another batch's records, with a cursor of its own, until this batch is cleared. Neither may be added to meanwhile. */
     public void mirror(RecordBatch other) {
         clear();
-        owned.wrap(bytes);
         bytes.wrap(other.bytes);
         names.addAll(other.names);
         length = other.length;
         count = other.count;
-        isMirror = true;
     }
 
     public int count() {
@@ -102,6 +135,11 @@ public final class RecordBatch implements AutoCloseable {
         return length;
     }
 
+    /** The bytes of memory that the batch has. */
+    public int capacity() {
+        return memory == null ? 0 : memory.capacity();
+    }
+
     /** Drops the records made from the input at this position. They must be the last in the batch. */
     public void dropLast(long position) {
         count = 0;
@@ -110,14 +148,17 @@ public final class RecordBatch implements AutoCloseable {
             last = current;
         }
         length = next;
+        renamings.keySet().removeIf(entry -> entry >= length);
     }
 
     public void clear() {
-        endMirror();
-        if (bytes.capacity() > MAX_KEPT_BYTES) {
+        if (memory == null || pool != null || capacity() > MAX_KEPT_BYTES) {
             close();
+        } else {
+            bytes.wrap(memory);
         }
         names.clear();
+        renamings.clear();
         length = 0;
         count = 0;
         next = 0;
@@ -138,6 +179,17 @@ public final class RecordBatch implements AutoCloseable {
     public void advance() {
         current = next;
         next = bytes.getInt(current + END);
+    }
+
+    /** Moves to the next entry with this position, past any with lower ones. Returns false if there is none. */
+    public boolean advanceTo(long position) {
+        while (hasNext() && nextPosition() <= position) {
+            advance();
+            if (bytes.getLong(current) == position) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public boolean has(long position) {
@@ -166,7 +218,7 @@ public final class RecordBatch implements AutoCloseable {
         int ownOffset = bytes.getInt(current + OWN_OFFSET);
         int payload = bytes.getInt(current + PAYLOAD_OFFSET);
         record.attributes().wrap(sharedOf(current), own.wrap(bytes, ownOffset, payload - ownOffset));
-        return record.identify(
+        record.identify(
                         bytes.getLong(current + SEQ),
                         bytes.getLong(current + MICROS),
                         names.get(bytes.getInt(current + STREAM)),
@@ -180,6 +232,11 @@ public final class RecordBatch implements AutoCloseable {
                         bytes,
                         payload,
                         bytes.getInt(current + END) - payload);
+        Consumer<FlowRecord> moves = renamings.isEmpty() ? null : renamings.get(current);
+        if (moves != null) {
+            moves.accept(record);
+        }
+        return record;
     }
 
     /** Adds all its records to a commit, in as few batches as they allow. */
@@ -204,17 +261,31 @@ public final class RecordBatch implements AutoCloseable {
     /** Frees its memory. */
     @Override
     public void close() {
-        endMirror();
-        ByteBuffer old = bytes.byteBuffer();
-        bytes.wrap(new byte[0]);
-        BufferUtil.free(old);
+        bytes.wrap(NO_BYTES);
+        if (memory != null && pool != null) {
+            pool.giveBack(memory);
+        } else if (memory != null) {
+            BufferUtil.free(memory);
+        }
+        memory = null;
     }
 
-    private void endMirror() {
-        if (isMirror) {
-            bytes.wrap(owned);
-            isMirror = false;
+    /** Makes room for this many more bytes. */
+    public void reserve(int extra) {
+        if (extra > capacity() - length) {
+            grow((long) length + extra);
         }
+    }
+
+    private void grow(long needed) {
+        // The pool rounds a small size up by itself, and one large record in an empty batch needs nothing to spare.
+        long spare = pool != null && needed <= Block.MAX_BYTES ? 0 : Math.min(length, 16 << 20);
+        int size = Math.toIntExact(needed + spare);
+        UnsafeBuffer larger = pool != null ? pool.borrow(size) : new UnsafeBuffer(ByteBuffer.allocateDirect(size));
+        larger.putBytes(0, bytes, 0, length);
+        close();
+        memory = larger;
+        bytes.wrap(larger);
     }
 
     private HeaderMap sharedOf(int entry) {
@@ -234,16 +305,5 @@ public final class RecordBatch implements AutoCloseable {
         bytes.putBytes(length, source, offset, size);
         length += size;
         return length - size;
-    }
-
-    private void reserve(long extra) {
-        long needed = length + extra;
-        if (needed > bytes.capacity()) {
-            UnsafeBuffer larger =
-                    new UnsafeBuffer(ByteBuffer.allocateDirect(Math.toIntExact(needed + Math.min(needed, 16 << 20))));
-            larger.putBytes(0, bytes, 0, length);
-            close();
-            bytes.wrap(larger.byteBuffer());
-        }
     }
 }

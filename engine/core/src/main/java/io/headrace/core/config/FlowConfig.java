@@ -63,13 +63,9 @@ public record FlowConfig(
         return streams;
     }
 
-    /** How many threads its stages ask for, or 0 if any number will do. */
-    public int threads() {
-        return stages.stream()
-                .mapToInt(stage -> stage.needs().threads())
-                .filter(count -> count > 0)
-                .min()
-                .orElse(0);
+    /** Whether a stage waits for the network, and so asks for several records to be under way at once. */
+    public boolean hasConcurrentStage() {
+        return stages.stream().anyMatch(stage -> stage.needs().threads() > 1);
     }
 
     public Route route(String flow, int generation, Instant startedAt) {

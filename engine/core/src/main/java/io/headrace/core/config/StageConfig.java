@@ -32,6 +32,14 @@ public record StageConfig(
         return type.needs(type.configType().cast(component.config()));
     }
 
+    public boolean onlyComputes() {
+        return onlyComputes(component.type());
+    }
+
+    private <C> boolean onlyComputes(StageType<C> type) {
+        return type.onlyComputes(type.configType().cast(component.config()));
+    }
+
     public Optional<String> selection() {
         return selection(component.type());
     }

@@ -2,17 +2,19 @@ package io.headrace.core.flow;
 
 import io.headrace.kit.Handover;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What one of a flow's threads is working on. That thread writes it, and the {@link FlowWatchdog} reads it. */
+/** What one of a flow's steps is working on. That step writes it, and the {@link FlowWatchdog} reads it. */
 final class Activity implements AutoCloseable {
-    /** The thread doing the work: the one that created this activity, or a helper that it handed its record to. */
+    /** The thread doing the work: the one that last adopted this activity, or a helper that it handed its record to. */
     volatile Thread thread = Thread.currentThread();
 
     private final AtomicLong steps = new AtomicLong();
     private final CrashMarks.Mark mark;
     private final FlowReport report;
+    private final Consumer<Thread> handover = this::handTo;
 
     /** Names the stage or target that is running, or is null between pieces of work. */
     private @Nullable Supplier<String> step;
@@ -23,7 +25,12 @@ final class Activity implements AutoCloseable {
         this.mark = mark;
         this.report = report;
         report.activities.add(this);
-        Handover.listen(this::handTo);
+    }
+
+    /** Call it at the start of each turn, which may be on another thread than the last. */
+    void adopt() {
+        thread = Thread.currentThread();
+        Handover.listen(handover);
     }
 
     /** Starts work on the record at this position. If the process ends before {@link #end}, that record is a suspect. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
+import io.headrace.core.journal.JournalBound;
 import io.headrace.core.stage.Chain;
 import io.headrace.core.stage.FormerRows;
 import io.headrace.core.stage.Gate;
@@ -246,35 +247,31 @@ public final class Audit implements Chain.RecordSink {
         Value scratch = new Value();
         long lastSeq = plan.history().durableSeq();
         long fromSeq = Math.max(afterSeq, plan.history().firstSeq() - 1);
-        try (Feeder feeder = new Feeder(plan, fromSeq, lastSeq, new long[0], true);
-                FlowSlot slot = new FlowSlot()) {
-            while (!slot.last) {
-                slot.clear();
-                feeder.fill(slot);
-                for (slot.input.rewind(); slot.input.hasNext(); ) {
-                    slot.input.advance();
-                    Operation operation = Operation.of(slot.input.load(record), scratch);
-                    if (FormerRows.streamOf(record) != null
-                            || operation == Operation.TRUNCATE
-                            || operation == Operation.LOAD) {
-                        unsettled.add(List.of(
-                                record.source(),
-                                record.attribute(SCHEMA, scratch).string() + "."
-                                        + record.attribute(TABLE, scratch).string()));
-                        continue;
-                    }
-                    formers.clear();
-                    formerRows.ofChange(record);
-                    for (formers.rewind(); formers.hasNext(); ) {
-                        formers.advance();
-                        for (int i = 0; i < replicas.size(); i++) {
-                            exclude.take(i, formers.load(result));
-                        }
-                    }
-                    deliver(chain, exclude);
+        RecordPicker picker = new RecordPicker(plan, true);
+        plan.history().reader().scan(JournalBound.afterSeq(fromSeq), lastSeq, (stored, epoch) -> {
+            FlowRecord change = picker.pick(stored);
+            if (change == null) {
+                return true;
+            }
+            Operation operation = Operation.of(record.load(change), scratch);
+            if (FormerRows.streamOf(record) != null || operation == Operation.TRUNCATE || operation == Operation.LOAD) {
+                unsettled.add(List.of(
+                        record.source(),
+                        record.attribute(SCHEMA, scratch).string() + "."
+                                + record.attribute(TABLE, scratch).string()));
+                return true;
+            }
+            formers.clear();
+            formerRows.ofChange(record);
+            for (formers.rewind(); formers.hasNext(); ) {
+                formers.advance();
+                for (int i = 0; i < replicas.size(); i++) {
+                    exclude.take(i, formers.load(result));
                 }
             }
-        }
+            deliver(chain, exclude);
+            return true;
+        });
         return unsettled;
     }
 

@@ -1,12 +1,11 @@
 package io.headrace.core.flow;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.core.config.OnError;
 import io.headrace.core.config.StepConfig;
-import io.headrace.core.config.TargetConfig;
 import io.headrace.core.stage.FormerRows;
 import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.RecordFault;
@@ -16,21 +15,18 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.Io;
-import io.headrace.kit.LargeRecordTurn;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt at running a flow: takes finished slots in order, gives them to the targets, and commits between input records. */
-final class Delivery {
-    static final long DONE = -1;
-
-    /** How often an idle flow looks at its targets' timers. */
-    private static final long TICK_NANOS = MILLISECONDS.toNanos(250);
+/** Gives finished slots to a flow's targets, in order, and commits between input records. For one thread at a time. */
+final class Delivery implements AutoCloseable {
+    /** How often a flow that waits for the rest of a transaction looks at the time. */
+    private static final long TICK_NANOS = SECONDS.toNanos(1);
 
     /** A source normally continues a transaction much sooner than this, so a longer wait gets a warning. */
     private static final long LONG_WAIT_NANOS = MINUTES.toNanos(1);
@@ -52,17 +48,25 @@ final class Delivery {
     private final Transactions transactions = new Transactions();
     private final boolean followsTransactions;
     private final Value scratch = new Value();
+
+    /** The slots whose records a target may yet refuse, because it has not been flushed since. */
+    private final List<FlowSlot> held = new ArrayList<>();
+
     private long lastInputNanos;
+    private long inputSeq;
     private long seq;
+
+    /** The epoch that wrote {@link #epochSeq}. A flow that has passed other streams' records is beyond that. */
     private long epoch;
-    private boolean ended;
+
+    private long epochSeq;
 
     /** For the current input record: its failures that are already journaled and, if redriven, the one it retries. */
     private List<RecordFailure> standing = List.of();
 
     private @Nullable RecordFailure redriven;
 
-    private Delivery(FlowPlan plan, List<TargetLane> lanes, Activity activity) throws IOException {
+    Delivery(FlowPlan plan, List<TargetLane> lanes, Activity activity) throws IOException {
         this.activity = activity;
         this.plan = plan;
         this.lanes = lanes.toArray(TargetLane[]::new);
@@ -75,64 +79,52 @@ final class Delivery {
         this.events = new EventLog(plan);
     }
 
-    /**
-     * Delivers through {@code lastSeq} or until the flow is stopped, then finishes the targets' output. Returns {@link
-     * #DONE} or, if that end is inside a source transaction, the sequence before the transaction, for another attempt
-     * to end at.
-     */
-    static long run(FlowPlan plan, long lastSeq) throws IOException {
-        List<TargetLane> lanes = new ArrayList<>();
-        try (Activity activity = new Activity(plan.report(), plan.marks().of(0))) {
-            for (TargetConfig target : plan.config().targets()) {
-                activity.begin(TargetLane.stepOf(target));
-                lanes.add(TargetLane.open(plan, target));
-                activity.end();
-            }
-            return new Delivery(plan, lanes, activity).run(lastSeq);
-        } finally {
-            plan.report().activities.clear();
-            plan.marks().clearInHand();
-            lanes.forEach(TargetLane::close);
-        }
+    /** The last sequence, of any stream, that the flow has got through. */
+    long seq() {
+        return seq;
     }
 
-    private long run(long lastSeq) throws IOException {
-        Io.Consumer<FlowSlot> taker = this::deliverInTurn;
-        long firstAfter = seq;
-        long[] slotStarts =
-                Stream.of(lanes).mapToLong(TargetLane::unsettledFrom).toArray();
-        try (errors;
-                events;
-                Pipeline pipeline = new Pipeline(
-                        plan,
-                        () -> new Feeder(plan, firstAfter, lastSeq, slotStarts, replicas.length > 0),
-                        lastSeq,
-                        Stream.of(replicas).map(lane -> lane.config).toList())) {
-            while (!ended && !plan.stopping().get()) {
-                boolean worked = pipeline.poll(taker);
-                commitWhatIsDue();
-                if (!worked) {
-                    rest();
-                }
-            }
-            commitAll();
-        }
-        return ended && Stream.of(lanes).anyMatch(lane -> mustWait(lane) && lane.seq() < transactions.lastWholeSeq())
-                ? transactions.lastWholeSeq()
-                : DONE;
+    /** Moves past records that are all of other streams. */
+    void passTo(long quietSeq) {
+        seq = Math.max(seq, quietSeq);
     }
 
-    private void deliverInTurn(FlowSlot slot) throws IOException {
-        try (LargeRecordTurn turn = new LargeRecordTurn()) {
-            boolean isLarge = turn.takeFor(Math.max(slot.input.length(), slot.output.length()));
-            deliver(slot);
-            if (isLarge) {
-                record.release();
-            }
-        }
+    /** If a source transaction is open and a target has records before it to commit, the last sequence before it. */
+    OptionalLong seqBeforeOpenTransaction() {
+        return Stream.of(lanes).anyMatch(lane -> mustWait(lane) && lane.seq() < transactions.lastWholeSeq())
+                ? OptionalLong.of(transactions.lastWholeSeq())
+                : OptionalLong.empty();
     }
 
-    private void deliver(FlowSlot slot) throws IOException {
+    int heldSlots() {
+        return held.size();
+    }
+
+    /** Has the targets send what they have been given, and returns how many slots that frees. */
+    int flushHeld() throws IOException {
+        int count = held.size();
+        for (int i = 0; count > 0 && i < lanes.length; i++) {
+            flush(lanes[i]);
+        }
+        held.clear();
+        return count;
+    }
+
+    /** Frees the memory that a very large record took. */
+    void releaseRecord() {
+        record.release();
+    }
+
+    @Override
+    public void close() {
+        errors.close();
+        events.close();
+    }
+
+    /** Writes a slot's records to the targets. The slot must stay as it is until {@link #flushHeld}. */
+    void deliver(FlowSlot slot) throws IOException {
+        held.add(slot);
+        lastInputNanos = slot.input.count() == 0 ? lastInputNanos : plan.nanoTime();
         slot.output.rewind();
         slot.events.rewind();
         slot.formers.rewind();
@@ -146,32 +138,22 @@ final class Delivery {
             }
             deliverInput(slot, position);
             events.take(slot.events, position);
-            seq = position;
-            epoch = slot.epoch;
+            inputSeq = position;
+            moveTo(position, slot.epoch);
             for (TargetLane lane : lanes) {
                 if (lane.isFull() && !mustWait(lane)) {
-                    flush(slot, lane);
+                    flush(lane);
                     commit(lane, false);
                 }
             }
         }
-        for (TargetLane lane : lanes) {
-            flush(slot, lane);
-        }
         if (slot.throughSeq != 0) {
-            seq = slot.throughSeq;
-            epoch = slot.epoch;
-        }
-        ended = slot.last;
-        if (slot.failure != null) {
-            commitAll();
-            Pipeline.rethrow(slot.failure);
+            moveTo(slot.throughSeq, slot.epoch);
         }
     }
 
     /** Keeps track of source transactions, and tells replicas what they must know before the input's records. */
     private void follow(FlowSlot slot, long position) throws IOException {
-        lastInputNanos = plan.nanoTime();
         slot.input.load(record);
         String concerned = !slot.hasNotices ? null : FormerRows.streamOf(record);
         if (concerned != null && plan.config().reads(concerned, plan.state().id())) {
@@ -186,8 +168,7 @@ final class Delivery {
                 activity.end();
             }
         }
-        while (slot.formers.hasNext() && slot.formers.nextPosition() == position) {
-            slot.formers.advance();
+        while (slot.formers.advanceTo(position)) {
             Target.Replica.Match match = slot.matches.removeFirst();
             for (TargetLane lane : replicas) {
                 String part = slot.formers.load(record).part();
@@ -202,14 +183,13 @@ final class Delivery {
     private void deliverNotice(FlowSlot slot, long position, String stream) throws IOException {
         boolean standsAlone = record.ownHeaders().get(ChangeHeader.NOTICE_PLACE) == null;
         boolean hasProbe = false;
-        while (slot.formers.hasNext() && slot.formers.nextPosition() == position) {
-            slot.formers.advance();
+        while (slot.formers.advanceTo(position)) {
             slot.matches.removeFirst();
             hasProbe = true;
         }
         for (TargetLane lane : replicas) {
             if (standsAlone && lane.isDirty() && !mustWait(lane)) {
-                flush(slot, lane);
+                flush(lane);
                 commit(lane, false);
             }
             redriven = null;
@@ -256,8 +236,7 @@ final class Delivery {
                 fail(slot, rejection, targets, isChange(slot.input.load(record)));
             }
         }
-        while (slot.output.hasNext() && slot.output.nextPosition() == position) {
-            slot.output.advance();
+        while (slot.output.advanceTo(position)) {
             for (TargetLane lane : lanes) {
                 String part = slot.output.load(record).part();
                 try {
@@ -290,18 +269,35 @@ final class Delivery {
         }
     }
 
-    private void flush(FlowSlot slot, TargetLane lane) throws IOException {
+    private void flush(TargetLane lane) throws IOException {
         activity.begin(lane.step);
         List<Target.Refusal> refusals = lane.flush();
         activity.end();
         for (int i = 0; i < refusals.size(); i++) {
             Target.Refusal refusal = refusals.get(i);
+            FlowSlot slot = heldSlotOf(refusal.position());
             redriven = slot.redriven.get(refusal.position());
             fail(
                     slot,
                     new FlowSlot.Rejection(refusal.position(), refusal.part(), lane.config, refusal.fault()),
                     List.of(lane.id),
                     !slot.output.has(refusal.position()) || isChange(slot.output.loadAt(refusal.position(), record)));
+        }
+    }
+
+    private FlowSlot heldSlotOf(long position) {
+        return held.stream()
+                .filter(slot -> position <= slot.throughSeq)
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException(
+                        "A target refused sequence " + position + ", which it has not been given."));
+    }
+
+    private void moveTo(long newSeq, long newEpoch) {
+        if (newSeq >= seq) {
+            seq = newSeq;
+            epochSeq = newSeq;
+            epoch = newEpoch;
         }
     }
 
@@ -366,23 +362,27 @@ final class Delivery {
         }
     }
 
-    private void commitWhatIsDue() throws IOException {
+    void commitWhatIsDue() throws IOException {
         errors.flush(committedSeq());
         events.flush();
         long now = plan.nanoTime();
         for (TargetLane lane : lanes) {
-            if (lane.isDue(seq, now)) {
+            if (lane.isDue(seq, inputSeq, now)) {
+                if (!held.isEmpty()) {
+                    flush(lane);
+                }
                 commit(lane, false);
             }
         }
     }
 
-    private void rest() {
+    /** For when there is nothing to deliver. Returns how long until something may be due. */
+    long rest() {
         long now = plan.nanoTime();
-        long pause = TICK_NANOS;
+        long pause = transactions.isOpen() ? TICK_NANOS : Long.MAX_VALUE;
         boolean settled = seq >= plan.history().durableSeq();
         for (TargetLane lane : lanes) {
-            pause = mustWait(lane) ? pause : Math.min(pause, lane.nanosUntilDue(now));
+            pause = mustWait(lane) ? pause : Math.min(pause, lane.nanosUntilDue(inputSeq, now));
             settled &= !lane.isDirty();
         }
         if (transactions.isOpen() && now - lastInputNanos > LONG_WAIT_NANOS) {
@@ -394,10 +394,11 @@ final class Delivery {
         if (settled) {
             plan.report().recovered();
         }
-        LockSupport.parkNanos(pause);
+        return pause;
     }
 
-    private void commitAll() throws IOException {
+    /** Finishes the targets' output. Flush first. */
+    void commitAll() throws IOException {
         for (TargetLane lane : lanes) {
             commit(lane, true);
         }
@@ -410,6 +411,9 @@ final class Delivery {
         }
         errors.flush(committedSeq());
         events.flush();
+        if (epochSeq != seq && seq > lane.seq()) {
+            moveTo(seq, plan.history().epochOf(seq));
+        }
         boolean wrote = lane.isDirty();
         activity.begin(lane.step);
         lane.commit(seq, epoch, last);

@@ -29,7 +29,7 @@ final class ErrorLog implements AutoCloseable {
 
     private final FlowPlan plan;
     private final String name;
-    private final RecordBatch pending = new RecordBatch();
+    private final RecordBatch pending;
     private final Map<Long, List<RecordFailure>> standing = new HashMap<>();
 
     /** Error records that a target has not passed lie after {@code afterSeq}, for inputs up to {@code lastPosition}. */
@@ -40,6 +40,7 @@ final class ErrorLog implements AutoCloseable {
 
     ErrorLog(FlowPlan plan, long committedSeq) throws IOException {
         this.plan = plan;
+        this.pending = plan.resources().newBatch();
         this.name = PREFIX + plan.state().key();
         StoredDocument stored = plan.journal().document(name);
         if (stored != null && stored.whole("lastPosition") > committedSeq) {

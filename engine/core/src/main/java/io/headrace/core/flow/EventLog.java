@@ -18,12 +18,13 @@ final class EventLog implements AutoCloseable {
 
     private final FlowPlan plan;
     private final String name;
-    private final RecordBatch pending = new RecordBatch();
+    private final RecordBatch pending;
     private final FlowRecord record;
     private long throughPosition;
 
     EventLog(FlowPlan plan) {
         this.plan = plan;
+        this.pending = plan.resources().newBatch();
         this.name = PREFIX + plan.state().key();
         this.record = new FlowRecord(plan.route());
         StoredDocument stored = plan.journal().document(name);
@@ -35,8 +36,7 @@ final class EventLog implements AutoCloseable {
     /** Takes the events of the input at this position, which are next in the batch. */
     void take(RecordBatch events, long position) throws IOException {
         boolean isNew = position > throughPosition;
-        while (events.hasNext() && events.nextPosition() == position) {
-            events.advance();
+        while (events.advanceTo(position)) {
             if (isNew) {
                 pending.add(events.load(record));
                 throughPosition = position;

@@ -1,136 +1,260 @@
 package io.headrace.core.flow;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.headrace.core.block.Block;
 import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.CommitRecords;
 import io.headrace.core.journal.JournalBound;
-import io.headrace.core.stage.FormerRows;
-import io.headrace.core.stage.RecordFailure;
-import io.headrace.engine.Names;
+import io.headrace.core.memory.MemoryShare;
+import io.headrace.core.schedule.Step;
 import io.headrace.engine.flow.Progress;
-import io.headrace.engine.record.FlowRecord;
-import java.io.Closeable;
+import io.headrace.engine.record.RecordView;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.Map;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
 
-/** Reads a flow's records out of the journal into slots. For one thread. */
-final class Feeder implements Closeable {
-    /** Small enough to stay in cache between threads, and large enough that handing it over costs nothing. */
-    private static final int SLOT_BYTES = 256 << 10;
+/**
+ * Brings a flow's records from the journal to its ring. While the flow is behind, the feeder reads the journal by itself.
+ * Once it has caught up it follows the {@link HeadReader}, until the ring has no room for a record. Safe for any thread.
+ */
+final class Feeder implements AutoCloseable {
+    /** A turn reads about this much, and then lets other flows have the thread. */
+    private static final int TURN_BYTES = 2 * SlotFiller.SLOT_BYTES;
 
-    /** A slot is published after this many records of any stream, so that a flow of a quiet stream shows progress. */
-    private static final int SLOT_STEPS = 16_384;
+    /** A cursor holds one block, and a little of what follows it. */
+    private static final int CURSOR_BYTES = Block.MAX_BYTES + Block.MAX_BYTES / 8;
 
-    private final FlowPlan plan;
-    private final CommitCursor commits;
-    private final CommitRecords records = new CommitRecords();
-    private final FlowRecord record;
-    private final Map<String, Boolean> reads = new HashMap<>();
-    private final String redriveStream;
-    private final JournalBound start;
+    /** How often a feeder that waits for memory looks whether its holders have stalled. */
+    private static final long MEMORY_NANOS = SECONDS.toNanos(1);
+
+    private final History history;
+    private final FlowResources resources;
+    private final RecordPicker picker;
+    private final SlotFiller filler;
     private final long lastSeq;
-    private final long[] slotStarts;
-    private final int slotRecords;
-    private final boolean withNotices;
-    private long readSeq;
+    private final Step step;
+    private final MemoryShare.Lease cursorLease;
+    private final MemoryShare.Lease commitLease;
+    private final CommitRecords records = new CommitRecords();
 
-    /** Reads what follows {@code afterSeq}, through {@code lastSeq}. Each of {@code slotStarts} is first in its slot. */
-    Feeder(FlowPlan plan, long afterSeq, long lastSeq, long[] slotStarts, boolean withNotices) throws IOException {
-        this.withNotices = withNotices;
-        this.slotStarts = slotStarts;
-        // Workers take whole slots, so requests can only overlap if each has its own.
-        this.slotRecords = plan.config().threads() > 1 ? 1 : Integer.MAX_VALUE;
-        this.plan = plan;
-        this.record = new FlowRecord(plan.route());
-        this.redriveStream = Names.redriveStream(plan.state().key());
-        this.start = plan.state().start().bound();
-        this.readSeq = afterSeq;
+    private @Nullable CommitCursor commits;
+    private long cursorBytes;
+    private long commitBytes;
+
+    /** Whether the current one of {@link #records} is yet to be taken. */
+    private boolean hasRecord;
+
+    private String concerningStream = "";
+    private @Nullable Throwable failure;
+    private boolean hasEnded;
+    private volatile boolean isAtHead;
+
+    /** Reads what follows the filler's sequence, through {@code lastSeq}, once it is woken. */
+    Feeder(FlowPlan plan, RecordPicker picker, SlotFiller filler, long lastSeq) {
+        this.history = plan.history();
+        this.resources = plan.resources();
+        this.picker = picker;
+        this.filler = filler;
         this.lastSeq = lastSeq;
-        this.commits = new CommitCursor(plan.history().reader().openAt(JournalBound.afterSeq(afterSeq)));
+        this.step = new Step(resources.waiting, this::takeTurn);
+        this.cursorLease = resources.readers.lease(step::wake);
+        this.commitLease = resources.large.lease(step::wake);
     }
 
-    long readSeq() {
-        return readSeq;
-    }
-
-    /** Fills an empty slot with the records that are durable now. */
-    void fill(FlowSlot slot) throws IOException {
-        long durableSeq = plan.history().durableSeq();
-        for (int steps = 0; steps < SLOT_STEPS && slot.input.length() < SLOT_BYTES && readSeq < lastSeq; steps++) {
-            if (slot.throughSeq != 0 && (commits.epoch() != slot.epoch || mustEnd(slot))) {
-                return;
-            }
-            if (!records.next()) {
-                Commit commit = commits.next();
-                if (commit == null) {
-                    passLost(slot, Math.min(durableSeq, lastSeq));
-                    break;
-                }
-                records.wrap(commit, commits.firstSeq());
-            } else if (records.seq() > lastSeq) {
-                passLost(slot, lastSeq);
-            } else if (records.seq() > readSeq) {
-                take(slot);
-                readSeq = records.seq();
-                slot.throughSeq = readSeq;
-                slot.epoch = commits.epoch();
-            }
+    /** Call it at the start, and whenever the ring has gained room. */
+    void wake() {
+        if (isAtHead) {
+            publishIfAwaited();
+        } else {
+            step.wake();
         }
-        slot.last = readSeq >= lastSeq;
+    }
+
+    /** How far a flow has got that has finished with {@code seq}: further, if the records since are all of other streams. */
+    long quietThrough(long seq) {
+        if (!isAtHead) {
+            return seq;
+        }
+        long settledSeq = resources.head.settledSeq();
+        return isAtHead && filler.handedSeq() <= seq ? Math.max(seq, settledSeq) : seq;
+    }
+
+    boolean concerns(String stream) {
+        return picker.concerns(stream);
+    }
+
+    /** For the head reader, once it is certain to offer every record after the feeder's. Returns false if the feeder has ended. */
+    synchronized boolean follow() {
+        closeCursor();
+        isAtHead = !hasEnded;
+        return isAtHead;
+    }
+
+    /** For the head reader. Returns false if the ring has no room, in which case the feeder reads on by itself. */
+    synchronized boolean offer(RecordView record, long epoch) {
+        try {
+            if (hasEnded || record.seq() <= filler.readSeq() || filler.offer(record, epoch, false)) {
+                return true;
+            }
+        } catch (RuntimeException | Error e) {
+            failure = e;
+        }
+        fallBehind(record.seq() - 1, epoch);
+        return false;
+    }
+
+    /** For the head reader: the feeder has been offered everything through {@code seq}, and will be offered no more. */
+    synchronized void fallBehind(long seq, long epoch) {
+        isAtHead = false;
+        if (!hasEnded) {
+            filler.passTo(seq, epoch);
+            step.wake();
+        }
+    }
+
+    /** While the flow is busy, records gather in the open slot. They go on as soon as the flow has nothing else. */
+    synchronized void publishIfAwaited() {
+        if (isAtHead && !hasEnded && filler.isRingEmpty()) {
+            filler.publish();
+        }
     }
 
     @Override
-    public void close() throws IOException {
-        commits.close();
+    public void close() {
+        synchronized (this) {
+            hasEnded = true;
+            closeCursor();
+            cursorLease.close();
+            commitLease.close();
+        }
+        resources.head.leave(this);
+        isAtHead = false;
     }
 
-    private boolean mustEnd(FlowSlot slot) {
-        for (long first : slotStarts) {
-            if (first == readSeq + 1) {
+    private long takeTurn() {
+        long caughtUpSeq;
+        synchronized (this) {
+            if (hasEnded || isAtHead) {
+                return Step.WHEN_WOKEN;
+            }
+            long throughSeq = Math.min(history.durableSeq(), lastSeq);
+            try {
+                long pauseNanos = failure == null && filler.readSeq() < throughSeq ? read(throughSeq) : Step.AT_ONCE;
+                if (failure == null && filler.readSeq() < throughSeq) {
+                    return pauseNanos;
+                }
+            } catch (IOException | RuntimeException | Error e) {
+                failure = e;
+            }
+            if (failure != null || filler.readSeq() >= lastSeq) {
+                closeCursor();
+                hasEnded = filler.end(failure);
+                return Step.WHEN_WOKEN;
+            }
+            if (!filler.publish()) {
+                return awaitRoom();
+            }
+            if (lastSeq != Supervisor.NO_END) {
+                return MEMORY_NANOS;
+            }
+            caughtUpSeq = filler.readSeq();
+        }
+        resources.head.join(
+                this, caughtUpSeq); // Outside the lock, since the head reader takes the two in the other order.
+        return Step.WHEN_WOKEN;
+    }
+
+    /** Reads towards this sequence, and returns the time until the next turn. */
+    private long read(long throughSeq) throws IOException {
+        if (commits == null) {
+            if (!history.hasRecordsAfter(filler.readSeq(), picker::concerns)) {
+                filler.passTo(throughSeq, history.epochOf(throughSeq));
+                return Step.AT_ONCE;
+            }
+            if (!cursorLease.takeInTurn(CURSOR_BYTES)) {
+                return awaitMemory();
+            }
+            cursorBytes = CURSOR_BYTES;
+            commits = new CommitCursor(
+                    history.reader().openAt(JournalBound.afterSeq(filler.readSeq())), this::takeRoomForCommit);
+        }
+        cursorLease.noteProgress();
+        CommitCursor cursor = commits;
+        for (int bytes = 0; filler.readSeq() < throughSeq; ) {
+            if (hasRecord || records.next()) {
+                hasRecord = !take(cursor.epoch(), throughSeq);
+                if (hasRecord && filler.readSeq() < throughSeq) {
+                    return awaitRoom();
+                }
+                continue;
+            }
+            commitLease.giveBack(commitBytes);
+            commitBytes = 0;
+            if (bytes >= TURN_BYTES) {
+                cursor.freeCommit();
+                // A flow of a rare stream shows progress too.
+                return filler.holdsBatch() || !filler.isRingEmpty() || filler.publish() ? Step.AT_ONCE : awaitRoom();
+            }
+            Commit commit = cursor.next();
+            if (commit != null) {
+                bytes += commit.length();
+                records.wrap(commit, cursor.firstSeq());
+            } else if (cursor.isWaitingForRoom()) {
+                return awaitMemory();
+            } else { // Durable sequences that the cursor did not return were given up by a repair.
+                filler.passTo(throughSeq, Progress.UNKNOWN_EPOCH);
+            }
+        }
+        return Step.AT_ONCE;
+    }
+
+    /** Returns whether the current record is done with. */
+    private boolean take(long epoch, long throughSeq) {
+        if (records.seq() > throughSeq) {
+            filler.passTo(throughSeq, Progress.UNKNOWN_EPOCH);
+            return false;
+        }
+        if (!records.stream().equals(concerningStream)) {
+            if (!picker.concerns(records.stream())) {
+                records.skipBatch();
+                filler.passTo(Math.min(records.seq(), lastSeq), epoch);
                 return true;
             }
+            concerningStream = records.stream();
         }
-        return slot.input.count() == slotRecords;
+        return records.seq() <= filler.readSeq() || filler.offer(records, epoch, true);
     }
 
-    /** Durable sequences that the cursor did not return were given up by a repair. An empty slot skips them. */
-    private void passLost(FlowSlot slot, long throughSeq) {
-        if (throughSeq > readSeq && slot.throughSeq == 0) {
-            readSeq = throughSeq;
-            slot.throughSeq = throughSeq;
-            slot.epoch = Progress.UNKNOWN_EPOCH;
-        }
+    /** The room is for the commit, and for the slots that its records fill. */
+    private boolean takeRoomForCommit(int length) {
+        long bytes = (1L + filler.weight) * length;
+        commitBytes = commitLease.takeInTurn(bytes) ? bytes : 0;
+        return commitBytes > 0;
     }
 
-    private void take(FlowSlot slot) {
-        String stream = records.stream();
-        String concerned = withNotices ? FormerRows.streamOf(records) : null;
-        slot.hasNotices |= concerned != null;
-        boolean wanted = reads(stream) || (concerned != null && reads(concerned));
-        if (wanted && start.isReachedBy(records.seq(), records.receivedAt().micros())) {
-            slot.input.add(record.load(records));
-        } else if (stream.equals(redriveStream)) {
-            RecordFailure failure = Beginnings.standing(
-                    requireNonNull(RecordFailure.of(records)),
-                    RecordFailure.errorSeqOf(records),
-                    plan.state(),
-                    plan.journal());
-            if (failure != null) {
-                slot.input.add(failure.restore(record.load(records)));
-                slot.redriven.put(records.seq(), failure);
-            }
+    /** The next delivered slot wakes the feeder. Meanwhile its cursor's memory goes to a flow that is waiting for some. */
+    private long awaitRoom() {
+        if (resources.readers.isWanted() && commitBytes == 0) {
+            closeCursor();
         }
+        return Step.WHEN_WOKEN;
     }
 
-    private boolean reads(String stream) {
-        Boolean wanted = reads.get(stream);
-        if (wanted == null) {
-            wanted = plan.config().reads(stream, plan.state().id());
-            reads.put(stream, wanted);
-        }
-        return wanted;
+    private long awaitMemory() {
+        filler.publish();
+        return MEMORY_NANOS;
+    }
+
+    private void closeCursor() {
+        CloseHelper.quietClose(commits);
+        commits = null;
+        hasRecord = false;
+        records.clear();
+        cursorLease.giveBack(cursorBytes);
+        commitLease.giveBack(commitBytes);
+        cursorBytes = 0;
+        commitBytes = 0;
     }
 }

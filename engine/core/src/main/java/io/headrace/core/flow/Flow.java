@@ -124,6 +124,11 @@ public final class Flow {
                 && config.targets().stream().anyMatch(target -> report.needs(target.name(), stretch.lastSeq()));
     }
 
+    /** Has an idle flow look whether retention is waiting for it to store its position. */
+    void nudge() {
+        Optional.ofNullable(supervisor).ifPresent(Supervisor::wake);
+    }
+
     /** Returns a warning if the flow has open error records up to this sequence, which retention will soon remove. */
     String foresee(long throughSeq) throws IOException {
         return expiring.foresee(state, throughSeq);
@@ -209,7 +214,7 @@ public final class Flow {
             report.enter(FlowPhase.RUNNING, "");
             Supervisor next = new Supervisor(plan(), lastSeq);
             supervisor = next; // First, so that a stop always finds it.
-            next.start();
+            next.wake();
         }
     }
 

@@ -4,9 +4,9 @@ import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.record.Route;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CompletableFuture;
 
-/** What one run of a flow needs: its config, its stored state and the server's services. */
+/** What one run of a flow needs: its config, its stored state and the server's services. Completing {@code stop} asks the run to end. */
 record FlowPlan(
         FlowConfig config,
         FlowState state,
@@ -14,7 +14,7 @@ record FlowPlan(
         Services services,
         FlowReport report,
         CrashMarks marks,
-        AtomicBoolean stopping) {
+        CompletableFuture<Void> stop) {
     FlowPlan(FlowConfig config, FlowState state, Services services, FlowReport report, CrashMarks marks) {
         this(
                 config,
@@ -23,7 +23,7 @@ record FlowPlan(
                 services,
                 report,
                 marks,
-                new AtomicBoolean());
+                new CompletableFuture<>());
     }
 
     Target target(TargetConfig target) {
@@ -32,6 +32,10 @@ record FlowPlan(
 
     History history() {
         return services.history();
+    }
+
+    FlowResources resources() {
+        return services.resources();
     }
 
     FlowJournal journal() {

@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongUnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +33,7 @@ final class FlowReport {
         IDLE
     }
 
-    /** The threads of the flow that are running stages or targets. */
+    /** The steps of the flow that are running stages or targets. */
     final Set<Activity> activities = ConcurrentHashMap.newKeySet();
 
     private final String id;
@@ -43,6 +44,9 @@ final class FlowReport {
     private volatile FlowPhase phase = FlowPhase.RUNNING;
     private volatile String reason = "";
     private volatile String warning = "";
+
+    /** How far a target has got that has a given sequence. A running flow is not told of other streams' records. */
+    private volatile LongUnaryOperator quietThrough = LongUnaryOperator.identity();
 
     FlowReport(String id, List<TargetConfig> targets, Metrics metrics) {
         // A target counts as having delivered nothing until it is opened.
@@ -169,8 +173,15 @@ final class FlowReport {
                 target);
     }
 
+    void passQuietWith(LongUnaryOperator through) {
+        quietThrough = through;
+    }
+
     long deliveredSeq() {
-        return reached.values().stream().mapToLong(Long::longValue).min().orElse(0);
+        return reached.values().stream()
+                .mapToLong(quietThrough::applyAsLong)
+                .min()
+                .orElse(0);
     }
 
     private boolean isStalled() {
@@ -182,6 +193,8 @@ final class FlowReport {
     }
 
     Map<String, Object> document(int generation, long lag) {
+        Map<String, Long> targets = new TreeMap<>(reached);
+        targets.replaceAll((target, seq) -> quietThrough.applyAsLong(seq));
         Map<String, Object> document = Documents.object(
                 "state",
                 phase.name().toLowerCase(Locale.ROOT),
@@ -196,7 +209,7 @@ final class FlowReport {
                 "lag",
                 lag,
                 "targets",
-                new TreeMap<>(reached));
+                targets);
         document.values().removeIf(""::equals);
         if (!latencyMicros.isEmpty()) {
             document.put("latencyMillis", latencyMicros() / 1000);

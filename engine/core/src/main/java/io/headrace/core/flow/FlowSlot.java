@@ -2,6 +2,7 @@ package io.headrace.core.flow;
 
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.config.StepConfig;
+import io.headrace.core.memory.MemoryShare;
 import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Target;
@@ -10,20 +11,26 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An entry in a flow's ring: a batch of input records and the stages' results. One thread owns it at a time. */
-final class FlowSlot implements AutoCloseable {
+/**
+ * An entry in a flow's ring: a batch of input records and the stages' results. One thread owns it at a time. A slot that
+ * is not in use has no off-heap memory.
+ */
+final class FlowSlot {
     /** A record that a stage could not handle. */
     record Rejection(long position, String part, StepConfig step, RecordFault fault) {}
 
-    final RecordBatch input = new RecordBatch();
-    final RecordBatch output = new RecordBatch();
-    final RecordBatch events = new RecordBatch();
+    final RecordBatch input;
+
+    /** What the stages so far have made of the input, if {@link #hasOutput}. */
+    RecordBatch output;
+
+    RecordBatch events;
 
     /** For replicas: what the stages make of each change's old row and of each notice, and how sure each of those is. */
-    final RecordBatch formers = new RecordBatch();
+    final RecordBatch formers;
 
-    final ArrayDeque<Target.Replica.Match> matches = new ArrayDeque<>();
-    final ArrayDeque<Rejection> rejections = new ArrayDeque<>();
+    final ArrayDeque<Target.Replica.Match> matches = new ArrayDeque<>(0);
+    final ArrayDeque<Rejection> rejections = new ArrayDeque<>(0);
 
     /** The original failure of each redriven input record, by position. */
     final Map<Long, RecordFailure> redriven = new HashMap<>();
@@ -32,9 +39,13 @@ final class FlowSlot implements AutoCloseable {
     long throughSeq;
 
     long epoch;
+    boolean hasOutput;
 
     /** Whether the input has a notice, which is not for every target. */
     boolean hasNotices;
+
+    /** Whether the first record starts a batch that a target was sending when the last attempt ended. */
+    boolean startsBatch;
 
     /** Whether this is the last slot, because the range has ended or because of {@link #failure}. */
     boolean last;
@@ -42,23 +53,54 @@ final class FlowSlot implements AutoCloseable {
     @Nullable
     Throwable failure;
 
+    private MemoryShare.@Nullable Lease lease;
+    private long chargedBytes;
+
+    FlowSlot(FlowResources resources) {
+        this.input = resources.newBatch();
+        this.output = resources.newBatch();
+        this.events = resources.newBatch();
+        this.formers = resources.newBatch();
+    }
+
+    /** Notes bytes that were taken for this slot, which {@link #clear} gives back. */
+    void charge(MemoryShare.Lease from, long bytes) {
+        lease = from;
+        chargedBytes += bytes;
+    }
+
+    /** Charges whatever the stages have made beyond what was expected, which slows the reading of further records. */
+    void chargeResults() {
+        long excess =
+                (long) input.capacity() + output.capacity() + events.capacity() + formers.capacity() - chargedBytes;
+        if (lease != null && excess > 0) {
+            lease.take(excess);
+            chargedBytes += excess;
+        }
+    }
+
+    /** Drops the records, so that the flow gets this far and then fails. */
+    void fail(Throwable cause) {
+        clear();
+        failure = cause;
+        last = true;
+    }
+
     void clear() {
-        input.clear();
         output.clear();
+        input.clear();
         events.clear();
         formers.clear();
         matches.clear();
         rejections.clear();
         redriven.clear();
         throughSeq = 0;
+        hasOutput = false;
         hasNotices = false;
-    }
-
-    @Override
-    public void close() {
-        input.close();
-        output.close();
-        events.close();
-        formers.close();
+        startsBatch = false;
+        if (lease != null) {
+            lease.giveBack(chargedBytes);
+        }
+        chargedBytes = 0;
     }
 }

@@ -90,6 +90,11 @@ record FlowTargetContext(FlowPlan plan, String id) implements EngineTargetContex
     }
 
     @Override
+    public RecordBatch newBatch() {
+        return plan.resources().newBatch();
+    }
+
+    @Override
     public boolean reads(String stream) {
         return plan.config().reads(stream, plan.state().id());
     }
@@ -102,8 +107,7 @@ record FlowTargetContext(FlowPlan plan, String id) implements EngineTargetContex
     @Override
     public void waitToRetry(Duration pause, String why) throws IOException {
         plan.report().enterUnlessStopped(FlowReport.FlowPhase.RETRYING, "target '" + id + "': " + why);
-        Threads.pause(pause.toNanos(), plan.stopping()::get);
-        if (plan.stopping().get()) {
+        if (Threads.await(plan.stop(), pause)) {
             throw new IOException(why);
         }
     }

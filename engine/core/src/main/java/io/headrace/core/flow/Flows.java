@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -232,7 +233,9 @@ public final class Flows implements Holds {
                 flow.beforeRemoval(stretch.lastSeq());
             }
         }
-        return services.history().release(stretch.lastSeq(), () -> holders(stretch));
+        List<String> holders = services.history().release(stretch.lastSeq(), () -> holders(stretch));
+        holders.stream().map(admitted::get).filter(Objects::nonNull).forEach(Flow::nudge);
+        return holders;
     }
 
     @Override

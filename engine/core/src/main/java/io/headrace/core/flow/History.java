@@ -4,19 +4,19 @@ import io.headrace.core.block.DamageException;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.journal.RemovedException;
+import io.headrace.core.sequencer.Ledger;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.flow.Progress;
 import java.io.IOException;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.CopyOnWriteArraySet;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Looks up positions in the durable journal, and lets flows wait for new records. Safe for any thread. */
+/** Looks up positions in the durable journal. Safe for any thread. */
 public final class History {
-    private final Set<Thread> waiting = new CopyOnWriteArraySet<>();
     private final JournalReader reader;
+    private final Ledger ledger;
     private final String id;
 
     /** Held while records are released for removal, and while a flow moves back to need them again. */
@@ -27,17 +27,24 @@ public final class History {
     /** The last sequence that retention has asked for. */
     private volatile long wantedSeq;
 
-    public History(JournalReader reader, String id) throws IOException {
+    /** The last position that {@link #epochOf} found. Idle flows mostly ask for the same one. */
+    private volatile @Nullable Progress lastFound;
+
+    public History(JournalReader reader, Ledger ledger, String id) throws IOException {
+        this.ledger = ledger;
         this.firstSeq = reader.firstSeq();
         this.reader = reader;
         this.id = id;
     }
 
-    /** The sequencer calls this after each sync. */
-    public void onDurable() {
-        if (!waiting.isEmpty()) {
-            waiting.forEach(LockSupport::unpark);
-        }
+    /** Whether any of these streams may have a record after this sequence. It reads nothing. */
+    boolean hasRecordsAfter(long seq, Predicate<String> streams) {
+        return ledger.hasRecordsAfter(seq, streams);
+    }
+
+    /** For the sequencer: whether its last sync had a record of any of these streams. */
+    boolean isInLastSync(Predicate<String> streams) {
+        return ledger.hasUnmarkedRecords(streams);
     }
 
     JournalReader reader() {
@@ -82,15 +89,6 @@ public final class History {
         }
     }
 
-    /** Parks until there is a record after this one, or the thread is unparked. */
-    void awaitBeyond(long seq) {
-        waiting.add(Thread.currentThread());
-        if (durableSeq() <= seq) {
-            LockSupport.park();
-        }
-        waiting.remove(Thread.currentThread());
-    }
-
     /** The sequence before the first record that reaches a bound, or the last one if none does yet. */
     long seqBefore(JournalBound bound) throws IOException {
         long[] before = {durableSeq()};
@@ -107,16 +105,26 @@ public final class History {
 
     /** The position at this sequence, with the journal's id and the epoch that wrote the record. */
     Progress progress(int generation, long seq) throws IOException {
+        return new Progress(id, epochOf(seq), generation, seq);
+    }
+
+    /** The epoch that wrote a record, or {@link Progress#UNKNOWN_EPOCH} if the record cannot be read. */
+    long epochOf(long seq) throws IOException {
+        Progress known = lastFound;
+        if (known != null && known.seq() == seq) {
+            return known.epoch();
+        }
         long[] found = {Progress.UNKNOWN_EPOCH};
         try {
             reader.scan(JournalBound.atSeq(seq), seq, (record, epoch) -> {
                 found[0] = epoch;
+                lastFound = new Progress(id, epoch, 0, seq);
                 return false;
             });
         } catch (HeadraceException unreadable) {
-            return new Progress(id, Progress.UNKNOWN_EPOCH, generation, seq);
+            return Progress.UNKNOWN_EPOCH;
         }
-        return new Progress(id, found[0], generation, seq);
+        return found[0];
     }
 
     /** Whether a stored position is in this journal, rather than in a wiped one or in a part that a restore lost. */
@@ -124,7 +132,7 @@ public final class History {
         if (!stored.journal().equals(id) || stored.seq() > durableSeq()) {
             return false;
         }
-        long epoch = progress(0, stored.seq()).epoch();
+        long epoch = epochOf(stored.seq());
         return epoch == stored.epoch() || epoch == Progress.UNKNOWN_EPOCH || stored.epoch() == Progress.UNKNOWN_EPOCH;
     }
 }

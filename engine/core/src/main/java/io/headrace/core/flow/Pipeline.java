@@ -1,91 +1,123 @@
 package io.headrace.core.flow;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-
 import com.lmax.disruptor.BusySpinWaitStrategy;
-import com.lmax.disruptor.EventPoller;
 import com.lmax.disruptor.RingBuffer;
 import com.lmax.disruptor.Sequence;
 import io.headrace.core.config.TargetConfig;
-import io.headrace.kit.Io;
+import io.headrace.core.stage.Selections;
+import io.headrace.core.stage.StageRun;
+import io.headrace.engine.flow.Target;
 import io.headrace.kit.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.LongPredicate;
+import java.util.function.LongSupplier;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A flow's Disruptor ring with its feeder and workers. Workers take slots by turns, and the thread that made the
- * pipeline consumes them in order behind all workers, so results do not depend on how many there are.
+ * A flow's Disruptor ring, with its feeder and a handler for each run of stages. Each handler follows the one before, and
+ * the consumer takes slots in order behind the last, so results do not depend on the number of threads. For one consumer.
  */
 final class Pipeline implements AutoCloseable {
-    /** Keeps each worker and the consumer busy, within a few megabytes. */
-    private static final int SLOTS = 8;
+    /** Keeps each step busy, within a few megabytes. */
+    private static final int LEAST_SLOTS = 8;
 
-    /** A feeder that has caught up looks again after this, so that records come in batches and syncs need not wake it. */
-    private static final long GATHER_NANOS = MILLISECONDS.toNanos(2);
+    /** Where a slot has one record, the ring has to hold a target's whole batch too. */
+    private static final int LEAST_SINGLE_RECORD_SLOTS = 256;
 
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    // Every thread parks by itself and is unparked by the one before it; this strategy makes publishing free.
+    /** How many slots the consumer may hold before it must release them. */
+    final int mostHeld;
+
     private final RingBuffer<FlowSlot> ring;
-    private final boolean stagesWait;
-    private final Thread consumer = Thread.currentThread();
-    private final List<Thread> workers = new ArrayList<>();
-    private final Thread feeder;
-    private final EventPoller<FlowSlot> results;
-    private volatile boolean closed;
+    private final List<StageHandler> handlers = new ArrayList<>();
+    private final Sequence released = new Sequence();
+    private final LongSupplier finished;
+    private final SlotFiller filler;
+    private final Feeder feeder;
+    private final Runnable onFinished;
+    private long taken = released.get();
 
     private volatile @Nullable Throwable failure;
 
-    Pipeline(FlowPlan plan, Callable<Feeder> opener, long lastSeq, List<TargetConfig> replicas) {
-        String name = "flow-" + plan.state().id();
-        int asked = plan.config().threads();
-        int count = asked == 0 ? plan.services().workers() : asked;
-        stagesWait = asked > 0;
-        ring = RingBuffer.createSingleProducer(
-                FlowSlot::new,
-                Math.max(SLOTS, BitUtil.findNextPositivePowerOfTwo(2 * asked)),
-                new BusySpinWaitStrategy());
-        Sequence[] done = new Sequence[count];
-        for (int i = 0; i < count; i++) {
-            EventPoller<FlowSlot> poller = ring.newPoller();
-            int turn = i;
-            done[i] = poller.getSequence();
-            workers.add(thread(name + "-stages-" + i, () -> {
-                try (Worker worker = new Worker(plan, 1 + turn, replicas)) {
-                    return work(worker, poller, turn, count);
-                }
-            }));
+    /**
+     * Starts to read what follows {@code afterSeq}, through {@code lastSeq}.
+     *
+     * @param startsBatch accepts the positions that must be first in their slots
+     * @param onFinished is told when there may be a slot to take
+     */
+    Pipeline(
+            FlowPlan plan,
+            long afterSeq,
+            long lastSeq,
+            LongPredicate startsBatch,
+            List<TargetConfig> replicas,
+            Runnable onFinished) {
+        this.onFinished = onFinished;
+        List<StageHandler.Job> jobs = jobs(plan, replicas);
+        boolean takesSingles = plan.config().hasConcurrentStage();
+        int copies = jobs.stream().mapToInt(job -> job.width(plan)).sum();
+        int size = Math.max(
+                takesSingles ? LEAST_SINGLE_RECORD_SLOTS : LEAST_SLOTS,
+                BitUtil.findNextPositivePowerOfTwo((takesSingles ? 4 : 2) * copies));
+        this.mostHeld = takesSingles ? size / 2 : 1;
+        // The producer moves between threads. No step waits on the ring, so this strategy only makes publishing free.
+        this.ring =
+                RingBuffer.createMultiProducer(() -> new FlowSlot(plan.resources()), size, new BusySpinWaitStrategy());
+        ring.addGatingSequences(released);
+        LongSupplier before = ring::getCursor;
+        int number = 1;
+        for (StageHandler.Job job : jobs) {
+            int next = handlers.size() + 1;
+            StageHandler handler = new StageHandler(plan, ring, before, job, number, () -> wake(next));
+            handlers.add(handler);
+            before = handler.sequence::get;
+            number += job.width(plan);
         }
-        results = ring.newPoller(done);
-        ring.addGatingSequences(results.getSequence());
-        feeder = thread(name + "-feeder", () -> feed(plan, opener, lastSeq));
-        workers.forEach(Thread::start);
-        feeder.start();
+        this.finished = before;
+        RecordPicker picker = new RecordPicker(plan, !replicas.isEmpty());
+        this.filler = new SlotFiller(plan, ring, picker, afterSeq, startsBatch, () -> wake(0));
+        this.feeder = new Feeder(plan, picker, filler, lastSeq);
+        handlers.forEach(handler -> handler.open(this::fail));
+        feeder.wake();
     }
 
-    /** Passes the next finished slot to {@code taker}, and returns whether there was one. */
-    boolean poll(Io.Consumer<FlowSlot> taker) throws IOException {
-        try {
-            EventPoller.PollState state = results.poll((slot, sequence, endOfBatch) -> {
-                taker.accept(slot);
-                return false;
-            });
-            if (state == EventPoller.PollState.PROCESSING) {
-                LockSupport.unpark(feeder);
-                return true;
-            }
-        } catch (Exception e) {
-            rethrow(e);
-        }
+    /** The next finished slot, which is the consumer's until {@link #release}, or null if there is none yet. */
+    @Nullable
+    FlowSlot take() throws IOException {
         rethrow(failure);
-        return false;
+        if (taken == finished.getAsLong()) {
+            return null;
+        }
+        FlowSlot slot = ring.get(++taken);
+        if (!slot.hasOutput) {
+            slot.output.mirror(slot.input);
+        }
+        return slot;
+    }
+
+    /** Whether the handlers have slots that the consumer has yet to take. */
+    boolean hasMore() {
+        return taken < ring.getCursor();
+    }
+
+    /** Hands back the oldest slots that the consumer holds. */
+    void release(int count) {
+        for (int i = 1; i <= count; i++) {
+            ring.get(released.get() + i).clear();
+        }
+        released.setVolatile(released.get() + count);
+        feeder.wake();
+    }
+
+    /** How far a flow has got that has finished with {@code seq}, counting the records of other streams. Any thread may ask. */
+    long quietThrough(long seq) {
+        return feeder.quietThrough(seq);
     }
 
     static void rethrow(@Nullable Throwable failure) throws IOException {
@@ -102,94 +134,51 @@ final class Pipeline implements AutoCloseable {
 
     @Override
     public void close() {
-        if (stagesWait) {
-            workers.forEach(Thread::interrupt);
-        }
-        closed = true;
-        boolean ended = true;
-        for (Thread thread : Stream.concat(workers.stream(), Stream.of(feeder)).toList()) {
-            LockSupport.unpark(thread);
-            ended &= Threads.join(thread, PATIENCE);
-        }
-        for (int i = 0;
-                ended && i < ring.getBufferSize();
-                i++) { // Memory that a stuck thread may still touch is left to the collector.
-            ring.get(i).close();
+        feeder.close();
+        CompletableFuture<Void> stopped = CompletableFuture.allOf(
+                handlers.stream().map(StageHandler::stop).toArray(CompletableFuture<?>[]::new));
+        // A stuck stage may still touch its slot, so the memory is freed only when that stage returns.
+        Threads.await(stopped.thenRun(this::clearSlots), PATIENCE);
+        filler.close();
+    }
+
+    private void clearSlots() {
+        for (int i = 0; i < ring.getBufferSize(); i++) {
+            ring.get(i).clear();
         }
     }
 
-    private Thread thread(String name, Callable<?> task) {
-        return Threads.daemon(name, () -> {
-            try {
-                task.call();
-            } catch (Throwable e) {
-                failure = e;
-                LockSupport.unpark(consumer);
-            }
-        });
-    }
-
-    private boolean feed(FlowPlan plan, Callable<Feeder> opener, long lastSeq) throws Exception {
-        try (Feeder source = opener.call()) {
-            while (!closed) {
-                if (!ring.hasAvailableCapacity(1)) {
-                    LockSupport.park();
-                } else if (source.readSeq() < lastSeq
-                        && source.readSeq() >= plan.history().durableSeq()) {
-                    rest(plan.history(), source.readSeq());
-                } else if (publish(source)) {
-                    break;
-                }
-            }
-            return closed;
+    private void wake(int step) {
+        if (step < handlers.size()) {
+            handlers.get(step).wake();
+        } else {
+            onFinished.run();
         }
     }
 
-    private void rest(History history, long readSeq) {
-        Threads.pause(GATHER_NANOS, () -> closed);
-        if (!closed) {
-            history.awaitBeyond(readSeq);
-        }
+    private void fail(Throwable cause) {
+        failure = cause;
+        onFinished.run();
     }
 
-    /** Returns whether that was the last slot. A failure travels in its slot, so that what precedes it is delivered. */
-    private boolean publish(Feeder source) {
-        long sequence = ring.next();
-        FlowSlot slot = ring.get(sequence);
-        slot.clear();
-        try {
-            source.fill(slot);
-        } catch (IOException | RuntimeException e) {
-            slot.failure = e;
-            slot.last = true;
-        }
-        boolean last = slot.last;
-        ring.publish(sequence);
-        workers.forEach(LockSupport::unpark);
-        return last;
-    }
-
-    private boolean work(Worker worker, EventPoller<FlowSlot> poller, int turn, int count) throws Exception {
-        // The poller moves past a slot whose handler throws, so a failure must travel in the slot too.
-        EventPoller.Handler<FlowSlot> handler = (slot, sequence, endOfBatch) -> {
-            try {
-                if (sequence % count == turn) {
-                    worker.process(slot);
-                }
-            } catch (RuntimeException | Error e) {
-                slot.clear();
-                slot.failure = e;
-                slot.last = true;
-            }
-            return false;
-        };
-        while (!closed) {
-            if (poller.poll(handler) == EventPoller.PollState.PROCESSING) {
-                LockSupport.unpark(consumer);
-            } else {
-                LockSupport.park();
+    private static List<StageHandler.Job> jobs(FlowPlan plan, List<TargetConfig> replicas) {
+        List<StageHandler.Job> jobs = new ArrayList<>();
+        StageRun whole = StageRun.whole(plan.config());
+        if (!replicas.isEmpty()) {
+            boolean needsOldRows = replicas.stream()
+                    .anyMatch(target -> Selections.passage(plan.config(), target) != Target.Replica.Passage.WHOLE);
+            jobs.add(new StageHandler.Job(
+                    whole,
+                    slot -> needsOldRows || slot.hasNotices,
+                    number -> new FormerRowsWorker(plan, number, needsOldRows)));
+            if (plan.config().stages().isEmpty()) { // This step only leaves the notices out of the output.
+                jobs.add(new StageHandler.Job(
+                        whole, slot -> slot.hasNotices, number -> new StageWorker(plan, number, whole)));
             }
         }
-        return closed;
+        for (StageRun run : StageRun.split(plan.config())) {
+            jobs.add(new StageHandler.Job(run, slot -> true, number -> new StageWorker(plan, number, run)));
+        }
+        return jobs;
     }
 }

@@ -18,6 +18,6 @@ public record Services(
         Path dataFolder,
         InstantSource clock,
         LongSupplier nanoTime,
-        int workers,
+        FlowResources resources,
         Replies replies,
         TableBoard tables) {}

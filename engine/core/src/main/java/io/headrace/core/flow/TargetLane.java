@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 
 /** One target in one attempt: its position, and when it next commits. */
 final class TargetLane implements AutoCloseable {
-    /** A target that has been given nothing still moves its position this often, so that a restart reads little. */
+    /** A target whose records were all filtered out still moves its position this often, so that a restart reads little. */
     private static final long IDLE_COMMIT_NANOS = SECONDS.toNanos(30);
 
     /** Slow commits are spaced out so that they take at most about a third of the time. */
@@ -242,8 +242,8 @@ final class TargetLane implements AutoCloseable {
         }
     }
 
-    /** Whether to commit now that the flow has got through this sequence. */
-    boolean isDue(long seq, long nowNanos) {
+    /** Whether to commit now that the flow has got through {@code seq}. Its last input record was at {@code inputSeq}. */
+    boolean isDue(long seq, long inputSeq, long nowNanos) {
         if (!isDirty() && seq > seq()) {
             plan.report().reached(id, seq);
         }
@@ -253,12 +253,15 @@ final class TargetLane implements AutoCloseable {
         }
         long wantedSeq = plan.history().wantedSeq();
         boolean holdsRetentionUp = seq() < wantedSeq && wantedSeq <= seq;
-        return timedOut || holdsRetentionUp || (seq > seq() && nowNanos - committedNanos >= IDLE_COMMIT_NANOS);
+        return timedOut || holdsRetentionUp || (inputSeq > seq() && nowNanos - committedNanos >= IDLE_COMMIT_NANOS);
     }
 
-    /** How long until the target's next commit is due. */
-    long nanosUntilDue(long nowNanos) {
-        return isDirty() ? committedNanos + gapNanos - nowNanos : Long.MAX_VALUE;
+    /** How long until {@link #isDue} must be asked again, if no record comes. */
+    long nanosUntilDue(long inputSeq, long nowNanos) {
+        long nanos = isDirty() || inputSeq > seq()
+                ? committedNanos + (isDirty() ? gapNanos : IDLE_COMMIT_NANOS) - nowNanos
+                : Long.MAX_VALUE;
+        return timed == null ? nanos : Math.min(nanos, timed.nanosUntilTime(nowNanos));
     }
 
     /** Commits through {@code seq}. A target that is already past it, while another catches up, keeps its position. */

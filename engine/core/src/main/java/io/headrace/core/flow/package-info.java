@@ -1,8 +1,8 @@
 /**
  * Runs flows: their threads, retries, positions, error records and rewinds.
  *
- * <p>A flow's feeder reads the journal into a Disruptor ring, its workers run the stages on each slot, and its own
- * thread delivers the results in order. Any failure drops the whole attempt, and the next starts from what is stored.
+ * <p>A flow's feeder fills a Disruptor ring from the journal, a handler for each run of stages works on the slots, and
+ * its delivery takes the results in order. All of them take turns on threads that the flows share. Any failure drops the whole attempt, and the next starts from what is stored.
  */
 @NullMarked
 package io.headrace.core.flow;

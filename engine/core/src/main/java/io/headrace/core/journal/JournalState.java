@@ -7,10 +7,20 @@ import java.io.IOException;
 
 /** What the engine derives from the journal and storage checkpoints for it, so that a restart reads one segment. */
 public interface JournalState {
-    void save(DataOutput out) throws IOException;
+    /** The state at one moment. Close it whether or not it was saved. */
+    interface Snapshot extends AutoCloseable {
+        /** Writes the state in the newest checkpoint version. Any thread may call it, once, while the state goes on changing. */
+        void save(DataOutput out) throws IOException;
 
-    /** Loads a checkpoint, whose checksum has been checked, into an empty state. */
-    void load(DataInput in) throws IOException;
+        @Override
+        void close();
+    }
+
+    /** Takes a snapshot, in a time that does not grow with the idempotency keys. Close the last one first. */
+    Snapshot snapshot();
+
+    /** Loads a checkpoint, whose checksum has been checked, into an empty state. It covers the records through {@code lastSeq}. */
+    void load(DataInput in, int version, long lastSeq) throws IOException;
 
     /** Applies the blocks that follow the checkpoint. After a {@code DamageException} it is called again. */
     void catchUp(BlockCursor blocks) throws IOException;

@@ -112,7 +112,8 @@ public final class BufferPool implements AutoCloseable {
         return idleByShift.get(Integer.numberOfTrailingZeros(capacity));
     }
 
-    private static int capacityFor(int size) {
+    /** The capacity of the buffer that {@link #borrow} lends for this size. */
+    public static int capacityFor(int size) {
         return isReusable(size) ? BitUtil.findNextPositivePowerOfTwo(Math.max(size, 1 << SMALLEST_SHIFT)) : size;
     }
 

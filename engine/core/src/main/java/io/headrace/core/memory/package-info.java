@@ -1,4 +1,4 @@
-/** Off-heap memory for request bodies in flight, under one byte budget. */
+/** Off-heap memory for request bodies and flows, and the budgets that bound it. */
 @NullMarked
 package io.headrace.core.memory;
 

@@ -1,16 +1,20 @@
 package io.headrace.core.sequencer;
 
 import io.headrace.core.block.IdempotencyKey;
+import io.headrace.core.journal.JournalState;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import org.agrona.BitUtil;
 import org.agrona.BufferUtil;
 import org.agrona.concurrent.UnsafeBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The latest idempotency keys with their first answers, off-heap, oldest dropped first. For one thread.
+ * The latest idempotency keys with their first answers, off-heap, oldest dropped first. For one thread, except
+ * that another may save a snapshot.
  *
  * <p>Entries lie in a circle in order of arrival: hash (16), fingerprint (8), first sequence (8),
  * count (4), next entry in the same bucket (4). It grows as needed, to about 44 MB for a million keys.
@@ -26,11 +30,15 @@ final class KeyTable {
     private static final int ENTRY_BYTES = 40;
     private static final int FIRST_CAPACITY = 1024;
 
+    /** A snapshot copies this many entries at a time, which holds up the table's own thread for some microseconds. */
+    private static final int COPIED_ENTRIES = 1024;
+
     private final int limit;
     private UnsafeBuffer entries = allocate(0);
     private UnsafeBuffer buckets = allocate(0);
     private int size;
     private int oldest;
+    private @Nullable KeySnapshot snapshot;
 
     KeyTable(int limit) {
         this.limit = limit;
@@ -59,9 +67,12 @@ final class KeyTable {
         return entries.getInt(entry + COUNT_OFFSET);
     }
 
-    void add(IdempotencyKey key, long firstSeq, int count) {
+    synchronized void add(IdempotencyKey key, long firstSeq, int count) {
         int entry;
         if (size == limit) {
+            if (snapshot != null) {
+                snapshot.beforeEviction();
+            }
             entry = oldest * ENTRY_BYTES;
             oldest = (oldest + 1) % limit;
             unlink(entry);
@@ -79,18 +90,10 @@ final class KeyTable {
         link(entry);
     }
 
-    /** Writes the keys oldest first, in a form that does not depend on this table's layout. */
-    void save(DataOutput out) throws IOException {
-        out.writeInt(size);
-        ByteBuffer saved = ByteBuffer.allocate(NEXT_OFFSET);
-        for (int i = 0; i < size; i++) {
-            int entry = (oldest + i) % size * ENTRY_BYTES;
-            saved.clear().putLong(entries.getLong(entry)).putLong(entries.getLong(entry + LOW_OFFSET));
-            out.write(saved.putLong(fingerprint(entry))
-                    .putLong(firstSeq(entry))
-                    .putInt(count(entry))
-                    .array());
-        }
+    /** The keys as they are now, to be written oldest first, in a form that does not depend on this table's layout. */
+    synchronized JournalState.Snapshot snapshot() {
+        snapshot = new KeySnapshot();
+        return snapshot;
     }
 
     void load(DataInput in) throws IOException {
@@ -139,5 +142,59 @@ final class KeyTable {
 
     private static UnsafeBuffer allocate(int bytes) {
         return new UnsafeBuffer(ByteBuffer.allocateDirect(bytes));
+    }
+
+    /** Copies no entry until it is written, or until the table is about to drop it. The table's lock guards it. */
+    private final class KeySnapshot implements JournalState.Snapshot {
+        private final ArrayDeque<byte[]> copied = new ArrayDeque<>();
+        private final int first = oldest;
+        private final int total = size;
+        private int copiedCount;
+        private int evictedCount;
+
+        @Override
+        public void save(DataOutput out) throws IOException {
+            out.writeInt(total);
+            for (byte[] piece = nextPiece(); piece != null; piece = nextPiece()) {
+                out.write(piece);
+            }
+        }
+
+        @Override
+        public void close() {
+            synchronized (KeyTable.this) {
+                snapshot = null;
+            }
+        }
+
+        void beforeEviction() {
+            if (evictedCount++ == copiedCount) {
+                copyMore();
+            }
+        }
+
+        private byte @Nullable [] nextPiece() {
+            synchronized (KeyTable.this) {
+                if (copied.isEmpty()) {
+                    copyMore();
+                }
+                return copied.poll();
+            }
+        }
+
+        private void copyMore() {
+            ByteBuffer piece = ByteBuffer.allocate(Math.min(COPIED_ENTRIES, total - copiedCount) * NEXT_OFFSET);
+            while (piece.hasRemaining()) {
+                int entry = (first + copiedCount++) % total * ENTRY_BYTES;
+                piece.putLong(entries.getLong(entry))
+                        .putLong(entries.getLong(entry + LOW_OFFSET))
+                        .putLong(fingerprint(entry))
+                        .putLong(firstSeq(entry))
+                        .putInt(count(entry));
+            }
+            if (piece.capacity() > 0) {
+                copied.add(piece.array());
+            }
+        }
     }
 }

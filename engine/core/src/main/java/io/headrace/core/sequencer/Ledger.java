@@ -5,16 +5,19 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.core.block.BlockCursor;
 import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
+import io.headrace.core.block.DamageException;
 import io.headrace.core.block.IdempotencyKey;
 import io.headrace.core.journal.JournalState;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
+import io.headrace.kit.Io;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.function.Predicate;
 
 /**
  * Everything the sequencer remembers of past commits: keys, positions and streams. Live commits and
@@ -41,16 +44,39 @@ public final class Ledger implements JournalState {
         return positions.ofFlows();
     }
 
-    @Override
-    public void save(DataOutput out) throws IOException {
-        streams.save(out);
-        positions.save(out);
-        keys.save(out);
+    /** Whether any of these streams may have a record after this sequence. Safe for any thread. */
+    public boolean hasRecordsAfter(long seq, Predicate<String> isWanted) {
+        return streams.hasRecordsAfter(seq, isWanted);
+    }
+
+    /** For the sequencer: whether any of these streams has grown since the last {@link #markDurable}. */
+    public boolean hasUnmarkedRecords(Predicate<String> isWanted) {
+        return streams.hasUnmarkedRecords(isWanted);
     }
 
     @Override
-    public void load(DataInput in) throws IOException {
-        streams.load(in);
+    public Snapshot snapshot() {
+        Io.Consumer<DataOutput> savedStreams = streams.snapshot();
+        Io.Consumer<DataOutput> savedPositions = positions.snapshot();
+        Snapshot savedKeys = keys.snapshot();
+        return new Snapshot() {
+            @Override
+            public void save(DataOutput out) throws IOException {
+                savedStreams.accept(out);
+                savedPositions.accept(out);
+                savedKeys.save(out);
+            }
+
+            @Override
+            public void close() {
+                savedKeys.close();
+            }
+        };
+    }
+
+    @Override
+    public void load(DataInput in, int version, long lastSeq) throws IOException {
+        streams.load(in, version, lastSeq);
         positions.load(in);
         keys.load(in);
     }
@@ -58,8 +84,13 @@ public final class Ledger implements JournalState {
     @Override
     public void catchUp(BlockCursor blocks) throws IOException {
         CommitCursor commits = new CommitCursor(blocks);
-        for (Commit commit = commits.next(); commit != null; commit = commits.next()) {
-            apply(commit, commits.firstSeq());
+        try {
+            for (Commit commit = commits.next(); commit != null; commit = commits.next()) {
+                apply(commit, commits.firstSeq());
+            }
+        } catch (DamageException damage) {
+            streams.noteUnknownThrough(damage.lastSeq());
+            throw damage;
         }
         markDurable();
     }
@@ -95,8 +126,10 @@ public final class Ledger implements JournalState {
     }
 
     void apply(Commit commit, long firstSeq) {
+        long lastSeq = firstSeq - 1;
         for (commit.rewind(); commit.next(Commit.BATCH); ) {
-            streams.add(commit.batchStream(), commit.batchCount());
+            lastSeq += commit.batchCount();
+            streams.add(commit.batchStream(), commit.batchCount(), lastSeq);
         }
         if (commit.first(Commit.KEY)) {
             keys.add(commit.key(), firstSeq, commit.count());

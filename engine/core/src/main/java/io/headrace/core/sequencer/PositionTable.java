@@ -2,6 +2,7 @@ package io.headrace.core.sequencer;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.kit.Io;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -82,17 +83,22 @@ final class PositionTable {
         return found;
     }
 
-    void save(DataOutput out) throws IOException {
-        List<Map.Entry<String, PositionEntry>> stored = entries.entrySet().stream()
+    /** Returns what writes the table as it is now. A value's bytes never change, so they are not copied. */
+    Io.Consumer<DataOutput> snapshot() {
+        List<Map.Entry<String, StoredPosition>> stored = entries.entrySet().stream()
                 .filter(named -> named.getValue().value.length > 0)
+                .map(named ->
+                        Map.entry(named.getKey(), new StoredPosition(named.getValue().value, named.getValue().lastSeq)))
                 .toList();
-        out.writeInt(stored.size());
-        for (Map.Entry<String, PositionEntry> named : stored) {
-            out.writeUTF(named.getKey());
-            out.writeLong(named.getValue().lastSeq);
-            out.writeInt(named.getValue().value.length);
-            out.write(named.getValue().value);
-        }
+        return out -> {
+            out.writeInt(stored.size());
+            for (Map.Entry<String, StoredPosition> named : stored) {
+                out.writeUTF(named.getKey());
+                out.writeLong(named.getValue().lastSeq());
+                out.writeInt(named.getValue().value().length);
+                out.write(named.getValue().value());
+            }
+        };
     }
 
     void load(DataInput in) throws IOException {

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongConsumer;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -68,7 +69,7 @@ public final class Sequencer {
     private int quickSyncs;
     private boolean unsynced;
     private boolean syncNeeded;
-    private Runnable whenDurable = () -> {};
+    private LongConsumer whenDurable = seq -> {};
     private long lastSyncNanos = System.nanoTime();
 
     public Sequencer(
@@ -94,8 +95,8 @@ public final class Sequencer {
         metrics.total("headrace_journal_sync_seconds_total", "Time spent in syncs.", () -> syncNanos.sum() / 1e9);
     }
 
-    /** Sets a short action to run after each sync. Call it before the first {@link #doWork}. */
-    public void whenDurable(Runnable action) {
+    /** Sets a short action to run after each sync, with its last sequence. Call it before the first {@link #doWork}. */
+    public void whenDurable(LongConsumer action) {
         whenDurable = action;
     }
 
@@ -152,8 +153,8 @@ public final class Sequencer {
         lastSyncNanos = System.nanoTime();
         unsynced = false;
         blocks.markDurable();
+        whenDurable.accept(blocks.nextSeq() - 1); // First, so that it can ask the ledger which streams have grown.
         ledger.markDurable();
-        whenDurable.run();
         syncs.increment();
         syncNanos.add(lastSyncNanos - started);
         quickSyncs = lastSyncNanos - started <= QUICK_SYNC_NANOS

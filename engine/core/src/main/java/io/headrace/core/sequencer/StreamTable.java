@@ -3,6 +3,7 @@ package io.headrace.core.sequencer;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
+import io.headrace.kit.Io;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -12,19 +13,29 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The streams that exist, and how many records each has had. One thread writes it; any may ask for the totals. */
+/** The streams that exist, how many records each has had, and where its last one is. One thread writes it, and any may read it. */
 final class StreamTable {
     private static final class StreamTally {
+        final String name;
         long appended;
         volatile long durable;
+        volatile long lastSeq;
+
+        StreamTally(String name) {
+            this.name = name;
+        }
     }
 
     private final Map<String, StreamTally> tallies = new ConcurrentHashMap<>();
     private final List<StreamTally> changed = new ArrayList<>();
     private final int limit;
     private int sendersStreams;
+
+    /** Records up to this sequence may be of any stream, because they are damaged or an old checkpoint did not say. */
+    private volatile long unknownThroughSeq;
 
     StreamTable(int limit) {
         this.limit = limit;
@@ -42,10 +53,10 @@ final class StreamTable {
                         .formatted(stream, limit));
     }
 
-    void add(String stream, long records) {
+    void add(String stream, long records, long lastSeq) {
         StreamTally tally = tallies.get(stream);
         if (tally == null) {
-            tally = new StreamTally();
+            tally = new StreamTally(stream);
             tallies.put(stream, tally);
             sendersStreams += Names.isReserved(stream) ? 0 : 1;
         }
@@ -53,6 +64,26 @@ final class StreamTable {
             changed.add(tally);
         }
         tally.appended += records;
+        tally.lastSeq = lastSeq;
+    }
+
+    void noteUnknownThrough(long seq) {
+        unknownThroughSeq = Math.max(unknownThroughSeq, seq);
+    }
+
+    boolean hasRecordsAfter(long seq, Predicate<String> isWanted) {
+        return seq < unknownThroughSeq
+                || tallies.values().stream().anyMatch(tally -> tally.lastSeq > seq && isWanted.test(tally.name));
+    }
+
+    /** For the writing thread. */
+    boolean hasUnmarkedRecords(Predicate<String> isWanted) {
+        for (int i = 0; i < changed.size(); i++) {
+            if (isWanted.test(changed.get(i).name)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     void markDurable() {
@@ -70,17 +101,29 @@ final class StreamTable {
         return totals;
     }
 
-    void save(DataOutput out) throws IOException {
-        out.writeInt(tallies.size());
-        for (Map.Entry<String, StreamTally> stream : tallies.entrySet()) {
-            out.writeUTF(stream.getKey());
-            out.writeLong(stream.getValue().appended);
-        }
+    /** Returns what writes the table as it is now. */
+    Io.Consumer<DataOutput> snapshot() {
+        record Saved(String name, long records, long lastSeq) {}
+        long unknownSeq = unknownThroughSeq;
+        List<Saved> all = tallies.values().stream()
+                .map(tally -> new Saved(tally.name, tally.appended, tally.lastSeq))
+                .toList();
+        return out -> {
+            out.writeLong(unknownSeq);
+            out.writeInt(all.size());
+            for (Saved stream : all) {
+                out.writeUTF(stream.name);
+                out.writeLong(stream.records);
+                out.writeLong(stream.lastSeq);
+            }
+        };
     }
 
-    void load(DataInput in) throws IOException {
+    /** A checkpoint of version 1 does not say where each stream's last record is. */
+    void load(DataInput in, int version, long lastSeq) throws IOException {
+        noteUnknownThrough(version == 1 ? lastSeq : in.readLong());
         for (int left = in.readInt(); left > 0; left--) {
-            add(in.readUTF(), in.readLong());
+            add(in.readUTF(), in.readLong(), version == 1 ? 0 : in.readLong());
         }
     }
 }

@@ -1,8 +1,8 @@
 package io.headrace.core.source;
 
-import io.headrace.core.flow.FlowJournal;
 import io.headrace.core.block.Block;
 import io.headrace.core.block.RecordBatch;
+import io.headrace.core.flow.FlowJournal;
 import io.headrace.core.flow.Services;
 import io.headrace.core.stage.Events;
 import io.headrace.engine.HeadraceException;

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 
-/** A flow's stages, compiled for one thread. Each record goes through all of them before the next is made, which keeps order. */
+/** A run of a flow's stages, compiled for one thread. Each record goes through all of them before the next is made, which keeps order. */
 public final class Chain implements AutoCloseable {
     /** Receives the stages' output. An exception thrown here is not treated as a stage's failure. */
     public interface RecordSink {
@@ -61,11 +61,18 @@ public final class Chain implements AutoCloseable {
     private final ByteSize attributeLimit;
     private final RecordSink sink;
     private final Route route;
+    private final int firstStage;
     private int running;
+    private int carriedBytes;
 
     public Chain(FlowConfig flow, Route route, Limits limits, RecordSink sink) {
-        this.links = IntStream.range(0, flow.stages().size())
-                .mapToObj(i -> new Link(i, flow.stages().get(i), route, sink.delivers()))
+        this(flow, StageRun.whole(flow), route, limits, sink);
+    }
+
+    public Chain(FlowConfig flow, StageRun run, Route route, Limits limits, RecordSink sink) {
+        this.firstStage = run.from();
+        this.links = IntStream.range(0, run.to() - firstStage)
+                .mapToObj(i -> new Link(i, flow.stages().get(firstStage + i), route, sink.delivers()))
                 .toArray(Link[]::new);
         this.attributeLimit = limits.attributeBytes();
         this.sink = sink;
@@ -76,6 +83,16 @@ public final class Chain implements AutoCloseable {
     }
 
     public void run(FlowRecord record) {
+        run(record, 0);
+    }
+
+    /** Takes a result of the run before. Its attributes now hold its fields' types too, so it gets room for what it has. */
+    public void resume(FlowRecord record) {
+        run(record, record.ownHeaders().length());
+    }
+
+    private void run(FlowRecord record, int extraBytes) {
+        carriedBytes = extraBytes;
         try {
             enter(0, record);
         } catch (SinkFailure carrier) {
@@ -184,13 +201,13 @@ public final class Chain implements AutoCloseable {
         }
 
         private void pass(FlowRecord record, boolean derived) {
-            if (record.attributes().isOver(attributeLimit.bytes())) {
+            if (record.attributes().isOver(attributeLimit.bytes() + carriedBytes)) {
                 throw new RecordFault(
                         ErrorCode.ATTRIBUTES_TOO_LARGE.name(),
                         "The record's attributes are over limits.attributeBytes (" + attributeLimit
                                 + "). Set less, or raise the limit.");
             }
-            record.pass(index, derived);
+            record.pass(firstStage + index, derived);
             sink.observe(config, record);
             enter(index + 1, record);
             running = index;

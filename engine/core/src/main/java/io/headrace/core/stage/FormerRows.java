@@ -112,6 +112,11 @@ public final class FormerRows implements Chain.RecordSink, AutoCloseable {
         run(unselective, Target.Replica.Match.POSSIBLE, former);
     }
 
+    /** The name of the stage that last took a row. Any thread may ask. */
+    public String runningStage() {
+        return (match == Target.Replica.Match.PASSED ? all : unselective).runningStage();
+    }
+
     /** The stream whose table a notice concerns, or null if the record is no notice. */
     public static @Nullable String streamOf(RecordView record) {
         return record.stream().startsWith("events.") && record.stream().equals(Names.eventStream(record.source()))

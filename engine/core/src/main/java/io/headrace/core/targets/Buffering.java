@@ -17,10 +17,11 @@ abstract class Buffering implements Target.Paced {
     private static final Duration INTERVAL = Duration.ofMillis(5);
 
     final EngineTargetContext context;
-    final RecordBatch batch = new RecordBatch();
+    final RecordBatch batch;
 
     Buffering(TargetContext context) {
         this.context = (EngineTargetContext) context;
+        this.batch = this.context.newBatch();
     }
 
     @Override

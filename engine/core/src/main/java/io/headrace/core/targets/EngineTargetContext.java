@@ -15,6 +15,9 @@ public interface EngineTargetContext extends TargetContext {
         commit(new RecordBatch(), through);
     }
 
+    /** A batch that has memory only while it has records. */
+    RecordBatch newBatch();
+
     /** Whether the target's flow reads this stream. */
     boolean reads(String stream);
 

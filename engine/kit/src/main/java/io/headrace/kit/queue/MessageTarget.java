@@ -128,6 +128,11 @@ public final class MessageTarget implements Target.Recovering, Target.Paced, Tar
     }
 
     @Override
+    public long nanosUntilTime(long nowNanos) {
+        return Long.MAX_VALUE; // Only a flush makes a commit due.
+    }
+
+    @Override
     public Duration commitInterval() {
         return Duration.ZERO;
     }

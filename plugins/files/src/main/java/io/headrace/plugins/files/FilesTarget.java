@@ -128,7 +128,14 @@ final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed
             return false;
         }
         timedNanos = nowNanos;
-        return files.finishExpired(nowNanos);
+        boolean hasExpired = files.finishExpired(nowNanos);
+        bufferedBytes -= files.releaseIdle(nowNanos);
+        return hasExpired;
+    }
+
+    @Override
+    public long nanosUntilTime(long nowNanos) {
+        return Math.max(files.nanosUntilReview(nowNanos), timedNanos + TIMER_NANOS - nowNanos);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.headrace.plugins.files;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+
 import io.headrace.engine.value.Value;
 import io.headrace.kit.files.Landing;
 import java.io.IOException;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A target's unfinished files: which one takes a directory's records, and when each is to be finished. */
 final class OpenFiles {
+    /** A file that has had no record for this long gives its buffer up. */
+    private static final long BUFFER_NANOS = SECONDS.toNanos(2);
+
     private final Landing config;
     private final Root root;
     private final Map<String, OpenFile> byDirectory = new LinkedHashMap<>();
@@ -105,6 +110,36 @@ final class OpenFiles {
         }
         expired.forEach(this::finish);
         return !expired.isEmpty();
+    }
+
+    /** Frees the buffers of the files that are idle, and returns how many bytes they had. */
+    long releaseIdle(long nowNanos) {
+        long bytes = 0;
+        for (OpenFile file : byDirectory.values()) {
+            if (!file.isDirty() && nowNanos - file.activeNanos >= BUFFER_NANOS) {
+                bytes += file.lines.array().length;
+                file.lines.release();
+                file.seqs.release();
+            }
+        }
+        return bytes;
+    }
+
+    /** How long until a file may expire or become idle. Zero if one has had a record since the last look. */
+    long nanosUntilReview(long nowNanos) {
+        long nanos = Long.MAX_VALUE;
+        for (OpenFile file : byDirectory.values()) {
+            if (file.records != file.recordsWhenLastSeen) {
+                return 0;
+            }
+            long idleNanos = config.maxIdle().toNanos();
+            nanos = Math.min(nanos, config.maxAge().toNanos() - (nowNanos - file.openedNanos));
+            nanos = Math.min(
+                    nanos,
+                    (file.lines.array().length > 0 ? Math.min(idleNanos, BUFFER_NANOS) : idleNanos)
+                            - (nowNanos - file.activeNanos));
+        }
+        return nanos;
     }
 
     void finishAll() {

@@ -132,6 +132,11 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
     }
 
     @Override
+    public long nanosUntilTime(long nowNanos) {
+        return Long.MAX_VALUE; // Only a flush makes a commit due.
+    }
+
+    @Override
     public Duration commitInterval() {
         return Duration.ZERO;
     }

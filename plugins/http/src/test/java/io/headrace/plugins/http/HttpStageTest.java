@@ -1,6 +1,7 @@
 package io.headrace.plugins.http;
 
 import static io.headrace.rig.Web.json;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -10,8 +11,10 @@ import io.headrace.rig.Web;
 import io.headrace.testkit.Json;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -139,6 +142,41 @@ class HttpStageTest {
         start("url: WEB").post("in", "{}");
         assertThat(server.awaitState("f", "retrying")).contains("credentials");
         assertThat(server.errorCodes("f")).isEmpty();
+    }
+
+    @Test
+    void aTargetBehindTheStageStillGetsBatchesAndRepeatsOneWhole() throws IOException {
+        AtomicInteger calls = new AtomicInteger();
+        AtomicInteger batches = new AtomicInteger();
+        web.handler = request -> {
+            if (request.target().equals("/stage")) {
+                calls.incrementAndGet();
+            } else if (batches.incrementAndGet() == 1) {
+                await("the stage's answers").until(() -> calls.get() == 100);
+            } else if (batches.get() < 4 && request.body().split(",", -1).length > 20) {
+                return json(401, "");
+            }
+            return json(200, "0");
+        };
+        String flow = web.fill("""
+                flows: {f: {from: in, stages: [{type: http-client, url: WEB/stage, concurrency: 4}],
+                  targets: [{id: t, type: http-client, url: WEB/target, batchSize: 100}]}}""");
+        server.start(flow)
+                .post(
+                        "in",
+                        IntStream.range(0, 100)
+                                .mapToObj("{\"n\":%d}"::formatted)
+                                .collect(joining()));
+
+        server.awaitDelivered("f");
+
+        List<String> bodies = web.requests.stream()
+                .filter(request -> request.target().equals("/target"))
+                .map(Web.Request::body)
+                .toList();
+        assertThat(bodies).hasSizeLessThan(20);
+        assertThat(bodies.stream().distinct().flatMap(body -> Json.parse(body).findValuesAsText("n").stream()))
+                .isEqualTo(IntStream.range(0, 100).mapToObj(Integer::toString).toList());
     }
 
     private LocalServer start(String keys) throws IOException {

@@ -17,6 +17,11 @@ abstract class BuiltIn<C> extends Described<C> implements StageType<C> {
         super(name, configType, doc);
     }
 
+    @Override
+    public final boolean onlyComputes(C config) {
+        return true;
+    }
+
     /** An edit of one field that exists. */
     @FunctionalInterface
     interface FieldEdit {

@@ -109,6 +109,6 @@ final class Masker {
         int count = config.keepLength() ? hidden : FIXED_LENGTH;
         growth += (long) count * config.character().length() - hidden + "\"\"".length();
         HeapShare.require(growth, "The characters that masking adds");
-        return config.character().repeat(count) + text.substring(text.offsetByCodePoints(0, hidden));
+        return config.character().repeat(count).concat(text.substring(text.offsetByCodePoints(0, hidden)));
     }
 }

@@ -137,6 +137,7 @@ class ConfigTest {
                 .isEqualTo(new Limits(
                         new ByteSize(32 << 20),
                         new ByteSize(256 << 20),
+                        new ByteSize(128 << 20),
                         512,
                         new ByteSize(256 << 10),
                         10_000,

@@ -7,6 +7,7 @@ import io.headrace.core.block.BlockCursor;
 import io.headrace.core.block.CommitBuilder;
 import io.headrace.core.block.IdempotencyKey;
 import io.headrace.core.flow.FlowJournal;
+import io.headrace.core.flow.FlowResources;
 import io.headrace.core.flow.Flows;
 import io.headrace.core.flow.History;
 import io.headrace.core.flow.Services;
@@ -30,7 +31,6 @@ import io.headrace.server.config.ServerConfig;
 import io.headrace.storage.ChronicleJournal;
 import io.headrace.storage.Retention;
 import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -108,7 +108,7 @@ final class Life implements AutoCloseable {
         retention = journal.retention();
         IngestRing ring = new IngestRing();
         Metrics metrics = new Metrics();
-        History history = new History(journal.reader(), journal.reader().id());
+        History history = new History(journal.reader(), ledger, journal.reader().id());
         sequencer = new Sequencer(ring, pool, watched(journal), ledger, Durability.FSYNC, time, metrics);
         publisher = new Publisher(ring, pool, new InlineExecutor(() -> {}));
         // For a flow, time passes with the records that it writes, so when it commits does not depend on its threads.
@@ -123,7 +123,7 @@ final class Life implements AutoCloseable {
                 config.data(),
                 time,
                 () -> written.sum() * 300_000_000,
-                workers,
+                new FlowResources(history, workers, config.limits().flowBytes().bytes(), metrics),
                 new Replies(),
                 new TableBoard(flowJournal, metrics));
         disk.onFailure = this::disturb;
@@ -180,6 +180,7 @@ final class Life implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        services.resources().close();
         journal.close();
         pool.close();
         if (hasFailed()) {
@@ -213,12 +214,12 @@ final class Life implements AutoCloseable {
     private static JournalState forgetful(Ledger ledger) {
         return new JournalState() {
             @Override
-            public void save(DataOutput out) throws IOException {
-                ledger.save(out);
+            public Snapshot snapshot() {
+                return ledger.snapshot();
             }
 
             @Override
-            public void load(DataInput in) {}
+            public void load(DataInput in, int version, long lastSeq) {}
 
             @Override
             public void catchUp(BlockCursor blocks) throws IOException {

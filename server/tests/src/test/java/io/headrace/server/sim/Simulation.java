@@ -28,6 +28,11 @@ import java.util.stream.IntStream;
 
 /** One seed's story: a sender, a consumer of files and a faulty machine, through several lives of a server. */
 final class Simulation {
+    static final String SHARED_DELIVERIES = "deliveries by several workers";
+
+    /** Not a count: a checksum of the names and contents of the files that are left at the end. */
+    static final String OUTPUT = "checksum of the output";
+
     private static final int LIVES = 4;
     private static final int STEPS = 14;
     private static final Duration YEAR = Duration.ofDays(365);
@@ -63,10 +68,11 @@ final class Simulation {
     private Duration drift = Duration.ZERO;
     private int nextId;
 
-    private Simulation(long seed, Flaw flaw, Path folder, Map<String, Integer> tally) throws IOException {
+    private Simulation(long seed, int workerCount, Flaw flaw, Path folder, Map<String, Integer> tally)
+            throws IOException {
         this.random = new Random(new SplittableRandom(seed).nextLong());
         this.flaw = flaw;
-        this.workers = new Workers(seed);
+        this.workers = new Workers(seed, workerCount);
         this.out = folder.resolve("machine/out");
         String retain = List.of("", "bytes: 64KiB", "bytes: 256KiB", "age: 8s").get(random.nextInt(4));
         Path file = Files.writeString(
@@ -77,6 +83,10 @@ final class Simulation {
 
     /** Returns how often each kind of fault struck. A broken promise is an {@link AssertionError} that names the seed. */
     static Map<String, Integer> run(long seed, Flaw flaw) throws IOException {
+        return run(seed, Workers.countOf(seed), flaw);
+    }
+
+    static Map<String, Integer> run(long seed, int workerCount, Flaw flaw) throws IOException {
         Path memory = Path.of("/dev/shm");
         // Events hold paths, so a name of another length would move every later byte.
         Path folder = Files.createDirectory(
@@ -84,7 +94,7 @@ final class Simulation {
                         .resolve("headrace-sim-" + UUID.randomUUID()));
         Map<String, Integer> tally = new TreeMap<>();
         try {
-            new Simulation(seed, flaw, folder.toRealPath(), tally).run();
+            new Simulation(seed, workerCount, flaw, folder.toRealPath(), tally).run();
             return tally;
         } catch (AssertionError | IOException | RuntimeException e) {
             throw new AssertionError("Seed " + seed + " fails. Repeat it with: bin/simulate 1 " + seed + "\n" + e, e);
@@ -142,6 +152,11 @@ final class Simulation {
             assertThat(deliver(life)).isTrue();
             witness.read(life.journal.reader(), false, trueTime);
         }
+        int checksum = 0;
+        for (Path file : Output.files(out)) {
+            checksum = 31 * checksum + (out.relativize(file) + Files.readString(file)).hashCode();
+        }
+        disk.tally.put(OUTPUT, checksum);
         witness.checkDelivered(out);
     }
 
@@ -227,7 +242,7 @@ final class Simulation {
         boolean isDone = life.deliver();
         // How far the workers get before a fault is a race, so only an undisturbed delivery is counted.
         if (isDone && workers.takeUsed() > 1) {
-            disk.tally.merge("deliveries by several workers", 1, Integer::sum);
+            disk.tally.merge(SHARED_DELIVERIES, 1, Integer::sum);
         }
         return isDone;
     }

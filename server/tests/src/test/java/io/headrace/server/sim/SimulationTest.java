@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,14 +28,20 @@ class SimulationTest {
                         "writes to a full disk",
                         "requests refused",
                         "clock steps",
-                        "deliveries by several workers",
+                        Simulation.SHARED_DELIVERIES,
                         "removals");
     }
 
     @Test
-    void aSeedTellsTheSameStoryEachTime() throws IOException {
-        for (int seed = 0; seed < 10; seed++) {
-            assertThat(Simulation.run(seed, Flaw.NONE)).isEqualTo(Simulation.run(seed, Flaw.NONE));
+    void aSeedTellsTheSameStoryWithOneTwoAndEightWorkers() throws IOException {
+        for (int seed = 0; seed < 16; seed += 2) {
+            Set<Map<String, Integer>> stories = new HashSet<>();
+            for (int workers : new int[] {1, 2, 8}) {
+                Map<String, Integer> story = Simulation.run(seed, workers, Flaw.NONE);
+                story.remove(Simulation.SHARED_DELIVERIES);
+                stories.add(story);
+            }
+            assertThat(stories).as("seed %d", seed).hasSize(1);
         }
     }
 

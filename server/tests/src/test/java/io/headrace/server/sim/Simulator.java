@@ -25,6 +25,7 @@ public final class Simulator {
                 System.out.println(count == 1 ? stackOf(e) : e.getMessage());
             }
         });
+        tally.remove(Simulation.OUTPUT);
         System.out.println((count - failed.sum()) + " of " + count + " seeds pass, through " + tally);
         System.exit(failed.sum() == 0 ? 0 : 1);
     }

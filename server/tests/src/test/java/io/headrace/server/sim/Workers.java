@@ -12,27 +12,39 @@ import java.util.concurrent.ConcurrentHashMap;
  * threads that race each other. A seed still repeats exactly, because the flow takes their results in journal order.
  */
 final class Workers extends Described<Workers.Config> implements StageType<Workers.Config> {
-    private static final int MOST = 4;
+    private static final int[] COUNTS = {1, 2, 3, 8};
 
     /** The stage has no keys. */
     public record Config() {}
 
     final int count;
 
-    /** Whether the workers take turns record by record, as for a stage that waits. Otherwise they take whole batches. */
+    /** Whether the stage asks for several copies, which then take single records. Otherwise copies take whole batches. */
     private final boolean takeSingleRecords;
 
+    private final boolean sharesThreads;
     private final Set<Thread> used = ConcurrentHashMap.newKeySet();
 
-    Workers(long seed) {
+    Workers(long seed, int count) {
         super("workers", Config.class, "Notes the threads that run it.");
-        count = 1 + Math.floorMod(seed, MOST);
-        takeSingleRecords = Math.floorMod(seed, 2 * MOST) >= MOST;
+        this.count = count;
+        takeSingleRecords = Math.floorMod(seed, 2 * COUNTS.length) >= COUNTS.length;
+        sharesThreads = Math.floorMod(seed, 4 * COUNTS.length) >= 2 * COUNTS.length;
+    }
+
+    static int countOf(long seed) {
+        return COUNTS[Math.floorMod(seed, COUNTS.length)];
     }
 
     @Override
     public Needs needs(Config config) {
-        return new Needs(takeSingleRecords ? count : 0, false);
+        return new Needs(takeSingleRecords ? count + 1 : 0, false);
+    }
+
+    /** Some seeds run the stage on the shared pool, and the others on threads of its own. */
+    @Override
+    public boolean onlyComputes(Config config) {
+        return sharesThreads;
     }
 
     @Override

@@ -1,0 +1,198 @@
+package io.headrace.core.flow;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.headrace.core.block.Block;
+import io.headrace.core.block.Commit;
+import io.headrace.core.block.CommitCursor;
+import io.headrace.core.block.CommitRecords;
+import io.headrace.core.journal.JournalBound;
+import io.headrace.core.schedule.Step;
+import io.headrace.engine.flow.Progress;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads new commits once for all the flows that have caught up, and hands each record to the flows that read its stream.
+ * A sync that has no record for any of them wakes nobody. The reader never waits for a flow: one that has no room falls
+ * behind and reads by itself. Safe for any thread.
+ */
+final class HeadReader implements AutoCloseable {
+    /** After a read the reader looks again by itself, so that records come in batches and syncs need not wake it. */
+    private static final long GATHER_NANOS = MILLISECONDS.toNanos(2);
+
+    /** An idle reader closes its cursor, which may hold a large commit, or a segment that retention has removed. */
+    private static final long IDLE_NANOS = SECONDS.toNanos(1);
+
+    /** A seek costs about as much as reading through this many records. */
+    private static final int SEEK_RECORDS = 4096;
+
+    private final Set<Feeder> followers = ConcurrentHashMap.newKeySet();
+
+    /** The followers that each stream concerns. The sequencer reads it without the lock. */
+    private final Map<String, List<Feeder>> byStream = new ConcurrentHashMap<>();
+
+    private final Predicate<String> mayBeFollowed = this::mayBeFollowed;
+    private final Set<Feeder> offered = new HashSet<>();
+    private final CommitRecords records = new CommitRecords();
+    private final History history;
+    private final UnreadRange unread;
+    private final Step step;
+
+    private @Nullable CommitCursor commits;
+    private long cursorSeq;
+    private long readNanos;
+
+    HeadReader(History history, Executor pool) {
+        this.history = history;
+        this.unread = new UnreadRange(history.durableSeq());
+        this.step = new Step(pool, this::takeTurn);
+    }
+
+    /** For the sequencer, after each sync. */
+    void onDurable(long durableSeq) {
+        if (unread.extend(durableSeq, !followers.isEmpty() && history.isInLastSync(mayBeFollowed))) {
+            step.wake();
+        }
+    }
+
+    /** Every follower has been offered all of its records through this sequence. */
+    long settledSeq() {
+        return unread.settledSeq();
+    }
+
+    int followerCount() {
+        return followers.size();
+    }
+
+    /** Has the reader offer a feeder the records after {@code readSeq}. */
+    synchronized void join(Feeder feeder, long readSeq) {
+        followers.add(feeder);
+        byStream.replaceAll((stream, others) -> feeder.concerns(stream)
+                ? Stream.concat(others.stream(), Stream.of(feeder)).toList()
+                : others);
+        // Syncs until now were judged without this feeder. The others pass over what they are offered twice.
+        if (unread.include(readSeq, history.durableSeq())) {
+            step.wake();
+        }
+        if (!feeder.follow()) {
+            leave(feeder);
+        }
+    }
+
+    synchronized void leave(Feeder feeder) {
+        if (followers.remove(feeder)) {
+            byStream.replaceAll((stream, all) -> all.contains(feeder)
+                    ? all.stream().filter(each -> !each.equals(feeder)).toList()
+                    : all);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        CloseHelper.quietClose(commits);
+        commits = null;
+        records.clear();
+    }
+
+    private boolean mayBeFollowed(String stream) {
+        List<Feeder> known = byStream.get(stream);
+        return known == null || !known.isEmpty();
+    }
+
+    private synchronized long takeTurn() {
+        if (unread.restIfEmpty()) {
+            if (System.nanoTime() - readNanos >= IDLE_NANOS) {
+                close();
+            }
+            return commits == null ? Step.WHEN_WOKEN : IDLE_NANOS;
+        }
+        long afterSeq = unread.settledSeq();
+        long throughSeq = unread.throughSeq();
+        long reachedSeq = throughSeq;
+        try {
+            reachedSeq = followers.isEmpty() ? throughSeq : read(afterSeq, throughSeq);
+        } catch (IOException | RuntimeException | Error e) {
+            close(); // Each flow now reads by itself, and so reports the failure if it meets it too.
+            for (Feeder feeder : List.copyOf(followers)) {
+                feeder.fallBehind(afterSeq, Progress.UNKNOWN_EPOCH);
+                leave(feeder);
+            }
+        }
+        offered.forEach(Feeder::publishIfAwaited);
+        offered.clear();
+        unread.markRead(reachedSeq);
+        readNanos = System.nanoTime();
+        return reachedSeq < throughSeq ? Step.AT_ONCE : GATHER_NANOS;
+    }
+
+    /** Offers about a block's worth of records, and returns the last one's sequence. */
+    private long read(long afterSeq, long throughSeq) throws IOException {
+        if (commits == null || afterSeq < cursorSeq || afterSeq - cursorSeq > SEEK_RECORDS) {
+            close();
+            commits = new CommitCursor(history.reader().openAt(JournalBound.afterSeq(afterSeq)));
+            cursorSeq = 0;
+        }
+        for (int bytes = 0; cursorSeq < throughSeq && bytes < Block.MAX_BYTES; ) {
+            Commit commit = commits.next();
+            if (commit == null) {
+                throw new IOException("The journal ends before sequence " + throughSeq + ".");
+            }
+            cursorSeq = commits.firstSeq() + commit.count() - 1;
+            if (cursorSeq > afterSeq) {
+                bytes += commit.length();
+                records.wrap(commit, commits.firstSeq());
+                offerBatches(commits.epoch());
+            }
+        }
+        commits.freeCommit();
+        return cursorSeq;
+    }
+
+    private void offerBatches(long epoch) {
+        while (records.next()) {
+            List<Feeder> feeders = followersOf(records.stream());
+            for (int i = 0; i < feeders.size(); i++) {
+                offered.add(feeders.get(i));
+            }
+            while (!feeders.isEmpty()) {
+                feeders = offerRecord(feeders, epoch);
+                if (records.isLastInBatch() || !records.next()) {
+                    break;
+                }
+            }
+            records.skipBatch();
+        }
+    }
+
+    /** Returns the feeders that are still following. */
+    private List<Feeder> offerRecord(List<Feeder> feeders, long epoch) {
+        boolean hasAnyLeft = false;
+        for (int i = 0; i < feeders.size(); i++) {
+            if (!feeders.get(i).offer(records, epoch)) {
+                leave(feeders.get(i));
+                hasAnyLeft = true;
+            }
+        }
+        return hasAnyLeft ? followersOf(records.stream()) : feeders;
+    }
+
+    private List<Feeder> followersOf(String stream) {
+        List<Feeder> known = byStream.get(stream);
+        if (known == null) {
+            known = followers.stream().filter(each -> each.concerns(stream)).toList();
+            byStream.put(stream, known);
+        }
+        return known;
+    }
+}

@@ -1,0 +1,78 @@
+package io.headrace.core.flow;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.core.journal.JournalBound;
+import io.headrace.core.stage.FormerRows;
+import io.headrace.core.stage.RecordFailure;
+import io.headrace.engine.Names;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.RecordView;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which of the journal's records a flow takes: those of its streams, its redriven ones, and notices for replicas. */
+final class RecordPicker {
+    private final FlowPlan plan;
+    private final FlowRecord record;
+    private final String redriveStream;
+    private final JournalBound start;
+    private final boolean withNotices;
+
+    private String lastStream = "";
+    private boolean readsLastStream;
+    private boolean isNotice;
+    private @Nullable RecordFailure redriven;
+
+    RecordPicker(FlowPlan plan, boolean withNotices) {
+        this.plan = plan;
+        this.record = new FlowRecord(plan.route());
+        this.redriveStream = Names.redriveStream(plan.state().key());
+        this.start = plan.state().start().bound();
+        this.withNotices = withNotices;
+    }
+
+    /** Whether the flow may take any record of this stream. Any thread may ask. */
+    boolean concerns(String stream) {
+        return reads(stream)
+                || stream.equals(redriveStream)
+                || (withNotices && stream.startsWith(Names.eventStream("")));
+    }
+
+    /** The record as the flow takes it, valid until the next call, or null. For one thread at a time. */
+    @Nullable
+    FlowRecord pick(RecordView stored) {
+        String stream = stored.stream();
+        if (!stream.equals(lastStream)) {
+            lastStream = stream;
+            readsLastStream = reads(stream);
+        }
+        String concerned = withNotices ? FormerRows.streamOf(stored) : null;
+        isNotice = concerned != null;
+        redriven = null;
+        boolean isWanted = readsLastStream || (concerned != null && reads(concerned));
+        if (isWanted && start.isReachedBy(stored.seq(), stored.receivedAt().micros())) {
+            return record.load(stored);
+        }
+        if (stream.equals(redriveStream)) {
+            redriven = Beginnings.standing(
+                    requireNonNull(RecordFailure.of(stored)),
+                    RecordFailure.errorSeqOf(stored),
+                    plan.state(),
+                    plan.journal());
+        }
+        return redriven == null ? null : redriven.restore(record.load(stored));
+    }
+
+    /** Adds the record that was last picked to a slot. */
+    void addTo(FlowSlot slot) {
+        slot.input.add(record);
+        slot.hasNotices |= isNotice;
+        if (redriven != null) {
+            slot.redriven.put(record.position(), redriven);
+        }
+    }
+
+    private boolean reads(String stream) {
+        return plan.config().reads(stream, plan.state().id());
+    }
+}

@@ -1,0 +1,66 @@
+package io.headrace.core.flow;
+
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.kit.LargeRecordTurn;
+import java.util.function.Supplier;
+
+/** One copy of a step in a flow's ring, which works on a slot input by input. For one thread at a time. */
+abstract class SlotWorker implements AutoCloseable {
+    final FlowPlan plan;
+    final FlowRecord record;
+
+    private final Activity activity;
+    private final Supplier<String> step = () -> "stage '" + runningStage() + "'";
+
+    /** {@code number} is this copy's own among the flow's, from 1. */
+    SlotWorker(FlowPlan plan, int number) {
+        this.plan = plan;
+        this.record = new FlowRecord(plan.route());
+        this.activity = new Activity(plan.report(), plan.marks().of(number));
+    }
+
+    abstract void beginSlot(FlowSlot slot);
+
+    /** Works on the input that {@link #record} shows. */
+    abstract void onInput();
+
+    /** Also called after a failure. */
+    void endSlot() {}
+
+    /** Any thread may ask, and may get a slightly stale answer. */
+    abstract String runningStage();
+
+    final void process(FlowSlot slot) {
+        activity.adopt();
+        try (LargeRecordTurn turn = new LargeRecordTurn()) {
+            boolean isLarge = turn.takeFor(Math.max(slot.input.length(), slot.output.length()));
+            beginSlot(slot);
+            for (slot.input.rewind(); slot.input.hasNext(); ) {
+                slot.input.advance();
+                processInput(slot.input.load(record).position());
+            }
+            if (isLarge) {
+                record.release();
+            }
+        } finally {
+            endSlot();
+        }
+        slot.chargeResults();
+    }
+
+    @Override
+    public void close() {
+        activity.close();
+    }
+
+    private void processInput(long position) {
+        try {
+            activity.begin(step, position);
+            onInput();
+        } catch (Error e) {
+            throw Halt.at(plan, position, runningStage(), e);
+        } finally {
+            activity.end();
+        }
+    }
+}

@@ -1,0 +1,204 @@
+package io.headrace.core.flow;
+
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.core.block.RecordBatch;
+import io.headrace.core.config.StageConfig;
+import io.headrace.core.config.StepConfig;
+import io.headrace.core.stage.Chain;
+import io.headrace.core.stage.FormerRows;
+import io.headrace.core.stage.StageRun;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.RecordFault;
+import io.headrace.engine.record.FlowRecord;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a slot's records through one run of a flow's stages. The first run starts from the input, and a later one from
+ * the results of the run before, which its own results then replace.
+ */
+final class StageWorker extends SlotWorker implements Chain.RecordSink {
+    /** The bytes that a rejection is charged for its use of memory and of the journal. */
+    private static final int REJECTION_BYTES = 4 << 10;
+
+    private static final long LEAST_BUDGET_BYTES = 512 << 10;
+
+    /** Thrown when the output of one input record exceeds its byte budget. */
+    private static final class TooMuch extends RuntimeException {
+        TooMuch() {
+            super(null, null, false, false);
+        }
+    }
+
+    private final List<StageConfig> stages;
+    private final Chain chain;
+    private final ArrayDeque<FlowSlot.Rejection> earlierRejections = new ArrayDeque<>(0);
+
+    /** The most bytes that one input record may produce, since all are held in memory and may go into one commit. */
+    private final long budgetBytes;
+
+    private RecordBatch earlierOutput;
+    private RecordBatch earlierEvents;
+    private @Nullable FlowSlot slot;
+    private boolean isFirstRun;
+    private long position;
+    private int inputBytes;
+    private long spentBytes;
+
+    StageWorker(FlowPlan plan, int number, StageRun run) {
+        super(plan, number);
+        this.stages = plan.config().stages().subList(run.from(), run.to());
+        this.budgetBytes = Math.max(
+                LEAST_BUDGET_BYTES, 2 * plan.services().limits().requestBytes().bytes());
+        this.earlierOutput = plan.resources().newBatch();
+        this.earlierEvents = plan.resources().newBatch();
+        this.chain = new Chain(plan.config(), run, plan.route(), plan.services().limits(), this);
+    }
+
+    @Override
+    void beginSlot(FlowSlot next) {
+        slot = next;
+        isFirstRun = !next.hasOutput;
+        next.hasOutput = true;
+        RecordBatch output = earlierOutput;
+        RecordBatch events = earlierEvents;
+        earlierOutput = next.output;
+        earlierEvents = next.events;
+        next.output = output;
+        next.events = events;
+        earlierOutput.rewind();
+        earlierEvents.rewind();
+        earlierRejections.addAll(next.rejections);
+        next.rejections.clear();
+        output.reserve(Math.min(next.input.length(), SlotFiller.SLOT_BYTES));
+    }
+
+    @Override
+    void onInput() {
+        position = record.position();
+        inputBytes = record.payloadLength();
+        spentBytes = 0;
+        try {
+            if (!isFirstRun) {
+                runEarlierResults();
+            } else if (!slot().hasNotices || isForStages()) {
+                chain.run(record);
+            }
+        } catch (TooMuch e) {
+            rejectWhole();
+        }
+    }
+
+    @Override
+    void endSlot() {
+        earlierOutput.clear();
+        earlierEvents.clear();
+        earlierRejections.clear();
+    }
+
+    @Override
+    String runningStage() {
+        return chain.runningStage();
+    }
+
+    @Override
+    public void accept(FlowRecord result) {
+        RecordBatch output = slot().output;
+        int before = output.length();
+        output.add(result);
+        spend(output.length() - before);
+    }
+
+    @Override
+    public void reject(String part, StepConfig stage, RecordFault fault) {
+        slot().rejections.add(new FlowSlot.Rejection(position, part, stage, fault));
+        spend(part.isEmpty() ? 0 : REJECTION_BYTES + inputBytes); // Each error record holds the whole input.
+    }
+
+    @Override
+    public void event(StepConfig stage, FlowRecord event) {
+        RecordBatch events = slot().events;
+        int before = events.length();
+        events.add(event.trace(position, "", 0));
+        spend(events.length() - before);
+    }
+
+    @Override
+    public InstantSource clock() {
+        return plan.services().clock();
+    }
+
+    @Override
+    public LongAdder counter(StepConfig stage, String name, String help) {
+        return plan.services()
+                .metrics()
+                .counter(name, help, "flow", plan.state().id(), "stage", stage.name());
+    }
+
+    @Override
+    public boolean delivers() {
+        return true;
+    }
+
+    @Override
+    public void close() {
+        super.close();
+        chain.close();
+    }
+
+    /** A notice goes through the stages only if the flow reads events. */
+    private boolean isForStages() {
+        return FormerRows.streamOf(record) == null
+                || plan.config().reads(record.stream(), plan.state().id());
+    }
+
+    /** Keeps the earlier runs' errors and events in the order of their inputs, and counts them towards the budget. */
+    private void runEarlierResults() {
+        while (!earlierRejections.isEmpty() && earlierRejections.getFirst().position() <= position) {
+            FlowSlot.Rejection rejection = earlierRejections.removeFirst();
+            if (rejection.position() == position) {
+                reject(rejection.part(), rejection.step(), rejection.fault());
+            }
+        }
+        while (earlierEvents.advanceTo(position)) {
+            event(stages.get(0), earlierEvents.load(record));
+        }
+        while (earlierOutput.advanceTo(position)) {
+            chain.resume(earlierOutput.load(record));
+        }
+    }
+
+    private FlowSlot slot() {
+        return requireNonNull(slot);
+    }
+
+    private void spend(int bytes) {
+        spentBytes += bytes;
+        if (spentBytes > budgetBytes && !stages.isEmpty()) {
+            throw new TooMuch();
+        }
+    }
+
+    private void rejectWhole() {
+        FlowSlot failed = slot();
+        Optional<FlowSlot.Rejection> first = failed.rejections.stream()
+                .filter(rejection -> rejection.position() == position)
+                .findFirst();
+        failed.rejections.removeIf(rejection -> rejection.position() == position);
+        failed.output.dropLast(position);
+        failed.events.dropLast(position);
+        String message =
+                "The records and errors made from this one are over twice limits.requestBytes. Send smaller records, or raise the limit."
+                        + first.map(rejection ->
+                                        " The first error: " + rejection.fault().getMessage())
+                                .orElse("");
+        StepConfig blamed = first.map(FlowSlot.Rejection::step).orElse(stages.get(stages.size() - 1));
+        failed.rejections.add(new FlowSlot.Rejection(
+                position, "", blamed, new RecordFault(ErrorCode.RECORD_TOO_LARGE.name(), message)));
+    }
+}
