@@ -1,5 +1,7 @@
 package io.headrace.storage;
 
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
 import io.headrace.core.block.Block;
 import java.io.Closeable;
 import java.io.IOException;
@@ -88,7 +90,9 @@ final class SegmentScanner implements Closeable {
 
     @Nullable
     Block nextStartingBefore(long before) throws IOException {
-        for (long at = BitUtil.align(end, ALIGNMENT); at < before && load(at, Block.HEADER_BYTES); at += ALIGNMENT) {
+        for (long at = BitUtil.align(end, ALIGNMENT);
+                at < before && load(at, Block.HEADER_BYTES);
+                at = nextCandidate(at + ALIGNMENT)) {
             if (blockAt(at).claims(segment.place(at))
                     && load(at, block.length())
                     && blockAt(at).matchesChecksum()) {
@@ -110,6 +114,15 @@ final class SegmentScanner implements Closeable {
     public void close() throws IOException {
         CloseHelper.close(file);
         BufferUtil.free(window);
+    }
+
+    /** The first offset from here that has a block's magic number, or that is not in the window. A seek spends its time here. */
+    private long nextCandidate(long from) {
+        int at = (int) (from - windowStart);
+        while (at <= windowLength - Integer.BYTES && block.bytes().getInt(at, LITTLE_ENDIAN) != Block.MAGIC) {
+            at += ALIGNMENT;
+        }
+        return windowStart + at;
     }
 
     private Block blockAt(long at) {

@@ -102,6 +102,7 @@ public final class Engine implements AutoCloseable {
         FlowResources resources =
                 new FlowResources(history, Runtime.getRuntime().availableProcessors(), setup.flowBytes(), metrics);
         Sequencer steps = new Sequencer(ring, pool, journal, ledger, setup.durability(), clock, metrics);
+        history.beginEpoch(steps.epoch());
         steps.whenDurable(resources::onDurable);
         sequencer = new SequencerThread(steps, failure::complete);
         services = new Services(

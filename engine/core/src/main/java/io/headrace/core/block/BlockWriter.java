@@ -30,6 +30,10 @@ public final class BlockWriter {
         this.durableSeq = nextSeq - 1;
     }
 
+    public long epoch() {
+        return epoch;
+    }
+
     public long nextSeq() {
         return firstSeq + count;
     }

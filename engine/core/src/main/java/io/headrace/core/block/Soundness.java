@@ -111,8 +111,15 @@ final class Soundness {
 
     /** Steps over a varint in its shortest form, and that many bytes. */
     private static int afterSpan(UnsafeBuffer bytes, int start, int end) {
-        int length = start < end ? bytes.getByte(start) : UNSOUND;
-        return length >= 0 && length < end - start ? start + 1 + length : afterLongSpan(bytes, start, end);
+        if (end - start > Short.BYTES) { // Nearly every length takes one or two bytes.
+            int low = bytes.getByte(start);
+            int high = low >= 0 ? 0 : bytes.getByte(start + 1);
+            int size = low >= 0 ? 1 + low : 2 + (low & 0x7F) + (high << 7);
+            if (low >= 0 || high > 0) {
+                return size <= end - start ? start + size : UNSOUND;
+            }
+        }
+        return afterLongSpan(bytes, start, end);
     }
 
     private static int afterLongSpan(UnsafeBuffer bytes, int start, int end) {

@@ -20,6 +20,15 @@ import org.jspecify.annotations.Nullable;
  * Once it has caught up it follows the {@link HeadReader}, until the ring has no room for a record. Safe for any thread.
  */
 final class Feeder implements AutoCloseable {
+    /** What becomes of a record that the head reader offers. */
+    enum Reception {
+        DONE,
+        /** The flows' memory is used up for the moment. */
+        NOT_YET,
+        /** The flow has no room, and reads on by itself. */
+        FELL_BEHIND
+    }
+
     /** A turn reads about this much, and then lets other flows have the thread. */
     private static final int TURN_BYTES = 2 * SlotFiller.SLOT_BYTES;
 
@@ -37,6 +46,7 @@ final class Feeder implements AutoCloseable {
     private final Step step;
     private final MemoryShare.Lease cursorLease;
     private final MemoryShare.Lease commitLease;
+    private final HeadPatience patience = new HeadPatience();
     private final CommitRecords records = new CommitRecords();
 
     private @Nullable CommitCursor commits;
@@ -92,17 +102,26 @@ final class Feeder implements AutoCloseable {
         return isAtHead;
     }
 
-    /** For the head reader. Returns false if the ring has no room, in which case the feeder reads on by itself. */
-    synchronized boolean offer(RecordView record, long epoch) {
+    /** For the head reader. The same record may be offered again. */
+    synchronized Reception offer(RecordView record, long epoch) {
+        Reception reception = Reception.FELL_BEHIND;
         try {
             if (hasEnded || record.seq() <= filler.readSeq() || filler.offer(record, epoch, false)) {
-                return true;
+                reception = Reception.DONE;
+            } else if (filler.lacksOnlyMemory() && patience.mayWait(System.nanoTime())) {
+                filler.publish();
+                return Reception.NOT_YET;
             }
         } catch (RuntimeException | Error e) {
             failure = e;
         }
-        fallBehind(record.seq() - 1, epoch);
-        return false;
+        if (patience.isWaiting()) {
+            patience.endWait(System.nanoTime());
+        }
+        if (reception == Reception.FELL_BEHIND) {
+            fallBehind(record.seq() - 1, epoch);
+        }
+        return reception;
     }
 
     /** For the head reader: the feeder has been offered everything through {@code seq}, and will be offered no more. */

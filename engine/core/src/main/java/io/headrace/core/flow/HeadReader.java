@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads new commits once for all the flows that have caught up, and hands each record to the flows that read its stream.
- * A sync that has no record for any of them wakes nobody. The reader never waits for a flow: one that has no room falls
- * behind and reads by itself. Safe for any thread.
+ * A sync that has no record for any of them wakes nobody. A flow whose ring is full falls behind and reads by
+ * itself, so it holds up no other. Safe for any thread.
  */
 final class HeadReader implements AutoCloseable {
     /** After a read the reader looks again by itself, so that records come in batches and syncs need not wake it. */
@@ -52,6 +52,9 @@ final class HeadReader implements AutoCloseable {
     private @Nullable CommitCursor commits;
     private long cursorSeq;
     private long readNanos;
+
+    /** Whether the current one of {@link #records} must be offered again. */
+    private boolean hasRecord;
 
     HeadReader(History history, Executor pool) {
         this.history = history;
@@ -103,6 +106,7 @@ final class HeadReader implements AutoCloseable {
         CloseHelper.quietClose(commits);
         commits = null;
         records.clear();
+        hasRecord = false;
     }
 
     private boolean mayBeFollowed(String stream) {
@@ -121,7 +125,12 @@ final class HeadReader implements AutoCloseable {
         long throughSeq = unread.throughSeq();
         long reachedSeq = throughSeq;
         try {
-            reachedSeq = followers.isEmpty() ? throughSeq : read(afterSeq, throughSeq);
+            if (followers.isEmpty()) {
+                close();
+            } else {
+                read(afterSeq, throughSeq);
+                reachedSeq = Math.max(afterSeq, cursorSeq);
+            }
         } catch (IOException | RuntimeException | Error e) {
             close(); // Each flow now reads by itself, and so reports the failure if it meets it too.
             for (Feeder feeder : List.copyOf(followers)) {
@@ -133,58 +142,60 @@ final class HeadReader implements AutoCloseable {
         offered.clear();
         unread.markRead(reachedSeq);
         readNanos = System.nanoTime();
-        return reachedSeq < throughSeq ? Step.AT_ONCE : GATHER_NANOS;
+        return reachedSeq < throughSeq && !hasRecord ? Step.AT_ONCE : GATHER_NANOS;
     }
 
-    /** Offers about a block's worth of records, and returns the last one's sequence. */
-    private long read(long afterSeq, long throughSeq) throws IOException {
+    /** Offers about a block's worth of records, or up to one that a flow has no memory for yet. */
+    private void read(long afterSeq, long throughSeq) throws IOException {
         if (commits == null || afterSeq < cursorSeq || afterSeq - cursorSeq > SEEK_RECORDS) {
             close();
             commits = new CommitCursor(history.reader().openAt(JournalBound.afterSeq(afterSeq)));
             cursorSeq = 0;
         }
-        for (int bytes = 0; cursorSeq < throughSeq && bytes < Block.MAX_BYTES; ) {
+        for (int bytes = 0; ; ) {
+            while (hasRecord || records.next()) {
+                hasRecord = !offerBatch(afterSeq, commits.epoch());
+                if (hasRecord) {
+                    return;
+                }
+            }
+            if (cursorSeq >= throughSeq || bytes >= Block.MAX_BYTES) {
+                commits.freeCommit();
+                return;
+            }
             Commit commit = commits.next();
             if (commit == null) {
                 throw new IOException("The journal ends before sequence " + throughSeq + ".");
             }
-            cursorSeq = commits.firstSeq() + commit.count() - 1;
-            if (cursorSeq > afterSeq) {
-                bytes += commit.length();
-                records.wrap(commit, commits.firstSeq());
-                offerBatches(commits.epoch());
-            }
+            bytes += commits.firstSeq() > afterSeq ? commit.length() : 0;
+            records.wrap(commit, commits.firstSeq());
         }
-        commits.freeCommit();
-        return cursorSeq;
     }
 
-    private void offerBatches(long epoch) {
-        while (records.next()) {
-            List<Feeder> feeders = followersOf(records.stream());
-            for (int i = 0; i < feeders.size(); i++) {
-                offered.add(feeders.get(i));
-            }
-            while (!feeders.isEmpty()) {
-                feeders = offerRecord(feeders, epoch);
-                if (records.isLastInBatch() || !records.next()) {
-                    break;
+    /** Offers the current record and the rest of its batch. Returns false if the current record must be offered again. */
+    private boolean offerBatch(long afterSeq, long epoch) {
+        List<Feeder> feeders = followersOf(records.stream());
+        for (int i = 0; i < feeders.size(); i++) {
+            offered.add(feeders.get(i));
+        }
+        do {
+            boolean isDone = true;
+            for (int i = 0; records.seq() > afterSeq && i < feeders.size(); i++) {
+                Feeder.Reception reception = feeders.get(i).offer(records, epoch);
+                isDone &= reception != Feeder.Reception.NOT_YET;
+                if (reception == Feeder.Reception.FELL_BEHIND) {
+                    leave(feeders.get(i--));
+                    feeders = followersOf(records.stream());
                 }
             }
-            records.skipBatch();
-        }
-    }
-
-    /** Returns the feeders that are still following. */
-    private List<Feeder> offerRecord(List<Feeder> feeders, long epoch) {
-        boolean hasAnyLeft = false;
-        for (int i = 0; i < feeders.size(); i++) {
-            if (!feeders.get(i).offer(records, epoch)) {
-                leave(feeders.get(i));
-                hasAnyLeft = true;
+            if (!isDone) {
+                cursorSeq = records.seq() - 1;
+                return false;
             }
-        }
-        return hasAnyLeft ? followersOf(records.stream()) : feeders;
+        } while (!feeders.isEmpty() && !records.isLastInBatch() && records.next());
+        records.skipBatch();
+        cursorSeq = records.seq();
+        return true;
     }
 
     private List<Feeder> followersOf(String stream) {

@@ -27,6 +27,9 @@ public final class History {
     /** The last sequence that retention has asked for. */
     private volatile long wantedSeq;
 
+    /** This run's epoch, with the last sequence before it. */
+    private volatile @Nullable Progress running;
+
     /** The last position that {@link #epochOf} found. Idle flows mostly ask for the same one. */
     private volatile @Nullable Progress lastFound;
 
@@ -35,6 +38,11 @@ public final class History {
         this.firstSeq = reader.firstSeq();
         this.reader = reader;
         this.id = id;
+    }
+
+    /** Notes the epoch that writes the records from now on, which saves looking it up. Call it before the sequencer starts. */
+    public void beginEpoch(long epoch) {
+        running = new Progress(id, epoch, 0, durableSeq());
     }
 
     /** Whether any of these streams may have a record after this sequence. It reads nothing. */
@@ -110,6 +118,10 @@ public final class History {
 
     /** The epoch that wrote a record, or {@link Progress#UNKNOWN_EPOCH} if the record cannot be read. */
     long epochOf(long seq) throws IOException {
+        Progress run = running;
+        if (run != null && seq > run.seq()) {
+            return run.epoch();
+        }
         Progress known = lastFound;
         if (known != null && known.seq() == seq) {
             return known.epoch();

@@ -34,6 +34,7 @@ final class SlotFiller implements AutoCloseable {
     private long readSeq;
     private long epoch = Progress.UNKNOWN_EPOCH;
     private long publishedSeq;
+    private boolean lacksOnlyMemory;
 
     /** The flow has been given no record after this. While a slot is open, it is the largest number. */
     private volatile long handedSeq;
@@ -97,6 +98,7 @@ final class SlotFiller implements AutoCloseable {
         }
         FlowSlot slot = open != null ? open : vacant();
         if (slot == null || !makeRoom(slot, slot.input.length() + bytes, isReadingAlone)) {
+            lacksOnlyMemory = slot != null && bytes <= Block.MAX_BYTES;
             return false;
         }
         if (open == null) {
@@ -111,6 +113,11 @@ final class SlotFiller implements AutoCloseable {
             publish();
         }
         return true;
+    }
+
+    /** Whether the record that was last refused is of an ordinary size, and the ring has a slot for it. */
+    boolean lacksOnlyMemory() {
+        return lacksOnlyMemory;
     }
 
     /** Moves past records that are not for the flow. {@code seqEpoch} is the epoch that wrote {@code seq}. */

@@ -95,6 +95,11 @@ public final class Sequencer {
         metrics.total("headrace_journal_sync_seconds_total", "Time spent in syncs.", () -> syncNanos.sum() / 1e9);
     }
 
+    /** The number that tells this run's blocks from every other run's. */
+    public long epoch() {
+        return blocks.epoch();
+    }
+
     /** Sets a short action to run after each sync, with its last sequence. Call it before the first {@link #doWork}. */
     public void whenDurable(LongConsumer action) {
         whenDurable = action;

@@ -42,18 +42,18 @@ final class Mirror {
     }
 
     String config(Db from) {
-        return serverSettings
-                + """
-
+        return """
                 sources: {c: {type: %s, %s, %s}}
                 flows: {f: {from: c, stages: [%s], targets: [{type: jdbc, %s, commitInterval: 5ms, %s}]}}
+                %s
                 """.formatted(
-                                from.isPostgres() ? "postgres-cdc, slot: " + from.name() : "mysql-cdc",
-                                from.yaml(),
-                                sourceSettings,
-                                stages,
-                                copy.yaml(),
-                                targetSettings);
+                        from.isPostgres() ? "postgres-cdc, slot: " + from.name() : "mysql-cdc",
+                        from.yaml(),
+                        sourceSettings,
+                        stages,
+                        copy.yaml(),
+                        targetSettings,
+                        serverSettings);
     }
 
     void serve() throws IOException {
