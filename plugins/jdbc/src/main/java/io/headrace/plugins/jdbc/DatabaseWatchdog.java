@@ -11,9 +11,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens sessions, and aborts them when their server has frozen. A statement may rightly be silent for hours, so no timeout
@@ -24,8 +25,17 @@ public final class DatabaseWatchdog implements AutoCloseable {
     /** A call that spans two looks has the server checked, at the cost of one login. */
     private static final int LOOK_SECONDS = 5;
 
-    private final ScheduledExecutorService timer =
-            Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("jdbc-watchdog", task));
+    /** All watchdogs share it, so that an idle flow has no thread. */
+    private static final ScheduledThreadPoolExecutor TIMER =
+            new ScheduledThreadPoolExecutor(1, task -> Threads.daemon("jdbc-watchdog", task));
+
+    static {
+        TIMER.setRemoveOnCancelPolicy(true);
+        TIMER.setKeepAliveTime(2L * LOOK_SECONDS, SECONDS);
+        TIMER.allowCoreThreadTimeOut(true);
+    }
+
+    private final @Nullable Future<?> looks;
 
     /** Each open session, and what ends it from another thread. */
     private final Map<SqlSession, AutoCloseable> sessions = new ConcurrentHashMap<>();
@@ -39,15 +49,15 @@ public final class DatabaseWatchdog implements AutoCloseable {
     private final AtomicLong edges = new AtomicLong();
 
     private volatile boolean hasGivenUp;
+    private volatile boolean isChecking;
     private long seen;
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Closing the timer ends it.
     public DatabaseWatchdog(Database database) {
         this.database = database;
         this.timeouts = timeoutsOf(database);
-        if (!timeouts.isEmpty()) {
-            timer.scheduleWithFixedDelay(this::look, LOOK_SECONDS, LOOK_SECONDS, SECONDS);
-        }
+        this.looks = timeouts.isEmpty()
+                ? null
+                : TIMER.scheduleWithFixedDelay(this::look, LOOK_SECONDS, LOOK_SECONDS, SECONDS);
     }
 
     /** Opens a session. Like {@link Database#openExisting}, it creates no SQLite file. */
@@ -105,16 +115,29 @@ public final class DatabaseWatchdog implements AutoCloseable {
 
     @Override
     public void close() {
-        timer.shutdownNow();
+        if (looks != null) {
+            looks.cancel(false);
+        }
     }
 
     private void look() {
         long now = edges.get();
-        if (now % 2 == 1 && now == seen && isFrozen() && now == edges.get()) {
-            hasGivenUp = true;
-            sessions.values().forEach(Remote::close);
+        if (now % 2 == 1 && now == seen && !isChecking) {
+            isChecking = true;
+            Threads.daemon("jdbc-check", () -> check(now)).start();
         }
         seen = now;
+    }
+
+    private void check(long call) {
+        try {
+            if (isFrozen() && call == edges.get()) {
+                hasGivenUp = true;
+                sessions.values().forEach(Remote::close);
+            }
+        } finally {
+            isChecking = false;
+        }
     }
 
     /** Tries a login. A server that refuses it, as for too many connections, has answered and so is not frozen. */
