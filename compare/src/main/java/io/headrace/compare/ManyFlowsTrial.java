@@ -55,7 +55,7 @@ record ManyFlowsTrial(Path folder, Rounds rounds, ComparisonPlan plan, Results r
             LockSupport.parkNanos(plan.duration().multipliedBy(WATCHED_ROUNDS).toNanos());
             double share = (double) server.usage.cpuTime().minus(before).toNanos() / (System.nanoTime() - started);
             results.add(Measure.IDLE_FLOWS_CPU, server.name, 100 * share);
-            results.add(Measure.IDLE_FLOWS_THREADS, server.name, server.usage.threads());
+            results.add(Measure.IDLE_FLOWS_THREADS, server.name, (double) server.usage.threads());
             results.add(
                     Measure.IDLE_FLOWS_RESIDENT,
                     server.name,

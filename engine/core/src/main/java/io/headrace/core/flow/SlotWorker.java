@@ -10,7 +10,7 @@ abstract class SlotWorker implements AutoCloseable {
     final FlowRecord record;
 
     private final Activity activity;
-    private final Supplier<String> step = () -> "stage '" + runningStage() + "'";
+    private final Supplier<String> step = this::describeStep;
 
     /** {@code number} is this copy's own among the flow's, from 1. */
     SlotWorker(FlowPlan plan, int number) {
@@ -51,6 +51,10 @@ abstract class SlotWorker implements AutoCloseable {
     @Override
     public void close() {
         activity.close();
+    }
+
+    private String describeStep() {
+        return "stage '" + runningStage() + "'";
     }
 
     private void processInput(long position) {

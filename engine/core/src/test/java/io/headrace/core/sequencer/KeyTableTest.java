@@ -45,7 +45,7 @@ class KeyTableTest {
             private int next = keys;
 
             @Override
-            public void write(byte[] bytes, int offset, int length) {
+            public synchronized void write(byte[] bytes, int offset, int length) {
                 super.write(bytes, offset, length);
                 for (int i = 0; i < 2500; i++, next++) {
                     table.add(key(next), next, 1);
