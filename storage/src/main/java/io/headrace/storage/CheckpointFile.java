@@ -64,7 +64,8 @@ final class CheckpointFile {
                             new BufferedInputStream(Channels.newInputStream(file.position(0)), BUFFER_BYTES));
                     int version = in.readInt();
                     in.skipNBytes(Integer.BYTES);
-                    state.load(in, version, next.get().firstSeq() - 1);
+                    boolean isExact = version > 1 && next.get().number() == number;
+                    state.load(in, version, isExact ? 0 : next.get().firstSeq() - 1);
                     return next;
                 }
             }

@@ -2,8 +2,10 @@ package io.headrace.storage;
 
 import io.headrace.core.journal.JournalState;
 import io.headrace.engine.io.Disk;
+import io.headrace.kit.IoErrors;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -20,8 +22,8 @@ final class Checkpointer {
     private final JournalState state;
     private final Space space;
 
-    /** Whether the last checkpoint is in place, once that is known. */
-    private CompletableFuture<Boolean> written = CompletableFuture.completedFuture(true);
+    /** Completes with what kept the last checkpoint from being written, if anything did. */
+    private CompletableFuture<Optional<Throwable>> written = CompletableFuture.completedFuture(Optional.empty());
 
     private volatile long bytes;
 
@@ -38,9 +40,17 @@ final class Checkpointer {
         return bytes;
     }
 
-    /** Whether the last checkpoint could not be written. The next is then written at once, so that the cause is dealt with. */
+    /** Throws if the last checkpoint has failed for any reason but a full disk, since a failed sync is never tried again. */
+    void requireSound() throws IOException {
+        Throwable failure = failure().orElse(null);
+        if (failure != null && !(failure instanceof IOException e && IoErrors.isOutOfSpace(e))) {
+            throw new IOException(data.checkpoint() + ": " + IoErrors.describe(failure), failure);
+        }
+    }
+
+    /** Whether the last checkpoint could not be written. The next is then written at once, and waits for room. */
     boolean hasFailed() {
-        return !written.getNow(true);
+        return failure().isPresent();
     }
 
     boolean isWriting() {
@@ -49,14 +59,16 @@ final class Checkpointer {
 
     /** Stores the present state as that before this segment. */
     void write(Segment before, boolean mayDefer) throws IOException {
-        if (written.join() && mayDefer && bytes > SMALL_BYTES && !space.isFull()) {
-            CompletableFuture<Boolean> outcome = new CompletableFuture<>();
+        await();
+        requireSound();
+        if (!hasFailed() && mayDefer && bytes > SMALL_BYTES && !space.isFull()) {
+            CompletableFuture<Optional<Throwable>> outcome = new CompletableFuture<>();
             JournalState.Snapshot snapshot = state.snapshot();
             written = outcome;
             disk.inBackground(() -> outcome.complete(tryWrite(before, snapshot)));
         } else {
             space.insist(bytes, () -> write(before, state.snapshot()));
-            written = CompletableFuture.completedFuture(true);
+            written = CompletableFuture.completedFuture(Optional.empty());
         }
     }
 
@@ -65,12 +77,16 @@ final class Checkpointer {
         written.join();
     }
 
-    private boolean tryWrite(Segment before, JournalState.Snapshot snapshot) {
+    private Optional<Throwable> failure() {
+        return written.getNow(Optional.empty());
+    }
+
+    private Optional<Throwable> tryWrite(Segment before, JournalState.Snapshot snapshot) {
         try {
             write(before, snapshot);
-            return true;
+            return Optional.empty();
         } catch (IOException | RuntimeException | Error e) {
-            return false;
+            return Optional.of(e);
         }
     }
 

@@ -134,6 +134,7 @@ public final class ChronicleJournal implements JournalStore {
 
     @Override
     public void reviewRoom() throws IOException {
+        checkpoints.requireSound();
         space.review();
     }
 

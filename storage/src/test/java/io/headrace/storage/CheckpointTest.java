@@ -1,6 +1,7 @@
 package io.headrace.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headrace.engine.io.Disk;
 import java.io.IOException;
@@ -20,6 +21,7 @@ class CheckpointTest {
 
     private final Queue<Runnable> background = new ArrayDeque<>();
     private int failuresLeft;
+    private String failure = "No space left on device";
 
     private final Disk disk = new Disk() {
         @Override
@@ -30,7 +32,7 @@ class CheckpointTest {
         @Override
         public void sync(FileChannel file, Path path) throws IOException {
             if (path.endsWith("checkpoint.tmp") && failuresLeft-- > 0) {
-                throw new IOException("No space left on device");
+                throw new IOException(failure);
             }
             super.sync(file, path);
         }
@@ -76,7 +78,7 @@ class CheckpointTest {
     }
 
     @Test
-    void aCheckpointThatFailsInTheBackgroundIsWrittenAgainAtOnce() throws Exception {
+    void aCheckpointThatFindsNoRoomIsWrittenAgainAtOnce() throws Exception {
         try (Rig rig = new Rig(folder, disk)) {
             roll(rig);
             failuresLeft = 1;
@@ -87,6 +89,18 @@ class CheckpointTest {
 
             assertThat(background).isEmpty();
             assertThat(checkpointed()).isEqualTo(4);
+        }
+    }
+
+    @Test
+    void aCheckpointWhoseSyncFailsStopsTheJournal() throws Exception {
+        try (Rig rig = new Rig(folder, disk)) {
+            roll(rig);
+            failure = "Input/output error";
+            failuresLeft = 1;
+            background.remove().run();
+
+            assertThatThrownBy(rig.sequencer::doWork).hasMessageContaining("Input/output error");
         }
     }
 

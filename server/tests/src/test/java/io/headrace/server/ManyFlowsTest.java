@@ -59,8 +59,12 @@ class ManyFlowsTest {
     }
 
     @Test
-    void anIdleFlowDoesNotHoldUpRetention() throws IOException {
-        server.start("journal: {retain: {bytes: 128KiB}}", flows(2, i -> copy(i, "in" + i, "")));
+    void anIdleFlowNeitherHoldsUpRetentionNorIsTakenToLag() throws IOException {
+        server.start(
+                "journal: {retain: {bytes: 128KiB}}",
+                "flows: {f0: " + copy(0, "in0", "") + ",",
+                "f1: {from: in1, maxLag: 1, targets: [{type: files, root: out}]}}");
+        await().until(() -> server.metric(AT_HEAD) == 2);
 
         for (int i = 0; i < 10; i++) {
             server.post("other", records(0, 40));
@@ -68,8 +72,12 @@ class ManyFlowsTest {
 
         await().until(() ->
                 server.get("/v1/status").json().at("/journal/firstSeq").asLong() > 200);
+        server.disk.failOutputAt(1, 1); // The flow starts again from its stored position.
         server.post("in1", "1");
-        server.awaitValues("out1", "1");
+        server.settle("f1");
+        assertThat(server.disk.outputFailures()).isOne();
+        assertThat(Output.lines(server.folder().resolve("out"))).containsExactly("1");
+        assertThat(server.flow("f1").has("warning")).isFalse();
     }
 
     @ParameterizedTest(name = "on shared threads: {0}")
@@ -182,6 +190,22 @@ class ManyFlowsTest {
         server.awaitDelivered("f0");
         server.post("in", "3");
         await().until(() -> server.metric("headrace_flow_records_total{flow=\"f0\",target=\"stream\"}") == 1);
+    }
+
+    /** Each rewind stores the flow's ever longer state, in a commit without records. */
+    @Test
+    void aSegmentThatBeginsWithManyCommitsWithoutRecordsIsReadThrough() throws IOException {
+        String config = flows(2, i -> copy(i, "in" + i, ""));
+        server.start(config).post("other", "1 ".repeat(5000));
+        server.start(config);
+        await().until(() -> server.metric(AT_HEAD) == 2);
+
+        while (server.metric("headrace_journal_written_bytes_total") < 1200 << 10) {
+            assertThat(server.control("f1/rewind?to=latest").status()).isEqualTo(200);
+        }
+        server.post("in0", "1");
+
+        server.awaitValues("out0", "1");
     }
 
     private static String flows(int count, IntFunction<String> flow) {

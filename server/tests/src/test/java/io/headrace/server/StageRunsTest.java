@@ -3,9 +3,11 @@ package io.headrace.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headrace.rig.Output;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -58,6 +60,35 @@ class StageRunsTest {
                         .mapToObj("{\"at\":\"%d\"}"::formatted)
                         .toList());
         assertThat(server.records("out").get(0).toString()).contains("DECIMAL");
+    }
+
+    /** A target with a condition encodes every record by itself, and so shows what the other's files must be. */
+    @ParameterizedTest(name = "stages: {0}")
+    @ValueSource(strings = {"", "{type: split}"})
+    void recordsThatAreEncodedAheadGiveTheSameFilesAndErrors(String stages) throws IOException {
+        server.startHeld(
+                "flows: {f: {from: in, stages: [" + stages + "], targets: [",
+                "{id: ahead, type: files, root: ahead, format: csv, maxRecords: 7000},",
+                "{id: alone, type: files, root: alone, format: csv, maxRecords: 7000, when: '${1 < 2}'}]}}");
+        IntFunction<String> value = n -> n % 1000 == 3
+                ? "3"
+                : "{\"n\":%d,\"c%d\":\"%s\"}".formatted(n, n / 4000, "x".repeat(n == 5000 ? 70_000 : 30));
+        server.post(
+                "in",
+                IntStream.range(0, 10_000)
+                        .mapToObj(n -> stages.isEmpty()
+                                ? value.apply(2 * n) + " " + value.apply(2 * n + 1)
+                                : "[" + value.apply(2 * n) + "," + value.apply(2 * n + 1) + "]")
+                        .collect(Collectors.joining("\n")));
+
+        server.startFlows();
+        server.settle("f");
+
+        List<String> files = Output.byFile(server.folder().resolve("ahead"));
+        assertThat(files).hasSize(3).first().asString().startsWith("n,c0,c1 0,");
+        assertThat(files.equals(Output.byFile(server.folder().resolve("alone"))))
+                .isTrue();
+        assertThat(server.errorCodes("f")).hasSize(2 * 20);
     }
 
     @ParameterizedTest(name = "{0} copies")

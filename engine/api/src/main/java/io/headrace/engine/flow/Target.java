@@ -1,13 +1,17 @@
 package io.headrace.engine.flow;
 
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.format.Encoder;
 import io.headrace.engine.record.FlowRecord;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +78,11 @@ public interface Target extends Closeable {
         default long unsettledFrom() {
             return 0;
         }
+
+        /** The last position of that batch. */
+        default long unsettledThrough() {
+            return unsettledFrom();
+        }
     }
 
     /** A target that may have to commit although no record has come, for example to close a file at the end of its hour. */
@@ -85,6 +94,16 @@ public interface Target extends Closeable {
         default long nanosUntilTime(long nowNanos) {
             return Duration.ofMillis(250).toNanos();
         }
+    }
+
+    /** A target whose records the engine may encode ahead, on all cores. It still gets {@link #write} for some records. */
+    interface Encoding extends Target {
+        /** What makes the target's encoders, on any thread. Empty if encoding costs less than handing it over. */
+        Optional<Supplier<Encoder>> encoders();
+
+        /** Like {@link #write}, for a record of which one of those encoders has made these bytes. */
+        void writeEncoded(FlowRecord record, Encoder.Layout layout, DirectBuffer bytes, int offset, int length)
+                throws IOException;
     }
 
     /** A target that commits only between source transactions, so that each of them appears whole. */

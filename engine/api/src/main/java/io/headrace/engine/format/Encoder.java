@@ -9,8 +9,8 @@ import io.headrace.engine.value.TextBuffer;
 import java.util.List;
 
 /**
- * Turns each record into an entry of a {@link Spool}, from which the format later writes the file. One thread calls
- * it.
+ * Turns each record into an entry of a {@link Spool}, from which the format later writes the file. One thread at a time
+ * calls it. A file's records may go to several encoders, so an entry must not depend on the records before it.
  */
 public interface Encoder {
     /**

@@ -28,8 +28,8 @@ final class Attempt implements AutoCloseable {
     private final Delivery delivery;
     private final Pipeline pipeline;
 
-    /** Whether the held slots start a batch that a target must get whole, so that they wait for the slots behind them. */
-    private boolean isGathering;
+    /** While the held slots have the start of an unsettled batch, that batch's last position. Otherwise 0. */
+    private long batchEnd;
 
     private boolean hasEnded;
     private boolean isOver;
@@ -40,20 +40,7 @@ final class Attempt implements AutoCloseable {
         this.lanes = lanes;
         this.activity = activity;
         this.delivery = new Delivery(plan, lanes, activity);
-        long[] batchStarts = lanes.stream()
-                .mapToLong(TargetLane::unsettledFrom)
-                .filter(position -> position != 0)
-                .toArray();
-        this.pipeline = new Pipeline(
-                plan,
-                delivery.seq(),
-                lastSeq,
-                position -> contains(batchStarts, position),
-                lanes.stream()
-                        .filter(TargetLane::isReplica)
-                        .map(lane -> lane.config)
-                        .toList(),
-                onWork);
+        this.pipeline = new Pipeline(plan, delivery.seq(), lastSeq, lanes, onWork);
         plan.report().passQuietWith(pipeline::quietThrough);
     }
 
@@ -86,16 +73,18 @@ final class Attempt implements AutoCloseable {
             if (slot == null) {
                 return rest();
             }
-            if (slot.startsBatch) {
-                flush();
-                isGathering = true;
+            if (slot.batchEnd != 0) {
+                if (!isGathering()) {
+                    flush();
+                }
+                batchEnd = Math.max(batchEnd, slot.batchEnd);
             }
             deliver(slot);
             if (delivery.heldSlots() == pipeline.mostHeld || hasEnded) {
                 flush();
                 flushes++;
             }
-            if (!isGathering) {
+            if (!isGathering()) {
                 delivery.commitWhatIsDue();
             }
         }
@@ -151,15 +140,19 @@ final class Attempt implements AutoCloseable {
     }
 
     private void flush() throws IOException {
-        isGathering = false;
+        batchEnd = 0;
         int flushed = delivery.flushHeld();
         if (flushed > 0) {
             pipeline.release(flushed);
         }
     }
 
+    private boolean isGathering() {
+        return delivery.seq() < batchEnd;
+    }
+
     private long rest() throws IOException {
-        if (isGathering && pipeline.hasMore()) {
+        if (isGathering()) {
             return Step.WHEN_WOKEN;
         }
         flush();
@@ -169,14 +162,5 @@ final class Attempt implements AutoCloseable {
         return plan.report().phase() == FlowReport.FlowPhase.RETRYING
                 ? Math.min(pauseNanos, RECOVERY_NANOS)
                 : pauseNanos;
-    }
-
-    private static boolean contains(long[] positions, long position) {
-        for (long each : positions) {
-            if (each == position) {
-                return true;
-            }
-        }
-        return false;
     }
 }

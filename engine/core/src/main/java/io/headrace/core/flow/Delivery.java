@@ -35,7 +35,7 @@ final class Delivery implements AutoCloseable {
      * A smaller record cannot exhaust the heap in a target, so it is not blamed for a crash. A target's first write after a
      * start can take seconds to load its client, and two kills within that time would otherwise hold the flow.
      */
-    private static final int SUSPECT_BYTES = 64 << 10;
+    static final int SUSPECT_BYTES = 64 << 10;
 
     private final FlowPlan plan;
     private final TargetLane[] lanes;
@@ -53,6 +53,7 @@ final class Delivery implements AutoCloseable {
     private final List<FlowSlot> held = new ArrayList<>();
 
     private long lastInputNanos;
+    private int outputIndex;
     private long inputSeq;
     private long seq;
 
@@ -125,7 +126,7 @@ final class Delivery implements AutoCloseable {
     void deliver(FlowSlot slot) throws IOException {
         held.add(slot);
         lastInputNanos = slot.input.count() == 0 ? lastInputNanos : plan.nanoTime();
-        slot.output.rewind();
+        outputIndex = 0;
         slot.events.rewind();
         slot.formers.rewind();
         for (slot.input.rewind(); slot.input.hasNext(); ) {
@@ -236,12 +237,12 @@ final class Delivery implements AutoCloseable {
                 fail(slot, rejection, targets, isChange(slot.input.load(record)));
             }
         }
-        while (slot.output.advanceTo(position)) {
+        for (; slot.output.advanceTo(position); outputIndex++) {
             for (TargetLane lane : lanes) {
                 String part = slot.output.load(record).part();
                 try {
                     if (isOwed(lane, position, part)) {
-                        write(lane, position);
+                        write(slot, lane, position);
                     }
                 } catch (RecordFault fault) {
                     fail(
@@ -254,14 +255,14 @@ final class Delivery implements AutoCloseable {
         }
     }
 
-    private void write(TargetLane lane, long position) throws IOException {
+    private void write(FlowSlot slot, TargetLane lane, long position) throws IOException {
         if (record.payloadLength() >= SUSPECT_BYTES) {
             activity.begin(lane.step, position);
         } else {
             activity.beginUnmarked(lane.step, position);
         }
         try {
-            lane.write(record);
+            lane.write(record, slot, outputIndex);
         } catch (Error e) {
             throw Halt.at(plan, position, lane.id, e);
         } finally {

@@ -262,7 +262,9 @@ final class Feeder implements AutoCloseable {
     }
 
     private long awaitMemory() {
-        filler.publish();
+        if (!filler.holdsBatch()) {
+            filler.publish();
+        }
         return MEMORY_NANOS;
     }
 

@@ -120,7 +120,9 @@ public final class Flow {
     /** Whether retention must keep this stretch because a target of the flow still needs it. */
     boolean holds(Holds.Stretch stretch) {
         MaxLag maxLag = config.maxLag();
-        return (maxLag == null || !maxLag.isExceededAt(stretch))
+        // An idle flow is not behind, however old its stored position is. It has only to store a newer one.
+        boolean isPast = report.phase() == FlowPhase.RUNNING && report.deliveredSeq() >= stretch.lastSeq();
+        return (maxLag == null || isPast || !maxLag.isExceededAt(stretch))
                 && config.targets().stream().anyMatch(target -> report.needs(target.name(), stretch.lastSeq()));
     }
 

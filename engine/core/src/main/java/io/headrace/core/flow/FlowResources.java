@@ -39,7 +39,7 @@ public final class FlowResources implements AutoCloseable {
     final HeadReader head;
 
     /** The shares do the limiting, before a buffer is asked for. */
-    private final BufferPool buffers = new BufferPool(Long.MAX_VALUE);
+    final BufferPool buffers = new BufferPool(Long.MAX_VALUE);
 
     /** Make it before the sequencer starts, and have the sequencer call {@link #onDurable}. */
     public FlowResources(History history, int workers, long budgetBytes, Metrics metrics) {

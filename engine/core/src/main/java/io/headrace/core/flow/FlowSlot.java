@@ -32,6 +32,9 @@ final class FlowSlot {
     final ArrayDeque<Target.Replica.Match> matches = new ArrayDeque<>(0);
     final ArrayDeque<Rejection> rejections = new ArrayDeque<>(0);
 
+    /** The output as targets' encoders have made it, by target. */
+    final Map<String, EncodedRecords> encoded = new HashMap<>();
+
     /** The original failure of each redriven input record, by position. */
     final Map<Long, RecordFailure> redriven = new HashMap<>();
 
@@ -44,8 +47,8 @@ final class FlowSlot {
     /** Whether the input has a notice, which is not for every target. */
     boolean hasNotices;
 
-    /** Whether the first record starts a batch that a target was sending when the last attempt ended. */
-    boolean startsBatch;
+    /** If the first record starts one of the {@link UnsettledBatches}, that batch's last position. Otherwise 0. */
+    long batchEnd;
 
     /** Whether this is the last slot, because the range has ended or because of {@link #failure}. */
     boolean last;
@@ -63,6 +66,15 @@ final class FlowSlot {
         this.formers = resources.newBatch();
     }
 
+    /** Readies the output for reading. Without stages it is the input. */
+    void finishOutput() {
+        if (!hasOutput) {
+            output.mirror(input);
+            hasOutput = true;
+        }
+        output.rewind();
+    }
+
     /** Notes bytes that were taken for this slot, which {@link #clear} gives back. */
     void charge(MemoryShare.Lease from, long bytes) {
         lease = from;
@@ -73,6 +85,9 @@ final class FlowSlot {
     void chargeResults() {
         long excess =
                 (long) input.capacity() + output.capacity() + events.capacity() + formers.capacity() - chargedBytes;
+        for (EncodedRecords each : encoded.values()) {
+            excess += each.capacity();
+        }
         if (lease != null && excess > 0) {
             lease.take(excess);
             chargedBytes += excess;
@@ -94,10 +109,12 @@ final class FlowSlot {
         matches.clear();
         rejections.clear();
         redriven.clear();
+        encoded.values().forEach(EncodedRecords::close);
+        encoded.clear();
         throughSeq = 0;
         hasOutput = false;
         hasNotices = false;
-        startsBatch = false;
+        batchEnd = 0;
         if (lease != null) {
             lease.giveBack(chargedBytes);
         }

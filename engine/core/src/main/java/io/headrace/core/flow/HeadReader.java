@@ -150,7 +150,7 @@ final class HeadReader implements AutoCloseable {
         if (commits == null || afterSeq < cursorSeq || afterSeq - cursorSeq > SEEK_RECORDS) {
             close();
             commits = new CommitCursor(history.reader().openAt(JournalBound.afterSeq(afterSeq)));
-            cursorSeq = 0;
+            cursorSeq = afterSeq;
         }
         for (int bytes = 0; ; ) {
             while (hasRecord || records.next()) {
@@ -194,7 +194,7 @@ final class HeadReader implements AutoCloseable {
             }
         } while (!feeders.isEmpty() && !records.isLastInBatch() && records.next());
         records.skipBatch();
-        cursorSeq = records.seq();
+        cursorSeq = Math.max(cursorSeq, records.seq());
         return true;
     }
 

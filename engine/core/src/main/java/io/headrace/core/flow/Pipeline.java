@@ -13,13 +13,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import org.agrona.BitUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A flow's Disruptor ring, with its feeder and a handler for each run of stages. Each handler follows the one before, and
+ * A flow's Disruptor ring, with its feeder and a handler for each run of stages and each target's encoding. Each handler follows the one before, and
  * the consumer takes slots in order behind the last, so results do not depend on the number of threads. For one consumer.
  */
 final class Pipeline implements AutoCloseable {
@@ -28,6 +27,9 @@ final class Pipeline implements AutoCloseable {
 
     /** Where a slot has one record, the ring has to hold a target's whole batch too. */
     private static final int LEAST_SINGLE_RECORD_SLOTS = 256;
+
+    /** A target encodes a smaller slot by itself, in less time than another thread takes to wake. */
+    private static final int LEAST_ENCODED_BYTES = 4 << 10;
 
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -48,18 +50,11 @@ final class Pipeline implements AutoCloseable {
     /**
      * Starts to read what follows {@code afterSeq}, through {@code lastSeq}.
      *
-     * @param startsBatch accepts the positions that must be first in their slots
      * @param onFinished is told when there may be a slot to take
      */
-    Pipeline(
-            FlowPlan plan,
-            long afterSeq,
-            long lastSeq,
-            LongPredicate startsBatch,
-            List<TargetConfig> replicas,
-            Runnable onFinished) {
+    Pipeline(FlowPlan plan, long afterSeq, long lastSeq, List<TargetLane> lanes, Runnable onFinished) {
         this.onFinished = onFinished;
-        List<StageHandler.Job> jobs = jobs(plan, replicas);
+        List<StageHandler.Job> jobs = jobs(plan, lanes);
         boolean takesSingles = plan.config().hasConcurrentStage();
         int copies = jobs.stream().mapToInt(job -> job.width(plan)).sum();
         int size = Math.max(
@@ -80,8 +75,8 @@ final class Pipeline implements AutoCloseable {
             number += job.width(plan);
         }
         this.finished = before;
-        RecordPicker picker = new RecordPicker(plan, !replicas.isEmpty());
-        this.filler = new SlotFiller(plan, ring, picker, afterSeq, startsBatch, () -> wake(0));
+        RecordPicker picker = new RecordPicker(plan, lanes.stream().anyMatch(TargetLane::isReplica));
+        this.filler = new SlotFiller(plan, ring, picker, afterSeq, UnsettledBatches.of(lanes), () -> wake(0));
         this.feeder = new Feeder(plan, picker, filler, lastSeq);
         handlers.forEach(handler -> handler.open(this::fail));
         feeder.wake();
@@ -95,15 +90,8 @@ final class Pipeline implements AutoCloseable {
             return null;
         }
         FlowSlot slot = ring.get(++taken);
-        if (!slot.hasOutput) {
-            slot.output.mirror(slot.input);
-        }
+        slot.finishOutput();
         return slot;
-    }
-
-    /** Whether the handlers have slots that the consumer has yet to take. */
-    boolean hasMore() {
-        return taken < ring.getCursor();
     }
 
     /** Hands back the oldest slots that the consumer holds. */
@@ -161,7 +149,11 @@ final class Pipeline implements AutoCloseable {
         onFinished.run();
     }
 
-    private static List<StageHandler.Job> jobs(FlowPlan plan, List<TargetConfig> replicas) {
+    private static List<StageHandler.Job> jobs(FlowPlan plan, List<TargetLane> lanes) {
+        List<TargetConfig> replicas = lanes.stream()
+                .filter(TargetLane::isReplica)
+                .map(lane -> lane.config)
+                .toList();
         List<StageHandler.Job> jobs = new ArrayList<>();
         StageRun whole = StageRun.whole(plan.config());
         if (!replicas.isEmpty()) {
@@ -178,6 +170,14 @@ final class Pipeline implements AutoCloseable {
         }
         for (StageRun run : StageRun.split(plan.config())) {
             jobs.add(new StageHandler.Job(run, slot -> true, number -> new StageWorker(plan, number, run)));
+        }
+        StageRun noStages = new StageRun(0, 0, 0, true);
+        for (TargetLane lane : lanes) {
+            lane.encoders()
+                    .ifPresent(encoders -> jobs.add(new StageHandler.Job(
+                            noStages,
+                            slot -> slot.input.length() >= LEAST_ENCODED_BYTES,
+                            number -> new EncodingWorker(plan, number, lane.id, encoders.get()))));
         }
         return jobs;
     }

@@ -8,7 +8,6 @@ import io.headrace.core.memory.MemoryShare;
 import io.headrace.engine.flow.Progress;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.RecordView;
-import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The producer of a flow's ring: fills slots with the flow's records, within the memory budget. For one thread at a time. */
@@ -24,7 +23,7 @@ final class SlotFiller implements AutoCloseable {
 
     private final RingBuffer<FlowSlot> ring;
     private final RecordPicker picker;
-    private final LongPredicate startsBatch;
+    private final UnsettledBatches unsettled;
     private final int slotRecords;
     private final MemoryShare.Lease small;
     private final MemoryShare.Lease large;
@@ -39,17 +38,17 @@ final class SlotFiller implements AutoCloseable {
     /** The flow has been given no record after this. While a slot is open, it is the largest number. */
     private volatile long handedSeq;
 
-    /** A position that {@code startsBatch} accepts is the first in its slot. */
+    /** The first record of an unsettled batch is also the first in its slot. */
     SlotFiller(
             FlowPlan plan,
             RingBuffer<FlowSlot> ring,
             RecordPicker picker,
             long afterSeq,
-            LongPredicate startsBatch,
+            UnsettledBatches unsettled,
             Runnable onPublished) {
         this.ring = ring;
         this.picker = picker;
-        this.startsBatch = startsBatch;
+        this.unsettled = unsettled;
         this.onPublished = onPublished;
         this.slotRecords = plan.config().hasConcurrentStage() ? 1 : Integer.MAX_VALUE;
         this.weight = plan.config().stages().isEmpty() ? 1 : 2;
@@ -75,9 +74,9 @@ final class SlotFiller implements AutoCloseable {
         return ring.getMinimumGatingSequence() == ring.getCursor();
     }
 
-    /** Whether the open slot starts a batch that a target must get whole. */
+    /** Whether the open slot has the start of an unsettled batch, and is waiting for its end. */
     boolean holdsBatch() {
-        return open != null && open.startsBatch;
+        return open != null && readSeq < open.batchEnd;
     }
 
     /**
@@ -92,18 +91,18 @@ final class SlotFiller implements AutoCloseable {
             return true;
         }
         int bytes = RecordBatch.mostBytesOf(record);
-        boolean starts = startsBatch.test(stored.seq());
-        if (open != null && (starts || storedEpoch != epoch || open.input.length() + bytes > SLOT_BYTES)) {
+        long batchEnd = unsettled.endOfBatchAt(stored.seq());
+        if (open != null && (batchEnd != 0 || storedEpoch != epoch || open.input.length() + bytes > SLOT_BYTES)) {
             publish();
         }
         FlowSlot slot = open != null ? open : vacant();
-        if (slot == null || !makeRoom(slot, slot.input.length() + bytes, isReadingAlone)) {
+        if (slot == null || !makeRoom(slot, slot.input.length() + bytes, stored.seq(), isReadingAlone)) {
             lacksOnlyMemory = slot != null && bytes <= Block.MAX_BYTES;
             return false;
         }
         if (open == null) {
             open = slot;
-            slot.startsBatch = starts;
+            slot.batchEnd = batchEnd;
             handedSeq = Long.MAX_VALUE;
         }
         picker.addTo(slot);
@@ -172,8 +171,8 @@ final class SlotFiller implements AutoCloseable {
         return ring.hasAvailableCapacity(1) ? ring.get(ring.getCursor() + 1) : null;
     }
 
-    /** A flow needs one slot to make progress. It gets more only while memory is plentiful. */
-    private boolean makeRoom(FlowSlot slot, int bytes, boolean isReadingAlone) {
+    /** A flow needs one slot to make progress. It gets more only while memory is plentiful, unless they are single records. */
+    private boolean makeRoom(FlowSlot slot, int bytes, long position, boolean isReadingAlone) {
         if (bytes <= slot.input.capacity()) {
             return true;
         }
@@ -181,9 +180,9 @@ final class SlotFiller implements AutoCloseable {
         int capacity = BufferPool.capacityFor(Math.max(bytes, Math.min(SLOT_BYTES, GROWTH * slot.input.capacity())));
         long more = (long) weight * (capacity - slot.input.capacity());
         MemoryShare.Lease lease = isLarge ? large : small;
-        if (isReadingAlone && (isLarge || isRingEmpty())) {
+        if (isReadingAlone && (isLarge || isRingEmpty() || unsettled.cover(position))) {
             lease.take(more);
-        } else if (!(isRingEmpty() ? lease.tryTake(more) : lease.tryTakeSpare(more))) {
+        } else if (!(isRingEmpty() || slotRecords == 1 ? lease.tryTake(more) : lease.tryTakeSpare(more))) {
             return false;
         }
         slot.charge(lease, more);

@@ -30,6 +30,16 @@ abstract class SlotWorker implements AutoCloseable {
     /** Any thread may ask, and may get a slightly stale answer. */
     abstract String runningStage();
 
+    /** Names the step in the status of a stuck flow. */
+    String describeStep() {
+        return "stage '" + runningStage() + "'";
+    }
+
+    /** Whether the record in hand is a suspect if the process ends. */
+    boolean mayBeBlamed() {
+        return true;
+    }
+
     final void process(FlowSlot slot) {
         activity.adopt();
         try (LargeRecordTurn turn = new LargeRecordTurn()) {
@@ -53,13 +63,13 @@ abstract class SlotWorker implements AutoCloseable {
         activity.close();
     }
 
-    private String describeStep() {
-        return "stage '" + runningStage() + "'";
-    }
-
     private void processInput(long position) {
         try {
-            activity.begin(step, position);
+            if (mayBeBlamed()) {
+                activity.begin(step, position);
+            } else {
+                activity.beginUnmarked(step, position);
+            }
             onInput();
         } catch (Error e) {
             throw Halt.at(plan, position, runningStage(), e);

@@ -9,11 +9,13 @@ import io.headrace.core.stage.ReplicaGate;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Progress;
 import io.headrace.engine.flow.Target;
+import io.headrace.engine.format.Encoder;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.JournalTime;
 import io.headrace.kit.IoErrors;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -151,19 +153,33 @@ final class TargetLane implements AutoCloseable {
         return progress.seq();
     }
 
-    long unsettledFrom() {
-        return target instanceof Target.Recovering recovering ? recovering.unsettledFrom() : 0;
+    Optional<UnsettledBatches.Batch> unsettled() {
+        return target instanceof Target.Recovering recovering && recovering.unsettledFrom() != 0
+                ? Optional.of(new UnsettledBatches.Batch(recovering.unsettledFrom(), recovering.unsettledThrough()))
+                : Optional.empty();
     }
 
     boolean isDirty() {
         return uncommitted > 0;
     }
 
-    /** Writes a record to the target. Throws a {@link RecordFault} if the target rejects it. */
-    void write(FlowRecord record) throws IOException {
+    /** Empty for a target with a condition too, since most of the encoding ahead could then be wasted. */
+    Optional<Supplier<Encoder>> encoders() {
+        return config.when() == null && target instanceof Target.Encoding capable
+                ? capable.encoders()
+                : Optional.empty();
+    }
+
+    /** Writes the record at this index of a slot's output. Throws a {@link RecordFault} if the target rejects it. */
+    void write(FlowRecord record, FlowSlot slot, int index) throws IOException {
         if (gate.admits(record)) {
+            EncodedRecords encoded = slot.encoded.isEmpty() ? null : slot.encoded.get(id);
             try {
-                target.write(record);
+                if (encoded == null) {
+                    target.write(record);
+                } else {
+                    encoded.write(index, record, (Target.Encoding) target);
+                }
             } catch (IOException e) {
                 throw blamed(id, e);
             }

@@ -19,8 +19,12 @@ public interface JournalState {
     /** Takes a snapshot, in a time that does not grow with the idempotency keys. Close the last one first. */
     Snapshot snapshot();
 
-    /** Loads a checkpoint, whose checksum has been checked, into an empty state. It covers the records through {@code lastSeq}. */
-    void load(DataInput in, int version, long lastSeq) throws IOException;
+    /**
+     * Loads a checkpoint, whose checksum has been checked, into an empty state.
+     *
+     * @param unknownSeq the checkpoint may not know the streams of the records up to this sequence
+     */
+    void load(DataInput in, int version, long unknownSeq) throws IOException;
 
     /** Applies the blocks that follow the checkpoint. After a {@code DamageException} it is called again. */
     void catchUp(BlockCursor blocks) throws IOException;

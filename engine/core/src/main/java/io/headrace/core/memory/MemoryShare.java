@@ -8,8 +8,8 @@ import java.util.Set;
 import java.util.function.LongSupplier;
 
 /**
- * A number of bytes that many users take from and give back. It only counts, and never blocks. One user alone may take
- * more than there is, so that every request can be met in the end. Safe for any thread.
+ * A number of bytes that many users take from and give back. It only counts, and never blocks. While nothing is held, one
+ * request may be for more than there is, so that every request can be met in the end. Safe for any thread.
  */
 public final class MemoryShare {
     /** The bytes of a lease that has stood still for this long keep nobody waiting, since its target may never return. */
@@ -59,7 +59,8 @@ public final class MemoryShare {
         /** Takes the bytes if there is room and nobody is waiting. */
         public boolean tryTake(long bytes) {
             synchronized (MemoryShare.this) {
-                return takeIf(waiting.isEmpty() && fits(bytes, usedBytes - heldBytes), bytes);
+                boolean hasRoom = fits(bytes, usedBytes - heldBytes) || fits(bytes, movingBytesOfOthers());
+                return takeIf(waiting.isEmpty() && hasRoom, bytes);
             }
         }
 
@@ -126,7 +127,7 @@ public final class MemoryShare {
         }
 
         private boolean fits(long bytes, long ofOthers) {
-            return ofOthers == 0 || ofOthers + heldBytes + bytes <= capacityBytes;
+            return ofOthers + heldBytes == 0 || ofOthers + heldBytes + bytes <= capacityBytes;
         }
 
         private boolean takeIf(boolean isAllowed, long bytes) {

@@ -59,12 +59,15 @@ public final class StepPool implements Executor, AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored") // A review is never cancelled.
     private void dispatch() {
-        while (!queue.isEmpty() && running.size() < width) {
+        for (boolean hasThreads = true; hasThreads && !queue.isEmpty() && running.size() < width; ) {
             PoolThread next = idle.isEmpty() ? new PoolThread() : idle.removeLast();
             next.sinceNanos = System.nanoTime();
-            running.add(next);
-            next.task = queue.removeFirst();
-            next.rouse();
+            next.task = queue.getFirst();
+            hasThreads = next.rouse();
+            if (hasThreads) {
+                queue.removeFirst();
+                running.add(next);
+            }
         }
         if (!queue.isEmpty() && !isReviewDue) {
             isReviewDue = true;
@@ -96,12 +99,18 @@ public final class StepPool implements Executor, AutoCloseable {
         long sinceNanos;
         volatile @Nullable Runnable task;
 
-        void rouse() {
+        /** Returns false if the system allows no more threads. The task then waits for a thread to come free. */
+        boolean rouse() {
             if (thread.getState() == Thread.State.NEW) {
-                thread.start();
+                try {
+                    thread.start();
+                } catch (OutOfMemoryError atTheLimit) {
+                    return false;
+                }
             } else if (!thread.equals(Thread.currentThread())) {
                 LockSupport.unpark(thread);
             }
+            return true;
         }
 
         private void work() {

@@ -75,8 +75,8 @@ public final class Ledger implements JournalState {
     }
 
     @Override
-    public void load(DataInput in, int version, long lastSeq) throws IOException {
-        streams.load(in, version, lastSeq);
+    public void load(DataInput in, int version, long unknownSeq) throws IOException {
+        streams.load(in, version, unknownSeq);
         positions.load(in);
         keys.load(in);
     }

@@ -120,8 +120,8 @@ final class StreamTable {
     }
 
     /** A checkpoint of version 1 does not say where each stream's last record is. */
-    void load(DataInput in, int version, long lastSeq) throws IOException {
-        noteUnknownThrough(version == 1 ? lastSeq : in.readLong());
+    void load(DataInput in, int version, long unknownSeq) throws IOException {
+        noteUnknownThrough(Math.max(unknownSeq, version == 1 ? 0 : in.readLong()));
         for (int left = in.readInt(); left > 0; left--) {
             add(in.readUTF(), in.readLong(), version == 1 ? 0 : in.readLong());
         }

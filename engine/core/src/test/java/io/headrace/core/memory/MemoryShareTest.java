@@ -41,6 +41,12 @@ class MemoryShareTest {
     }
 
     @Test
+    void aUserAloneGetsNoMoreOnceItHasTheWholeShare() {
+        assertThat(first.tryTake(500)).isTrue();
+        assertThat(first.tryTake(1)).isFalse();
+    }
+
+    @Test
     void aHolderKeepsOthersWaitingOnlyUntilItHasStalled() {
         first.take(100);
         nanos.set(MemoryShare.STALLED_NANOS - 1);

@@ -14,10 +14,13 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers records per file, writes them out in large pieces, and hands each commit to the {@link Store}. */
-final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed, Target.Replacing {
+final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed, Target.Encoding, Target.Replacing {
     /** A file's lines are written at this size, which also makes a piece that compresses well. */
     private static final int FLUSH_BYTES = 256 << 10;
 
@@ -34,6 +37,7 @@ final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed
     private final FileLayout layout;
     private final OpenFiles files;
     private final Store store;
+    private final @Nullable Supplier<Encoder> encoders;
     private final @Nullable Encoder encoder;
     private final Codec codec;
     private final TextBuffer line = new TextBuffer();
@@ -47,7 +51,9 @@ final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed
         this.layout = new FileLayout(config);
         this.files = new OpenFiles(config, root);
         this.store = new Store(root, context);
-        this.encoder = config.format().isBuiltIn() ? null : config.writing().encoder(config.format());
+        this.encoders =
+                config.format().isBuiltIn() ? null : () -> config.writing().encoder(config.format());
+        this.encoder = encoders == null ? null : encoders.get();
         this.codec = encoder == null ? layout.codec() : Codec.NONE;
         this.model = new FileName(context.flowId() + "-" + context.id(), 0, 0, 0, 0, layout.extension());
     }
@@ -69,6 +75,22 @@ final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed
         if (entry == null) {
             layout.line(record, line.clear());
         }
+        addLine(record, entry);
+    }
+
+    @Override
+    public Optional<Supplier<Encoder>> encoders() {
+        return Optional.ofNullable(encoders);
+    }
+
+    @Override
+    public void writeEncoded(FlowRecord record, Encoder.Layout entry, DirectBuffer bytes, int offset, int length)
+            throws IOException {
+        line.clear().append(bytes, offset, length);
+        addLine(record, entry);
+    }
+
+    private void addLine(FlowRecord record, Encoder.@Nullable Layout entry) throws IOException {
         Value directory = layout.directory(record);
         OpenFile file = files.fileFor(directory, layout.rolls(record), model, record.position());
         if (entry != null && !file.admits(entry)) {

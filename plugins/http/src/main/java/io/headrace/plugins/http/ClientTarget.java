@@ -79,6 +79,11 @@ final class ClientTarget implements Target.Recovering, Target.Paced, Target.Time
     }
 
     @Override
+    public long unsettledThrough() {
+        return unsettledThrough;
+    }
+
+    @Override
     public void write(FlowRecord record) {
         PendingRecord entry = new PendingRecord(
                 caller.requestFor(record),

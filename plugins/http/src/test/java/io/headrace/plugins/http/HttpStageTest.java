@@ -12,6 +12,7 @@ import io.headrace.testkit.Json;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -151,9 +152,10 @@ class HttpStageTest {
         web.handler = request -> {
             if (request.target().equals("/stage")) {
                 calls.incrementAndGet();
-            } else if (batches.incrementAndGet() == 1) {
-                await("the stage's answers").until(() -> calls.get() == 100);
-            } else if (batches.get() < 4 && request.body().split(",", -1).length > 20) {
+                return json(200, "0");
+            }
+            await("the stage's answers").until(() -> calls.get() >= 100);
+            if (request.body().split("response", -1).length > 10 && batches.incrementAndGet() <= 2) {
                 return json(401, "");
             }
             return json(200, "0");
@@ -174,7 +176,7 @@ class HttpStageTest {
                 .filter(request -> request.target().equals("/target"))
                 .map(Web.Request::body)
                 .toList();
-        assertThat(bodies).hasSizeLessThan(20);
+        assertThat(bodies).hasSizeLessThan(30).hasSize(Set.copyOf(bodies).size() + 2);
         assertThat(bodies.stream().distinct().flatMap(body -> Json.parse(body).findValuesAsText("n").stream()))
                 .isEqualTo(IntStream.range(0, 100).mapToObj(Integer::toString).toList());
     }
