@@ -73,6 +73,7 @@ public interface Inlet {
     /**
      * Like {@link #commit}, but returns once the previous commit is on disk, so that the source can read on during this
      * one's sync. Confirm this commit to the other side only after the next commit or {@link #awaitCommit} has returned.
+     * If that call throws, this commit's records are gone, so let the exception end the source.
      */
     void commitAhead(String name, Map<String, Object> position) throws IOException;
 

@@ -173,14 +173,14 @@ final class JournalInlet implements Inlet, AutoCloseable {
 
     @Override
     public void commit(String name, Map<String, Object> position) throws IOException {
-        commitAhead(name, position);
+        begin(name, position);
         awaitCommit();
+        batch.clear(); // Only now, since a source may repeat a commit that was refused.
     }
 
     @Override
     public void commitAhead(String name, Map<String, Object> position) throws IOException {
-        awaitCommit();
-        underWay = services.journal().beginForSource(batch, prefix + name, position);
+        begin(name, position);
         batch.clear();
     }
 
@@ -218,6 +218,11 @@ final class JournalInlet implements Inlet, AutoCloseable {
     public void close() throws IOException {
         batch.close();
         awaitCommit();
+    }
+
+    private void begin(String name, Map<String, Object> position) throws IOException {
+        awaitCommit();
+        underWay = services.journal().beginForSource(batch, prefix + name, position);
     }
 
     private HeaderMap encode(Map<String, String> fromSource) {
