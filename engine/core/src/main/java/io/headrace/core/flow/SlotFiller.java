@@ -180,9 +180,10 @@ final class SlotFiller implements AutoCloseable {
         int capacity = BufferPool.capacityFor(Math.max(bytes, Math.min(SLOT_BYTES, GROWTH * slot.input.capacity())));
         long more = (long) weight * (capacity - slot.input.capacity());
         MemoryShare.Lease lease = isLarge ? large : small;
+        boolean isSpare = !isRingEmpty() && slotRecords > 1;
         if (isReadingAlone && (isLarge || isRingEmpty() || unsettled.cover(position))) {
             lease.take(more);
-        } else if (!(isRingEmpty() || slotRecords == 1 ? lease.tryTake(more) : lease.tryTakeSpare(more))) {
+        } else if (!(isSpare ? lease.tryTakeSpare(more) : lease.tryTake(more))) {
             return false;
         }
         slot.charge(lease, more);
