@@ -16,7 +16,7 @@ final class EncodingWorker extends SlotWorker {
     private int index;
 
     EncodingWorker(FlowPlan plan, int number, String target, Encoder encoder) {
-        super(plan, number);
+        super(plan, number, true);
         this.target = target;
         this.encoder = encoder;
     }

@@ -3,6 +3,7 @@ package io.headrace.core.flow;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.stage.FormerRows;
+import io.headrace.core.stage.StageRun;
 import org.jspecify.annotations.Nullable;
 
 /** Works out, for a flow's replicas, what the stages make of each notice and of each change's old row. */
@@ -12,7 +13,7 @@ final class FormerRowsWorker extends SlotWorker {
     private @Nullable FlowSlot slot;
 
     FormerRowsWorker(FlowPlan plan, int number, boolean needsOldRows) {
-        super(plan, number);
+        super(plan, number, StageRun.whole(plan.config()).onlyComputes());
         this.needsOldRows = needsOldRows;
         this.rows = new FormerRows(plan.config(), plan.route(), plan.services().limits(), (former, match) -> {
             requireNonNull(slot).formers.add(former);

@@ -10,10 +10,12 @@ abstract class SlotWorker implements AutoCloseable {
     final FlowRecord record;
 
     private final Activity activity;
+    private final boolean onlyComputes;
     private final Supplier<String> step = this::describeStep;
 
     /** {@code number} is this copy's own among the flow's, from 1. */
-    SlotWorker(FlowPlan plan, int number) {
+    SlotWorker(FlowPlan plan, int number, boolean onlyComputes) {
+        this.onlyComputes = onlyComputes;
         this.plan = plan;
         this.record = new FlowRecord(plan.route());
         this.activity = new Activity(plan.report(), plan.marks().of(number));
@@ -35,9 +37,12 @@ abstract class SlotWorker implements AutoCloseable {
         return "stage '" + runningStage() + "'";
     }
 
-    /** Whether the record in hand is a suspect if the process ends. */
+    /**
+     * Whether the record in hand is a suspect if the process ends. Stages that only compute are not blamed for a small one,
+     * or two kills while their classes load would hold the flow at its first record.
+     */
     boolean mayBeBlamed() {
-        return true;
+        return !onlyComputes || record.payloadLength() >= Delivery.SUSPECT_BYTES;
     }
 
     final void process(FlowSlot slot) {

@@ -51,7 +51,7 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
     private long spentBytes;
 
     StageWorker(FlowPlan plan, int number, StageRun run) {
-        super(plan, number);
+        super(plan, number, run.onlyComputes());
         this.stages = plan.config().stages().subList(run.from(), run.to());
         this.budgetBytes = Math.max(
                 LEAST_BUDGET_BYTES, 2 * plan.services().limits().requestBytes().bytes());
