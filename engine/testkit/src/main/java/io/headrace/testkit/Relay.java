@@ -3,6 +3,7 @@ package io.headrace.testkit;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
+import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A loopback proxy that can be cut or frozen, and can let a commit through and hang up in place of its reply. */
 public final class Relay implements AutoCloseable {
+    /** The UDP port of the same number stands for a reserved TCP port, since only one socket on the machine can hold it. */
+    private static final Set<DatagramSocket> RESERVATIONS = ConcurrentHashMap.newKeySet();
+
     private final ServerSocket listener = new ServerSocket(0, 64, InetAddress.getLoopbackAddress());
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean armed = new AtomicBoolean();
@@ -48,12 +52,18 @@ public final class Relay implements AutoCloseable {
         });
     }
 
-    /** Finds a free loopback port. It is below the range that the system hands out, so it is still free when its server restarts. */
+    /**
+     * Finds a free loopback TCP port, and reserves it until this JVM ends: no other call returns it, in any process. The port
+     * is below the range that the system hands out, so it is still free when its server restarts.
+     */
     public static int freePort() {
+        InetAddress loopback = InetAddress.getLoopbackAddress();
         while (true) {
-            try (ServerSocket free =
-                    new ServerSocket(20_000 + new Random().nextInt(12_000), 1, InetAddress.getLoopbackAddress())) {
-                return free.getLocalPort();
+            int port = 20_000 + new Random().nextInt(12_000);
+            try {
+                RESERVATIONS.add(new DatagramSocket(port, loopback));
+                new ServerSocket(port, 1, loopback).close();
+                return port;
             } catch (IOException taken) {
                 // Another try.
             }

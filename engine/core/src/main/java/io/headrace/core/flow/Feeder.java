@@ -50,8 +50,6 @@ final class Feeder implements AutoCloseable {
     private final CommitRecords records = new CommitRecords();
 
     private @Nullable CommitCursor commits;
-    private long cursorBytes;
-    private long commitBytes;
 
     /** Whether the current one of {@link #records} is yet to be taken. */
     private boolean hasRecord;
@@ -180,8 +178,8 @@ final class Feeder implements AutoCloseable {
             }
             caughtUpSeq = filler.readSeq();
         }
-        resources.head.join(
-                this, caughtUpSeq); // Outside the lock, since the head reader takes the two in the other order.
+        // This is outside the lock, since the head reader takes the two locks in the other order.
+        resources.head.join(this, caughtUpSeq);
         return Step.WHEN_WOKEN;
     }
 
@@ -195,7 +193,6 @@ final class Feeder implements AutoCloseable {
             if (!cursorLease.takeInTurn(CURSOR_BYTES)) {
                 return awaitMemory();
             }
-            cursorBytes = CURSOR_BYTES;
             commits = new CommitCursor(
                     history.reader().openAt(JournalBound.afterSeq(filler.readSeq())), this::takeRoomForCommit);
         }
@@ -209,8 +206,7 @@ final class Feeder implements AutoCloseable {
                 }
                 continue;
             }
-            commitLease.giveBack(commitBytes);
-            commitBytes = 0;
+            commitLease.giveAllBack();
             if (bytes >= TURN_BYTES) {
                 cursor.freeCommit();
                 // A flow of a rare stream shows progress too.
@@ -248,14 +244,12 @@ final class Feeder implements AutoCloseable {
 
     /** The room is for the commit, and for the slots that its records fill. */
     private boolean takeRoomForCommit(int length) {
-        long bytes = (1L + filler.weight) * length;
-        commitBytes = commitLease.takeInTurn(bytes) ? bytes : 0;
-        return commitBytes > 0;
+        return commitLease.takeInTurn((1L + filler.weight) * length);
     }
 
     /** The next delivered slot wakes the feeder. Meanwhile its cursor's memory goes to a flow that is waiting for some. */
     private long awaitRoom() {
-        if (resources.readers.isWanted() && commitBytes == 0) {
+        if (resources.readers.isWanted() && !commitLease.holdsAny()) {
             closeCursor();
         }
         return Step.WHEN_WOKEN;
@@ -273,9 +267,7 @@ final class Feeder implements AutoCloseable {
         commits = null;
         hasRecord = false;
         records.clear();
-        cursorLease.giveBack(cursorBytes);
-        commitLease.giveBack(commitBytes);
-        cursorBytes = 0;
-        commitBytes = 0;
+        cursorLease.giveAllBack();
+        commitLease.giveAllBack();
     }
 }

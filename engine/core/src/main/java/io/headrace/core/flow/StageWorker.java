@@ -122,6 +122,10 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
 
     @Override
     public void event(StepConfig stage, FlowRecord event) {
+        addEvent(event);
+    }
+
+    private void addEvent(FlowRecord event) {
         RecordBatch events = slot().events;
         int before = events.length();
         events.add(event.trace(position, "", 0));
@@ -166,7 +170,7 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
             }
         }
         while (earlierEvents.advanceTo(position)) {
-            event(stages.get(0), earlierEvents.load(record));
+            addEvent(earlierEvents.load(record));
         }
         while (earlierOutput.advanceTo(position)) {
             chain.resume(earlierOutput.load(record));

@@ -111,6 +111,18 @@ public final class MemoryShare {
             }
         }
 
+        public void giveAllBack() {
+            synchronized (MemoryShare.this) {
+                giveBack(heldBytes);
+            }
+        }
+
+        public boolean holdsAny() {
+            synchronized (MemoryShare.this) {
+                return heldBytes > 0;
+            }
+        }
+
         public void noteProgress() {
             movedNanos = nanoTime.getAsLong();
         }
@@ -120,7 +132,7 @@ public final class MemoryShare {
         public void close() {
             synchronized (MemoryShare.this) {
                 waiting.remove(this);
-                giveBack(heldBytes);
+                giveAllBack();
                 isClosed = true;
                 callNext();
             }

@@ -1,22 +1,14 @@
 package io.headrace.core.schedule;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.kit.Threads;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ScheduledExecutorService;
 
 /** One thread for all delays. It ends while there are none. */
 final class Timers {
-    private static final ScheduledThreadPoolExecutor THREAD =
-            new ScheduledThreadPoolExecutor(1, task -> Threads.daemon("timer", task));
-
-    static {
-        THREAD.setRemoveOnCancelPolicy(true);
-        THREAD.setKeepAliveTime(60, SECONDS);
-        THREAD.allowCoreThreadTimeOut(true);
-    }
+    private static final ScheduledExecutorService THREAD = Threads.timer("timer");
 
     private Timers() {}
 

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -26,14 +26,7 @@ public final class DatabaseWatchdog implements AutoCloseable {
     private static final int LOOK_SECONDS = 5;
 
     /** All watchdogs share it, so that an idle flow has no thread. */
-    private static final ScheduledThreadPoolExecutor TIMER =
-            new ScheduledThreadPoolExecutor(1, task -> Threads.daemon("jdbc-watchdog", task));
-
-    static {
-        TIMER.setRemoveOnCancelPolicy(true);
-        TIMER.setKeepAliveTime(2L * LOOK_SECONDS, SECONDS);
-        TIMER.allowCoreThreadTimeOut(true);
-    }
+    private static final ScheduledExecutorService TIMER = Threads.timer("jdbc-watchdog");
 
     private final @Nullable Future<?> looks;
 

@@ -267,22 +267,14 @@ class JdbcTargetTest {
     @MethodSource("io.headrace.rig.DbServer#withBinlog")
     void aRecordOverMaxAllowedPacketIsAnErrorRecord(DbServer kind) throws IOException {
         Db db = kind.create().run("CREATE TABLE s (n int, t longtext)");
-        String usual = db.one("SELECT @@max_allowed_packet");
-        db.run("SET GLOBAL max_allowed_packet = 65536");
-        try {
-            start(db, "");
-            // The lengths cross the limit byte by byte. A quote takes two bytes once it is escaped, as an é does.
-            server.post(
-                    "s",
-                    IntStream.range(0, 100)
-                                    .mapToObj(n -> "{\"n\":%d,\"t\":\"%s\"}"
-                                            .formatted(n + 100, "'é\\\"".repeat(10_000) + "x".repeat(5436 + n)))
-                                    .collect(Collectors.joining())
-                            + "{\"n\":0}");
-            server.awaitDelivered("f");
-        } finally {
-            db.run("SET GLOBAL max_allowed_packet = " + usual);
-        }
+        // The lengths cross the limit byte by byte. A quote takes two bytes once it is escaped, as an é does.
+        deliverWithPacketsOf64KiB(
+                db,
+                IntStream.range(0, 100)
+                                .mapToObj(n -> "{\"n\":%d,\"t\":\"%s\"}"
+                                        .formatted(n + 100, "'é\\\"".repeat(10_000) + "x".repeat(5436 + n)))
+                                .collect(Collectors.joining())
+                        + "{\"n\":0}");
         List<String> codes = server.errorCodes("f");
         assertThat(codes).containsOnly("RECORD_TOO_LARGE").hasSizeLessThan(100);
         assertThat(db.rows("SELECT n FROM s")).contains("0", "100").hasSize(101 - codes.size());
@@ -292,16 +284,20 @@ class JdbcTargetTest {
     @MethodSource("io.headrace.rig.DbServer#withBinlog")
     void rowsThatAreOnlyTogetherOverMaxAllowedPacketAllArrive(DbServer kind) throws IOException {
         Db db = kind.create().run("CREATE TABLE s (t longtext)");
+        deliverWithPacketsOf64KiB(db, ("{\"t\":\"" + "€".repeat(1000) + "\"}").repeat(100));
+        assertThat(db.one("SELECT sum(char_length(t)) FROM s")).isEqualTo("100000");
+    }
+
+    private void deliverWithPacketsOf64KiB(Db db, String records) throws IOException {
         String usual = db.one("SELECT @@max_allowed_packet");
         db.run("SET GLOBAL max_allowed_packet = 65536");
         try {
             start(db, "");
-            server.post("s", ("{\"t\":\"" + "€".repeat(1000) + "\"}").repeat(100));
+            server.post("s", records);
             server.awaitDelivered("f");
         } finally {
             db.run("SET GLOBAL max_allowed_packet = " + usual);
         }
-        assertThat(db.one("SELECT sum(char_length(t)) FROM s")).isEqualTo("100000");
     }
 
     @ParameterizedTest
