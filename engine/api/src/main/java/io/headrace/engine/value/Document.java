@@ -30,7 +30,7 @@ public final class Document {
 
     private int indexed = UNINDEXED;
 
-    /** Without any, a key has one spelling, and most are ruled out by their length or first byte. */
+    /** Whether a root key has an escape. Without any, a key has one spelling, and most are ruled out by their length or first byte. */
     private boolean hasEscapes;
 
     /** How far the last search got: the steps it took and the member it stopped at. */
@@ -205,13 +205,17 @@ public final class Document {
     /** What {@link Members} does, with its state in locals: a flow spends more time here than anywhere else. */
     private void indexRoot(byte[] bytes) {
         indexed = 0;
-        hasEscapes = JsonText.hasEscape(bytes, 0, json.length());
+        hasEscapes = false;
         for (int at = JsonText.skipSpace(bytes, 1); bytes[at] == '"'; ) {
             if (indexed == MAX_INDEXED_MEMBERS * INTS_PER_MEMBER) {
                 indexed = TOO_WIDE;
                 return;
             }
-            int keyEnd = JsonText.skipString(bytes, at);
+            int keyEnd = JsonText.nextQuoteOrEscape(bytes, at + 1) + 1;
+            if (bytes[keyEnd - 1] != '"') {
+                hasEscapes = true;
+                keyEnd = JsonText.skipString(bytes, at);
+            }
             int valueStart = JsonText.skipSpace(bytes, JsonText.skipSpace(bytes, keyEnd) + 1);
             int valueEnd = JsonText.skipValue(bytes, valueStart);
             addToIndex(at, keyEnd, valueStart, valueEnd);

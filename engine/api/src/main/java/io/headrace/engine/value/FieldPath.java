@@ -53,7 +53,7 @@ public final class FieldPath implements Written {
 
         /** Whether this JSON string is the key. Any other spelling of it has escapes, and is no shorter than its bytes. */
         boolean isKey(byte[] json, int start, int end) {
-            if (end - start == quoted.length && Arrays.equals(json, start, end, quoted, 0, quoted.length)) {
+            if (JsonText.isSame(json, start, end, quoted)) {
                 return true;
             }
             return end - start > keyBytes.length + 2

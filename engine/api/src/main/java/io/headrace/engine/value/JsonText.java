@@ -26,22 +26,27 @@ public final class JsonText {
 
     /** The offset after the string whose opening quote is at {@code start}. */
     static int skipString(byte[] json, int start) {
-        int at = start + 1;
-        while (true) {
-            if (at <= json.length - Long.BYTES) {
-                long word = (long) WORDS.get(json, at);
-                long found = matches(word, '"') | matches(word, '\\');
-                if (found == 0) {
-                    at += Long.BYTES;
-                    continue;
-                }
-                at += Long.numberOfTrailingZeros(found) >>> 3;
-            }
-            if (json[at] == '"') {
-                return at + 1;
-            }
-            at += json[at] == '\\' ? 2 : 1;
+        int at = nextQuoteOrEscape(json, start + 1);
+        while (json[at] != '"') {
+            at = nextQuoteOrEscape(json, at + 2);
         }
+        return at + 1;
+    }
+
+    /** The offset of the next quote or backslash. There must be one. */
+    static int nextQuoteOrEscape(byte[] json, int start) {
+        int at = start;
+        for (; at <= json.length - Long.BYTES; at += Long.BYTES) {
+            long word = (long) WORDS.get(json, at);
+            long found = matches(word, '"') | matches(word, '\\');
+            if (found != 0) {
+                return at + (Long.numberOfTrailingZeros(found) >>> 3);
+            }
+        }
+        while (json[at] != '"' && json[at] != '\\') {
+            at++;
+        }
+        return at;
     }
 
     /** The offset after a value that is inside a container. */

@@ -33,6 +33,9 @@ final class TargetLane implements AutoCloseable {
     /** Bounds what a target that does not pace itself holds in memory, and what a crash repeats. */
     private static final int UNPACED_RECORDS = 1000;
 
+    /** The metric is updated for this many records at once. An atomic add for each record takes an eighth of the writer's time. */
+    private static final int COUNTED_RECORDS = 64;
+
     private static final Logger LOG = LoggerFactory.getLogger(TargetLane.class);
 
     final TargetConfig config;
@@ -52,6 +55,7 @@ final class TargetLane implements AutoCloseable {
     private final Gate gate;
     private final LongAdder written;
     private Progress progress;
+    private int uncounted;
     private long uncommitted;
     private boolean overdue;
     private long oldestMicros;
@@ -184,8 +188,15 @@ final class TargetLane implements AutoCloseable {
                 throw blamed(id, e);
             }
             noteTaken(record);
-            written.increment();
+            if (++uncounted == COUNTED_RECORDS) {
+                countWritten();
+            }
         }
+    }
+
+    private void countWritten() {
+        written.add(uncounted);
+        uncounted = 0;
     }
 
     boolean isReplica() {
@@ -251,6 +262,7 @@ final class TargetLane implements AutoCloseable {
     }
 
     List<Target.Refusal> flush() throws IOException {
+        countWritten();
         try {
             return target.flush();
         } catch (IOException e) {
@@ -302,6 +314,7 @@ final class TargetLane implements AutoCloseable {
 
     @Override
     public void close() {
+        countWritten();
         target.close();
     }
 

@@ -121,6 +121,7 @@ public final class Sequencer {
 
     /**
      * Commits a small group on a quick disk, for a caller that may sync but must not wait for room or for a new segment.
+     * It leaves the review of the disk's room to {@link #doWork}, which runs at least once a second.
      *
      * @return false if something is left for {@link #doWork}
      */
@@ -130,7 +131,6 @@ public final class Sequencer {
         if (slots == 0) {
             return false;
         }
-        journal.reviewRoom();
         if (!journal.tryMakeRoom(Block.HEADER_BYTES + QUICK_GROUP_BYTES)) {
             return false;
         }

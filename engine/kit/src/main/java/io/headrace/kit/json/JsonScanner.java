@@ -22,7 +22,7 @@ public final class JsonScanner {
     private static final int END = -1;
     private static final boolean IS_LITTLE_ENDIAN = ByteOrder.nativeOrder().equals(LITTLE_ENDIAN);
 
-    /** For each open container, the byte that closes it. */
+    /** For each open container, the byte that closes the container around it. */
     private final byte[] closers;
 
     private boolean multiline;
@@ -54,14 +54,29 @@ public final class JsonScanner {
     public int scan(UnsafeBuffer bytes, int start, int end) {
         bytes.boundsCheck(start, end - start);
         multiline = false;
+        byte[] array = bytes.byteArray();
+        long address = bytes.addressOffset();
         int depth = 0;
         int open = 0;
+        int closer = END;
+        boolean isKey = false;
         int at = start;
         while (true) {
-            int first = peek(bytes, at, end);
-            if (first == '"') {
-                at = string(bytes, at + 1, end);
-            } else if (first == '{' || first == '[') {
+            int c = peek(array, address, at, end);
+            if (c == '"') {
+                at = plainText(array, address, at + 1, end);
+                at = peek(array, address, at, end) == '"' ? at + 1 : string(bytes, at, end);
+                if (isKey) {
+                    isKey = false;
+                    at = peek(array, address, at, end) == ':' ? at + 1 : colon(bytes, at, end);
+                    continue;
+                }
+            } else if (c <= ' ' && at > start && isSpace(c)) {
+                at = space(bytes, at, end);
+                continue;
+            } else if (isKey) {
+                throw expected("a key in double quotes", bytes, at, end);
+            } else if (c == '{' || c == '[') {
                 if (depth == closers.length) {
                     throw tooDeep(at);
                 }
@@ -69,17 +84,15 @@ public final class JsonScanner {
                     ends[at - start] = open;
                     open = at - start;
                 }
-                int closer = first + 2; // In ASCII each closing bracket is two after its opening one.
+                closers[depth++] = (byte) closer;
+                closer = c + 2; // In ASCII each closing bracket is two after its opening one.
                 at = space(bytes, at + 1, end);
-                if (peek(bytes, at, end) != closer) {
-                    closers[depth++] = (byte) closer;
-                    at = first == '{' ? key(bytes, at, end) : at;
+                if (peek(array, address, at, end) != closer) {
+                    isKey = c == '{';
                     continue;
                 }
-                at++;
-                open = close(open, at - start);
             } else {
-                at = switch (first) {
+                at = switch (c) {
                     case 't' -> word(bytes, at, end, "true");
                     case 'f' -> word(bytes, at, end, "false");
                     case 'n' -> word(bytes, at, end, "null");
@@ -91,20 +104,21 @@ public final class JsonScanner {
                 if (depth == 0) {
                     return at;
                 }
-                at = space(bytes, at, end);
-                int next = peek(bytes, at, end);
-                byte closer = closers[depth - 1];
+                int next = peek(array, address, at, end);
                 if (next == ',') {
-                    at = space(bytes, at + 1, end);
-                    at = closer == '}' ? key(bytes, at, end) : at;
+                    at++;
+                    isKey = closer == '}';
                     break;
                 }
-                if (next != closer) {
+                if (next == closer) {
+                    closer = closers[--depth];
+                    at++;
+                    open = close(open, at - start);
+                } else if (isSpace(next)) {
+                    at = space(bytes, at, end);
+                } else {
                     throw expected(closer == '}' ? "',' or '}'" : "',' or ']'", bytes, at, end);
                 }
-                depth--;
-                at++;
-                open = close(open, at - start);
             }
         }
     }
@@ -146,9 +160,13 @@ public final class JsonScanner {
                                 : ". Correct the JSON, or use the format 'text' for plain lines."));
     }
 
-    /** {@link #scan} has checked the bounds once, for all reads. */
     private static int peek(UnsafeBuffer bytes, int at, int end) {
-        return at < end ? UnsafeApi.getByte(bytes.byteArray(), bytes.addressOffset() + at) & 0xFF : END;
+        return peek(bytes.byteArray(), bytes.addressOffset(), at, end);
+    }
+
+    /** {@link #scan} has checked the bounds once, for all reads. */
+    private static int peek(byte @Nullable [] array, long address, int at, int end) {
+        return at < end ? UnsafeApi.getByte(array, address + at) & 0xFF : END;
     }
 
     private int close(int open, int after) {
@@ -172,42 +190,44 @@ public final class JsonScanner {
         return at;
     }
 
-    /** Scans a key and its colon, and returns where the value starts. */
-    private int key(UnsafeBuffer bytes, int start, int end) {
-        if (peek(bytes, start, end) != '"') {
-            throw expected("a key in double quotes", bytes, start, end);
-        }
-        int at = space(bytes, string(bytes, start + 1, end), end);
+    /** Scans white space and the colon that must follow it. */
+    private int colon(UnsafeBuffer bytes, int start, int end) {
+        int at = space(bytes, start, end);
         if (peek(bytes, at, end) != ':') {
             throw expected("':'", bytes, at, end);
         }
-        return space(bytes, at + 1, end);
+        return at + 1;
     }
 
-    /** Scans from after the opening quote to after the closing one, eight bytes at a time. */
+    /** Scans from inside a string to after its closing quote. */
     private static int string(UnsafeBuffer bytes, int start, int end) {
         int at = start;
-        while (true) {
-            if (at <= end - Long.BYTES) {
-                long read = UnsafeApi.getLong(bytes.byteArray(), bytes.addressOffset() + at);
-                long word = IS_LITTLE_ENDIAN ? read : Long.reverseBytes(read);
-                // A byte's top bit ends up set if it is a quote, a backslash, a control or not ASCII.
-                // Borrows can mark bytes above the first such one too, but never below it.
-                long special =
-                        (((word ^ ('"' * ONES)) - ONES) | ((word ^ ('\\' * ONES)) - ONES) | (word - ' ' * ONES) | word)
-                                & TOP_BITS;
-                if (special == 0) {
-                    at += Long.BYTES;
-                    continue;
-                }
-                at += Long.numberOfTrailingZeros(special) >>> 3;
-            }
-            int c = peek(bytes, at, end);
-            if (c == '"') {
-                return at + 1;
-            }
-            at = character(bytes, at, end, c);
+        for (int c = peek(bytes, at, end); c != '"'; c = peek(bytes, at, end)) {
+            at = plainText(bytes.byteArray(), bytes.addressOffset(), character(bytes, at, end, c), end);
         }
+        return at + 1;
+    }
+
+    /** Skips ASCII that needs no escape, eight bytes at a time. It stops early where fewer than eight are left. */
+    private static int plainText(byte @Nullable [] array, long address, int start, int end) {
+        int at = start;
+        for (; at <= end - Long.BYTES; at += Long.BYTES) {
+            long special = specialBytes(UnsafeApi.getLong(array, address + at));
+            if (special != 0) {
+                return at + (Long.numberOfTrailingZeros(special) >>> 3);
+            }
+        }
+        return at;
+    }
+
+    /**
+     * Sets a byte's top bit if it is a quote, a backslash, a control or not ASCII. Borrows can mark bytes above the first
+     * such one too, but never below it.
+     */
+    private static long specialBytes(long read) {
+        long word = IS_LITTLE_ENDIAN ? read : Long.reverseBytes(read);
+        return (((word ^ ('"' * ONES)) - ONES) | ((word ^ ('\\' * ONES)) - ONES) | (word - ' ' * ONES) | word)
+                & TOP_BITS;
     }
 
     private static int character(UnsafeBuffer bytes, int at, int end, int c) {
