@@ -143,10 +143,15 @@ public final class Replay implements Closeable {
         record.wrap(commit, commits.firstSeq());
         readSeq = commits.firstSeq() - 1;
         readMicros = commit.micros();
-        while (!isDone() && record.next()) {
+        for (boolean startsBatch = true; !isDone() && record.next(); ) {
+            if (startsBatch && !query.streams().isEmpty() && !query.streams().contains(record.stream())) {
+                record.skipBatch();
+                readSeq = record.seq();
+                continue;
+            }
+            startsBatch = record.isLastInBatch();
             readSeq = record.seq();
-            if (query.from().isReachedBy(readSeq, readMicros)
-                    && (query.streams().isEmpty() || query.streams().contains(record.stream()))) {
+            if (query.from().isReachedBy(readSeq, readMicros)) {
                 if (transform != null) {
                     transform.apply(record, chooser);
                 } else if (where != null) {
