@@ -148,6 +148,9 @@ final class Delivery implements AutoCloseable {
                 }
             }
         }
+        for (TargetLane lane : lanes) {
+            lane.countWritten();
+        }
         if (slot.throughSeq != 0) {
             moveTo(slot.throughSeq, slot.epoch);
         }

@@ -194,7 +194,8 @@ final class TargetLane implements AutoCloseable {
         }
     }
 
-    private void countWritten() {
+    /** Brings the metric of written records up to date. */
+    void countWritten() {
         written.add(uncounted);
         uncounted = 0;
     }
