@@ -48,6 +48,7 @@ public final class Compare implements Callable<Integer> {
         ONE,
         FLOW,
         SHIP,
+        CLUSTER,
         CONSOLE,
         FLOWS,
         WARM_UP,
@@ -80,7 +81,7 @@ public final class Compare implements Callable<Integer> {
             split = ",",
             paramLabel = "PART",
             description =
-                    "Of start, batches, singles, load, one, flow, ship, console, flows, warm-up, roll, replica and replica-others. The last runs only when it is named.",
+                    "Of start, batches, singles, load, one, flow, ship, cluster, console, flows, warm-up, roll, replica and replica-others. The last runs only when it is named.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
     private Set<TrialGroup> parts = EnumSet.complementOf(EnumSet.of(TrialGroup.REPLICA_OTHERS));
 
@@ -241,6 +242,9 @@ public final class Compare implements Callable<Integer> {
             }
             if (parts.contains(TrialGroup.SHIP)) {
                 trials.ship();
+            }
+            if (parts.contains(TrialGroup.CLUSTER)) {
+                trials.cluster();
             }
             if (parts.contains(TrialGroup.FLOW)) {
                 trials.flow();

@@ -24,6 +24,7 @@ import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
@@ -126,6 +127,16 @@ final class KafkaBroker implements Closeable {
                         .all())
                 .forEach((partition, end) -> ends.put(partition, end.offset()));
         return ends;
+    }
+
+    /** Whether a consumer group has committed at least these offsets. */
+    boolean hasCommitted(String group, Map<TopicPartition, Long> offsets) throws IOException {
+        Map<TopicPartition, OffsetAndMetadata> done =
+                await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+        return offsets.entrySet().stream().allMatch(wanted -> {
+            OffsetAndMetadata committed = done.get(wanted.getKey());
+            return (committed == null ? 0 : committed.offset()) >= wanted.getValue();
+        });
     }
 
     /** Deletes their records, and waits for the files to go, so that this does not fall into another's round. */

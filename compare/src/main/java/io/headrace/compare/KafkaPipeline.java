@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /** A topic, Kafka Streams behind it, and the topics that it delivers to. A run is settled once its last transaction has committed. */
@@ -29,8 +28,7 @@ final class KafkaPipeline extends KafkaSubject {
         for (int i = 0; i < FlowTrial.SHARDS; i++) {
             shards.addAll(broker.create("shard-" + i, 1, true));
         }
-        streams = ServerProcess.java(
-                folder, List.of("-Xms1g", "-XX:+UseParallelGC"), StreamsApp.class.getName(), broker.address.toString());
+        streams = ServerProcess.java(folder, StreamsApp.JVM, StreamsApp.class.getName(), broker.address.toString());
         streams.await("RUNNING");
     }
 
@@ -43,7 +41,7 @@ final class KafkaPipeline extends KafkaSubject {
     public void settle(Run.RunResult run) throws IOException {
         Map<TopicPartition, Long> ends = broker.ends(partitions);
         for (long started = System.nanoTime();
-                !hasCommitted(ends) && System.nanoTime() - started < PATIENCE.toNanos(); ) {
+                !broker.hasCommitted(StreamsApp.ID, ends) && System.nanoTime() - started < PATIENCE.toNanos(); ) {
             LockSupport.parkNanos(FlowTrial.POLL_NANOS);
         }
     }
@@ -69,15 +67,5 @@ final class KafkaPipeline extends KafkaSubject {
     public void close() {
         streams.close();
         super.close();
-    }
-
-    private boolean hasCommitted(Map<TopicPartition, Long> ends) throws IOException {
-        Map<TopicPartition, OffsetAndMetadata> done = KafkaBroker.await(
-                broker.admin.listConsumerGroupOffsets(StreamsApp.ID).partitionsToOffsetAndMetadata());
-        return ends.entrySet().stream()
-                .allMatch(end -> end.getValue()
-                        == (done.get(end.getKey()) == null
-                                ? 0
-                                : requireNonNull(done.get(end.getKey())).offset()));
     }
 }

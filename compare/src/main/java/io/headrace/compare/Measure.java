@@ -24,6 +24,10 @@ enum Measure {
     REPLAY("Replay of values to a client", "records/s", over(HEADRACE, REDIS, 4), over(HEADRACE, KAFKA, 1)),
     FLOW("Ingest, transform, route, deliver", "records/s", over(HEADRACE, KAFKA, 8)),
     SHIP("Delivery to Kafka in transactions", "records/s", over(HEADRACE, ShipTrial.PRODUCER, 0.8)),
+    CLUSTER(
+            "Cluster flow from topic to topic, exactly once",
+            "records/s",
+            over(HEADRACE, ClusterTrial.HAND_WRITTEN, 1)),
     REPLICA_LOAD("Load of pgbench's tables into a replica", "rows/s", over(HEADRACE, NativeReplicator.DUMP, 0.7)),
     REPLICA_BACKLOG(
             "Backlog applied to a replica; logical replication has its default synchronous_commit=off",

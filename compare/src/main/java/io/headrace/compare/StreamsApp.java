@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headrace.bench.FlowTrial;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
@@ -21,6 +22,8 @@ import org.apache.kafka.streams.processor.api.FixedKeyRecord;
 public final class StreamsApp {
     static final String ID = "flow";
     static final String INPUT = "orders";
+    static final int THREADS = Runtime.getRuntime().availableProcessors();
+    static final List<String> JVM = List.of("-Xms1g", "-XX:+UseParallelGC");
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -35,19 +38,24 @@ public final class StreamsApp {
                         (key, value, context) -> new String(
                                 context.headers().lastHeader("targetDirectory").value(), UTF_8),
                         Produced.with(Serdes.ByteArray(), Serdes.ByteArray()));
+        start(builder, ID, args[0]);
+    }
+
+    /** Starts an application with the settings that every comparison gives Kafka Streams, and prints each change of its state. */
+    static void start(StreamsBuilder builder, String id, String broker) {
         KafkaStreams streams = new KafkaStreams(
                 builder.build(),
                 new StreamsConfig(Map.of(
                         "application.id",
-                        ID,
+                        id,
                         "bootstrap.servers",
-                        args[0],
+                        broker,
                         "state.dir",
                         "state",
                         "processing.guarantee",
                         "exactly_once_v2",
                         "num.stream.threads",
-                        Runtime.getRuntime().availableProcessors(),
+                        THREADS,
                         "producer.batch.size",
                         256 << 10,
                         "producer.send.buffer.bytes",

@@ -147,6 +147,17 @@ final class Trials {
         }
     }
 
+    /** A backlog is half the usual size, since its output with headers takes three times as much disk. */
+    void cluster() throws IOException, InterruptedException {
+        try (ClusterTrial trial = new ClusterTrial(contenders.broker(), contenders.folder, BATCHES, results)) {
+            var all = byTurns(
+                    Measure.CLUSTER,
+                    List.of(HEADRACE, ClusterTrial.HAND_WRITTEN),
+                    name -> trial.take(name, plan.maxBytes() / 2));
+            add(Measure.CLUSTER, all, round -> round.run().recordsPerSecond());
+        }
+    }
+
     /** Adds every contender's peak. {@code variant} is Headrace in the protocol that is measured beside plain HTTP. */
     private Map<String, List<Rounds.Round>> throughput(Measure measure, Workload work, String variant)
             throws IOException, InterruptedException {

@@ -39,6 +39,7 @@ class CompareIT {
         assertThat(results.get("targets"))
                 .hasSize(Stream.of(Measure.values())
                         .filter(each -> each != Measure.REPLICA_LOAD && each != Measure.REPLICA_BACKLOG)
+                        .filter(each -> each != Measure.CLUSTER)
                         .flatMap(each -> each.targets.stream())
                         .filter(goal -> !Contenders.KAFKA_DEFAULT.equals(goal.peer()))
                         .toList()
