@@ -56,6 +56,7 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
     private static final AttributeName ORIGIN = new AttributeName(Origin.HEADER);
 
     private final HeaderWriter headers = new HeaderWriter(null, name -> true);
+    private final HeaderMap noneShared = new HeaderMap();
     private final Value scratch = new Value();
     private final KafkaCluster.Config config;
     private final ClusterType.Job job;
@@ -185,7 +186,9 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
 
     /** A record from a Headrace node has the sequence and time that it had there. Any other has its offset and timestamp. */
     private FlowRecord load(FlowRecord into) {
-        item.load(into, message.topic(), job.id(), new HeaderMap());
+        // Item.load would set the time to 0, and so make the record format its time anew for every message.
+        into.attributes().wrap(noneShared, item.own());
+        into.wrapPayload(item.kind, item.value.view(), 0, item.value.length());
         item.shared.forEach(into.attributes()::put);
         Origin origin = item.fault != null || into.attribute(ORIGIN, scratch).isNull()
                 ? new Origin(

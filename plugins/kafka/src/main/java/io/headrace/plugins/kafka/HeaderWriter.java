@@ -15,6 +15,7 @@ import io.headrace.engine.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,12 @@ public final class HeaderWriter {
     private static final Set<ChangeHeader> ALWAYS_SET =
             EnumSet.of(ChangeHeader.Q_H_OPERATION, ChangeHeader.Q_H_TIMESTAMP, ChangeHeader.Q_H_COMMIT_TIMESTAMP);
 
+    @SuppressWarnings("ArrayRecordComponent") // The record is never compared.
+    private record OwnName(byte[] bytes, String text, boolean isSent) {}
+
+    /** The names of the latest records' own entries, by their place in the map. */
+    private final List<OwnName> ownNames = new ArrayList<>();
+
     private final TextBuffer sharedBytes = new TextBuffer();
     private final HeaderMap shared = new HeaderMap();
     private final TextBuffer text = new TextBuffer();
@@ -52,14 +59,9 @@ public final class HeaderWriter {
 
     public List<Header> write(FlowRecord record) {
         HeaderMap ownMap = record.ownHeaders();
-        Map<String, String> own = ownMap.length() == 0 ? Map.of() : ownMap.toMap();
-        List<Header> headers = new ArrayList<>(ofShared.size() + own.size() + 8);
-        for (Header header : ofShared(record.sharedHeaders())) {
-            if (own.isEmpty() || !own.containsKey(header.key())) {
-                headers.add(header);
-            }
-        }
-        addAttributes(own, headers);
+        List<Header> headers = new ArrayList<>(ofShared.size() + ownNames.size() + 8);
+        headers.addAll(ofShared(record.sharedHeaders()));
+        Map<String, String> own = addOwn(ownMap, headers);
         addOrigin(record, own, headers);
         if (ownMap.hasInternal()) {
             headers.addAll(changeHeaders(record, own));
@@ -70,6 +72,50 @@ public final class HeaderWriter {
             headers.addAll(ofPlain);
         }
         return headers;
+    }
+
+    /** Adds the record's own attributes, each in place of a shared one of its name. Returns the entries that are not sent as they are. */
+    private Map<String, String> addOwn(HeaderMap map, List<Header> headers) {
+        Map<String, String> unsent = new HashMap<>();
+        int sharedCount = headers.size();
+        map.rewind();
+        for (int index = 0; map.next(); index++) {
+            OwnName name = nameAt(index, map);
+            byte[] value = new byte[map.valueLength()];
+            map.bytes().getBytes(map.valueOffset(), value);
+            if (!name.isSent()) {
+                unsent.put(name.text(), new String(value, UTF_8));
+                continue;
+            }
+            for (int i = 0; i < sharedCount; i++) {
+                if (headers.get(i).key().equals(name.text())) {
+                    headers.remove(i);
+                    sharedCount--;
+                    break;
+                }
+            }
+            headers.add(new RecordHeader(name.text(), value));
+        }
+        return unsent;
+    }
+
+    /** The name of the map's current entry. Successive records mostly have the same names in the same order, so few are decoded. */
+    private OwnName nameAt(int index, HeaderMap map) {
+        text.clear().append(map.bytes(), map.nameOffset(), map.nameLength());
+        if (index < ownNames.size()) {
+            byte[] known = ownNames.get(index).bytes();
+            if (Arrays.equals(known, 0, known.length, text.array(), 0, text.length())) {
+                return ownNames.get(index);
+            }
+        }
+        String decoded = text.toString();
+        OwnName name = new OwnName(Arrays.copyOf(text.array(), text.length()), decoded, isSent(decoded));
+        if (index < ownNames.size()) {
+            ownNames.set(index, name);
+        } else {
+            ownNames.add(name);
+        }
+        return name;
     }
 
     /** A record that came through Kafka keeps its first origin. */
@@ -120,18 +166,16 @@ public final class HeaderWriter {
         if (!shared.hasSameBytes(map)) {
             sharedBytes.clear().append(map.bytes(), map.offset(), map.length());
             shared.wrap(sharedBytes.view(), 0, map.length()).stamp(map.stamp());
-            ofShared = new ArrayList<>();
-            addAttributes(map.toMap(), ofShared);
+            ofShared = map.toMap().entrySet().stream()
+                    .filter(each -> isSent(each.getKey()))
+                    .map(each -> header(each.getKey(), each.getValue()))
+                    .toList();
         }
         return ofShared;
     }
 
-    private void addAttributes(Map<String, String> attributes, List<Header> headers) {
-        attributes.forEach((name, text) -> {
-            if (!name.startsWith(HeaderMap.INTERNAL_PREFIX) && !HeaderReader.isOurs(name) && isWanted.test(name)) {
-                headers.add(header(name, text));
-            }
-        });
+    private boolean isSent(String name) {
+        return !name.startsWith(HeaderMap.INTERNAL_PREFIX) && !HeaderReader.isOurs(name) && isWanted.test(name);
     }
 
     /** The record's change headers, without the empty ones. */

@@ -58,12 +58,7 @@ public final class Incoming {
 
     /** What the message holds, valid until the next call. */
     public List<Item> read(ConsumerRecord<byte[], byte[]> message) throws IOException {
-        Map<String, String> place = new LinkedHashMap<>();
-        place.put("topic", message.topic());
-        place.put("partition", Integer.toString(message.partition()));
-        place.put("offset", Long.toString(message.offset()));
-        place.put("timestamp", Long.toString(message.timestamp()));
-        Map<String, String> own = new LinkedHashMap<>(place);
+        Map<String, String> own = placeAttributes(message);
         addKey(message.key(), own);
         Map<String, String> headers = new LinkedHashMap<>();
         for (Header header : message.headers()) {
@@ -78,9 +73,18 @@ public final class Incoming {
         } catch (HeadraceException fault) {
             byte[] value = requireNonNullElse(message.value(), new byte[0]);
             items.get(0).reject(value, 0, Math.min(value.length, limits.maxRequestBytes()), fault);
-            place.forEach(items.get(0)::attribute);
+            placeAttributes(message).forEach(items.get(0)::attribute);
             return items.subList(0, 1);
         }
+    }
+
+    private static Map<String, String> placeAttributes(ConsumerRecord<?, ?> message) {
+        Map<String, String> place = new LinkedHashMap<>();
+        place.put("topic", message.topic());
+        place.put("partition", Integer.toString(message.partition()));
+        place.put("offset", Long.toString(message.offset()));
+        place.put("timestamp", Long.toString(message.timestamp()));
+        return place;
     }
 
     private void describe(
@@ -88,6 +92,21 @@ public final class Incoming {
         if (item.role == Item.Role.MARKER) {
             return;
         }
+        Map<String, String> attributes = headers.isEmpty() ? own : merge(item, headers, own);
+        if (config.landingColumns() && item.fault == null && item.role == Item.Role.RECORD) {
+            item.addFields(landingColumns(message, headers));
+        }
+        item.attributesUnlessSet(attributes);
+        if (item.own().isOver(limits.attributeBytes().bytes())) {
+            throw new HeadraceException(
+                    ErrorCode.ATTRIBUTES_TOO_LARGE,
+                    "Its key and headers are over limits.attributeBytes (" + limits.attributeBytes()
+                            + "). Raise the limit.");
+        }
+    }
+
+    /** The attributes that the message's headers give, and then Kafka's own. */
+    private Map<String, String> merge(Item item, Map<String, String> headers, Map<String, String> own) {
         String origin = item.fault == null ? headers.get(Origin.HEADER) : null;
         Map<String, String> attributes = origin == null
                 ? HeaderReader.foreign(headers, config.trustHeaders())
@@ -99,16 +118,7 @@ public final class Incoming {
                 attributes.put(DISPLACED + name, sent);
             }
         });
-        if (config.landingColumns() && item.fault == null && item.role == Item.Role.RECORD) {
-            item.addFields(landingColumns(message, headers));
-        }
-        item.attributesUnlessSet(attributes);
-        if (item.own().isOver(limits.attributeBytes().bytes())) {
-            throw new HeadraceException(
-                    ErrorCode.ATTRIBUTES_TOO_LARGE,
-                    "Its key and headers are over limits.attributeBytes (" + limits.attributeBytes()
-                            + "). Raise the limit.");
-        }
+        return attributes;
     }
 
     /** A key in the registry's format becomes JSON. */
