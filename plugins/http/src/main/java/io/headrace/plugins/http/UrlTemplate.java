@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a record's URL, in which the record's values cannot be taken for syntax. For one thread. */
 final class UrlTemplate {
@@ -26,6 +27,11 @@ final class UrlTemplate {
 
     private final List<Expression> pieces;
     private final List<Evaluator> values;
+
+    /** The records of a batch share a URL, and parsing it costs more than all else that is done for a record. */
+    private String lastText = "";
+
+    private @Nullable URI lastUri;
 
     UrlTemplate(Expression url) {
         this.pieces = url.pieces();
@@ -65,7 +71,9 @@ final class UrlTemplate {
             }
             url.append(isValue ? PercentEncoding.forUrl(text) : text);
         }
-        URI uri = parse(url.toString());
+        URI uri = lastUri != null && lastText.contentEquals(url) ? lastUri : parse(url.toString());
+        lastText = url.toString();
+        lastUri = uri;
         if (isInPath && DOT_SEGMENT.matcher(uri.getPath()).find()) {
             throw invalid("The url's path would hold . or .., and so name something else. Guard the step with 'when'.");
         }

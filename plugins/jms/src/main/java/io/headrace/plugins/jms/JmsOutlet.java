@@ -40,6 +40,7 @@ final class JmsOutlet implements Outlet {
     private static final Pattern ARTEMIS_FULL = Pattern.compile("AMQ\\d+: Address .* is full");
 
     private final Map<String, MessageProducer> producers = new LinkedHashMap<>();
+    private final PropertyNames propertyNames = new PropertyNames();
     private final JmsType.Config config;
     private final Expression destination;
     private final Evaluator names;
@@ -87,7 +88,7 @@ final class JmsOutlet implements Outlet {
 
     @Override
     public void add(FlowRecord record, String body, Map<String, String> attributes) throws JMSException, IOException {
-        Map<String, String> properties = PropertyNames.of(attributes);
+        Map<String, String> properties = propertyNames.of(attributes);
         if (properties.entrySet().stream()
                         .mapToInt(
                                 each -> each.getKey().length() + each.getValue().length())

@@ -61,6 +61,11 @@ final class MqttConnection implements QueueSubscription<Mqtt3Publish> {
     /** Whether a full inbox stops the reading. Off while an answer is awaited, which comes through the same thread. */
     private volatile boolean isBounded;
 
+    /** Quoting a topic costs more than reading a small message, so it is done only when the topic changes. No topic is empty. */
+    private String lastTopic = "";
+
+    private String lastPlace = "";
+
     MqttConnection(MqttType.Config config, String clientId) {
         try {
             client = builder(config)
@@ -139,8 +144,11 @@ final class MqttConnection implements QueueSubscription<Mqtt3Publish> {
     @Override
     public BrokerMessage open(Mqtt3Publish received) {
         String topic = received.getTopic().toString();
-        return new BrokerMessage(
-                received.getPayloadAsBytes(), Map.of("topic", topic), "A message of topic " + Names.quote(topic));
+        if (!topic.equals(lastTopic)) {
+            lastTopic = topic;
+            lastPlace = "A message of topic " + Names.quote(topic);
+        }
+        return new BrokerMessage(received.getPayloadAsBytes(), Map.of("topic", topic), lastPlace);
     }
 
     @Override

@@ -31,11 +31,13 @@ import org.jspecify.annotations.Nullable;
 final class RabbitQueue implements QueueSubscription<Delivery> {
     private final Inbox<Delivery> inbox = new Inbox<>();
     private final RabbitType.Config config;
+    private final String place;
     private final Connection connection;
     private final Channel channel;
 
     RabbitQueue(RabbitType.Config config, String id) throws IOException, TimeoutException {
         this.config = config;
+        this.place = "A message in queue " + Names.quote(config.queue());
         this.connection = factory(config).newConnection("headrace " + id);
         try {
             bind();
@@ -126,7 +128,7 @@ final class RabbitQueue implements QueueSubscription<Delivery> {
                                 its.getUserId(),
                                 "appId",
                                 its.getAppId()),
-                        "A message in queue " + Names.quote(config.queue()))
+                        place)
                 .withHeaders(headers, config.trustHeaders());
     }
 
