@@ -89,6 +89,11 @@ public final class KinesisStream extends Origin {
                 .isEqualTo(StreamStatus.ACTIVE));
     }
 
+    /** The server's own address, which bypasses the relay. */
+    public String serverAddress() {
+        return "127.0.0.1:" + server.port;
+    }
+
     @Override
     public String keys() {
         return "type: kinesis, interval: 200ms, dataStream: " + stream + ", " + Aws.keys(address());

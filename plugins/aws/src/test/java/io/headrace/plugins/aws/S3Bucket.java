@@ -52,6 +52,11 @@ public final class S3Bucket implements Shelf {
         return new Relay(SERVER.get().port, text -> text.contains("<CompleteMultipartUpload"));
     }
 
+    /** The server's own address, which bypasses the relay. */
+    public static String serverAddress() {
+        return "127.0.0.1:" + SERVER.get().port;
+    }
+
     @Override
     public String keys(String address) {
         return "type: s3, bucket: " + bucket + ", " + Aws.keys(address);

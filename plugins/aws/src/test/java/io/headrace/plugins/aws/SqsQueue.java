@@ -37,6 +37,15 @@ public final class SqsQueue extends Origin {
         relay = new Relay(SERVER.get().port);
     }
 
+    /** The server's own address, which bypasses the relay. */
+    public static String serverAddress() {
+        return "127.0.0.1:" + SERVER.get().port;
+    }
+
+    public static SqsClient client() {
+        return CLIENT.get();
+    }
+
     @Override
     public String keys() {
         return "type: sqs, attributes: all, queue: " + name + ", " + Aws.keys(address());

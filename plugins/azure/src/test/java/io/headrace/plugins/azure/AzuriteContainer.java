@@ -53,6 +53,11 @@ public final class AzuriteContainer implements Shelf {
         return new Relay(SERVER.get().port, text -> text.contains("<BlockList"));
     }
 
+    /** The server's own address, which bypasses the relay. */
+    public static String serverAddress() {
+        return "127.0.0.1:" + SERVER.get().port;
+    }
+
     @Override
     public String keys(String address) {
         return "type: azure-blob, container: %s, connectionString: '%s'"

@@ -61,6 +61,11 @@ public final class JmsQueue extends Destination {
         relay = new Relay(PORT.get());
     }
 
+    /** The server's own address, which bypasses the relay. */
+    public static String serverAddress() {
+        return "127.0.0.1:" + PORT.get();
+    }
+
     @Override
     public String keys() {
         return "type: jms, url: 'tcp://%s', queue: %s, user: till, password: sesame".formatted(address(), name);

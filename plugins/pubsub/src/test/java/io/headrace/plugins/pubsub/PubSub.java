@@ -77,6 +77,19 @@ public final class PubSub {
         return Files.isDirectory(JARS);
     }
 
+    /** The server's own address, which bypasses the relay. */
+    public static String serverAddress() {
+        return "127.0.0.1:" + EMULATOR.get().port();
+    }
+
+    public static PublisherStub publisher() {
+        return EMULATOR.get().publisher();
+    }
+
+    public static SubscriberStub subscriber() {
+        return EMULATOR.get().subscriber();
+    }
+
     private static Relay create(String name) throws IOException {
         EMULATOR.get()
                 .publisher()

@@ -24,7 +24,7 @@ import org.apache.pulsar.client.api.PulsarClient;
 public final class PulsarTopic extends Origin {
     private static final String KEY = "a key of thirty-two bytes or more";
 
-    private record Broker(Relay relay, String token, PulsarClient client) {}
+    private record Broker(int port, Relay relay, String token, PulsarClient client) {}
 
     private static final Supplier<Broker> BROKER = Daemon.once(() -> {
         Daemon broker = new Daemon();
@@ -84,7 +84,7 @@ public final class PulsarTopic extends Origin {
                 .ignoreExceptions()
                 .untilAsserted(
                         () -> client.newProducer().topic("ready").create().close());
-        return new Broker(relay, token, client);
+        return new Broker(broker.port, relay, token, client);
     });
 
     private final Producer<byte[]> producer =
@@ -92,6 +92,15 @@ public final class PulsarTopic extends Origin {
 
     public PulsarTopic() throws IOException {
         relay = BROKER.get().relay();
+    }
+
+    /** The server's own address, which bypasses the relay. */
+    public static String serverAddress() {
+        return "127.0.0.1:" + BROKER.get().port();
+    }
+
+    public static PulsarClient client() {
+        return BROKER.get().client();
     }
 
     @Override
