@@ -28,7 +28,7 @@ public final class ConnectorRates {
 
     private ConnectorRates() {}
 
-    /** Each backlog takes Headrace about a second, or less where it would otherwise pass 150 MB. */
+    /** Each backlog takes Headrace two seconds at most, which keeps a run of all trials short. */
     private static Map<String, Callable<Trial>> trials() {
         Map<String, Callable<Trial>> all = new LinkedHashMap<>();
         all.put("directory", () -> new FolderSourceTrial(600_000, "type: directory, settle: 0s"));
