@@ -1,5 +1,7 @@
 package io.headrace.engine;
 
+import java.util.regex.Pattern;
+
 /** The rules for the names of streams, sources and producers, and the quoting of users' text in messages. */
 public final class Names {
     public static final String RULE =
@@ -13,6 +15,7 @@ public final class Names {
 
     private static final int MAX_LENGTH = 128;
     private static final int MAX_QUOTED_LENGTH = 140;
+    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}]");
 
     private Names() {}
 
@@ -72,6 +75,6 @@ public final class Names {
     /** Quotes a user's text for a one-line message. Long text is cut short, and control characters are replaced. */
     public static String quote(String text) {
         String shown = text.length() > MAX_QUOTED_LENGTH ? text.substring(0, MAX_QUOTED_LENGTH) + "..." : text;
-        return "'" + shown.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?") + "'";
+        return "'" + UNPRINTABLE.matcher(shown).replaceAll("?") + "'";
     }
 }
