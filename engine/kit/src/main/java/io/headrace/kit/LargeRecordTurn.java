@@ -24,12 +24,16 @@ public final class LargeRecordTurn implements AutoCloseable {
 
     private boolean isTaken;
 
+    public static boolean isLarge(int bytes) {
+        return bytes >= LARGE_BYTES;
+    }
+
     /** Returns whether this many bytes are large. If so, it first waits for the calling thread's turn. */
     public boolean takeFor(int bytes) {
-        if (bytes >= LARGE_BYTES && !isTaken) {
+        if (isLarge(bytes) && !isTaken) {
             isTaken = take();
         }
-        return bytes >= LARGE_BYTES;
+        return isLarge(bytes);
     }
 
     @Override

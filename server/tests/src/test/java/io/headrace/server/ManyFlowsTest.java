@@ -3,6 +3,7 @@ package io.headrace.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.headrace.engine.HeapShare;
 import io.headrace.rig.Output;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;
@@ -124,6 +125,35 @@ class ManyFlowsTest {
         } finally {
             gate.complete(null);
         }
+    }
+
+    @Test
+    void flowsThatBlockInALargeRequestHoldUpNoOtherFlowsSmallOrLargeRequests() throws IOException {
+        probe.gate = new CompletableFuture<>();
+        server.start(
+                "limits: {flowBytes: 8MiB}",
+                flows(13, i -> i == 0 ? copy(0, "other", FILTER) : copy(i, "in", "{type: probe, copies: 1}")));
+        await().until(() -> server.metric(AT_HEAD) == 13);
+        server.post("in", records(0, 3000));
+        await().until(() -> probe.held.get() == 12);
+
+        server.post("other", records(0, 1));
+        server.post("other", records(1, 2000));
+
+        server.awaitDelivered("f0");
+        assertThat(server.values("out0")).hasSize(2000);
+        assertThat(server.flow("f1").get("deliveredSeq").asLong()).isZero();
+    }
+
+    @Test
+    void aConcurrentStageThatWaitsDoesNotTakeTheTurnAtLargeRecords() throws IOException {
+        probe.gate = new CompletableFuture<>();
+        server.start(flows(1, i -> copy(0, "in", "{type: probe, copies: 4}")));
+        int bytes = Math.max(512 << 10, HeapShare.part(512)) + 1;
+
+        server.post("in", ("\"" + "x".repeat(bytes) + "\"\n").repeat(4));
+
+        await().until(() -> probe.held.get() == 4);
     }
 
     /** The budget has room for one reader and a few slots, so flows keep falling behind and waiting their turn. */

@@ -1,5 +1,6 @@
 package io.headrace.core.flow;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.core.block.Block;
@@ -38,6 +39,9 @@ final class Feeder implements AutoCloseable {
     /** How often a feeder that waits for memory looks whether its holders have stalled. */
     private static final long MEMORY_NANOS = SECONDS.toNanos(1);
 
+    /** A feeder whose ring stays full for this long gives up a large commit if other flows are waiting, and reads it again later. */
+    private static final long FULL_RING_NANOS = MILLISECONDS.toNanos(100);
+
     private final History history;
     private final FlowResources resources;
     private final RecordPicker picker;
@@ -53,6 +57,11 @@ final class Feeder implements AutoCloseable {
 
     /** Whether the current one of {@link #records} is yet to be taken. */
     private boolean hasRecord;
+
+    /** How far the feeder had read when it last found the ring full, and when that was. */
+    private long fullAtSeq = -1;
+
+    private long fullSinceNanos;
 
     private String concerningStream = "";
     private @Nullable Throwable failure;
@@ -247,12 +256,21 @@ final class Feeder implements AutoCloseable {
         return commitLease.takeInTurn((1L + filler.weight) * length);
     }
 
-    /** The next delivered slot wakes the feeder. Meanwhile its cursor's memory goes to a flow that is waiting for some. */
+    /** The next delivered slot wakes the feeder. A slow flow must not keep the readers' memory from other flows meanwhile. */
     private long awaitRoom() {
-        if (resources.readers.isWanted() && !commitLease.holdsAny()) {
+        long now = System.nanoTime();
+        if (fullAtSeq != filler.readSeq()) {
+            fullAtSeq = filler.readSeq();
+            fullSinceNanos = now;
+        }
+        boolean mustMakeWay = commitLease.holdsAny()
+                ? now - fullSinceNanos >= FULL_RING_NANOS
+                        && (resources.readers.isWanted() || resources.large.isWanted())
+                : resources.readers.isWanted();
+        if (mustMakeWay) {
             closeCursor();
         }
-        return Step.WHEN_WOKEN;
+        return commits == null ? Step.WHEN_WOKEN : FULL_RING_NANOS;
     }
 
     private long awaitMemory() {

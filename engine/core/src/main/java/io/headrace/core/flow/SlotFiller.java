@@ -18,6 +18,9 @@ final class SlotFiller implements AutoCloseable {
     /** A slot's memory grows in steps of this factor, so that a few records take little and many are seldom moved. */
     private static final int GROWTH = 4;
 
+    /** A flow with an empty ring may always fill a slot this far, so slow flows that hold the budget cannot stop it. */
+    private static final int ASSURED_BYTES = 16 << 10;
+
     /** How many bytes of memory a byte of input takes in the ring: its own, and the stages' output. */
     final int weight;
 
@@ -181,7 +184,8 @@ final class SlotFiller implements AutoCloseable {
         long more = (long) weight * (capacity - slot.input.capacity());
         MemoryShare.Lease lease = isLarge ? large : small;
         boolean isSpare = !isRingEmpty() && slotRecords > 1;
-        if (isReadingAlone && (isLarge || isRingEmpty() || unsettled.cover(position))) {
+        boolean isAssured = capacity <= ASSURED_BYTES && isRingEmpty();
+        if (isAssured || (isReadingAlone && (isLarge || isRingEmpty() || unsettled.cover(position)))) {
             lease.take(more);
         } else if (!(isSpare ? lease.tryTakeSpare(more) : lease.tryTake(more))) {
             return false;

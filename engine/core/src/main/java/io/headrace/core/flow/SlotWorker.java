@@ -45,10 +45,16 @@ abstract class SlotWorker implements AutoCloseable {
         return !onlyComputes || record.payloadLength() >= Delivery.SUSPECT_BYTES;
     }
 
+    /** Whether the step spends its time waiting for a server, during which other flows must not wait for their large records. */
+    boolean mostlyWaits() {
+        return false;
+    }
+
     final void process(FlowSlot slot) {
         activity.adopt();
         try (LargeRecordTurn turn = new LargeRecordTurn()) {
-            boolean isLarge = turn.takeFor(Math.max(slot.input.length(), slot.output.length()));
+            int bytes = Math.max(slot.input.length(), slot.output.length());
+            boolean isLarge = mostlyWaits() ? LargeRecordTurn.isLarge(bytes) : turn.takeFor(bytes);
             beginSlot(slot);
             for (slot.input.rewind(); slot.input.hasNext(); ) {
                 slot.input.advance();

@@ -37,6 +37,7 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
 
     private final List<StageConfig> stages;
     private final Chain chain;
+    private final boolean isConcurrent;
     private final ArrayDeque<FlowSlot.Rejection> earlierRejections = new ArrayDeque<>(0);
 
     /** The most bytes that one input record may produce, since all are held in memory and may go into one commit. */
@@ -53,6 +54,7 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
     StageWorker(FlowPlan plan, int number, StageRun run) {
         super(plan, number, run.onlyComputes());
         this.stages = plan.config().stages().subList(run.from(), run.to());
+        this.isConcurrent = run.copies() > 1;
         this.budgetBytes = Math.max(
                 LEAST_BUDGET_BYTES, 2 * plan.services().limits().requestBytes().bytes());
         this.earlierOutput = plan.resources().newBatch();
@@ -99,6 +101,11 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
         earlierOutput.clear();
         earlierEvents.clear();
         earlierRejections.clear();
+    }
+
+    @Override
+    boolean mostlyWaits() {
+        return isConcurrent;
     }
 
     @Override
