@@ -92,8 +92,7 @@ class ClusterIT {
         for (int kill = 0; kill < KILLS; kill++) {
             Thread.sleep(500 + random.nextInt(2500)); // The seed picks the moment of the kill.
             if (kill == KILLS / 2) {
-                kafka.kill();
-                kafka.start();
+                kafka.crashAndRestart();
             } else {
                 int victim = kill % 2 == 0 ? random.nextInt(NODES) : NODES + random.nextInt(WORKERS);
                 processes.get(victim).kill();

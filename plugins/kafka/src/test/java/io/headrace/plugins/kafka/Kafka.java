@@ -61,8 +61,15 @@ public final class Kafka implements BeforeAllCallback, AfterAllCallback {
             transaction.state.log.num.partitions=1
             transaction.abort.timed.out.transaction.cleanup.interval.ms=1000
             group.initial.rebalance.delay.ms=0
-            broker.session.timeout.ms=3000
+            broker.session.timeout.ms=60000
             broker.heartbeat.interval.ms=500
+            """;
+
+    private static final String CONTROLLER_ALONE = """
+            process.roles=controller
+            listeners=CONTROLLER://127.0.0.1:%1$d
+            advertised.listeners=CONTROLLER://127.0.0.1:%1$d
+            broker.session.timeout.ms=1000
             """;
 
     public Admin admin;
@@ -116,13 +123,34 @@ public final class Kafka implements BeforeAllCallback, AfterAllCallback {
         Project.delete(folder);
     }
 
-    public void start() throws IOException {
+    /**
+     * Kills the broker and starts it again. In between, the controller runs alone until it has fenced the dead broker.
+     * Otherwise Kafka 4.4 lets the new process end transactions before it is fenced, drops their markers when that happens,
+     * and can leave a transaction open for ever in a partition.
+     */
+    public void crashAndRestart() throws IOException {
+        kill();
+        Files.writeString(
+                folder.resolve("controller.properties"),
+                Files.readString(folder.resolve("server.properties")) + CONTROLLER_ALONE.formatted(ports[1]));
+        process = java("kafka.Kafka", "controller.properties");
+        awaitLog("Fencing broker 1");
+        process.destroy();
+        process.onExit().join();
+        start();
+    }
+
+    private void start() throws IOException {
         process = java("kafka.Kafka", "server.properties");
-        await().atMost(Duration.ofMinutes(3)).until(() -> log().contains("Kafka Server started") || !process.isAlive());
+        awaitLog("Kafka Server started");
+    }
+
+    private void awaitLog(String text) {
+        await().atMost(Duration.ofMinutes(3)).until(() -> log().contains(text) || !process.isAlive());
         assertThat(process.isAlive()).as(this::log).isTrue();
     }
 
-    public void kill() {
+    private void kill() {
         process.destroyForcibly().onExit().join();
     }
 
@@ -231,6 +259,7 @@ public final class Kafka implements BeforeAllCallback, AfterAllCallback {
                                 "-XX:TieredStopAtLevel=1",
                                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
                                 "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info",
+                                "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.controller.ReplicationControlManager=info",
                                 "-cp",
                                 System.getProperty("java.class.path")),
                         Stream.of(arguments))
