@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>headrace-storage</artifactId>
-  <description>The journal on disk: append, sync, recovery and seek.</description>
+  <description>The journal on disk: append, sync, recovery, seek and rewriting.</description>
 
   <dependencies>
     <dependency>
@@ -17,6 +17,10 @@
     <dependency>
       <groupId>net.openhft</groupId>
       <artifactId>chronicle-queue</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

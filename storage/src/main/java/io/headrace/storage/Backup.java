@@ -10,11 +10,8 @@ import io.headrace.engine.io.Disk;
 import io.headrace.kit.IoErrors;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,8 +20,8 @@ import java.util.stream.Stream;
 import org.agrona.IoUtil;
 
 /**
- * Copies a journal's durable part to another folder, whether or not a server is writing it. The journal only grows, so
- * a later copy appends to an earlier one and never writes over it. A copy that is cut off is finished by repeating it.
+ * Copies a journal's durable part to another folder, whether or not a server is writing it. A later copy appends to
+ * an earlier one, and takes each segment's newer edition in place of the old. A copy that is cut off is finished by repeating it.
  */
 public final class Backup {
     /**
@@ -159,13 +156,10 @@ public final class Backup {
                 IoUtil.delete(ours.folder().toFile(), false);
             }
         }
-        for (Segment segment : segments) {
-            if (segment.number() >= Segment.numberOf(before.place()) && segment.number() <= last) {
-                copy(
-                        segment,
-                        Math.max(0, before.place() - segment.place(0)),
-                        Math.max(0, mark.place() - segment.place(0)));
-            }
+        to.writeId(source.id(), disk); // First, so that an earlier release never meets a rewritten segment.
+        for (int i = 0; i < segments.size() && segments.get(i).number() <= last; i++) {
+            long nextSeq = i + 1 < segments.size() ? segments.get(i + 1).firstSeq() : mark.seq() + 1;
+            copiedBytes += new SegmentCopy(segments.get(i), nextSeq, to, disk).update(before, mark);
         }
         if (to.segments().stream().noneMatch(segment -> segment.number() >= Segment.numberOf(mark.place()))) {
             throw refusal("Retention removed records faster than they could be copied. Run this again.");
@@ -173,27 +167,8 @@ public final class Backup {
         for (Path path : checkpoint.length == 0 ? List.<Path>of() : List.of(to.checkpoint(), to.spareCheckpoint())) {
             disk.replace(path, file -> disk.write(file, ByteBuffer.wrap(checkpoint), 0), OwnerOnly.FILE);
         }
-        to.writeId(source.id(), disk);
         MarkFile.store(to, disk, mark);
         return mark;
-    }
-
-    private void copy(Segment segment, long start, long limit) throws IOException {
-        Segment copy = Segment.of(to, segment.number(), segment.firstSeq(), segment.micros());
-        try (FileChannel in = FileChannel.open(segment.file(), StandardOpenOption.READ)) {
-            disk.createFolder(copy.folder(), OwnerOnly.FOLDER);
-            try (FileChannel out = OwnerOnly.open(copy.file())) {
-                long kept = Math.min(start, out.size());
-                copiedBytes += Transfer.copy(in, kept, Math.min(limit, in.size()), disk, out.truncate(kept), kept);
-                disk.sync(out, copy.file());
-            }
-            disk.syncFolder(copy.folder());
-        } catch (NoSuchFileException gone) {
-            // Never made, or lost. Its name still says where the journal had got to.
-            if (Files.exists(segment.folder())) {
-                disk.createFolder(copy.folder(), OwnerOnly.FOLDER);
-            }
-        }
     }
 
     /** The oldest go first, so that what is left has no gap. */

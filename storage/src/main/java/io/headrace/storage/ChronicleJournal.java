@@ -25,6 +25,7 @@ public final class ChronicleJournal implements JournalStore {
     private final Checkpointer checkpoints;
     private final MarkFile marks;
     private final FolderReader reader;
+    private final Rewriter rewriter;
     private final ResumePoint start;
     private final long storedMicros;
     private SegmentWriter writer;
@@ -43,6 +44,7 @@ public final class ChronicleJournal implements JournalStore {
         space.insist(0, () -> MarkFile.create(data, disk));
         this.marks = MarkFile.forWriting(data);
         this.reader = new FolderReader(data, id, marks::read, 0);
+        this.rewriter = new Rewriter(data, settings, disk, marks::read);
         this.checkpoints = new Checkpointer(data, disk, state, space);
 
         Recovery recovery = new Recovery(data, disk, space);
@@ -62,6 +64,7 @@ public final class ChronicleJournal implements JournalStore {
                 recovery.removeEmpty(last.segment());
             }
         }
+        space.insist(0, () -> data.upgrade(disk));
         space.bePatient();
         lock.endRecovery();
     }
@@ -103,13 +106,18 @@ public final class ChronicleJournal implements JournalStore {
     }
 
     @Override
+    public Rewriter rewriter() {
+        return rewriter;
+    }
+
+    @Override
     public FolderReader reader() {
         return reader;
     }
 
     /** The one way to remove this journal's old segments. Call it once. */
     public Retention retention() {
-        return new Retention(data, settings.retain(), disk, marks::read);
+        return new Retention(data, settings.retain(), disk, marks::read, rewriter::rewritten);
     }
 
     @Override
@@ -194,7 +202,8 @@ public final class ChronicleJournal implements JournalStore {
     /** Releases the folder. It syncs nothing, so it is safe after a failure. */
     @Override
     public void close() throws IOException {
-        try (lock) {
+        try (lock;
+                rewriter) {
             checkpoints.await();
             writer.close();
         }
@@ -203,7 +212,7 @@ public final class ChronicleJournal implements JournalStore {
     private SegmentWriter begin(int number, long firstSeq, long micros, boolean isRoll) throws IOException {
         Segment segment = Segment.of(data, number, firstSeq, micros);
         space.insist(SegmentWriter.OPENING_BYTES, () -> SegmentWriter.prepare(segment, disk));
-        SegmentWriter next = new SegmentWriter(segment, disk);
+        SegmentWriter next = new SegmentWriter(segment, 0, disk);
         try {
             checkpoints.write(segment, isRoll);
         } catch (IOException | RuntimeException e) {

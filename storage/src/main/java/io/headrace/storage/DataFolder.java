@@ -1,7 +1,6 @@
 package io.headrace.storage;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
@@ -20,8 +19,8 @@ import java.util.stream.Stream;
 
 /** Where things are in a data folder, and the identity that makes it one. */
 record DataFolder(Path root) {
-    /** The version of the folder as a whole: its layout, the segment names and the durable mark. */
-    static final int VERSION = 1;
+    /** The version of the folder as a whole: its layout, the segment names and the durable mark. Version 2 adds rewritten segments. */
+    static final int VERSION = 2;
 
     private static final Pattern IDENTITY = Pattern.compile("headrace-journal (\\d{1,9})\\s+id (\\S+)\\s*");
 
@@ -68,6 +67,11 @@ record DataFolder(Path root) {
         return root.resolve("journal");
     }
 
+    /** Where a segment's next edition is written, before it is moved into the segment's folder. */
+    Path rewriting() {
+        return journal().resolve("rewriting");
+    }
+
     /** The segments, oldest first. */
     List<Segment> segments() throws IOException {
         try (Stream<Path> entries = Files.list(journal())) {
@@ -109,9 +113,20 @@ record DataFolder(Path root) {
         }
     }
 
+    /** Marks a folder of an earlier version, so that earlier releases refuse it. The caller holds the lock. */
+    void upgrade(Disk disk) throws IOException {
+        String id = readId();
+        if (!Files.readString(identity(), ISO_8859_1).equals(identityOf(id))) {
+            writeId(id, disk);
+        }
+    }
+
+    private static String identityOf(String id) {
+        return "headrace-journal " + VERSION + "\nid " + id + "\n";
+    }
+
     void writeId(String id, Disk disk) throws IOException {
-        String text = "headrace-journal " + VERSION + "\nid " + id + "\n";
-        disk.replace(identity(), file -> disk.write(file, US_ASCII.encode(text), 0), OwnerOnly.FILE);
+        disk.replace(identity(), file -> disk.write(file, ISO_8859_1.encode(identityOf(id)), 0), OwnerOnly.FILE);
     }
 
     static HeadraceException tooNew(Path file, int version) {

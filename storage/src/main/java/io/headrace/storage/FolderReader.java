@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -102,6 +103,11 @@ public final class FolderReader implements JournalReader {
         return cursorAt(from);
     }
 
+    @Override
+    public BlockCursor openAt(JournalBound from, Predicate<String> streams) throws IOException {
+        return cursorAt(from).only(streams);
+    }
+
     DurableMark mark() {
         return marks.get();
     }
@@ -140,6 +146,9 @@ public final class FolderReader implements JournalReader {
             return new Stopped(marked, 0);
         }
         Survey survey = Survey.of(segments.get(segments.size() - 1), marked.seq());
+        if (survey.segment().edition() > 0) {
+            return new Stopped(survey.mark(), 0);
+        }
         try (FileChannel file = FileChannel.open(survey.segment().file(), StandardOpenOption.READ)) {
             if (survey.mark().seq() > marked.seq()
                     && Files.isWritable(survey.segment().file())) {

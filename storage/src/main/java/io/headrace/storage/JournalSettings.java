@@ -33,7 +33,16 @@ public record JournalSettings(
                 fallback = "32MiB",
                 min = "1MiB",
                 max = "1GiB")
-        ByteSize reserve) {
+        ByteSize reserve,
+
+        @Setting(doc = "How closed segments are compressed in the background.", fallback = "zstd")
+        Compression compression) {
+
+    /** The values of {@code journal.compression}. */
+    public enum Compression {
+        ZSTD,
+        NONE
+    }
 
     /** Segments go whole, so under retention each is at most this share of what is kept. */
     private static final int SEGMENTS_KEPT = 8;

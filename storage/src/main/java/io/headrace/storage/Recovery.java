@@ -22,7 +22,8 @@ record Recovery(DataFolder data, Disk disk, Space space) {
     /** Ends the last segment at its last sound commit, on disk, and keeps aside whatever followed. */
     Survey sealLast(Segment last, DurableMark marked) throws IOException {
         Survey survey = Survey.of(last, marked.seq());
-        if (Files.exists(last.file())) {
+        // In a restored backup the last segment may be a rewritten one, which is whole.
+        if (last.edition() == 0 && Files.exists(last.file())) {
             try (FileChannel file = FileChannel.open(last.file(), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
                 Tail tail = Tail.after(survey, file);
                 if (tail.length() > 0 && !survey.endsInDamage()) {

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.agrona.IoUtil;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +38,14 @@ public final class Retention implements JournalStore.Pruner {
     private final JournalSettings.Retain retain;
     private final Disk disk;
     private final Supplier<DurableMark> marks;
+
+    /** Counts the rewrites, each of which changes a segment's size. */
+    private final LongSupplier rewritten;
+
     private final ArrayDeque<Sized> closed = new ArrayDeque<>();
     private @Nullable Segment open;
     private long closedBytes;
+    private long surveyedRewrites;
 
     /** The segment that the checkpoint was last seen to precede. */
     private int checkpointed;
@@ -48,11 +54,17 @@ public final class Retention implements JournalStore.Pruner {
     private volatile List<String> warnings = List.of();
     private volatile long removedBytes;
 
-    Retention(DataFolder data, JournalSettings.Retain retain, Disk disk, Supplier<DurableMark> marks) {
+    Retention(
+            DataFolder data,
+            JournalSettings.Retain retain,
+            Disk disk,
+            Supplier<DurableMark> marks,
+            LongSupplier rewritten) {
         this.data = data;
         this.retain = retain;
         this.disk = disk;
         this.marks = marks;
+        this.rewritten = rewritten;
     }
 
     /** The flows that keep the journal over its limits. */
@@ -127,10 +139,11 @@ public final class Retention implements JournalStore.Pruner {
                 || (mostAge != null && age.compareTo(mostAge) > 0 && clock.mayExpire());
     }
 
-    /** Returns the open segment. The folder is listed only when that has changed. */
+    /** Returns the open segment. The folder is listed only after a roll or a rewrite. */
     private Segment survey(int openNumber) throws IOException {
-        if (open == null || open.number() != openNumber) {
+        if (open == null || open.number() != openNumber || surveyedRewrites != rewritten.getAsLong()) {
             finishRemovals();
+            surveyedRewrites = rewritten.getAsLong();
             closed.clear();
             closedBytes = 0;
             for (Segment segment : data.segments()) {

@@ -1,13 +1,21 @@
 package io.headrace.storage;
 
+import static java.time.format.DateTimeFormatter.BASIC_ISO_DATE;
+import static java.util.Objects.requireNonNullElse;
+
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * One segment. Its folder's name says where it starts, so a seek opens only the segment it needs.
+ *
+ * <p>The file that the sequencer wrote is edition 0, and each rewrite makes the next edition. Only the highest edition in
+ * the folder counts, so an older file that a crash has left or brought back is never read.
  *
  * @param number rises with each segment, and is the high half of a place in the journal
  * @param firstSeq the sequence of its first record
@@ -15,6 +23,8 @@ import java.util.regex.Pattern;
  */
 record Segment(Path folder, int number, long firstSeq, long micros) {
     private static final Pattern NAME = Pattern.compile("(\\d{9})-([0-8]\\d{18})-(\\d{16,18})");
+    private static final String FILE_ENDING = "F.cq4";
+    private static final Pattern EDITION_FILE = Pattern.compile("(\\d{8})F\\.(cq4|index)");
 
     static Segment of(DataFolder data, int number, long firstSeq, long micros) {
         String name = String.format(Locale.ROOT, "%09d-%019d-%016d", number, firstSeq, micros);
@@ -42,9 +52,44 @@ record Segment(Path folder, int number, long firstSeq, long micros) {
         return ((long) number << 32) | offset;
     }
 
-    /** Chronicle names a file after its cycle, and a segment's clock stands at zero. */
+    /** The same segment in another folder. */
+    Segment in(Path otherFolder) {
+        return new Segment(otherFolder, number, firstSeq, micros);
+    }
+
+    /** The highest edition in the folder now, or 0 if there is none. */
+    int edition() {
+        String[] names = requireNonNullElse(folder.toFile().list(), new String[0]);
+        return Stream.of(names)
+                .filter(name -> name.endsWith(FILE_ENDING))
+                .mapToInt(Segment::editionOf)
+                .reduce(0, Math::max);
+    }
+
+    /** The edition that a file in a segment's folder belongs to, or -1 if it is someone else's. */
+    static int editionOf(String fileName) {
+        Matcher name = EDITION_FILE.matcher(fileName);
+        return name.matches()
+                ? (int) LocalDate.parse(name.group(1), BASIC_ISO_DATE).toEpochDay()
+                : -1;
+    }
+
+    /** The file of the highest edition. */
     Path file() {
-        return folder.resolve("19700101F.cq4");
+        return file(edition());
+    }
+
+    /** Chronicle names a file after the day of its cycle, and an edition is a cycle. */
+    Path file(int edition) {
+        return folder.resolve(day(edition) + FILE_ENDING);
+    }
+
+    Path index(int edition) {
+        return folder.resolve(day(edition) + "F.index");
+    }
+
+    private static String day(int edition) {
+        return BASIC_ISO_DATE.format(LocalDate.ofEpochDay(edition));
     }
 
     /** Chronicle's lock and settings, which matter only while the segment is written. */

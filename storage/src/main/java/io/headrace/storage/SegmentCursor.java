@@ -6,8 +6,8 @@ import io.headrace.core.block.DamageException;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.RemovedException;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,12 @@ final class SegmentCursor implements BlockCursor {
     private final ArrayDeque<Segment> later = new ArrayDeque<>();
     private DurableMark mark;
     private @Nullable Block afterGap;
-    private Path lastSoundFile;
+    private Segment lastSound;
+    private @Nullable Predicate<String> streams;
+
+    /** In a segment that has an index, the runs that have the wanted streams. */
+    private SegmentIndex.@Nullable Selection wanted;
+
     private boolean begun;
 
     /** The end of the last whole commit, and the places around the gap that was last reported. */
@@ -44,7 +49,7 @@ final class SegmentCursor implements BlockCursor {
         this.mark = marks.get();
         this.continuity = new Continuity(first.firstSeq());
         this.scanner = new SegmentScanner(first);
-        this.lastSoundFile = first.file();
+        this.lastSound = first;
         try {
             applyMark();
             seek();
@@ -55,9 +60,27 @@ final class SegmentCursor implements BlockCursor {
         }
     }
 
+    /** A cursor over one closed segment, which ends before this sequence. */
+    static SegmentCursor within(DataFolder data, Segment segment, long nextSeq) throws IOException {
+        DurableMark end = new DurableMark(nextSeq - 1, segment.place(Segment.offsetOf(-1)));
+        return new SegmentCursor(data, segment, JournalBound.START, () -> end);
+    }
+
+    /** Lets the cursor pass over commits of other streams, where an index tells them apart. Call it first. */
+    SegmentCursor only(Predicate<String> wantedStreams) {
+        streams = wantedStreams;
+        select();
+        return this;
+    }
+
     @Override
     public @Nullable Block next() throws IOException {
         while (true) {
+            if (wanted != null
+                    && afterGap == null
+                    && soundPlace == scanner.segment().place(scanner.end())) {
+                moveTo(wanted.nextFrom(scanner.end()));
+            }
             Block block = afterGap != null ? afterGap : scanner.next();
             afterGap = null;
             if (block == null) {
@@ -99,10 +122,11 @@ final class SegmentCursor implements BlockCursor {
         if (next != null) {
             scanner.open(next);
             applyMark();
+            select();
             try {
                 skipTo(next.firstSeq(), next.micros(), next.place(0));
             } finally {
-                lastSoundFile = next.file();
+                lastSound = next;
                 soundPlace = next.place(0);
             }
             return true;
@@ -134,7 +158,7 @@ final class SegmentCursor implements BlockCursor {
         if (firstKept <= firstMissing) {
             gapStart = soundPlace;
             gapEnd = place;
-            throw new DamageException(firstMissing, seq - 1, lastSoundFile.toString());
+            throw new DamageException(firstMissing, seq - 1, lastSound.file().toString());
         }
         if (begun || from != JournalBound.START) { // The oldest record that is kept is still to come.
             throw new RemovedException(firstKept);
@@ -156,11 +180,33 @@ final class SegmentCursor implements BlockCursor {
         scanner.limit(order < 0 ? SegmentScanner.NO_LIMIT : order == 0 ? Segment.offsetOf(mark.place()) : 0);
     }
 
-    /** Bisects to a commit's first block that has nothing of the range before it. */
+    private void select() {
+        SegmentIndex index = streams == null ? null : SegmentIndex.read(scanner.segment(), scanner.edition());
+        wanted = index == null || streams == null ? null : index.select(streams);
+    }
+
+    private void moveTo(SegmentIndex.Run run) {
+        scanner.moveTo(run.offset());
+        continuity.skipTo(run.firstSeq());
+        soundPlace = scanner.segment().place(run.offset());
+    }
+
+    /** Moves to a commit's first block that has nothing of the range before it. */
     private void seek() throws IOException {
+        if (!from.isReachedBy(continuity.nextSeq(), scanner.segment().micros())) {
+            SegmentIndex index = SegmentIndex.read(scanner.segment(), scanner.edition());
+            if (index == null) {
+                bisect();
+            } else {
+                moveTo(index.runAt(from));
+            }
+        }
+    }
+
+    private void bisect() throws IOException {
         long start = 0;
         long low = 0;
-        long high = from.isReachedBy(continuity.nextSeq(), scanner.segment().micros()) ? 0 : scanner.size();
+        long high = scanner.size();
         while (high - low > NEAR_BYTES) {
             long middle = (low + high) / 2;
             scanner.moveTo(middle);

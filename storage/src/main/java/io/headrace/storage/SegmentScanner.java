@@ -7,8 +7,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.StandardOpenOption;
 import org.agrona.BitUtil;
 import org.agrona.BufferUtil;
 import org.agrona.CloseHelper;
@@ -28,7 +26,9 @@ final class SegmentScanner implements Closeable {
 
     private final ByteBuffer window = ByteBuffer.allocateDirect(Block.MAX_BYTES + READ_BYTES);
     private final Block block = new Block(window);
+    private final BlockCodec codec = new BlockCodec();
     private Segment segment;
+    private int edition;
     private @Nullable FileChannel file;
     private long windowStart;
     private int windowLength;
@@ -55,12 +55,20 @@ final class SegmentScanner implements Closeable {
         return segment;
     }
 
-    /** Keeps reads below this offset, so the window never holds bytes that are still to be written. */
+    /** The edition that it reads, which stays readable after a later one has replaced it. */
+    int edition() {
+        return edition;
+    }
+
+    /**
+     * Keeps reads below this offset in edition 0, so the window never holds bytes that are still to be written. Any later
+     * edition is whole.
+     */
     void limit(long offset) throws IOException {
-        limit = offset;
         if (file == null) {
             openFile(); // The segment may have been found while it was still being made.
         }
+        limit = edition == 0 ? offset : NO_LIMIT;
     }
 
     /** The offset of the block last found. */
@@ -96,15 +104,16 @@ final class SegmentScanner implements Closeable {
             if (blockAt(at).claims(segment.place(at))
                     && load(at, block.length())
                     && blockAt(at).matchesChecksum()) {
-                if (block.version() != Block.VERSION) {
-                    throw DataFolder.tooNew(segment.file(), block.version());
+                Block plain = switch (block.version()) {
+                    case Block.VERSION -> block;
+                    case Block.COMPRESSED_VERSION -> codec.decompress(block);
+                    default -> throw DataFolder.tooNew(segment.file(edition), block.version());
+                };
+                if (plain != null && plain.isWellFormed()) {
+                    offset = at;
+                    end = at + block.length();
+                    return plain;
                 }
-                if (!block.isWellFormed()) {
-                    continue;
-                }
-                offset = at;
-                end = at + block.length();
-                return block;
             }
         }
         return null;
@@ -112,7 +121,7 @@ final class SegmentScanner implements Closeable {
 
     @Override
     public void close() throws IOException {
-        CloseHelper.close(file);
+        CloseHelper.closeAll(codec, file);
         BufferUtil.free(window);
     }
 
@@ -154,10 +163,8 @@ final class SegmentScanner implements Closeable {
     }
 
     private void openFile() throws IOException {
-        try {
-            file = FileChannel.open(segment.file(), StandardOpenOption.READ);
-        } catch (NoSuchFileException missing) {
-            file = null;
-        }
+        SegmentFile opened = SegmentFile.open(segment);
+        file = opened == null ? null : opened.channel();
+        edition = opened == null ? 0 : opened.edition();
     }
 }

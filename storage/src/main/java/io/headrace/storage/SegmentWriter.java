@@ -11,6 +11,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.concurrent.TimeUnit;
 import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.queue.ChronicleQueue;
 import net.openhft.chronicle.queue.ExcerptAppender;
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes one segment, as Chronicle excerpts that each hold a run of blocks. For one thread at a time.
  *
- * <p>Chronicle frames and indexes the excerpts through its mapping, but a block's bytes go in through
- * the file, which shares its pages. That avoids a page fault per 4 KiB, and turns a full disk into an
+ * <p>Chronicle frames and indexes the excerpts through its mapping. In the open segment a block's bytes go in
+ * through the file, which shares its pages. That avoids a page fault per 4 KiB, and turns a full disk into an
  * exception where a store into the mapping would kill the JVM.
  */
 final class SegmentWriter implements Closeable {
@@ -87,13 +88,13 @@ final class SegmentWriter implements Closeable {
     }
 
     /** Opens a segment that has been prepared, and puts its folder's entries on disk. */
-    SegmentWriter(Segment segment, Disk disk) throws IOException {
+    SegmentWriter(Segment segment, int edition, Disk disk) throws IOException {
         this.segment = segment;
         this.disk = disk;
-        this.path = segment.file();
+        this.path = segment.file(edition);
         queue = SingleChronicleQueueBuilder.binary(segment.folder())
                 .rollCycle(RollCycles.FAST_DAILY)
-                .timeProvider(() -> 0) // One cycle for ever: segments roll by our rules, not by the wall clock.
+                .timeProvider(() -> TimeUnit.DAYS.toMillis(edition)) // Segments roll by our rules, not by the clock.
                 .blockSize(MAPPING_BYTES)
                 .indexCount(INDEX_SIZE)
                 .indexSpacing(INDEX_SIZE)
@@ -154,6 +155,22 @@ final class SegmentWriter implements Closeable {
         if (end - excerptStart >= EXCERPT_BYTES) {
             endExcerpt();
         }
+    }
+
+    /** Writes a block as one excerpt, through Chronicle alone. The zeros come first, so that a full disk is an exception. */
+    void appendExcerpt(Block block) throws IOException {
+        zeroAhead(block.length());
+        try (DocumentContext own = appender.writingDocument()) {
+            Bytes<?> bytes = requireNonNull(own.wire()).bytes();
+            excerptStart = bytes.writePosition();
+            bytes.writeSome(block.seal(segment.place(excerptStart)));
+            end = bytes.writePosition();
+        }
+    }
+
+    /** Where the first block of the last excerpt is. */
+    long excerptStart() {
+        return excerptStart;
     }
 
     /** Gives the file real bytes for blocks of this size, so that appending them allocates nothing. */

@@ -60,8 +60,13 @@ final class Space {
         this.root = data.root();
         this.disk = disk;
         this.reserve = new Reserve(data.reserve(), disk);
-        this.marginBytes = Math.min(margin.bytes(), root.toFile().getTotalSpace() / SHARE_OF_DISK);
+        this.marginBytes = marginOf(data, margin);
         this.freeBytes = disk.freeBytes(root);
+    }
+
+    /** The free space below which senders are refused. */
+    static long marginOf(DataFolder data, ByteSize setting) {
+        return Math.min(setting.bytes(), data.root().toFile().getTotalSpace() / SHARE_OF_DISK);
     }
 
     boolean isFull() {

@@ -121,8 +121,8 @@ class DamageTest {
 
     @Test
     void aFolderFromANewerReleaseIsRefusedUntouched() throws IOException {
-        Files.writeString(folder.resolve("identity"), "headrace-journal 2\nid x\n");
-        assertThatThrownBy(() -> new Rig(folder, new Disk())).hasMessageContaining("format version 2");
+        Files.writeString(folder.resolve("identity"), "headrace-journal 3\nid x\n");
+        assertThatThrownBy(() -> new Rig(folder, new Disk())).hasMessageContaining("format version 3");
         assertThat(Rig.segments(folder)).hasSize(1);
     }
 

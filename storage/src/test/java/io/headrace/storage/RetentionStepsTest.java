@@ -90,11 +90,12 @@ class RetentionStepsTest {
                         new DataFolder(folder),
                         new JournalSettings.Retain(new ByteSize(70_000), null),
                         disk,
-                        rig.journal.reader()::mark)
+                        rig.journal.reader()::mark,
+                        rig.journal.rewriter()::rewritten)
                 .sweep(stretch -> List.of(), new SteadyClock(() -> Rig.START, () -> 0));
     }
 
-    private static Disk failing(AtomicInteger callsLeft) {
+    static Disk failing(AtomicInteger callsLeft) {
         return new Disk() {
             @Override
             public void syncFolder(Path folder) throws IOException {

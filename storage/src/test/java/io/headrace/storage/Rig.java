@@ -47,6 +47,7 @@ final class Rig implements AutoCloseable {
     private final Publisher publisher;
     private final Publisher quiet;
     Instant now = START;
+    String stream = "s";
 
     Rig(Path folder, Disk disk, String... settings) throws IOException {
         Map<String, String> values = new HashMap<>();
@@ -72,7 +73,7 @@ final class Rig implements AutoCloseable {
 
     private CompletableFuture<Submission> submit(Publisher through, String key, String... texts) {
         CommitBuilder commit = new CommitBuilder(pool);
-        commit.beginBatch("s", "test", new HeaderMapWriter());
+        commit.beginBatch(stream, "test", new HeaderMapWriter());
         for (String text : texts) {
             commit.add(PayloadKind.JSON, new UnsafeBuffer(text.getBytes(UTF_8)), 0, text.length());
         }
@@ -100,6 +101,13 @@ final class Rig implements AutoCloseable {
     /** Stores one request as a group of its own, and returns its first sequence. */
     long store(String... texts) throws Exception {
         return storeWithKey(null, texts).firstSeq();
+    }
+
+    /** Rewrites every closed segment that needs it. */
+    void rewrite() throws IOException {
+        while (journal.rewriter().step()) {
+            // Each step is short.
+        }
     }
 
     static List<String> read(Path folder, String... options) throws IOException {

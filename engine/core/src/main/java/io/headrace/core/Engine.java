@@ -28,6 +28,7 @@ import io.headrace.engine.io.Disk;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.PollingType;
 import io.headrace.engine.source.SourceType;
+import io.headrace.kit.Threads;
 import io.headrace.kit.config.Durations;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,6 +42,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -87,6 +90,11 @@ public final class Engine implements AutoCloseable {
     private final Map<String, Poller> ended = new HashMap<>();
     private final List<String> sourceOrder;
 
+    /** Retention and rewriting both change closed segments, so they take turns on one thread. */
+    private final ScheduledThreadPoolExecutor upkeep =
+            new ScheduledThreadPoolExecutor(1, task -> Threads.daemon("journal-upkeep", task));
+
+    private final Compaction compaction;
     private @Nullable Flows flows;
     private @Nullable Sweeper sweeper;
     private volatile boolean isServing;
@@ -105,6 +113,8 @@ public final class Engine implements AutoCloseable {
         history.beginEpoch(steps.epoch());
         steps.whenDurable(resources::onDurable);
         sequencer = new SequencerThread(steps, failure::complete);
+        compaction = new Compaction(journal.rewriter(), steps::writtenBytes, metrics);
+        upkeep.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         services = new Services(
                 flowJournal,
                 history,
@@ -147,15 +157,16 @@ public final class Engine implements AutoCloseable {
         return requireNonNull(flows);
     }
 
-    /** Runs the flows, the polling sources and retention until the engine is closed. */
+    /** Runs the flows, the polling sources, retention and rewriting until the engine is closed. */
     public void serve() {
         isServing = true;
         flows().serve();
         pollers.values().forEach(Poller::start);
-        Optional.ofNullable(sweeper).ifPresent(Sweeper::start);
+        Optional.ofNullable(sweeper).ifPresent(retention -> retention.start(upkeep));
+        compaction.start(upkeep);
     }
 
-    /** Reads each polling source to its current end, drains every flow, then runs retention. Returns whether all finished. */
+    /** Reads each polling source to its current end, drains every flow, then runs rewriting and retention. Returns whether all finished. */
     public boolean drain() {
         Set<String> failed = new HashSet<>();
         for (String id : sourceOrder) {
@@ -171,6 +182,7 @@ public final class Engine implements AutoCloseable {
                     .forEach(failed::add);
             all = flows().drain();
         }
+        compaction.drain();
         Optional.ofNullable(sweeper).ifPresent(Sweeper::sweep);
         List<String> troubles = services.tables().troubles();
         troubles.forEach(LOG::error);
@@ -234,6 +246,8 @@ public final class Engine implements AutoCloseable {
                         : "",
                 "retention",
                 sweeper == null ? "" : sweeper.warning(),
+                "compression",
+                compaction.warning(),
                 "errors",
                 sweeper == null ? "" : sweeper.errorsWarning(),
                 "clock",
@@ -263,7 +277,7 @@ public final class Engine implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        Optional.ofNullable(sweeper).ifPresent(Sweeper::close);
+        endUpkeep();
         journal.stopWaiting();
         stopFlows();
         boolean stopped = sequencer.stop(LAST_SYNC);
@@ -272,6 +286,16 @@ public final class Engine implements AutoCloseable {
         if (stopped) { // Otherwise the disk is stuck, and the sequencer is still using the journal and the pool.
             journal.close();
             pool.close();
+        }
+    }
+
+    /** Waits for a running sweep or step, because the lock on the data folder is about to be released. */
+    private void endUpkeep() {
+        upkeep.shutdown();
+        try {
+            upkeep.awaitTermination(10, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 }

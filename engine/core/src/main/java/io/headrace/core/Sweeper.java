@@ -1,30 +1,25 @@
 package io.headrace.core;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.core.journal.Holds;
 import io.headrace.core.journal.JournalStore;
 import io.headrace.core.journal.SteadyClock;
 import io.headrace.core.metrics.Metrics;
 import io.headrace.kit.IoErrors;
-import io.headrace.kit.Threads;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs retention on a thread of its own, so that deleting files never delays an acknowledgement. */
-final class Sweeper implements AutoCloseable {
+/** Runs retention in the background, so that deleting files never delays an acknowledgement. */
+final class Sweeper {
     /** At full speed a few hundred megabytes arrive in a second, so the journal overshoots by little. */
     private static final long INTERVAL_MILLIS = 200;
 
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
 
-    private final ScheduledExecutorService thread =
-            Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("retention", task));
     private final JournalStore.Pruner retention;
     private final Holds holds;
     private final SteadyClock clock;
@@ -46,7 +41,7 @@ final class Sweeper implements AutoCloseable {
                 () -> retention.warnings().size());
     }
 
-    void start() {
+    void start(ScheduledExecutorService thread) {
         var unused = thread.scheduleWithFixedDelay(this::sweep, 0, INTERVAL_MILLIS, MILLISECONDS);
     }
 
@@ -75,16 +70,5 @@ final class Sweeper implements AutoCloseable {
     /** Which flows are about to lose open error records, or an empty string. */
     String errorsWarning() {
         return String.join(" ", retention.warnings());
-    }
-
-    /** Waits for a running sweep, because the lock on the data folder is about to be released. */
-    @Override
-    public void close() {
-        thread.shutdown();
-        try {
-            thread.awaitTermination(10, SECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
     }
 }

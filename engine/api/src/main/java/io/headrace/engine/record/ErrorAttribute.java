@@ -1,7 +1,5 @@
 package io.headrace.engine.record;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.headrace.engine.RecordFault;
 import java.util.Arrays;
 import java.util.function.BiConsumer;
@@ -61,14 +59,17 @@ public enum ErrorAttribute {
 
     /** Gives the two that only a failure in a flow has. Bad input has no job and no stack trace. */
     public static void describeRun(BiConsumer<String, String> headers, String jobId, RecordFault fault) {
-        Throwable thrown = requireNonNullElse(fault.getCause(), fault);
+        Throwable thrown =
+                fault.getCause(); // Without a cause the fault is the record's, and frames would explain nothing.
         headers.accept(JOB_ID.storedName, jobId);
         headers.accept(
                 STACK_TRACE.storedName,
-                thrown
-                        + Arrays.stream(thrown.getStackTrace())
-                                .limit(TRACE_FRAMES)
-                                .map(frame -> "\n\tat " + frame)
-                                .collect(Collectors.joining()));
+                thrown == null
+                        ? fault.toString()
+                        : thrown
+                                + Arrays.stream(thrown.getStackTrace())
+                                        .limit(TRACE_FRAMES)
+                                        .map(frame -> "\n\tat " + frame)
+                                        .collect(Collectors.joining()));
     }
 }

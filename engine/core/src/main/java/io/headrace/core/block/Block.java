@@ -18,10 +18,12 @@ import org.agrona.concurrent.UnsafeBuffer;
  * 60 fragment number          64 body
  * </pre>
  *
- * The place is where storage put it, so a copy of a block inside someone's payload is not a block.
+ * The place is where storage put it, so a copy of a block inside someone's payload is not a block. The body holds commits
+ * in version 1, and one zstd frame of them in version 2.
  */
 public final class Block {
     public static final int VERSION = 1;
+    public static final int COMPRESSED_VERSION = 2;
     public static final int HEADER_BYTES = 64;
 
     /** Large enough that a sync carries megabytes in a few writes, small enough to bound what one flipped bit costs. */
@@ -97,6 +99,14 @@ public final class Block {
         bytes.putLong(start + PLACE_OFFSET, place, LITTLE_ENDIAN);
         bytes.putInt(start + CHECKSUM_OFFSET, checksum(), LITTLE_ENDIAN);
         return view.limit(start + length()).position(start);
+    }
+
+    /** Gives this block the header of another, whose body it holds in the form that {@code version} stands for. */
+    public Block takeHeaderOf(Block other, int version, int bodyLength) {
+        bytes.putBytes(start, other.bytes, other.start, HEADER_BYTES);
+        bytes.putShort(start + VERSION_OFFSET, (short) version, LITTLE_ENDIAN);
+        bytes.putInt(start + LENGTH_OFFSET, HEADER_BYTES + bodyLength, LITTLE_ENDIAN);
+        return this;
     }
 
     public int version() {

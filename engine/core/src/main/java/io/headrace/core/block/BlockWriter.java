@@ -2,9 +2,10 @@ package io.headrace.core.block;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.agrona.BufferUtil;
 
 /** Numbers commits and packs them into blocks. For one thread. */
-public final class BlockWriter {
+public final class BlockWriter implements AutoCloseable {
     /** Where finished blocks go. The block is valid only during the call. */
     @FunctionalInterface
     public interface BlockSink {
@@ -36,6 +37,11 @@ public final class BlockWriter {
 
     public long nextSeq() {
         return firstSeq + count;
+    }
+
+    /** The bytes of commits in the block being filled. */
+    public int pendingBytes() {
+        return bodyLength;
     }
 
     /** Notes that everything flushed so far is on disk, for later blocks to record. */
@@ -70,6 +76,12 @@ public final class BlockWriter {
         if (bodyLength > 0) {
             emit(0, true);
         }
+    }
+
+    /** Frees its memory, and drops the block being filled. */
+    @Override
+    public void close() {
+        BufferUtil.free(block.bytes());
     }
 
     private void copy(Commit commit, int from, int length) {

@@ -10,7 +10,6 @@ import io.headrace.core.block.CommitRecords;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.memory.MemoryShare;
 import io.headrace.core.schedule.Step;
-import io.headrace.engine.flow.Progress;
 import io.headrace.engine.record.RecordView;
 import java.io.IOException;
 import org.agrona.CloseHelper;
@@ -33,8 +32,8 @@ final class Feeder implements AutoCloseable {
     /** A turn reads about this much, and then lets other flows have the thread. */
     private static final int TURN_BYTES = 2 * SlotFiller.SLOT_BYTES;
 
-    /** A cursor holds one block, and a little of what follows it. */
-    private static final int CURSOR_BYTES = Block.MAX_BYTES + Block.MAX_BYTES / 8;
+    /** A cursor holds one block, a little of what follows it, and the usual block of a rewritten segment decompressed. */
+    private static final int CURSOR_BYTES = Block.MAX_BYTES + Block.MAX_BYTES / 2;
 
     /** How often a feeder that waits for memory looks whether its holders have stalled. */
     private static final long MEMORY_NANOS = SECONDS.toNanos(1);
@@ -203,7 +202,8 @@ final class Feeder implements AutoCloseable {
                 return awaitMemory();
             }
             commits = new CommitCursor(
-                    history.reader().openAt(JournalBound.afterSeq(filler.readSeq())), this::takeRoomForCommit);
+                    history.reader().openAt(JournalBound.afterSeq(filler.readSeq()), picker::concerns),
+                    this::takeRoomForCommit);
         }
         cursorLease.noteProgress();
         CommitCursor cursor = commits;
@@ -227,17 +227,17 @@ final class Feeder implements AutoCloseable {
                 records.wrap(commit, cursor.firstSeq());
             } else if (cursor.isWaitingForRoom()) {
                 return awaitMemory();
-            } else { // Durable sequences that the cursor did not return were given up by a repair.
-                filler.passTo(throughSeq, Progress.UNKNOWN_EPOCH);
+            } else { // What the cursor did not return is of other streams, or was given up by a repair.
+                filler.passTo(throughSeq, history.epochOf(throughSeq));
             }
         }
         return Step.AT_ONCE;
     }
 
     /** Returns whether the current record is done with. */
-    private boolean take(long epoch, long throughSeq) {
+    private boolean take(long epoch, long throughSeq) throws IOException {
         if (records.seq() > throughSeq) {
-            filler.passTo(throughSeq, Progress.UNKNOWN_EPOCH);
+            filler.passTo(throughSeq, history.epochOf(throughSeq));
             return false;
         }
         if (!records.stream().equals(concerningStream)) {

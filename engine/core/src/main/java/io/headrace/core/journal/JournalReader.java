@@ -6,6 +6,7 @@ import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.CommitRecords;
 import io.headrace.engine.record.RecordView;
 import java.io.IOException;
+import java.util.function.Predicate;
 
 /** The reading side of the journal, which shows only what is durable. Safe for any thread. */
 public interface JournalReader {
@@ -27,6 +28,9 @@ public interface JournalReader {
      * @throws RemovedException if the range starts in records that are no longer kept
      */
     BlockCursor openAt(JournalBound from) throws IOException;
+
+    /** Like {@link #openAt(JournalBound)}, but the cursor may pass over commits that have no record of these streams. */
+    BlockCursor openAt(JournalBound from, Predicate<String> streams) throws IOException;
 
     /** Visits the records from a bound through a sequence. */
     default void scan(JournalBound from, long lastSeq, RecordVisitor visitor) throws IOException {

@@ -27,6 +27,15 @@ public interface JournalStore extends Journal, Closeable {
         long removedBytes();
     }
 
+    /** Compresses and indexes closed segments. The thread that sweeps calls {@link #step}. */
+    interface Compactor {
+        /** Works for a few milliseconds. Returns false if there is nothing to do now. After a failure it may be called again. */
+        boolean step() throws IOException;
+
+        /** How many segments it has rewritten. Safe for any thread. */
+        long rewritten();
+    }
+
     /** How much the journal holds. {@code firstSeq} is the oldest sequence that is kept. */
     record Extent(long firstSeq, int segments, long bytes) {}
 
@@ -40,6 +49,8 @@ public interface JournalStore extends Journal, Closeable {
     /** Creates the pruner, or returns null if retention is off. Call it once. */
     @Nullable
     Pruner pruner();
+
+    Compactor rewriter();
 
     /** The latest time that earlier runs stored. */
     long storedMicros();

@@ -7,6 +7,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.CommitRecords;
+import io.headrace.core.block.DamageException;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.engine.ErrorCode;
@@ -82,7 +83,10 @@ public final class Replay implements Closeable {
         this.left = query.limit();
         // Without this a replay could chase a busy writer for ever.
         this.beyond = query.follow() ? query.beyond() : query.beyond().or(JournalBound.afterSeq(journal.durableSeq()));
-        this.commits = new CommitCursor(journal.openAt(query.from()));
+        this.commits = new CommitCursor(
+                query.streams().isEmpty()
+                        ? journal.openAt(query.from())
+                        : journal.openAt(query.from(), query.streams()::contains));
     }
 
     /** Reports skipped records to {@code report} instead of printing a line among the records. */
@@ -119,8 +123,12 @@ public final class Replay implements Closeable {
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         } catch (HeadraceException e) {
-            json.flush();
-            throw e;
+            // A cursor that passes over other streams can meet damage beyond the end of the range.
+            exhausted = e instanceof DamageException damage && beyond.isReachedBy(damage.firstSeq(), readMicros);
+            if (!exhausted) {
+                json.flush();
+                throw e;
+            }
         }
         if (query.skipFailed()) {
             tellSkips();

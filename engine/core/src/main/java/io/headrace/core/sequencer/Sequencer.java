@@ -100,6 +100,11 @@ public final class Sequencer {
         return blocks.epoch();
     }
 
+    /** The bytes of commits that it has written. Safe for any thread. */
+    public long writtenBytes() {
+        return bytesWritten.sum();
+    }
+
     /** Sets a short action to run after each sync, with its last sequence. Call it before the first {@link #doWork}. */
     public void whenDurable(LongConsumer action) {
         whenDurable = action;

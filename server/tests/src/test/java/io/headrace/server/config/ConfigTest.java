@@ -42,7 +42,8 @@ class ConfigTest {
                         new ByteSize(3 << 19),
                         Duration.ofDays(1),
                         new JournalSettings.Retain(null, null),
-                        new ByteSize(32 << 20)));
+                        new ByteSize(32 << 20),
+                        JournalSettings.Compression.ZSTD));
         assertThat(config.sources().get("in").config())
                 .isEqualTo(new TcpSource.Config(
                         new Address("127.0.0.1", 9000),

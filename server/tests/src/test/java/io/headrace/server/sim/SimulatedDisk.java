@@ -160,6 +160,7 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
         step();
         String name = path.getFileName().toString();
         boolean skipped = (flaw == Flaw.JOURNAL_SYNC_SKIPPED && name.endsWith(".cq4") && random.nextInt(4) == 0)
+                || (flaw == Flaw.REWRITE_SYNC_SKIPPED && path.getParent().endsWith("rewriting"))
                 || (flaw == Flaw.POSITION_SAVED_BEFORE_OUTPUT && name.startsWith("_tmp_"));
         if (!skipped) {
             cache.sync(path);

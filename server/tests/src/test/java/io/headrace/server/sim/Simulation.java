@@ -11,6 +11,7 @@ import io.headrace.rig.Project;
 import io.headrace.server.config.ConfigLoader;
 import io.headrace.server.config.ServerConfig;
 import io.headrace.storage.FolderReader;
+import io.headrace.storage.Rewriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +35,7 @@ final class Simulation {
     static final String OUTPUT = "checksum of the output";
 
     private static final int LIVES = 4;
-    private static final int STEPS = 14;
+    private static final int STEPS = 17;
     private static final Duration YEAR = Duration.ofDays(365);
 
     private static final String CONFIG = """
@@ -180,9 +181,11 @@ final class Simulation {
 
     private void act(Life life) throws IOException {
         trueTime = trueTime.plusMillis(random.nextInt(2000));
-        int choice = random.nextInt(20);
+        int choice = random.nextInt(24);
         try {
-            if (choice < 8) {
+            if (choice >= 20) {
+                rewrite(life);
+            } else if (choice < 8) {
                 send(life, 1 + random.nextInt(3));
             } else if (choice < 12) {
                 deliver(life);
@@ -258,6 +261,21 @@ final class Simulation {
             witness.checkExpired(
                     age == null ? 1 : reader.firstSeq(),
                     life.clock.instant().minus(requireNonNullElse(age, Duration.ZERO)));
+        }
+    }
+
+    /** It may stop in the middle of a rewrite, which then meets whatever comes next. */
+    private void rewrite(Life life) throws IOException {
+        Rewriter rewriter = life.journal.rewriter();
+        long before = rewriter.rewritten();
+        for (int steps = 1 + random.nextInt(5); steps > 0 && rewriter.step(); steps--) {
+            if (steps == 1) {
+                disk.tally.merge("pauses in rewriting", 1, Integer::sum);
+            }
+        }
+        if (rewriter.rewritten() > before) {
+            disk.tally.merge("rewrites", 1, Integer::sum);
+            witness.read(life.journal.reader(), true, trueTime);
         }
     }
 

@@ -29,7 +29,8 @@ class SimulationTest {
                         "requests refused",
                         "clock steps",
                         Simulation.SHARED_DELIVERIES,
-                        "removals");
+                        "removals",
+                        "rewrites");
     }
 
     @Test
