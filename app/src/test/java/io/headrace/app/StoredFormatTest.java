@@ -1,6 +1,7 @@
 package io.headrace.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.headrace.engine.io.Disk;
 import io.headrace.rig.Formats;
@@ -17,7 +18,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Data written by each released format version, which every later release must open whole. Never regenerate it. */
 class StoredFormatTest {
@@ -49,14 +50,24 @@ class StoredFormatTest {
         assertThat(Output.lines(out)).containsExactly("1", "3", "4", "2");
     }
 
-    @ParameterizedTest(name = "with its checkpoint: {0}")
-    @ValueSource(booleans = {true, false})
-    void opensAVersion1Journal(boolean withCheckpoint) throws IOException {
-        Project.copy(FIXTURE.resolve("data"), server.data());
+    /** The version 2 fixture is the version 1 fixture with its segments rewritten. */
+    @ParameterizedTest(name = "{0}, with its checkpoint: {1}, once rewritten: {2}")
+    @CsvSource({
+        "journal-v1, true, false",
+        "journal-v1, false, false",
+        "journal-v1, true, true",
+        "journal-v2, true, false",
+        "journal-v2, false, false"
+    })
+    void opensAJournal(String fixture, boolean withCheckpoint, boolean awaitsRewrite) throws IOException {
+        Project.copy(FIXTURE.resolveSibling(fixture).resolve("data"), server.data());
         if (!withCheckpoint) {
             Files.delete(server.data().resolve("checkpoint"));
         }
         server.start();
+        if (awaitsRewrite) {
+            await().until(() -> server.metric("headrace_journal_bytes") < 100_000);
+        }
 
         assertThat(server.get("/v1/records?to=8").body()).isEqualTo(Files.readString(FIXTURE.resolve("replay.jsonl")));
         assertThat(server.values("large").equals(List.of("\"" + "x".repeat(1_100_000) + "\"")))

@@ -62,7 +62,7 @@ class ManyFlowsTest {
     @Test
     void anIdleFlowNeitherHoldsUpRetentionNorIsTakenToLag() throws IOException {
         server.start(
-                "journal: {retain: {bytes: 128KiB}}",
+                "journal: {retain: {bytes: 128KiB}, compression: none}",
                 "flows: {f0: " + copy(0, "in0", "") + ",",
                 "f1: {from: in1, maxLag: 1, targets: [{type: files, root: out}]}}");
         await().until(() -> server.metric(AT_HEAD) == 2);

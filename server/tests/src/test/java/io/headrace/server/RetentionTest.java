@@ -21,7 +21,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RetentionTest {
-    private static final String RETAIN = "journal: {retain: {bytes: 128KiB}}";
+    /** The tests' padding would compress to almost nothing, and the journal would never reach its limit. */
+    private static final String RETAIN = "journal: {retain: {bytes: 128KiB}, compression: none}";
+
     private static final String COPY = "flows: {f: {from: s, %s targets: [{type: files, root: out}]}}";
     private static final String PADDING = "x".repeat(8000);
 
@@ -179,7 +181,7 @@ class RetentionTest {
     @Test
     void theIndexBesideTheFilesShrinksAndARewindStillCutsExactly() throws IOException {
         server.start(
-                "journal: {retain: {bytes: 1MiB}}",
+                "journal: {retain: {bytes: 1MiB}, compression: none}",
                 "flows: {f: {from: s, targets: [{type: files, root: out, maxRecords: 70000}]}}");
         for (int i = 0; i < 12; i++) {
             server.post("s", "1\n".repeat(100_000));
@@ -193,6 +195,16 @@ class RetentionTest {
                 .isEqualTo("200");
         server.settle("f");
         assertThat(Output.lines(out()).size()).isEqualTo(1_200_002);
+    }
+
+    @Test
+    void theLimitOnBytesCountsSegmentsAtTheirCompressedSize() throws IOException {
+        server.start("journal: {retain: {bytes: 2MiB}}");
+        for (int round = 1; round <= 3; round++) {
+            send(150);
+            await().until(() -> journal("bytes") < 600 << 10);
+        }
+        assertThat(ids(server.values("s"))).isEqualTo(range(1, 450));
     }
 
     private void send(int count) throws IOException {

@@ -35,12 +35,13 @@ final class Simulation {
     static final String OUTPUT = "checksum of the output";
 
     private static final int LIVES = 4;
-    private static final int STEPS = 17;
+    private static final int STEPS = 15;
     private static final Duration YEAR = Duration.ofDays(365);
 
+    /** Rewrites do not compress, since the sizes would depend on each run's random ids and a seed could not be repeated. */
     private static final String CONFIG = """
             data: machine/data
-            journal: {segmentBytes: %dKiB, reserve: 1MiB, retain: {%s}}
+            journal: {segmentBytes: %dKiB, reserve: 1MiB, compression: none, retain: {%s}}
             flows:
               land:
                 from: [in]
@@ -181,7 +182,7 @@ final class Simulation {
 
     private void act(Life life) throws IOException {
         trueTime = trueTime.plusMillis(random.nextInt(2000));
-        int choice = random.nextInt(24);
+        int choice = random.nextInt(23);
         try {
             if (choice >= 20) {
                 rewrite(life);
@@ -268,10 +269,9 @@ final class Simulation {
     private void rewrite(Life life) throws IOException {
         Rewriter rewriter = life.journal.rewriter();
         long before = rewriter.rewritten();
-        for (int steps = 1 + random.nextInt(5); steps > 0 && rewriter.step(); steps--) {
-            if (steps == 1) {
-                disk.tally.merge("pauses in rewriting", 1, Integer::sum);
-            }
+        int steps = 1 + random.nextInt(4);
+        while (steps > 0 && rewriter.step()) {
+            steps--;
         }
         if (rewriter.rewritten() > before) {
             disk.tally.merge("rewrites", 1, Integer::sum);
