@@ -64,9 +64,12 @@ public final class ChildServer implements Closeable {
     /** Deletes every segment but the open one, so that a long benchmark needs little disk. */
     void dropClosedSegments() throws IOException {
         try (Stream<Path> listing = Files.list(folder.resolve("data/journal"))) {
-            listing.sorted(Comparator.reverseOrder())
+            // The server may be moving a rewritten file in. The next call deletes what is left.
+            listing.filter(folder ->
+                            Character.isDigit(folder.getFileName().toString().charAt(0)))
+                    .sorted(Comparator.reverseOrder())
                     .skip(1)
-                    .forEach(segment -> IoUtil.delete(segment.toFile(), false));
+                    .forEach(segment -> IoUtil.delete(segment.toFile(), true));
         }
     }
 
