@@ -45,7 +45,7 @@ class ArchitectureIT {
         "engine, com.fasterxml.jackson.core..",
         "kit, javax.net.. com.fasterxml.jackson.core..",
         "core, com.lmax.disruptor..",
-        "storage, io.headrace.core.. net.openhft..",
+        "storage, io.headrace.core.. net.openhft.. com.github.luben.zstd..",
         "cluster, io.headrace.core.. io.headrace.plugins.kafka org.apache.kafka..",
         "ingest, io.headrace.core.. javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",
         "server, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. javax.net.. io.netty.. org.snakeyaml.. com.sun.management..",
