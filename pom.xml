@@ -278,6 +278,11 @@
         </exclusions>
       </dependency>
       <dependency>
+        <groupId>org.roaringbitmap</groupId>
+        <artifactId>RoaringBitmap</artifactId>
+        <version>1.3.0</version>
+      </dependency>
+      <dependency>
         <groupId>com.github.luben</groupId>
         <artifactId>zstd-jni</artifactId>
         <version>1.5.7-28</version>
@@ -427,6 +432,8 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <!-- Failsafe does not obey -DskipTests by itself. -->
+            <skipTests>${skipTests}</skipTests>
             <argLine>"@${root}/bin/jvm.options" -Xmx512m ${test.jit}</argLine>
             <systemPropertyVariables>
               <headrace.root>${root}</headrace.root>

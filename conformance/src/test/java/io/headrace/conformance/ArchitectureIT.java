@@ -44,7 +44,7 @@ class ArchitectureIT {
     @CsvSource({
         "engine, com.fasterxml.jackson.core..",
         "kit, javax.net.. com.fasterxml.jackson.core..",
-        "core, com.lmax.disruptor..",
+        "core, com.lmax.disruptor.. org.roaringbitmap..",
         "storage, io.headrace.core.. net.openhft.. com.github.luben.zstd..",
         "cluster, io.headrace.core.. io.headrace.plugins.kafka org.apache.kafka..",
         "ingest, io.headrace.core.. javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",

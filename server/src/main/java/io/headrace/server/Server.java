@@ -82,6 +82,7 @@ public final class Server implements AutoCloseable {
                 engine.reader(),
                 engine.flows(),
                 engine.replicas,
+                engine.erasing(),
                 engine.clock);
         PageGuard pages = new PageGuard(config.admin().listen(), config.admin().hosts());
         admin = new AdminListener(
@@ -112,7 +113,8 @@ public final class Server implements AutoCloseable {
                 config.flows());
         return Engine.open(
                 setup,
-                (state, steady) -> ChronicleJournal.open(config.data(), config.journal(), disk, state, steady),
+                (state, steady) ->
+                        ChronicleJournal.open(config.data(), config.journal(), config.streams(), disk, state, steady),
                 disk,
                 clock);
     }

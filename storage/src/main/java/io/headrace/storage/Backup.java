@@ -3,6 +3,7 @@ package io.headrace.storage;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.core.journal.ExpiredStreams;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.agrona.IoUtil;
@@ -29,13 +31,15 @@ public final class Backup {
      *
      * @param missed sequences that retention removed before any backup had them
      * @param damage what cannot be read of the records that it copied
+     * @param hasUnexamined whether the backup, after an erase, holds records that the journal had lost before it could examine them
      */
     public record BackupResult(
             long firstSeq,
             long lastSeq,
             long copiedBytes,
             List<LostRanges.Range> missed,
-            List<LostRanges.Range> damage) {}
+            List<LostRanges.Range> damage,
+            boolean hasUnexamined) {}
 
     private final DataFolder from;
     private final DataFolder to;
@@ -82,11 +86,13 @@ public final class Backup {
                     requireNonNullElse(BackupMark.read(to), new BackupMark(source.id(), DurableMark.NOTHING, 0));
             requireSameHistory(before);
             before.write(to, disk);
-            DurableMark mark = copy(before.mark());
+            boolean hasNewErasure = copyErasures();
+            DurableMark mark = copy(before.mark(), prune);
             if (prune) {
                 prune();
             }
-            BackupResult result = check(before.soundSeq(), mark);
+            BackupResult result = check(before.soundSeq(), mark, hasNewErasure && outlivesJournal());
+            erase();
             if (restoring) {
                 Files.delete(to.backupMark());
                 disk.syncFolder(to.root());
@@ -143,7 +149,53 @@ public final class Backup {
         return holder.isEmpty() || holder.get().name().equals(ours.name());
     }
 
-    private DurableMark copy(DurableMark before) throws IOException {
+    /** Call it before reading the mark, so that no erasure names a sequence that the copy lacks. Returns whether any is new. */
+    private boolean copyErasures() throws IOException {
+        List<ErasureFile> known = ErasureFile.all(to);
+        boolean hasNew = false;
+        for (ErasureFile file : ErasureFile.all(from)) {
+            if (!file.isPending() && !known.contains(file.finishedIn(to))) {
+                file.finishedIn(to).write(file.read(), disk);
+                hasNew = true;
+            }
+        }
+        return hasNew;
+    }
+
+    /** Takes erased records out of the copies that the journal had no newer edition for, because retention has removed it. */
+    private void erase() throws IOException {
+        if (ErasureFile.all(to).isEmpty()) {
+            return;
+        }
+        for (ClosedSegment closed : to.closedSegments()) {
+            Removals removals = Removals.of(to, closed, SegmentIndex.read(closed.segment()), Set.of());
+            if (!removals.erasures().isEmpty()) {
+                try (SegmentRewrite rewrite = new SegmentRewrite(to, disk, closed, true, removals)) {
+                    rewrite.run();
+                }
+            }
+        }
+        SegmentEraser.deleteOtherCopies(to, disk);
+    }
+
+    /** Whether the copy holds records that retention has removed from the journal. */
+    private boolean outlivesJournal() throws IOException {
+        long firstInSource = source.firstSeq();
+        ExpiredStreams expired = source.expired();
+        for (Segment segment : to.segments()) {
+            SegmentIndex index = SegmentIndex.read(segment);
+            boolean hasExpired = index == null
+                    ? expired.byStream().values().stream().anyMatch(last -> last.seq() >= segment.firstSeq())
+                    : index.parts().stream()
+                            .anyMatch(part -> !part.isExpired() && part.lastSeq() <= expired.seqOf(part.stream()));
+            if (hasExpired || segment.firstSeq() < firstInSource) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private DurableMark copy(DurableMark before, boolean prune) throws IOException {
         // The checkpoint is read first, so that it stands for nothing past the mark.
         byte[] checkpoint = CheckpointFile.soundBytes(from);
         DurableMark mark = source.mark();
@@ -159,7 +211,7 @@ public final class Backup {
         to.writeId(source.id(), disk); // First, so that an earlier release never meets a rewritten segment.
         for (int i = 0; i < segments.size() && segments.get(i).number() <= last; i++) {
             long nextSeq = i + 1 < segments.size() ? segments.get(i + 1).firstSeq() : mark.seq() + 1;
-            copiedBytes += new SegmentCopy(segments.get(i), nextSeq, to, disk).update(before, mark);
+            copiedBytes += new SegmentCopy(segments.get(i), nextSeq, to, prune, disk).update(before, mark);
         }
         if (to.segments().stream().noneMatch(segment -> segment.number() >= Segment.numberOf(mark.place()))) {
             throw refusal("Retention removed records faster than they could be copied. Run this again.");
@@ -184,7 +236,7 @@ public final class Backup {
     }
 
     /** Reads back what was copied, and again from any damage that an earlier backup met. */
-    private BackupResult check(long soundSeq, DurableMark mark) throws IOException {
+    private BackupResult check(long soundSeq, DurableMark mark, boolean hasUnexamined) throws IOException {
         LostRanges lost = LostRanges.read(to)
                 .with(LostRanges.read(from).ranges().stream()
                         .filter(range -> range.lastSeq() > soundSeq)
@@ -199,7 +251,8 @@ public final class Backup {
                         .collect(Collectors.partitioningBy(range -> range.lastSeq() < firstInSource));
         List<LostRanges.Range> missed = requireNonNull(gaps.get(true));
         lost.with(missed).write(to, disk);
-        return new BackupResult(firstSeq, mark.seq(), copiedBytes, missed, requireNonNull(gaps.get(false)));
+        return new BackupResult(
+                firstSeq, mark.seq(), copiedBytes, missed, requireNonNull(gaps.get(false)), hasUnexamined);
     }
 
     private static HeadraceException refusal(String message) {

@@ -1,6 +1,7 @@
 package io.headrace.storage;
 
 import io.headrace.core.block.Block;
+import io.headrace.core.config.StreamPattern;
 import io.headrace.core.journal.JournalState;
 import io.headrace.core.journal.JournalStore;
 import io.headrace.core.journal.Urgency;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The journal of a running server. It owns the data folder until it is closed. */
@@ -26,17 +28,31 @@ public final class ChronicleJournal implements JournalStore {
     private final MarkFile marks;
     private final FolderReader reader;
     private final Rewriter rewriter;
+    private final SegmentEraser eraser;
+
+    private final RetentionLimits limits;
+
+    final OpenSegment head;
+
     private final ResumePoint start;
     private final long storedMicros;
     private SegmentWriter writer;
 
     private ChronicleJournal(
-            DataFolder data, JournalSettings settings, Disk disk, JournalState state, FolderLock lock, long nowMicros)
+            DataFolder data,
+            JournalSettings settings,
+            Map<StreamPattern, StreamSettings> streams,
+            Disk disk,
+            JournalState state,
+            FolderLock lock,
+            long nowMicros)
             throws IOException {
         this.data = data;
         this.settings = settings;
         this.disk = disk;
         this.lock = lock;
+
+        this.limits = new RetentionLimits(settings.retain(), streams);
         this.space = new Space(data, settings.reserve(), disk);
         space.insist(0, () -> data.createId(disk));
         String id = data.readId();
@@ -45,6 +61,8 @@ public final class ChronicleJournal implements JournalStore {
         this.marks = MarkFile.forWriting(data);
         this.reader = new FolderReader(data, id, marks::read, 0);
         this.rewriter = new Rewriter(data, settings, disk, marks::read);
+        this.head = new OpenSegment(marks::read, state);
+        this.eraser = new SegmentEraser(data, disk, rewriter, head, space);
         this.checkpoints = new Checkpointer(data, disk, state, space);
 
         Recovery recovery = new Recovery(data, disk, space);
@@ -71,7 +89,12 @@ public final class ChronicleJournal implements JournalStore {
 
     /** Locks the folder, making it if need be, recovers the journal into {@code state} and starts a segment. */
     public static ChronicleJournal open(
-            Path folder, JournalSettings settings, Disk disk, JournalState state, InstantSource clock)
+            Path folder,
+            JournalSettings settings,
+            Map<StreamPattern, StreamSettings> streams,
+            Disk disk,
+            JournalState state,
+            InstantSource clock)
             throws IOException {
         DataFolder data = new DataFolder(folder);
         if (BackupMark.read(data) != null) {
@@ -83,7 +106,8 @@ public final class ChronicleJournal implements JournalStore {
         disk.createFolder(folder, OwnerOnly.FOLDER);
         FolderLock lock = FolderLock.acquire(data);
         try {
-            return new ChronicleJournal(data, settings, disk, state, lock, JournalTime.micros(clock.instant()));
+            return new ChronicleJournal(
+                    data, settings, streams, disk, state, lock, JournalTime.micros(clock.instant()));
         } catch (IOException | RuntimeException e) {
             lock.close();
             throw e;
@@ -102,12 +126,17 @@ public final class ChronicleJournal implements JournalStore {
 
     @Override
     public @Nullable Pruner pruner() {
-        return settings.retain().isOn() ? retention() : null;
+        return limits.isOn() ? retention() : null;
     }
 
     @Override
     public Rewriter rewriter() {
         return rewriter;
+    }
+
+    @Override
+    public Eraser eraser() {
+        return eraser;
     }
 
     @Override
@@ -117,7 +146,7 @@ public final class ChronicleJournal implements JournalStore {
 
     /** The one way to remove this journal's old segments. Call it once. */
     public Retention retention() {
-        return new Retention(data, settings.retain(), disk, marks::read, rewriter::rewritten);
+        return new Retention(data, limits, disk, head, rewriter);
     }
 
     @Override
@@ -186,9 +215,15 @@ public final class ChronicleJournal implements JournalStore {
     }
 
     @Override
+    public void tick(long nowMicros) {
+        writer.endOldExcerpt(nowMicros);
+    }
+
+    @Override
     public boolean isRollDue(long nowMicros) {
         boolean isDue = writer.end() >= settings.rollBytes(checkpoints.bytes())
                 || checkpoints.hasFailed()
+                || (writer.end() > 0 && head.isRollRequested(writer.segment().number()))
                 || (writer.end() > 0 && nowMicros - writer.segment().micros() >= settings.rollMicros());
         return isDue && !checkpoints.isWriting() && space.mayRoll();
     }

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Where things are in a data folder, and the identity that makes it one. */
@@ -25,7 +26,7 @@ record DataFolder(Path root) {
     private static final Pattern IDENTITY = Pattern.compile("headrace-journal (\\d{1,9})\\s+id (\\S+)\\s*");
 
     private static final Pattern OWN_NAMES = Pattern.compile(
-            "(identity|lock|durable|checkpoint|checkpoint-spare|reserve|lost|backup|admin)(\\.tmp)?|journal|set-aside|in-hand");
+            "(identity|lock|durable|checkpoint|checkpoint-spare|reserve|lost|expired|backup|admin)(\\.tmp)?|journal|set-aside|in-hand|erased");
 
     static boolean isOwn(Path entry) {
         return OWN_NAMES.matcher(entry.getFileName().toString()).matches();
@@ -41,6 +42,14 @@ record DataFolder(Path root) {
 
     Path lost() {
         return root.resolve("lost");
+    }
+
+    Path expired() {
+        return root.resolve("expired");
+    }
+
+    Path erasures() {
+        return root.resolve("erased");
     }
 
     Path backupMark() {
@@ -82,6 +91,15 @@ record DataFolder(Path root) {
         } catch (NoSuchFileException none) {
             return List.of();
         }
+    }
+
+    /** The segments that another follows, oldest first. */
+    List<ClosedSegment> closedSegments() throws IOException {
+        List<Segment> segments = segments();
+        return IntStream.range(1, segments.size())
+                .mapToObj(i ->
+                        new ClosedSegment(segments.get(i - 1), segments.get(i).firstSeq()))
+                .toList();
     }
 
     /** Reads the journal's id, and refuses a folder that this release cannot read. */

@@ -1,6 +1,9 @@
 package io.headrace.storage;
 
 import io.headrace.core.block.BlockCursor;
+import io.headrace.core.block.Commit;
+import io.headrace.core.block.CommitCursor;
+import io.headrace.core.journal.ExpiredStreams;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.journal.JournalStore.Extent;
@@ -11,7 +14,9 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -106,6 +111,48 @@ public final class FolderReader implements JournalReader {
     @Override
     public BlockCursor openAt(JournalBound from, Predicate<String> streams) throws IOException {
         return cursorAt(from).only(streams);
+    }
+
+    @Override
+    public ExpiredStreams expired() throws IOException {
+        return ExpiredFile.read(data);
+    }
+
+    @Override
+    public Map<String, Long> count(long afterSeq, long throughSeq) throws IOException {
+        Map<String, Long> counts = new HashMap<>();
+        long nextSeq = Math.max(afterSeq + 1, firstSeq());
+        for (ClosedSegment closed : data.closedSegments()) {
+            boolean overlaps = closed.nextSeq() > nextSeq && closed.segment().firstSeq() <= throughSeq;
+            SegmentIndex index = overlaps ? SegmentIndex.read(closed.segment()) : null;
+            LostRanges.Range counted = index == null ? null : index.count(nextSeq, throughSeq, counts);
+            if (counted != null) {
+                countByReading(nextSeq, counted.firstSeq() - 1, counts);
+                nextSeq = counted.lastSeq() + 1;
+            }
+        }
+        countByReading(nextSeq, throughSeq, counts);
+        return counts;
+    }
+
+    private void countByReading(long firstSeq, long lastSeq, Map<String, Long> counts) throws IOException {
+        if (firstSeq > lastSeq) {
+            return;
+        }
+        try (CommitCursor commits = new CommitCursor(cursorAt(JournalBound.atSeq(firstSeq)))) {
+            for (long seq = 0; seq <= lastSeq; ) {
+                Commit commit = commits.next();
+                if (commit == null) {
+                    return;
+                }
+                for (seq = commits.firstSeq(); commit.nextCounted(); seq += commit.batchCount()) {
+                    long inRange = Math.min(seq + commit.batchCount() - 1, lastSeq) - Math.max(seq, firstSeq) + 1;
+                    if (inRange > 0 && !commit.isRemoved()) {
+                        counts.merge(commit.batchStream(), inRange, Long::sum);
+                    }
+                }
+            }
+        }
     }
 
     DurableMark mark() {

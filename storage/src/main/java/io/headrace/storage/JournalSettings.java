@@ -52,7 +52,8 @@ public record JournalSettings(
     /** The {@code journal.retain} section. */
     public record Retain(
             @Setting(
-                    doc = "The oldest records are removed while the journal is larger than this.",
+                    doc =
+                            "The oldest records are removed while the journal, or the stream, takes more of the disk than this.",
                     optional = true,
                     min = "64KiB")
             @Nullable
@@ -64,19 +65,26 @@ public record JournalSettings(
         public boolean isOn() {
             return bytes != null || age != null;
         }
+
+        /** The most that a segment should hold of what these limits apply to. */
+        long segmentBytes() {
+            return bytes == null ? Long.MAX_VALUE : bytes.bytes() / SEGMENTS_KEPT;
+        }
+
+        /** The longest that a segment should stay open. */
+        long segmentMicros() {
+            return age == null
+                    ? Long.MAX_VALUE
+                    : Math.max(age.toMillis() * 1000 / SEGMENTS_KEPT, SHORTEST_SEGMENT_MICROS);
+        }
     }
 
     /** Where a segment ends. It does not shrink below its checkpoint, or most of the writing would be checkpoints. */
     long rollBytes(long checkpointBytes) {
-        ByteSize kept = retain.bytes();
-        return Math.min(
-                segmentBytes.bytes(),
-                kept == null ? Long.MAX_VALUE : Math.max(kept.bytes() / SEGMENTS_KEPT, checkpointBytes));
+        return Math.min(segmentBytes.bytes(), Math.max(retain.segmentBytes(), checkpointBytes));
     }
 
     long rollMicros() {
-        Duration kept = retain.age();
-        long share = kept == null ? Long.MAX_VALUE : kept.toMillis() * 1000 / SEGMENTS_KEPT;
-        return Math.min(segmentAge.toMillis() * 1000, Math.max(share, SHORTEST_SEGMENT_MICROS));
+        return Math.min(segmentAge.toMillis() * 1000, retain.segmentMicros());
     }
 }

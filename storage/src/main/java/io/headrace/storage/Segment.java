@@ -1,8 +1,10 @@
 package io.headrace.storage;
 
 import static java.time.format.DateTimeFormatter.BASIC_ISO_DATE;
-import static java.util.Objects.requireNonNullElse;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.Locale;
@@ -58,12 +60,15 @@ record Segment(Path folder, int number, long firstSeq, long micros) {
     }
 
     /** The highest edition in the folder now, or 0 if there is none. */
-    int edition() {
-        String[] names = requireNonNullElse(folder.toFile().list(), new String[0]);
-        return Stream.of(names)
-                .filter(name -> name.endsWith(FILE_ENDING))
-                .mapToInt(Segment::editionOf)
-                .reduce(0, Math::max);
+    int edition() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> file.getFileName().toString())
+                    .filter(name -> name.endsWith(FILE_ENDING))
+                    .mapToInt(Segment::editionOf)
+                    .reduce(0, Math::max);
+        } catch (NoSuchFileException removed) {
+            return 0;
+        }
     }
 
     /** The edition that a file in a segment's folder belongs to, or -1 if it is someone else's. */
@@ -75,7 +80,7 @@ record Segment(Path folder, int number, long firstSeq, long micros) {
     }
 
     /** The file of the highest edition. */
-    Path file() {
+    Path file() throws IOException {
         return file(edition());
     }
 
@@ -107,7 +112,7 @@ record Segment(Path folder, int number, long firstSeq, long micros) {
     }
 
     /** The length of its file, which is more than it holds while it is open. */
-    long bytes() {
+    long bytes() throws IOException {
         return file().toFile().length();
     }
 }

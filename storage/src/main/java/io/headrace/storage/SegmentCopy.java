@@ -6,14 +6,17 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Set;
 import org.agrona.IoUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Brings a backup's copy of one segment up to date.
  *
  * @param nextSeq where the next segment starts
+ * @param prunes whether the copy loses the streams that have expired from the segment
  */
-record SegmentCopy(Segment segment, long nextSeq, DataFolder to, Disk disk) {
+record SegmentCopy(Segment segment, long nextSeq, DataFolder to, boolean prunes, Disk disk) {
     /** Copies what lies between the end of the last backup and that of this one, or a newer edition. Returns the bytes copied. */
     long update(DurableMark before, DurableMark mark) throws IOException {
         Segment copy = segment.in(to.journal().resolve(segment.name()));
@@ -26,8 +29,9 @@ record SegmentCopy(Segment segment, long nextSeq, DataFolder to, Disk disk) {
             if (in == null || !Files.exists(copy.folder())) {
                 return 0;
             }
-            if (in.edition() > copy.edition()) {
-                return replace(in, copy, wasWhole);
+            SegmentIndex index = SegmentIndex.read(segment, in.edition());
+            if (in.edition() > copy.edition() && (!wasWhole || isWanted(index, copy))) {
+                return replace(in, index, copy, wasWhole);
             }
             if (copy.edition() > 0) {
                 disk.syncFolder(copy.folder()); // The backup that moved it in may have been cut off.
@@ -36,6 +40,15 @@ record SegmentCopy(Segment segment, long nextSeq, DataFolder to, Disk disk) {
             }
             return wasWhole ? 0 : append(in.channel(), copy, offsetOf(before), offsetOf(mark));
         }
+    }
+
+    /** A whole copy outlives the journal's records as long as it is not pruned, unless an erase has changed the segment. */
+    private boolean isWanted(@Nullable SegmentIndex index, Segment copy) throws IOException {
+        return prunes
+                || index == null
+                || index.parts().stream().noneMatch(SegmentIndex.StreamPart::isExpired)
+                || !Removals.of(to, new ClosedSegment(copy, nextSeq), SegmentIndex.read(copy), Set.of())
+                        .isEmpty();
     }
 
     private long offsetOf(DurableMark mark) {
@@ -49,16 +62,15 @@ record SegmentCopy(Segment segment, long nextSeq, DataFolder to, Disk disk) {
     }
 
     /** An edition that has been damaged since it was written does not replace a whole copy. */
-    private long replace(SegmentFile in, Segment copy, boolean wasWhole) throws IOException {
+    private long replace(SegmentFile in, @Nullable SegmentIndex index, Segment copy, boolean wasWhole)
+            throws IOException {
         Segment aside = segment.in(to.rewriting());
         IoUtil.delete(aside.folder().toFile(), true);
         try {
             disk.createFolder(aside.folder(), OwnerOnly.FOLDER);
             long copied = copyRange(in.channel(), aside.file(in.edition()), 0, Long.MAX_VALUE);
             if (!wasWhole || isSound(aside)) {
-                SegmentIndex index = SegmentIndex.read(segment, in.edition());
-                byte[] stored = index == null ? new byte[0] : index.stored();
-                SegmentFile.install(aside.file(in.edition()), stored, copy, in.edition(), disk);
+                SegmentFile.install(aside.file(in.edition()), index, to, copy, in.edition(), disk);
                 disk.syncFolder(copy.folder());
             }
             return copied;

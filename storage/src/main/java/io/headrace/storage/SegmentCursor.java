@@ -181,7 +181,7 @@ final class SegmentCursor implements BlockCursor {
     }
 
     private void select() {
-        SegmentIndex index = streams == null ? null : SegmentIndex.read(scanner.segment(), scanner.edition());
+        SegmentIndex index = scanner.index();
         wanted = index == null || streams == null ? null : index.select(streams);
     }
 
@@ -194,7 +194,7 @@ final class SegmentCursor implements BlockCursor {
     /** Moves to a commit's first block that has nothing of the range before it. */
     private void seek() throws IOException {
         if (!from.isReachedBy(continuity.nextSeq(), scanner.segment().micros())) {
-            SegmentIndex index = SegmentIndex.read(scanner.segment(), scanner.edition());
+            SegmentIndex index = scanner.index();
             if (index == null) {
                 bisect();
             } else {

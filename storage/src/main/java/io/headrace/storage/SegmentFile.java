@@ -27,10 +27,16 @@ record SegmentFile(int edition, FileChannel channel) implements Closeable {
         return null;
     }
 
-    /** Makes a synced file the segment's highest edition. {@code index} is empty if the edition has none. */
-    static void install(Path file, byte[] index, Segment segment, int edition, Disk disk) throws IOException {
-        if (index.length > 0) {
-            disk.replace(segment.index(edition), out -> disk.write(out, ByteBuffer.wrap(index), 0), OwnerOnly.FILE);
+    /** Makes a synced file the highest edition of a segment in {@code data}. */
+    static void install(
+            Path file, @Nullable SegmentIndex index, DataFolder data, Segment segment, int edition, Disk disk)
+            throws IOException {
+        if (index != null) {
+            ExpiredFile.add(index, data, disk);
+            disk.replace(
+                    segment.index(edition), out -> disk.write(out, ByteBuffer.wrap(index.stored()), 0), OwnerOnly.FILE);
+        } else {
+            Files.deleteIfExists(segment.index(edition)); // An attempt that was cut off may have left one.
         }
         disk.rename(file, segment.file(edition));
         removeEarlier(segment, disk);

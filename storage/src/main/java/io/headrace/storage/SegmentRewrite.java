@@ -1,12 +1,11 @@
 package io.headrace.storage;
 
-import static java.util.Objects.requireNonNull;
-
 import io.headrace.core.block.Block;
 import io.headrace.core.block.BlockWriter;
 import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.DamageException;
+import io.headrace.core.journal.CommitEditor;
 import io.headrace.engine.io.Disk;
 import java.io.Closeable;
 import java.io.IOException;
@@ -38,7 +37,9 @@ final class SegmentRewrite implements Closeable {
     private final int edition;
     private final boolean compresses;
     private final BlockCodec codec = new BlockCodec();
-    private final SegmentIndex.Builder index = new SegmentIndex.Builder();
+    private final Removals removals;
+    private final CommitEditor editor;
+    private final IndexBuilder index = new IndexBuilder();
     private final CRC32C copied = new CRC32C();
     private final CRC32C readBack = new CRC32C();
 
@@ -50,15 +51,17 @@ final class SegmentRewrite implements Closeable {
     private boolean isWritten;
     private long syncedTo;
 
-    /** {@code nextSeq} is where the next segment starts. */
-    SegmentRewrite(DataFolder data, Disk disk, Segment segment, long nextSeq, boolean compresses) throws IOException {
+    SegmentRewrite(DataFolder data, Disk disk, ClosedSegment closed, boolean compresses, Removals removals)
+            throws IOException {
         this.data = data;
         this.disk = disk;
-        this.segment = segment;
+        this.segment = closed.segment();
         this.aside = segment.in(data.rewriting());
-        this.nextSeq = nextSeq;
+        this.nextSeq = closed.nextSeq();
         this.edition = segment.edition() + 1;
         this.compresses = compresses;
+        this.removals = removals;
+        this.editor = new CommitEditor(removals.expired(), removals.erasures(), this::copy);
         this.commits = new CommitCursor(SegmentCursor.within(data, segment, nextSeq));
     }
 
@@ -74,17 +77,25 @@ final class SegmentRewrite implements Closeable {
                 return isWritten ? install() : finishWriting();
             }
             bytes += commit.length();
-            digest(commit, isWritten ? readBack : copied);
-            if (!isWritten) {
-                copy(commit);
+            if (isWritten) {
+                digest(commit, commits.firstSeq(), readBack);
+            } else {
+                editor.edit(commit, commits.firstSeq());
             }
         }
         return false;
     }
 
+    /** Takes all the steps. */
+    void run() throws IOException {
+        while (!step()) {
+            // Each step is short.
+        }
+    }
+
     @Override
     public void close() {
-        CloseHelper.quietCloseAll(commits, writer, blocks, codec);
+        CloseHelper.quietCloseAll(commits, writer, blocks, codec, editor);
         IoUtil.delete(aside.folder().toFile(), true);
     }
 
@@ -99,59 +110,73 @@ final class SegmentRewrite implements Closeable {
         }
     }
 
-    private void digest(Commit commit, CRC32C digest) {
+    private void digest(Commit commit, long firstSeq, CRC32C digest) {
         digest.update(ByteBuffer.allocate(2 * Long.BYTES)
-                .putLong(commits.firstSeq())
+                .putLong(firstSeq)
                 .putLong(commits.epoch())
                 .flip());
         digest.update(commit.bytes().byteBuffer().duplicate().clear().slice(commit.offset(), commit.length()));
     }
 
-    private void copy(Commit commit) throws IOException {
-        if (blocks == null) {
+    private SegmentWriter writer() throws IOException {
+        if (writer == null) {
             IoUtil.delete(aside.folder().toFile(), true);
             SegmentWriter.prepare(aside, disk);
             writer = new SegmentWriter(aside, edition, disk);
-            blocks = new BlockWriter(this::append, segment.firstSeq(), commits.epoch());
         }
-        requireReached(commits.firstSeq());
+        return writer;
+    }
+
+    private void copy(Commit commit, long firstSeq, long micros) throws IOException {
+        requireReached(firstSeq);
+        if (blocks == null || blocks.nextSeq() != firstSeq) {
+            endBlocks();
+            blocks = new BlockWriter(this::append, firstSeq, commits.epoch());
+        }
         if (blocks.pendingBytes() + commit.length() > BLOCK_BYTES) {
             blocks.flush();
         }
-        for (commit.rewind(); commit.next(Commit.BATCH); ) {
-            index.count(commit.batchStream(), commit.batchCount());
+        index.addCommit(commit, firstSeq, micros);
+        blocks.add(commit, micros);
+        digest(commit, firstSeq, copied);
+    }
+
+    private void endBlocks() throws IOException {
+        if (blocks != null) {
+            blocks.flush();
+            blocks.close();
+            blocks = null;
         }
-        blocks.add(commit, commit.micros());
     }
 
     private void append(Block block) throws IOException {
-        SegmentWriter out = requireNonNull(writer);
-        out.appendExcerpt(compresses ? codec.compress(block) : block);
-        if (block.fragment() == 0) {
-            index.addRun(new SegmentIndex.Run(out.excerptStart(), block.firstSeq(), block.micros()));
-        }
+        SegmentWriter out = writer();
+        Block stored = compresses ? codec.compress(block) : block;
+        out.appendExcerpt(stored);
+        index.addBlock(block, out.excerptStart(), stored.length());
         if (out.end() - syncedTo >= UNSYNCED_BYTES) {
             out.sync();
             syncedTo = out.end();
         }
     }
 
-    /** A cursor passes over records that a repair has given up, but their remains must stay. */
-    private void requireReached(long seq) {
+    /** A cursor passes over records that a repair has given up, but their remains stay unless something is to be removed. */
+    private void requireReached(long seq) throws IOException {
         long reached = blocks == null ? segment.firstSeq() : blocks.nextSeq();
-        if (reached != seq) {
+        if (reached != seq && removals.isEmpty()) {
             throw new DamageException(reached, seq - 1, segment.file().toString());
         }
     }
 
     /** Returns whether that completes the rewrite, which it does for a segment that holds nothing. */
     private boolean finishWriting() throws IOException {
+        editor.flush();
         requireReached(nextSeq);
-        if (blocks == null) {
+        if (blocks == null && removals.isEmpty()) {
             return true;
         }
-        blocks.flush();
-        requireNonNull(writer).finish();
+        endBlocks();
+        writer().finish();
         CommitCursor old = commits;
         commits = new CommitCursor(SegmentCursor.within(data, aside, nextSeq));
         old.close();
@@ -163,8 +188,8 @@ final class SegmentRewrite implements Closeable {
         if (readBack.getValue() != copied.getValue()) {
             throw misread();
         }
-        byte[] stored = index.finish(requireNonNull(writer).end(), nextSeq, compresses);
-        SegmentFile.install(aside.file(edition), stored, segment, edition, disk);
+        SegmentIndex made = index.finish(writer().end(), nextSeq, compresses, removals.lastErasure());
+        SegmentFile.install(aside.file(edition), made, data, segment, edition, disk);
         return true;
     }
 

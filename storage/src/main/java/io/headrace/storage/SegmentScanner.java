@@ -30,6 +30,11 @@ final class SegmentScanner implements Closeable {
     private Segment segment;
     private int edition;
     private @Nullable FileChannel file;
+    private @Nullable SegmentIndex index;
+
+    /** Null unless the edition has an index, and Chronicle has read it soundly so far. */
+    private @Nullable ExcerptReader excerpts;
+
     private long windowStart;
     private int windowLength;
     private long limit = NO_LIMIT;
@@ -43,6 +48,7 @@ final class SegmentScanner implements Closeable {
 
     /** Moves to the start of a segment. One whose file is missing has no blocks. */
     void open(Segment next) throws IOException {
+        closeExcerpts();
         CloseHelper.close(file);
         segment = next;
         windowLength = 0;
@@ -55,9 +61,10 @@ final class SegmentScanner implements Closeable {
         return segment;
     }
 
-    /** The edition that it reads, which stays readable after a later one has replaced it. */
-    int edition() {
-        return edition;
+    /** The index of the edition that it reads, which stays readable after a later one has replaced it. */
+    @Nullable
+    SegmentIndex index() {
+        return index;
     }
 
     /**
@@ -93,6 +100,22 @@ final class SegmentScanner implements Closeable {
     /** The next sound block, valid until the next call, or null. */
     @Nullable
     Block next() throws IOException {
+        if (excerpts != null && index != null) {
+            if (end >= index.end().offset()) {
+                return null;
+            }
+            long at = excerpts.read(end, window);
+            windowStart = at;
+            windowLength = at == ExcerptReader.FAILED ? 0 : window.limit();
+            Block read = windowLength >= Block.HEADER_BYTES && blockAt(at).length() <= windowLength
+                    ? soundBlockAt(at)
+                    : null;
+            if (read != null) {
+                excerpts.passed(end);
+                return read;
+            }
+            closeExcerpts();
+        }
         return nextStartingBefore(NO_LIMIT);
     }
 
@@ -101,27 +124,43 @@ final class SegmentScanner implements Closeable {
         for (long at = BitUtil.align(end, ALIGNMENT);
                 at < before && load(at, Block.HEADER_BYTES);
                 at = nextCandidate(at + ALIGNMENT)) {
-            if (blockAt(at).claims(segment.place(at))
-                    && load(at, block.length())
-                    && blockAt(at).matchesChecksum()) {
-                Block plain = switch (block.version()) {
-                    case Block.VERSION -> block;
-                    case Block.COMPRESSED_VERSION -> codec.decompress(block);
-                    default -> throw DataFolder.tooNew(segment.file(edition), block.version());
-                };
-                if (plain != null && plain.isWellFormed()) {
-                    offset = at;
-                    end = at + block.length();
-                    return plain;
-                }
+            Block found = soundBlockAt(at);
+            if (found != null) {
+                return found;
             }
         }
         return null;
     }
 
+    /** Takes the block at this offset, whose header is in the window, if it is sound. */
+    private @Nullable Block soundBlockAt(long at) throws IOException {
+        if (!blockAt(at).claims(segment.place(at))
+                || !load(at, block.length())
+                || !blockAt(at).matchesChecksum()) {
+            return null;
+        }
+        Block plain = switch (block.version()) {
+            case Block.VERSION -> block;
+            case Block.COMPRESSED_VERSION -> codec.decompress(block);
+            default -> throw DataFolder.tooNew(segment.file(edition), block.version());
+        };
+        if (plain == null || !plain.isWellFormed()) {
+            return null;
+        }
+        offset = at;
+        end = at + block.length();
+        return plain;
+    }
+
+    private void closeExcerpts() {
+        CloseHelper.close(excerpts);
+        excerpts = null;
+        windowLength = 0;
+    }
+
     @Override
     public void close() throws IOException {
-        CloseHelper.closeAll(codec, file);
+        CloseHelper.closeAll(codec, file, excerpts);
         BufferUtil.free(window);
     }
 
@@ -166,5 +205,9 @@ final class SegmentScanner implements Closeable {
         SegmentFile opened = SegmentFile.open(segment);
         file = opened == null ? null : opened.channel();
         edition = opened == null ? 0 : opened.edition();
+        index = SegmentIndex.read(segment, edition);
+        if (index != null && file != null && file.size() >= index.end().offset() && !Boolean.getBoolean("noTailer")) {
+            excerpts = new ExcerptReader(segment, edition, index);
+        }
     }
 }

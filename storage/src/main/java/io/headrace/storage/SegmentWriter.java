@@ -11,14 +11,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.concurrent.TimeUnit;
 import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.queue.ChronicleQueue;
 import net.openhft.chronicle.queue.ExcerptAppender;
-import net.openhft.chronicle.queue.RollCycles;
-import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
 import net.openhft.chronicle.wire.DocumentContext;
-import net.openhft.posix.PosixAPI;
 import org.agrona.BitUtil;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -31,8 +27,6 @@ import org.jspecify.annotations.Nullable;
  * exception where a store into the mapping would kill the JVM.
  */
 final class SegmentWriter implements Closeable {
-    /** Chronicle maps this much at a time and takes excerpts of up to a quarter of it. */
-    private static final int MAPPING_BYTES = 32 * Block.MAX_BYTES;
 
     /**
      * An excerpt takes blocks until it is this long. Ending one stores into two pages of the mapping, which the next
@@ -40,8 +34,8 @@ final class SegmentWriter implements Closeable {
      */
     private static final int EXCERPT_BYTES = Block.MAX_BYTES;
 
-    /** Allows 256 x 256 x 256 excerpts, far more than the largest segment has. */
-    private static final int INDEX_SIZE = 256;
+    /** A stock Chronicle tailer sees an excerpt only once it has ended, so none stays open for much longer than this. */
+    private static final long EXCERPT_MICROS = 1_000_000;
 
     /** Written zeros always kept past the last block. Chronicle's next header and an index fit in them. */
     private static final int SLACK_BYTES = 8 << 10;
@@ -63,11 +57,6 @@ final class SegmentWriter implements Closeable {
     /** What a new segment takes, with its folder. */
     static final int OPENING_BYTES = ZERO_AHEAD_BYTES + 2 * METADATA_BYTES;
 
-    static {
-        System.setProperty("chronicle.analytics.disable", "true");
-        PosixAPI.useNoOpPosixApi();
-    }
-
     private final ByteBuffer zeros = ByteBuffer.allocateDirect(ZERO_PIECE_BYTES);
     private final Segment segment;
     private final Disk disk;
@@ -77,6 +66,7 @@ final class SegmentWriter implements Closeable {
     private final ExcerptAppender appender;
     private long writtenTo;
     private long excerptStart;
+    private long excerptMicros;
     private long end;
     private @Nullable DocumentContext excerpt;
 
@@ -92,13 +82,7 @@ final class SegmentWriter implements Closeable {
         this.segment = segment;
         this.disk = disk;
         this.path = segment.file(edition);
-        queue = SingleChronicleQueueBuilder.binary(segment.folder())
-                .rollCycle(RollCycles.FAST_DAILY)
-                .timeProvider(() -> TimeUnit.DAYS.toMillis(edition)) // Segments roll by our rules, not by the clock.
-                .blockSize(MAPPING_BYTES)
-                .indexCount(INDEX_SIZE)
-                .indexSpacing(INDEX_SIZE)
-                .build();
+        queue = Queues.builder(segment, edition).build();
         FileChannel created = null;
         try {
             // The appender comes first. Finding a file without a header, it would wait ten seconds and rename it.
@@ -149,10 +133,17 @@ final class SegmentWriter implements Closeable {
         if (excerpt == null) {
             excerpt = open;
             excerptStart = offset;
+            excerptMicros = block.micros();
         }
         bytes.writeSkip(blockEnd - bytes.writePosition());
         end = blockEnd;
         if (end - excerptStart >= EXCERPT_BYTES) {
+            endExcerpt();
+        }
+    }
+
+    void endOldExcerpt(long nowMicros) {
+        if (nowMicros - excerptMicros >= EXCERPT_MICROS) {
             endExcerpt();
         }
     }

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -77,7 +78,8 @@ class RetentionStepsTest {
         }
         JournalSettings settings = Settings.defaults(JournalSettings.class);
         Instant ahead = Rig.START.plus(Duration.ofDays(365));
-        ChronicleJournal.open(temp, settings, new Disk(), new Ledger(Settings.defaults(Limits.class)), () -> ahead)
+        ChronicleJournal.open(
+                        temp, settings, Map.of(), new Disk(), new Ledger(Settings.defaults(Limits.class)), () -> ahead)
                 .close();
 
         try (Rig rig = new Rig(temp, new Disk())) {
@@ -88,10 +90,10 @@ class RetentionStepsTest {
     static void sweep(Path folder, Rig rig, Disk disk) throws IOException {
         new Retention(
                         new DataFolder(folder),
-                        new JournalSettings.Retain(new ByteSize(70_000), null),
+                        new RetentionLimits(new JournalSettings.Retain(new ByteSize(70_000), null), Map.of()),
                         disk,
-                        rig.journal.reader()::mark,
-                        rig.journal.rewriter()::rewritten)
+                        rig.journal.head,
+                        rig.journal.rewriter())
                 .sweep(stretch -> List.of(), new SteadyClock(() -> Rig.START, () -> 0));
     }
 

@@ -267,7 +267,11 @@ class RewriteTest {
     }
 
     private List<Integer> editions() throws IOException {
-        return Rig.segments(data).stream().map(Segment::edition).toList();
+        List<Integer> editions = new ArrayList<>();
+        for (Segment segment : Rig.segments(data)) {
+            editions.add(segment.edition());
+        }
+        return editions;
     }
 
     private List<Long> firstSeqsOfBlocks(String stream) throws IOException {

@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.core.block.CommitBuilder;
 import io.headrace.core.block.IdempotencyKey;
+import io.headrace.core.config.StreamPattern;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.memory.BufferPool;
 import io.headrace.core.metrics.Metrics;
@@ -50,13 +51,17 @@ final class Rig implements AutoCloseable {
     String stream = "s";
 
     Rig(Path folder, Disk disk, String... settings) throws IOException {
+        this(folder, disk, Map.of(), settings);
+    }
+
+    Rig(Path folder, Disk disk, Map<StreamPattern, StreamSettings> streams, String... settings) throws IOException {
         Map<String, String> values = new HashMap<>();
         for (int i = 0; i < settings.length; i += 2) {
             values.put(settings[i], settings[i + 1]);
         }
         JournalSettings parsed = Settings.of(JournalSettings.class, values);
         IngestRing ring = new IngestRing();
-        journal = ChronicleJournal.open(folder, parsed, disk, ledger, () -> now);
+        journal = ChronicleJournal.open(folder, parsed, streams, disk, ledger, () -> now);
         sequencer = new Sequencer(ring, pool, journal, ledger, parsed.durability(), () -> now, new Metrics());
         publisher = new Publisher(ring, pool, answers);
         quiet = new Publisher(ring, pool, answers, () -> true);

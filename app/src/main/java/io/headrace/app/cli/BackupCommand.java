@@ -30,6 +30,10 @@ final class BackupCommand implements Callable<Integer> {
         result.missed()
                 .forEach(range -> System.err.println("headrace: retention removed sequences " + range
                         + " before a backup had them. Back up more often, or retain more."));
+        if (result.hasUnexamined()) {
+            System.err.println(
+                    "headrace: the backup keeps records that retention has removed from the journal, and an erase examines only the journal. Run this again with --prune to drop them.");
+        }
         return report(result, backup, "Run 'headrace verify'.");
     }
 

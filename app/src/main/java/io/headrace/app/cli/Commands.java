@@ -60,6 +60,7 @@ public final class Commands {
             EvalCommand.class,
             FlowCommand.class,
             ErrorsCommand.class,
+            EraseCommand.class,
             TableCommand.class,
             ValidateCommand.class,
             StatusCommand.class,

@@ -40,6 +40,8 @@ final class ControlOptions {
     @Option(names = "--data", paramLabel = "DIR", description = "The data folder. Default: the config's, or ./data.")
     private @Nullable Path data;
 
+    private boolean needsFlows = true;
+
     /** Has a flow do something, and returns the answer. */
     Map<String, Object> command(String flow, String actionAndQuery) throws IOException {
         return ask(server -> server.command("/v1/flows/" + URLEncoder.encode(flow, UTF_8) + "/" + actionAndQuery))
@@ -51,6 +53,14 @@ final class ControlOptions {
         String path = "/v1/tables/" + action + "?" + query.replaceFirst("^&", "");
         return new StoredDocument(
                 "The server's answer", ask(server -> server.command(path)).document());
+    }
+
+    /** Posts a command that needs only the data folder, so that it also works with neither a server nor a config. */
+    StoredDocument onJournal(String pathAndQuery) throws IOException {
+        needsFlows = false;
+        return new StoredDocument(
+                "The server's answer",
+                ask(server -> server.command(pathAndQuery)).document());
     }
 
     /** The parameter once for each value, each after an ampersand. */
@@ -85,7 +95,9 @@ final class ControlOptions {
 
     private ServerAnswer send(Io.Function<ServerEndpoint, ServerAnswer> request) throws IOException {
         ServerConfig config = ConfigOptions.load(admin.isGiven() ? null : file, data);
-        if (!admin.isGiven() && (file != null || data != null) && !FolderReader.isServed(config.data())) {
+        if (!admin.isGiven()
+                && (file != null || data != null || !needsFlows)
+                && !FolderReader.isServed(config.data())) {
             return withoutServer(config, request);
         }
         ServerEndpoint server = admin.find(() -> config);
@@ -102,7 +114,7 @@ final class ControlOptions {
     /** Takes the command on a server of its own, which runs no source and no flow. */
     private ServerAnswer withoutServer(ServerConfig config, Io.Function<ServerEndpoint, ServerAnswer> request)
             throws IOException {
-        if (file == null) {
+        if (file == null && needsFlows) {
             throw new IOException("No server has " + config.data() + ". Start it, or name its config with --config.");
         }
         FolderReader.open(config.data()); // Refuses a folder with no journal, rather than making one.

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.config.Component;
 import io.headrace.core.config.FlowConfig;
+import io.headrace.core.erase.Erasing;
 import io.headrace.core.flow.FlowJournal;
 import io.headrace.core.flow.FlowResources;
 import io.headrace.core.flow.Flows;
@@ -96,6 +97,7 @@ public final class Engine implements AutoCloseable {
 
     private final Compaction compaction;
     private @Nullable Flows flows;
+    private @Nullable Erasing erasing;
     private @Nullable Sweeper sweeper;
     private volatile boolean isServing;
 
@@ -131,12 +133,14 @@ public final class Engine implements AutoCloseable {
         sourceOrder = List.copyOf(setup.sources().keySet());
     }
 
-    /** Recovers the journal and matches the flows to it. No flow runs yet. */
+    /** Recovers the journal, matches the flows to it, and finishes an erase that was cut off. No flow runs yet. */
     public static Engine open(EngineSettings setup, JournalStore.Opener opener, Disk disk, InstantSource clock)
             throws IOException {
         Engine engine = new Engine(setup, opener, disk, clock);
         try {
             engine.flows = new Flows(setup.flows(), engine.services);
+            engine.erasing = new Erasing(engine.journal, engine.flows, engine.services);
+            engine.erasing.resume();
             setup.sources().forEach((id, source) -> {
                 if (source.type() instanceof PollingType) {
                     engine.pollers.put(id, new Poller(id, source, engine.services));
@@ -157,6 +161,10 @@ public final class Engine implements AutoCloseable {
         return requireNonNull(flows);
     }
 
+    public Erasing erasing() {
+        return requireNonNull(erasing);
+    }
+
     /** Runs the flows, the polling sources, retention and rewriting until the engine is closed. */
     public void serve() {
         isServing = true;
@@ -164,6 +172,7 @@ public final class Engine implements AutoCloseable {
         pollers.values().forEach(Poller::start);
         Optional.ofNullable(sweeper).ifPresent(retention -> retention.start(upkeep));
         compaction.start(upkeep);
+        var unused = upkeep.scheduleWithFixedDelay(erasing()::retry, 1, 1, TimeUnit.MINUTES);
     }
 
     /** Reads each polling source to its current end, drains every flow, then runs rewriting and retention. Returns whether all finished. */
@@ -248,6 +257,8 @@ public final class Engine implements AutoCloseable {
                 sweeper == null ? "" : sweeper.warning(),
                 "compression",
                 compaction.warning(),
+                "erase",
+                erasing().warning(),
                 "errors",
                 sweeper == null ? "" : sweeper.errorsWarning(),
                 "clock",

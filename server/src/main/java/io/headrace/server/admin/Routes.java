@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -53,6 +54,7 @@ public final class Routes {
             FlowRoutes.PREFIX + "{flow}/{action}",
             TableRoutes.LIST,
             TableRoutes.PREFIX + "{action}",
+            EraseRoute.PATH,
             RELOAD);
 
     private static final Set<String> SWITCHES =
@@ -115,6 +117,11 @@ public final class Routes {
             call.answer(TableRoutes.act(server.replicas(), call, path.substring(TableRoutes.PREFIX.length())));
             return;
         }
+        if (path.equals(EraseRoute.PATH)) {
+            grant.requireAllStreams();
+            call.answer(EraseRoute.act(server, call, options(target, "stream")));
+            return;
+        }
         if (path.equals(RELOAD)) {
             call.answer(reload(call));
             return;
@@ -154,7 +161,10 @@ public final class Routes {
     }
 
     private static Token.Right rightFor(String path) {
-        if (path.startsWith(FlowRoutes.PREFIX) || path.startsWith(TableRoutes.PREFIX) || path.equals(RELOAD)) {
+        if (path.startsWith(FlowRoutes.PREFIX)
+                || path.startsWith(TableRoutes.PREFIX)
+                || path.equals(RELOAD)
+                || path.equals(EraseRoute.PATH)) {
             return Token.Right.ADMIN;
         }
         return path.equals("/metrics") ? Token.Right.METRICS : Token.Right.READ;
@@ -200,7 +210,7 @@ public final class Routes {
         ReplayQuery.names(options.get("stream")).forEach(grant::requireStream);
         boolean needsSifting =
                 !options.containsKey("stream") && !grant.streams().isEmpty();
-        replay(call, options, needsSifting ? only(record -> grant.covers(record.stream())) : null);
+        replay(call, options, needsSifting ? only(grant::covers, record -> true) : null);
     }
 
     private void listErrors(AdminCall call, Grant grant, Map<String, String> options) throws IOException {
@@ -210,7 +220,7 @@ public final class Routes {
                 .reduce(Predicate::or)
                 .orElseGet(() -> server.flows().errors(null, all));
         options.remove("all");
-        replay(call, options, only(chosen.and(record -> grant.covers(record.stream()))));
+        replay(call, options, only(stream -> stream.startsWith(Names.errorStream("")) && grant.covers(stream), chosen));
     }
 
     private Predicate<RecordView> errorsOf(String id, Grant grant, boolean all) {
@@ -226,11 +236,19 @@ public final class Routes {
         return server.flows().errors(id, all);
     }
 
-    private static Replay.Transform only(Predicate<RecordView> chosen) {
+    private static Replay.Transform only(Predicate<String> streams, Predicate<RecordView> chosen) {
         FlowRecord shown = new FlowRecord(Route.NONE);
-        return (record, out) -> {
-            if (chosen.test(record)) {
-                out.accept(shown.load(record));
+        return new Replay.Transform() {
+            @Override
+            public void apply(RecordView record, Consumer<FlowRecord> out) {
+                if (chosen.test(record)) {
+                    out.accept(shown.load(record));
+                }
+            }
+
+            @Override
+            public boolean reads(String stream) {
+                return streams.test(stream);
             }
         };
     }

@@ -1,6 +1,7 @@
 package io.headrace.server.admin;
 
 import io.headrace.core.Replicas;
+import io.headrace.core.erase.Erasing;
 import io.headrace.core.flow.Flows;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.metrics.Metrics;
@@ -22,4 +23,5 @@ public record Served(
         JournalReader journal,
         Flows flows,
         Replicas replicas,
+        Erasing erasing,
         InstantSource clock) {}

@@ -24,7 +24,17 @@ public record Fingerprints(
     /** The sources are those that do not listen. The others are among what is fixed until a restart, by their keys. */
     public static Fingerprints of(ServerConfig config) {
         Map<String, String> fixed = new LinkedHashMap<>();
-        Map.of("data", config.data(), "journal", config.journal(), "admin", config.admin(), "limits", config.limits())
+        Map.of(
+                        "data",
+                        config.data(),
+                        "journal",
+                        config.journal(),
+                        "streams",
+                        config.streams(),
+                        "admin",
+                        config.admin(),
+                        "limits",
+                        config.limits())
                 .forEach((key, part) -> fixed.put(key, text(part, false)));
         fixed.put("whether there are tokens", Boolean.toString(config.tokens().isEmpty()));
         Map<String, String> sources = new LinkedHashMap<>();

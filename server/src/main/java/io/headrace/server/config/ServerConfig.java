@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.config.Component;
 import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.StreamPattern;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
@@ -22,6 +23,7 @@ import io.headrace.kit.config.Address;
 import io.headrace.kit.config.Settings;
 import io.headrace.kit.expression.Scope;
 import io.headrace.storage.JournalSettings;
+import io.headrace.storage.StreamSettings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -41,6 +43,9 @@ public record ServerConfig(
         Path data,
 
         @Setting(doc = "How the journal is written.") JournalSettings journal,
+
+        @Setting(doc = "Settings for single streams, by name or pattern. The most specific pattern applies.")
+        Map<StreamPattern, StreamSettings> streams,
 
         @Setting(doc = "The listener for reading and control.")
         Admin admin,

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -184,6 +185,11 @@ public interface Target extends Closeable {
     interface Replacing extends Target {
         /** Says what replacing the output after this sequence would do, one line for each effect. It must change nothing. */
         List<String> describeReplace(long afterSeq) throws IOException;
+
+        /** Names the files that hold records from these positions, for {@code headrace erase}. It must change nothing. */
+        default List<String> filesWith(LongPredicate positions) throws IOException {
+            return List.of();
+        }
 
         /** Commits the position that a rewind goes back to. With {@code replace}, it also removes the output after that position. */
         default void rewind(Progress to, boolean replace) throws IOException {

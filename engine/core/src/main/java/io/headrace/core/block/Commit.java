@@ -14,6 +14,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  *  batch    record count (4), stream and source (each 1 + n), shared header map (4 + n), records
  *  key      hash of stream and idempotency key (16), fingerprint of the body (8)
  *  position name (2 + n), then the source's own bytes
+ *  removed  record count (4), cause (1; 0 expired, 1 erased), stream (1 + n)
  * record    kind (1; top bit: has a header map), [varint, own header map], varint, payload
  * </pre>
  *
@@ -24,6 +25,12 @@ public final class Commit {
     public static final int KEY = 2;
     public static final int POSITION = 3;
 
+    /** Stands for records that a rewrite has removed. Their sequences stay taken, and the commit's count includes them. */
+    public static final int REMOVED = 4;
+
+    static final byte EXPIRED = 0;
+    static final byte ERASED = 1;
+
     static final int COUNT_OFFSET = 4;
     static final int MICROS_OFFSET = 8;
     static final int HEADER_BYTES = 16;
@@ -32,6 +39,7 @@ public final class Commit {
 
     private UnsafeBuffer bytes = new UnsafeBuffer();
     private int start;
+    private int type;
     private int section;
     private int sectionEnd;
     private String stream = "";
@@ -79,12 +87,21 @@ public final class Commit {
     }
 
     /** Moves to the next section of this type, if there is one. */
-    public boolean next(int type) {
+    public boolean next(int wanted) {
+        return next(wanted, wanted);
+    }
+
+    /** Moves to the next section that takes sequences, if there is one: a batch, or removed records. */
+    public boolean nextCounted() {
+        return next(BATCH, REMOVED);
+    }
+
+    private boolean next(int wanted, int alsoWanted) {
         while (sectionEnd < start + length()) {
-            int found = bytes.getByte(sectionEnd);
+            type = bytes.getByte(sectionEnd);
             section = sectionEnd + SECTION_HEADER_BYTES;
             sectionEnd = section + bytes.getInt(sectionEnd + 1, LITTLE_ENDIAN);
-            if (found == type) {
+            if (type == wanted || type == alsoWanted) {
                 return true;
             }
         }
@@ -92,17 +109,32 @@ public final class Commit {
     }
 
     /** Moves to the first section of this type, if there is one. */
-    public boolean first(int type) {
+    public boolean first(int wanted) {
         rewind();
-        return next(type);
+        return next(wanted);
     }
 
+    /** Whether the current section stands for removed records. */
+    public boolean isRemoved() {
+        return type == REMOVED;
+    }
+
+    /** Whether the current section stands for records that retention has removed, rather than an erase. */
+    public boolean isExpired() {
+        return isRemoved() && bytes.getByte(section + Integer.BYTES) == EXPIRED;
+    }
+
+    public int sectionLength() {
+        return SECTION_HEADER_BYTES + sectionEnd - section;
+    }
+
+    /** The number of records in the current batch, or of removed ones. */
     public int batchCount() {
         return bytes.getInt(section, LITTLE_ENDIAN);
     }
 
     public String batchStream() {
-        stream = shortText(section + Integer.BYTES, stream);
+        stream = shortText(section + Integer.BYTES + (isRemoved() ? 1 : 0), stream);
         return stream;
     }
 

@@ -85,6 +85,19 @@ public final class CommitBuilder {
         batchCount++;
     }
 
+    /** Ends the open batch, and takes the sequences of records that have been removed. */
+    public void removed(String stream, int records, boolean isExpired) {
+        reserve(Commit.SECTION_HEADER_BYTES + Integer.BYTES + 2 + stream.length());
+        endBatch();
+        int section = beginSection(Commit.REMOVED);
+        bytes.putInt(length, records, LITTLE_ENDIAN);
+        bytes.putByte(length + Integer.BYTES, isExpired ? Commit.EXPIRED : Commit.ERASED);
+        length += Integer.BYTES + 1;
+        putShortText(stream);
+        endSection(section);
+        count += records;
+    }
+
     /** Forgets the open batch's records. */
     public void restartBatch() {
         length = batchRecords;

@@ -11,6 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks the records of one commit, and is the view of the current one. For one thread. */
 public final class CommitRecords implements RecordView {
+    /** Hears of the removed records that {@link #next} passes. */
+    @FunctionalInterface
+    public interface RemovalListener {
+        /** {@code isExpired} is true if retention removed the records, and false if an erase did. */
+        void onRemoved(String stream, long firstSeq, long lastSeq, boolean isExpired);
+    }
+
+    private final RemovalListener removals;
     private final JournalTime time = new JournalTime();
     private final HeaderMap shared = new HeaderMap();
     private final HeaderMap own = new HeaderMap();
@@ -24,6 +32,15 @@ public final class CommitRecords implements RecordView {
     private int payloadOffset;
     private int payloadLength;
 
+    /** A view that passes over removed records in silence. */
+    public CommitRecords() {
+        this((stream, firstSeq, lastSeq, isExpired) -> {});
+    }
+
+    public CommitRecords(RemovalListener removals) {
+        this.removals = removals;
+    }
+
     public void wrap(Commit commit, long firstSeq) {
         this.commit = commit;
         commit.rewind();
@@ -33,11 +50,11 @@ public final class CommitRecords implements RecordView {
         leftInBatch = 0;
     }
 
-    /** Moves to the next record. After the last one, this view drops its reference to the commit. */
+    /** Moves to the next record. After the last one, this view drops the commit, and {@link #seq} is the commit's last sequence. */
     public boolean next() {
         int at = payloadOffset + payloadLength;
         if (leftInBatch == 0) {
-            if (commit == null || !commit.next(Commit.BATCH)) {
+            if (commit == null || !nextBatch(commit)) {
                 commit = null;
                 return false;
             }
@@ -60,6 +77,18 @@ public final class CommitRecords implements RecordView {
         leftInBatch--;
         seq++;
         return true;
+    }
+
+    private boolean nextBatch(Commit sections) {
+        while (sections.nextCounted()) {
+            if (!sections.isRemoved()) {
+                return true;
+            }
+            long firstSeq = seq + 1;
+            seq += sections.batchCount();
+            removals.onRemoved(sections.batchStream(), firstSeq, seq, sections.isExpired());
+        }
+        return false;
     }
 
     /** Whether the current record is the last of those that share its stream and attributes. */

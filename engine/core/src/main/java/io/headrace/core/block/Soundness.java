@@ -54,15 +54,22 @@ final class Soundness {
                 case Commit.BATCH -> batch(bytes, body, body + length);
                 case Commit.KEY -> length == IdempotencyKey.BYTES ? 0 : UNSOUND;
                 case Commit.POSITION -> isPosition(bytes, body, length) ? 0 : UNSOUND;
+                case Commit.REMOVED -> removed(bytes, body, length);
                 default -> 0;
             };
-            if (records == UNSOUND) {
+            if (records == UNSOUND || records > Integer.MAX_VALUE - count) {
                 return UNSOUND;
             }
             count += records;
             at = body + length;
         }
         return count;
+    }
+
+    private static int removed(UnsafeBuffer bytes, int start, int length) {
+        int name = Integer.BYTES + 1;
+        boolean fits = length > name && length == name + 1 + (bytes.getByte(start + name) & 0xFF);
+        return fits && bytes.getInt(start, LITTLE_ENDIAN) > 0 ? bytes.getInt(start, LITTLE_ENDIAN) : UNSOUND;
     }
 
     private static boolean isPosition(UnsafeBuffer bytes, int start, int length) {

@@ -38,4 +38,9 @@ public final class StreamPattern implements Written {
     public String toString() {
         return text;
     }
+
+    /** Rises with the number of characters that the pattern spells out. It is highest for the name itself. */
+    public int specificity() {
+        return 2 * text.replaceAll("[*?]", "").length() + (text.contains("*") ? 0 : 1);
+    }
 }

@@ -1,6 +1,7 @@
 package io.headrace.core.flow;
 
 import io.headrace.core.block.RecordBatch;
+import io.headrace.core.stage.Parents;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.FlowRecord;
@@ -20,6 +21,7 @@ final class EventLog implements AutoCloseable {
     private final String name;
     private final RecordBatch pending;
     private final FlowRecord record;
+    private final Parents parents = new Parents();
     private long throughPosition;
 
     EventLog(FlowPlan plan) {
@@ -38,7 +40,7 @@ final class EventLog implements AutoCloseable {
         boolean isNew = position > throughPosition;
         while (events.advanceTo(position)) {
             if (isNew) {
-                pending.add(events.load(record));
+                pending.add(parents.link(events.load(record)));
                 throughPosition = position;
             }
         }

@@ -116,11 +116,10 @@ final class ExpiringErrors {
         long after =
                 Math.max(afterSeq, Math.max(errors.doneSeq(), services.history().firstSeq() - 1));
         long last = Math.min(throughSeq, errors.lastErrorSeq());
-        JournalReader.RecordVisitor ifOpen = (record, epoch) ->
-                !errors.concerns(record.stream()) || !errors.isOpen(record) || visitor.test(record.seq());
+        JournalReader.RecordVisitor ifOpen = (record, epoch) -> !errors.isOpen(record) || visitor.test(record.seq());
         while (after < last) {
             try {
-                services.history().reader().scan(JournalBound.afterSeq(after), last, ifOpen);
+                services.history().reader().scan(JournalBound.afterSeq(after), last, errors::concerns, ifOpen);
                 return;
             } catch (DamageException damage) {
                 // Damage is reported elsewhere, and must not keep retention from removing it.

@@ -50,9 +50,10 @@ final class Feeder implements AutoCloseable {
     private final MemoryShare.Lease cursorLease;
     private final MemoryShare.Lease commitLease;
     private final HeadPatience patience = new HeadPatience();
-    private final CommitRecords records = new CommitRecords();
+    private final CommitRecords records;
 
     private @Nullable CommitCursor commits;
+    private long commitEndSeq;
 
     /** Whether the current one of {@link #records} is yet to be taken. */
     private boolean hasRecord;
@@ -72,6 +73,7 @@ final class Feeder implements AutoCloseable {
         this.history = plan.history();
         this.resources = plan.resources();
         this.picker = picker;
+        this.records = new CommitRecords(new ExpiredGaps(plan));
         this.filler = filler;
         this.lastSeq = lastSeq;
         this.step = new Step(resources.waiting, this::takeTurn);
@@ -216,6 +218,10 @@ final class Feeder implements AutoCloseable {
                 continue;
             }
             commitLease.giveAllBack();
+            if (commitEndSeq > filler.readSeq()) { // The commit ends in removed records.
+                filler.passTo(Math.min(commitEndSeq, throughSeq), cursor.epoch());
+                continue;
+            }
             if (bytes >= TURN_BYTES) {
                 cursor.freeCommit();
                 // A flow of a rare stream shows progress too.
@@ -225,6 +231,7 @@ final class Feeder implements AutoCloseable {
             if (commit != null) {
                 bytes += commit.length();
                 records.wrap(commit, cursor.firstSeq());
+                commitEndSeq = commit.count() == 0 ? 0 : cursor.firstSeq() + commit.count() - 1;
             } else if (cursor.isWaitingForRoom()) {
                 return awaitMemory();
             } else { // What the cursor did not return is of other streams, or was given up by a repair.
@@ -283,6 +290,7 @@ final class Feeder implements AutoCloseable {
     private void closeCursor() {
         CloseHelper.quietClose(commits);
         commits = null;
+        commitEndSeq = 0;
         hasRecord = false;
         records.clear();
         cursorLease.giveAllBack();

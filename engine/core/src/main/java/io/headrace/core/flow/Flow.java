@@ -5,8 +5,11 @@ import io.headrace.core.config.MaxLag;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.core.flow.FlowReport.FlowPhase;
 import io.headrace.core.journal.Holds;
+import io.headrace.core.journal.SeqSet;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.engine.Names;
+import io.headrace.engine.flow.Outage;
 import io.headrace.engine.flow.Progress;
 import io.headrace.engine.flow.Target;
 import io.headrace.kit.Io;
@@ -17,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One flow of the config, and what an operator can do to it. Safe for any thread. */
@@ -29,6 +33,8 @@ public final class Flow {
     private final FlowReport report;
     private final CrashMarks marks;
     private final ExpiringErrors expiring;
+    private final FlowGate gate;
+    private final Backlogs backlogs;
     private volatile FlowState state;
     private volatile @Nullable Supervisor supervisor;
 
@@ -38,11 +44,15 @@ public final class Flow {
     /** Whether a reload has replaced or removed this flow. */
     private boolean retired;
 
-    Flow(FlowConfig config, FlowState state, Services services, FlowReport report) {
+    private boolean isAtGate;
+
+    Flow(FlowConfig config, FlowState state, Services services, FlowReport report, FlowGate gate, Backlogs backlogs) {
         this.config = config;
         this.state = state;
         this.services = services;
         this.report = report;
+        this.gate = gate;
+        this.backlogs = backlogs;
         this.marks = new CrashMarks(services.dataFolder(), state.key());
         this.expiring = new ExpiringErrors(services, report);
         services.metrics()
@@ -50,6 +60,26 @@ public final class Flow {
                         "headrace_flow_lag",
                         "Sequences that the slowest target has yet to get past.",
                         this::lag,
+                        "flow",
+                        state.id());
+        services.metrics()
+                .gauge(
+                        "headrace_flow_waiting_records",
+                        "Records of the flow's own streams that the slowest target has yet to get.",
+                        () -> {
+                            backlogs.refresh();
+                            return backlogs.records(place());
+                        },
+                        "flow",
+                        state.id());
+        services.metrics()
+                .gauge(
+                        "headrace_flow_waiting_age_seconds",
+                        "The age of the oldest of those records.",
+                        () -> {
+                            backlogs.refresh();
+                            return backlogs.ageMillis(place()) / 1e3;
+                        },
                         "flow",
                         state.id());
     }
@@ -80,6 +110,7 @@ public final class Flow {
         if (request.dryRun()) {
             return new Rewinding(plan(), request).document();
         }
+        gate.requireOpen();
         Map<String, Object> done = new LinkedHashMap<>();
         whileStopped(() -> {
             Rewinding rewinding = new Rewinding(plan(), request);
@@ -100,6 +131,7 @@ public final class Flow {
 
     /** Sends the flow's open error records through it again, and returns how many there were. */
     public synchronized long redrive() throws IOException {
+        gate.requireOpen();
         return errors().run();
     }
 
@@ -114,7 +146,26 @@ public final class Flow {
     }
 
     public Map<String, Object> status() {
-        return report.document(state.generation(), lag());
+        Map<String, Object> status = report.document(state.generation(), lag());
+        status.put("waitingRecords", backlogs.records(place()));
+        status.put("oldestWaitingMillis", backlogs.ageMillis(place()));
+        return status;
+    }
+
+    Backlogs.FlowPlace place() {
+        return new Backlogs.FlowPlace(
+                state.id(), config.targets().isEmpty() ? Long.MAX_VALUE : report.deliveredSeq(), this::delivers);
+    }
+
+    /** Whether the flow reads this stream, to deliver its records or to learn of its own failures and its sources' tables. */
+    boolean reads(String stream) {
+        return delivers(stream)
+                || state.isErrorStream(stream)
+                || (report.readsNotices && stream.startsWith(Names.eventStream("")));
+    }
+
+    private boolean delivers(String stream) {
+        return state.delivers(stream, config);
     }
 
     /** Whether retention must keep this stretch because a target of the flow still needs it. */
@@ -122,8 +173,7 @@ public final class Flow {
         MaxLag maxLag = config.maxLag();
         // An idle flow is not behind, however old its stored position is. It has only to store a newer one.
         boolean isPast = report.phase() == FlowPhase.RUNNING && report.deliveredSeq() >= stretch.lastSeq();
-        return (maxLag == null || isPast || !maxLag.isExceededAt(stretch))
-                && config.targets().stream().anyMatch(target -> report.needs(target.name(), stretch.lastSeq()));
+        return (maxLag == null || isPast || !maxLag.isExceededAt(stretch)) && isBefore(stretch.lastSeq());
     }
 
     /** Has an idle flow look whether retention is waiting for it to store its position. */
@@ -131,9 +181,9 @@ public final class Flow {
         Optional.ofNullable(supervisor).ifPresent(Supervisor::wake);
     }
 
-    /** Returns a warning if the flow has open error records up to this sequence, which retention will soon remove. */
-    String foresee(long throughSeq) throws IOException {
-        return expiring.foresee(state, throughSeq);
+    /** Returns a warning if the flow has open error records that retention will soon remove. */
+    String foresee(ToLongFunction<String> throughSeq) throws IOException {
+        return expiring.foresee(state, throughSeq.applyAsLong(Names.errorStream(state.id())));
     }
 
     void beforeRemoval(long lastSeq) throws IOException {
@@ -159,6 +209,36 @@ public final class Flow {
         }
         Supervisor ended = supervisor;
         return ended == null ? report.phase() == FlowPhase.IDLE : ended.reachedEnd();
+    }
+
+    /** Asks the flow to finish its output for an erase, once the gate is shut. Does not wait. */
+    void askToStop() {
+        Optional.ofNullable(supervisor).ifPresent(Supervisor::stop);
+    }
+
+    /** Waits until the flow has stopped at the shut gate. With {@code settles}, it also has the targets finish what a failure left. */
+    synchronized void awaitGate(boolean settles) throws IOException {
+        whileStopped(() -> {
+            for (TargetConfig target : settles ? config.targets() : List.<TargetConfig>of()) {
+                try {
+                    TargetLane.open(plan(), target).close();
+                } catch (IOException | Halt | Outage | HeadraceException e) {
+                    report.warn("its output cannot be finished for an erase: " + e.getMessage());
+                }
+            }
+        });
+    }
+
+    /** Starts the flow if the gate has held it back, and does so no longer. */
+    synchronized void passGate() {
+        if (isAtGate && serving) {
+            start(Supervisor.NO_END);
+        }
+    }
+
+    /** What each target that may have delivered these records still holds of them, and the rewind that replaces it. */
+    List<Map<String, Object>> copiesOf(Map<String, SeqSet> byStream) throws IOException {
+        return new DeliveredCopies(plan(), byStream).list();
     }
 
     /** Stops the flow for a reload. Throws if the flow takes too long to stop. */
@@ -209,9 +289,14 @@ public final class Flow {
     }
 
     private void start(long lastSeq) {
+        isAtGate = false;
         if (state.paused() || config.targets().isEmpty()) {
             report.enter(state.paused() ? FlowPhase.PAUSED : FlowPhase.IDLE, "");
             notePositions();
+        } else if (gate.holdsBack(this::needs)) {
+            isAtGate = true;
+            supervisor = null;
+            report.enter(FlowPhase.ERASING, "");
         } else {
             report.enter(FlowPhase.RUNNING, "");
             Supervisor next = new Supervisor(plan(), lastSeq);
@@ -220,10 +305,21 @@ public final class Flow {
         }
     }
 
+    /** The flow's own errors do not count, since it makes nothing of them. */
+    private boolean needs(String stream, long seq) {
+        return (delivers(stream) || (reads(stream) && !state.isErrorStream(stream))) && isBefore(seq);
+    }
+
+    private boolean isBefore(long seq) {
+        return config.targets().stream().anyMatch(target -> report.needs(target.name(), seq));
+    }
+
     /** Reads the targets' positions, so that a paused flow shows its true lag and does not hold up retention. */
     private void notePositions() {
+        boolean hasReplica = false;
         for (TargetConfig each : config.targets()) {
             try (Target target = plan().target(each)) {
+                hasReplica |= target instanceof Target.Replica replica && replica.appliesChanges();
                 Progress stored = target.stored();
                 if (stored != null
                         && stored.generation() == state.generation()
@@ -233,9 +329,11 @@ public final class Flow {
                     report.reached(each.name(), stored == null ? 0 : stored.seq());
                 }
             } catch (IOException | HeadraceException e) {
+                hasReplica = true;
                 report.warn("target '" + each.name() + "': " + IoErrors.describe(e));
             }
         }
+        report.readsNotices = hasReplica;
     }
 
     private long lag() {

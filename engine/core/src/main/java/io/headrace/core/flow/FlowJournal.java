@@ -80,7 +80,7 @@ public final class FlowJournal implements AutoCloseable {
                 .toList();
     }
 
-    void put(String name, Map<String, Object> document) throws IOException {
+    public void put(String name, Map<String, Object> document) throws IOException {
         append(new RecordBatch(), name, document);
     }
 
@@ -90,7 +90,7 @@ public final class FlowJournal implements AutoCloseable {
     }
 
     /** Stores records and a document in one commit, and returns once that is on disk. One thread at a time uses a name. */
-    void append(RecordBatch records, String name, Map<String, Object> document) throws IOException {
+    public void append(RecordBatch records, String name, Map<String, Object> document) throws IOException {
         Urgency urgency = records.count() == 0 ? Urgency.FLOW_STATE : Urgency.FLOW_RECORDS;
         begin(records, name, StoredDocument.encode(document), urgency).await();
     }

@@ -30,6 +30,10 @@ record FlowPlan(
         return target.create(new FlowTargetContext(this, target.name()));
     }
 
+    boolean delivers(String stream) {
+        return state.delivers(stream, config);
+    }
+
     History history() {
         return services.history();
     }

@@ -29,12 +29,17 @@ final class FlowReport {
         STUCK,
         /** The flow cannot go on until an operator acts. */
         STOPPED,
+        /** The flow waits for an erase to finish, and then goes on by itself. */
+        ERASING,
         /** The flow has no targets. */
         IDLE
     }
 
     /** The steps of the flow that are running stages or targets. */
     final Set<Activity> activities = ConcurrentHashMap.newKeySet();
+
+    /** Whether a target takes the notices in the sources' event streams. It counts as true until the targets are known. */
+    volatile boolean readsNotices = true;
 
     private final String id;
     private final Metrics metrics;
@@ -160,7 +165,12 @@ final class FlowReport {
 
     /** Whether a target may still need this sequence. True for a target whose position is not known yet. */
     boolean needs(String target, long seq) {
-        return needsAfter.getOrDefault(target, 0L) < seq;
+        return committedSeq(target) < seq;
+    }
+
+    /** The sequence through which a target needs nothing more, or 0 while that is not known. */
+    long committedSeq(String target) {
+        return needsAfter.getOrDefault(target, 0L);
     }
 
     LongAdder skipped(String target) {

@@ -1,5 +1,6 @@
 package io.headrace.core.flow;
 
+import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.FlowStart;
 import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.Names;
@@ -72,6 +73,11 @@ record FlowState(List<String> ids, FlowStart start, boolean paused, List<Rewind>
     boolean isErrorStream(String stream) {
         return Names.isReserved(stream)
                 && ids.stream().anyMatch(id -> Names.errorStream(id).equals(stream));
+    }
+
+    /** Whether the flow delivers this stream's records: it is one that the config names, or that of the redriven ones. */
+    boolean delivers(String stream, FlowConfig config) {
+        return config.reads(stream, id()) || stream.equals(Names.redriveStream(key()));
     }
 
     FlowState renamed(String id) {

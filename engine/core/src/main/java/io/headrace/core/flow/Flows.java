@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.FlowStart;
 import io.headrace.core.config.Topology;
+import io.headrace.core.journal.Erasure;
 import io.headrace.core.journal.Holds;
+import io.headrace.core.journal.SeqSet;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
@@ -22,9 +24,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -41,6 +45,8 @@ public final class Flows implements Holds {
     private final Map<String, Flow> admitted = new ConcurrentHashMap<>();
     private final Map<String, FlowReport> reports = new ConcurrentHashMap<>();
     private final Map<String, FlowState> orphans = new ConcurrentSkipListMap<>();
+    private final FlowGate gate = new FlowGate();
+    private final Backlogs backlogs;
     private final ClusterMembers members;
     private volatile @Nullable FlowWatchdog watchdog;
     private final Set<String> takenIds = new HashSet<>();
@@ -52,6 +58,7 @@ public final class Flows implements Holds {
     /** Journals where new flows start, so call it before any source is open. */
     public Flows(Map<String, FlowConfig> all, Services services) throws IOException {
         this.services = services;
+        this.backlogs = new Backlogs(services, admitted.values());
         this.members = new ClusterMembers(services);
         match(all);
     }
@@ -196,7 +203,8 @@ public final class Flows implements Holds {
                 FlowTargetContext.POSITION_PREFIX,
                 FlowTargetContext.EVENTS_PREFIX,
                 FlowTargetContext.NOTE_PREFIX,
-                Skips.PREFIX)) {
+                Skips.PREFIX,
+                ExpiredGaps.PREFIX)) {
             for (String name : journal.names(prefix + state.key() + "/")) {
                 journal.remove(name);
             }
@@ -228,18 +236,73 @@ public final class Flows implements Holds {
 
     @Override
     public List<String> release(Stretch stretch) throws IOException {
-        if (holders(stretch).isEmpty()) {
+        if (holders(stretch, flow -> true).isEmpty()) {
             for (Flow flow : admitted.values()) {
                 flow.beforeRemoval(stretch.lastSeq());
             }
         }
-        List<String> holders = services.history().release(stretch.lastSeq(), () -> holders(stretch));
+        return nudged(services.history().release(stretch.lastSeq(), () -> holders(stretch, flow -> true)));
+    }
+
+    @Override
+    public List<String> release(String stream, Stretch stretch) throws IOException {
+        Predicate<Flow> readers = flow -> flow.reads(stream);
+        for (Flow flow : admitted.values()) {
+            if (flow.errors().concerns(stream) && holders(stretch, readers).isEmpty()) {
+                flow.beforeRemoval(stretch.lastSeq());
+            }
+        }
+        return nudged(services.history().release(stream, stretch.lastSeq(), () -> holders(stretch, readers)));
+    }
+
+    /** Stops every flow once it has finished its output, until {@link #goOn}. With {@code settles}, failing targets try once more. */
+    public synchronized void stopForErase(boolean settles) throws IOException {
+        gate.shut(null);
+        admitted.values().forEach(Flow::askToStop);
+        HeadraceException tooSlow = null;
+        for (Flow flow : admitted.values()) {
+            try {
+                flow.awaitGate(settles);
+            } catch (HeadraceException e) {
+                tooSlow = e; // The others must still reach the gate, or they would not go on from it.
+            }
+        }
+        if (tooSlow != null) {
+            throw tooSlow;
+        }
+    }
+
+    /** Lets the flows go on that have no more need of the records in an unfinished erase, or all of them if there is none. */
+    public synchronized void goOn(@Nullable Erasure unfinished) {
+        if (unfinished == null) {
+            gate.open();
+        } else {
+            gate.shut(unfinished);
+        }
+        admitted.values().forEach(Flow::passGate);
+    }
+
+    /** The targets that may have delivered these records, each with its files that hold them. */
+    public List<Map<String, Object>> copiesOf(Map<String, SeqSet> byStream) throws IOException {
+        List<Map<String, Object>> copies = new ArrayList<>();
+        for (Flow flow : new TreeMap<>(admitted).values()) {
+            copies.addAll(flow.copiesOf(byStream));
+        }
+        return copies;
+    }
+
+    /** The flows that the journal remembers and the config lacks. */
+    public List<String> orphanIds() {
+        return List.copyOf(orphans.keySet());
+    }
+
+    private List<String> nudged(List<String> holders) {
         holders.stream().map(admitted::get).filter(Objects::nonNull).forEach(Flow::nudge);
         return holders;
     }
 
     @Override
-    public List<String> foresee(long throughSeq) throws IOException {
+    public List<String> foresee(ToLongFunction<String> throughSeq) throws IOException {
         List<String> warnings = new ArrayList<>();
         for (Flow flow : admitted.values()) {
             warnings.add(flow.foresee(throughSeq));
@@ -249,12 +312,12 @@ public final class Flows implements Holds {
     }
 
     /** A flow that has not started or has left the config has no known position, so it holds every record. */
-    private List<String> holders(Stretch stretch) {
+    private List<String> holders(Stretch stretch, Predicate<Flow> readers) {
         return Stream.concat(
                         orphans.keySet().stream(),
                         configs.keySet().stream()
                                 .filter(id -> Optional.ofNullable(admitted.get(id))
-                                        .map(flow -> flow.holds(stretch))
+                                        .map(flow -> readers.test(flow) && flow.holds(stretch))
                                         .orElse(true)))
                 .toList();
     }
@@ -271,6 +334,7 @@ public final class Flows implements Holds {
     }
 
     public Map<String, Object> status() {
+        backlogs.refresh();
         Map<String, Object> status = new LinkedHashMap<>();
         for (String id : configs.keySet()) {
             Flow flow = admitted.get(id);
@@ -321,7 +385,12 @@ public final class Flows implements Holds {
 
     private void admit(FlowState state) {
         Flow flow = new Flow(
-                requireNonNull(configs.get(state.id())), state, services, requireNonNull(reports.get(state.id())));
+                requireNonNull(configs.get(state.id())),
+                state,
+                services,
+                requireNonNull(reports.get(state.id())),
+                gate,
+                backlogs);
         admitted.put(state.id(), flow);
         if (serving && !shutDown) {
             flow.serve();

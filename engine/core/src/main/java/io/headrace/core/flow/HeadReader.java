@@ -8,6 +8,7 @@ import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.CommitRecords;
 import io.headrace.core.journal.JournalBound;
+import io.headrace.core.journal.RemovedException;
 import io.headrace.core.schedule.Step;
 import io.headrace.engine.flow.Progress;
 import java.io.IOException;
@@ -44,7 +45,7 @@ final class HeadReader implements AutoCloseable {
 
     private final Predicate<String> mayBeFollowed = this::mayBeFollowed;
     private final Set<Feeder> offered = new HashSet<>();
-    private final CommitRecords records = new CommitRecords();
+    private final CommitRecords records = new CommitRecords(this::onRemoved);
     private final History history;
     private final UnreadRange unread;
     private final Step step;
@@ -170,6 +171,14 @@ final class HeadReader implements AutoCloseable {
             bytes += commits.firstSeq() > afterSeq ? commit.length() : 0;
             records.wrap(commit, commits.firstSeq());
         }
+    }
+
+    /** A flow that needs expired records must find that out by itself, so then every follower falls behind. */
+    private void onRemoved(String stream, long firstSeq, long lastSeq, boolean isExpired) {
+        if (isExpired && lastSeq > cursorSeq && !followersOf(stream).isEmpty()) {
+            throw new RemovedException(stream, lastSeq);
+        }
+        cursorSeq = Math.max(cursorSeq, lastSeq);
     }
 
     /** Offers the current record and the rest of its batch. Returns false if the current record must be offered again. */

@@ -1,5 +1,7 @@
 package io.headrace.core.flow;
 
+import io.headrace.core.block.Commit;
+import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.DamageException;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.JournalReader;
@@ -9,6 +11,10 @@ import io.headrace.engine.HeadraceException;
 import io.headrace.engine.flow.Progress;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +30,10 @@ public final class History {
 
     private volatile long firstSeq;
 
-    /** The last sequence that retention has asked for. */
+    /** For each stream, the last sequence that has been released for removal by itself. */
+    private final Map<String, Long> expiredSeqs = new ConcurrentHashMap<>();
+
+    /** The highest sequence that retention has asked for. */
     private volatile long wantedSeq;
 
     /** This run's epoch, with the last sequence before it. */
@@ -38,6 +47,7 @@ public final class History {
         this.firstSeq = reader.firstSeq();
         this.reader = reader;
         this.id = id;
+        reader.expired().byStream().forEach((stream, last) -> expiredSeqs.put(stream, last.seq()));
     }
 
     /** Notes the epoch that writes the records from now on, which saves looking it up. Call it before the sequencer starts. */
@@ -79,13 +89,32 @@ public final class History {
     /** Releases the records up to a sequence for removal, unless flows still need them. Returns those flows. */
     List<String> release(long lastSeq, Supplier<List<String>> holders) {
         synchronized (removal) {
-            wantedSeq = lastSeq;
+            wantedSeq = Math.max(wantedSeq, lastSeq);
             List<String> held = lastSeq < firstSeq ? List.of() : holders.get();
             if (held.isEmpty()) {
                 firstSeq = Math.max(firstSeq, lastSeq + 1);
             }
             return held;
         }
+    }
+
+    /** Like {@link #release(long, Supplier)}, for the records of one stream. */
+    List<String> release(String stream, long lastSeq, Supplier<List<String>> holders) {
+        synchronized (removal) {
+            wantedSeq = Math.max(wantedSeq, lastSeq);
+            List<String> held = lastSeq <= expiredSeqs.getOrDefault(stream, 0L) ? List.of() : holders.get();
+            if (held.isEmpty()) {
+                expiredSeqs.merge(stream, lastSeq, Math::max);
+            }
+            return held;
+        }
+    }
+
+    /** Those of these streams that have lost records after a sequence, each with the last sequence that it has lost. */
+    SortedMap<String, Long> expiredAfter(long seq, Predicate<String> streams) {
+        SortedMap<String, Long> found = new TreeMap<>(expiredSeqs);
+        found.entrySet().removeIf(last -> last.getValue() <= seq || !streams.test(last.getKey()));
+        return found;
     }
 
     /** Like {@link #seqBefore}, but a bound that lies in removed records stands for the oldest that is kept. */
@@ -99,16 +128,13 @@ public final class History {
 
     /** The sequence before the first record that reaches a bound, or the last one if none does yet. */
     long seqBefore(JournalBound bound) throws IOException {
-        long[] before = {durableSeq()};
+        long durableSeq = durableSeq();
         try {
-            reader.scan(bound, before[0], (record, epoch) -> {
-                before[0] = record.seq() - 1;
-                return false;
-            });
+            Progress first = firstReaching(bound, durableSeq);
+            return first == null ? durableSeq : first.seq() - 1;
         } catch (DamageException damage) {
             return damage.firstSeq() - 1; // Starting there reports the damage rather than skipping it.
         }
-        return before[0];
     }
 
     /** The position at this sequence, with the journal's id and the epoch that wrote the record. */
@@ -126,17 +152,13 @@ public final class History {
         if (known != null && known.seq() == seq) {
             return known.epoch();
         }
-        long[] found = {Progress.UNKNOWN_EPOCH};
         try {
-            reader.scan(JournalBound.atSeq(seq), seq, (record, epoch) -> {
-                found[0] = epoch;
-                lastFound = new Progress(id, epoch, 0, seq);
-                return false;
-            });
+            Progress found = firstReaching(JournalBound.atSeq(seq), seq);
+            lastFound = found;
+            return found == null ? Progress.UNKNOWN_EPOCH : found.epoch();
         } catch (HeadraceException unreadable) {
             return Progress.UNKNOWN_EPOCH;
         }
-        return found[0];
     }
 
     /** Whether a stored position is in this journal, rather than in a wiped one or in a part that a restore lost. */
@@ -146,5 +168,23 @@ public final class History {
         }
         long epoch = epochOf(stored.seq());
         return epoch == stored.epoch() || epoch == Progress.UNKNOWN_EPOCH || stored.epoch() == Progress.UNKNOWN_EPOCH;
+    }
+
+    /** The first sequence through {@code lastSeq} that reaches a bound, whether or not its record has expired or been erased. */
+    private @Nullable Progress firstReaching(JournalBound bound, long lastSeq) throws IOException {
+        try (CommitCursor commits = new CommitCursor(reader.openAt(bound))) {
+            for (long seq = 0; seq <= lastSeq; ) {
+                Commit commit = commits.next();
+                if (commit == null) {
+                    break;
+                }
+                for (seq = commits.firstSeq(); seq < commits.firstSeq() + commit.count() && seq <= lastSeq; seq++) {
+                    if (bound.isReachedBy(seq, commit.micros())) {
+                        return new Progress(id, commits.epoch(), 0, seq);
+                    }
+                }
+            }
+            return null;
+        }
     }
 }

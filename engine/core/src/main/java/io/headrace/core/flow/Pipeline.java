@@ -75,7 +75,8 @@ final class Pipeline implements AutoCloseable {
             number += job.width(plan);
         }
         this.finished = before;
-        RecordPicker picker = new RecordPicker(plan, lanes.stream().anyMatch(TargetLane::isReplica));
+        plan.report().readsNotices = lanes.stream().anyMatch(TargetLane::isReplica);
+        RecordPicker picker = new RecordPicker(plan, plan.report().readsNotices);
         this.filler = new SlotFiller(plan, ring, picker, afterSeq, UnsettledBatches.of(lanes), () -> wake(0));
         this.feeder = new Feeder(plan, picker, filler, lastSeq);
         handlers.forEach(handler -> handler.open(this::fail));

@@ -58,8 +58,8 @@ final class Redrive {
         try (RecordBatch batch = new RecordBatch()) {
             JournalBound from =
                     doneSeq < services.history().firstSeq() ? JournalBound.START : JournalBound.afterSeq(doneSeq);
-            services.history().reader().scan(from, lastSeq, (error, epoch) -> {
-                if (concerns(error.stream()) && isOpen(error)) {
+            services.history().reader().scan(from, lastSeq, this::concerns, (error, epoch) -> {
+                if (isOpen(error)) {
                     batch.add(RecordFailure.markCopy(copy.load(error), error.seq())
                             .identify(error.seq(), 0, Names.redriveStream(state.key()), state.id()));
                     count.increment();

@@ -22,6 +22,7 @@ public final class Rewinding {
 
     private final FlowPlan plan;
     private final RewindRequest request;
+    private final boolean isToEarliest;
     private final long after;
     private final Map<String, Object> effects = new LinkedHashMap<>();
     private int generation;
@@ -33,9 +34,9 @@ public final class Rewinding {
         JournalBound to = request.to()
                 .fixed(plan.history().durableSeq(), plan.services().clock().instant())
                 .bound();
-        this.after = to == JournalBound.START
-                ? plan.history().keptSeqBefore(to)
-                : plan.history().seqBefore(to);
+        this.isToEarliest = to == JournalBound.START;
+        this.after = isToEarliest ? beforeEarliest() : plan.history().seqBefore(to);
+        requireKept();
         this.generation = plan.state().generation() + 1;
         for (TargetConfig config : plan.config().targets()) {
             try (Target target = plan.target(config)) {
@@ -51,7 +52,11 @@ public final class Rewinding {
             if (after < plan.history().firstSeq() - 1) {
                 throw new RemovedException(plan.history().firstSeq());
             }
+            requireKept();
             plan.report().goingBackTo(after);
+        }
+        for (TargetConfig target : plan.config().targets()) {
+            ExpiredGaps.accept(plan, target.name(), after);
         }
         boolean beforeStart =
                 after <= plan.history().keptSeqBefore(state.start().bound());
@@ -73,6 +78,30 @@ public final class Rewinding {
                 request.dryRun(),
                 "targets",
                 effects);
+    }
+
+    /** Output is replaced only from where every stream of the flow is whole, or the expired records' output would be lost. */
+    private long beforeEarliest() throws IOException {
+        long before = plan.history().keptSeqBefore(JournalBound.START);
+        return request.replace()
+                ? plan.history().expiredAfter(before, this::reads).values().stream()
+                        .reduce(before, Math::max)
+                : before;
+    }
+
+    private void requireKept() {
+        if (!isToEarliest || request.replace()) {
+            plan.history().expiredAfter(after, this::reads).entrySet().stream()
+                    .max(Map.Entry.comparingByValue())
+                    .ifPresent(last -> {
+                        throw new RemovedException(last.getKey(), last.getValue());
+                    });
+        }
+    }
+
+    /** Expired copies of redriven records do not count, since a rewind delivers the records themselves again. */
+    private boolean reads(String stream) {
+        return plan.config().reads(stream, plan.state().id());
     }
 
     private List<String> describe(String id, Target target) throws IOException {

@@ -108,6 +108,7 @@ final class TargetLane implements AutoCloseable {
             progress = history.progress(
                     state.generation(), history.keptSeqBefore(state.start().bound()));
             Beginnings.note(plan, id, progress.seq());
+            ExpiredGaps.accept(plan, id, progress.seq());
             recover(target);
             target.commit(progress, false);
             LOG.info(
@@ -140,6 +141,7 @@ final class TargetLane implements AutoCloseable {
             }
         }
         Progress kept = Skips.pass(plan, id, progress);
+        ExpiredGaps.pass(plan, id, kept.seq());
         if (kept.seq() > progress.seq()) {
             target.commit(kept, false);
         }

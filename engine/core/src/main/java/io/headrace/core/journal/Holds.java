@@ -3,6 +3,7 @@ package io.headrace.core.journal;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /** What retention must ask before it removes records. */
 @FunctionalInterface
@@ -17,8 +18,13 @@ public interface Holds {
     /** Returns the flows that still need the stretch. If there are none, the stretch counts as removed. */
     List<String> release(Stretch stretch) throws IOException;
 
-    /** Called when the records up to this sequence are the next to be removed. Returns warnings about them. */
-    default List<String> foresee(long throughSeq) throws IOException {
+    /** Like {@link #release(Stretch)}, for one stream's records in the stretch. */
+    default List<String> release(String stream, Stretch stretch) throws IOException {
+        return release(stretch);
+    }
+
+    /** {@code throughSeq} says up to which sequence a stream's records are the next to be removed. Returns warnings about them. */
+    default List<String> foresee(ToLongFunction<String> throughSeq) throws IOException {
         return List.of();
     }
 }

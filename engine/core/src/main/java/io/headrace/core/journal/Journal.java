@@ -38,6 +38,9 @@ public interface Journal extends BlockWriter.BlockSink {
     /** Puts every appended block on disk, and only then lets readers see up to {@code lastSeq}. */
     void sync(long lastSeq) throws IOException;
 
+    /** Lets readers outside Headrace see the latest blocks. It is called about once a second, or more often. */
+    default void tick(long nowMicros) {}
+
     /** Whether the open segment has reached its size or age. */
     boolean isRollDue(long nowMicros);
 

@@ -4,6 +4,7 @@ import io.headrace.core.block.BlockCursor;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.Map;
 
 /** What the engine derives from the journal and storage checkpoints for it, so that a restart reads one segment. */
 public interface JournalState {
@@ -15,6 +16,9 @@ public interface JournalState {
         @Override
         void close();
     }
+
+    /** The bytes that each stream has gained since the last snapshot, and so in the open segment. Safe for any thread. */
+    Map<String, Long> growth();
 
     /** Takes a snapshot, in a time that does not grow with the idempotency keys. Close the last one first. */
     Snapshot snapshot();

@@ -36,6 +36,25 @@ public interface JournalStore extends Journal, Closeable {
         long rewritten();
     }
 
+    /** Takes records out of the journal for good. For one thread at a time, which need not be the one that sweeps. */
+    interface Eraser {
+        /** Stores what is to be erased, so that a crash cannot undo the decision, and asks for the open segment to be closed. */
+        void begin(Erasure erasure) throws IOException;
+
+        /** The erase that has begun and is not finished, if there is one. */
+        @Nullable
+        PendingErase pending() throws IOException;
+
+        /** Whether the segment that was open at {@link #begin} is closed. The next commit after that call closes it. */
+        boolean isReady() throws IOException;
+
+        /** Rewrites the segments, and deletes every other copy of their bytes. Call it once {@link #isReady}. It can be repeated. */
+        void finish() throws IOException;
+    }
+
+    /** {@code number} rises with each erase of a journal. */
+    record PendingErase(int number, Erasure erasure) {}
+
     /** How much the journal holds. {@code firstSeq} is the oldest sequence that is kept. */
     record Extent(long firstSeq, int segments, long bytes) {}
 
@@ -51,6 +70,8 @@ public interface JournalStore extends Journal, Closeable {
     Pruner pruner();
 
     Compactor rewriter();
+
+    Eraser eraser();
 
     /** The latest time that earlier runs stored. */
     long storedMicros();

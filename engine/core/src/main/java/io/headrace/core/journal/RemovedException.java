@@ -10,4 +10,11 @@ public final class RemovedException extends HeadraceException {
                 ErrorCode.RANGE_REMOVED,
                 "Records before sequence %d are no longer kept. Start from %d.".formatted(firstKeptSeq, firstKeptSeq));
     }
+
+    public RemovedException(String stream, long lastRemovedSeq) {
+        super(
+                ErrorCode.RANGE_REMOVED,
+                "Records of stream '%s' up to sequence %d are no longer kept. Start from %d, or read only other streams."
+                        .formatted(stream, lastRemovedSeq, lastRemovedSeq + 1));
+    }
 }

@@ -8,8 +8,10 @@ import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.CommitRecords;
 import io.headrace.core.block.DamageException;
+import io.headrace.core.journal.ExpiredStreams;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.JournalReader;
+import io.headrace.core.journal.RemovedException;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.RecordFault;
@@ -25,10 +27,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Prints one query's records. It blocks on the disk and on its output, so it needs a thread of its own. */
@@ -42,6 +46,11 @@ public final class Replay implements Closeable {
     @FunctionalInterface
     public interface Transform {
         void apply(RecordView record, Consumer<FlowRecord> out);
+
+        /** Whether the transform takes records of this stream. It is not given any others. */
+        default boolean reads(String stream) {
+            return true;
+        }
     }
 
     /** Receives the number of records skipped so far and the first failure, which is empty while there is none. */
@@ -55,8 +64,14 @@ public final class Replay implements Closeable {
     private final @Nullable Evaluator where;
     private final FlowRecord candidate = new FlowRecord(Route.NONE);
     private final Consumer<FlowRecord> chooser = this::choose;
+    private final Function<String, Boolean> wanted = this::wants;
     private final CommitCursor commits;
-    private final CommitRecords record = new CommitRecords();
+    private final CommitRecords record = new CommitRecords(this::onRemoved);
+    private final ExpiredStreams expiredAtStart;
+
+    /** The streams of the batches that have been read, and whether the replay wants each. */
+    private final Map<String, Boolean> seen = new HashMap<>();
+
     private final OutputStream out;
     private final JsonOutput json;
     private final RecordPrinter printer;
@@ -84,9 +99,18 @@ public final class Replay implements Closeable {
         // Without this a replay could chase a busy writer for ever.
         this.beyond = query.follow() ? query.beyond() : query.beyond().or(JournalBound.afterSeq(journal.durableSeq()));
         this.commits = new CommitCursor(
-                query.streams().isEmpty()
+                query.streams().isEmpty() && transform == null
                         ? journal.openAt(query.from())
-                        : journal.openAt(query.from(), query.streams()::contains));
+                        : journal.openAt(query.from(), this::wants));
+        try {
+            this.expiredAtStart = journal.expired();
+            if (query.from() != JournalBound.START) {
+                expiredAtStart.requireKept(query.from(), this::wants);
+            }
+        } catch (IOException | RuntimeException e) {
+            commits.close();
+            throw e;
+        }
     }
 
     /** Reports skipped records to {@code report} instead of printing a line among the records. */
@@ -152,13 +176,16 @@ public final class Replay implements Closeable {
         readSeq = commits.firstSeq() - 1;
         readMicros = commit.micros();
         for (boolean startsBatch = true; !isDone() && record.next(); ) {
-            if (startsBatch && !query.streams().isEmpty() && !query.streams().contains(record.stream())) {
+            if (startsBatch && !seen.computeIfAbsent(record.stream(), wanted)) {
                 record.skipBatch();
                 readSeq = record.seq();
                 continue;
             }
             startsBatch = record.isLastInBatch();
             readSeq = record.seq();
+            if (beyond.isReachedBy(readSeq, readMicros)) { // Removed records can carry a step past the end.
+                return;
+            }
             if (query.from().isReachedBy(readSeq, readMicros)) {
                 if (transform != null) {
                     transform.apply(record, chooser);
@@ -168,6 +195,22 @@ public final class Replay implements Closeable {
                     show(record);
                 }
             }
+        }
+    }
+
+    private boolean wants(String stream) {
+        return (query.streams().isEmpty() || query.streams().contains(stream))
+                && (transform == null || transform.reads(stream));
+    }
+
+    /** Fails a replay that retention has overtaken. One from the start is overtaken only in a stream that it has begun. */
+    private void onRemoved(String stream, long firstSeq, long lastSeq, boolean isExpired) {
+        readSeq = lastSeq;
+        boolean isOwed = query.from() == JournalBound.START
+                ? seen.containsKey(stream) && lastSeq > expiredAtStart.seqOf(stream)
+                : query.from().isReachedBy(lastSeq, readMicros);
+        if (isExpired && isOwed && wants(stream) && !beyond.isReachedBy(firstSeq, readMicros)) {
+            throw new RemovedException(stream, lastSeq);
         }
     }
 

@@ -55,6 +55,11 @@ public final class Ledger implements JournalState {
     }
 
     @Override
+    public Map<String, Long> growth() {
+        return streams.growth();
+    }
+
+    @Override
     public Snapshot snapshot() {
         Io.Consumer<DataOutput> savedStreams = streams.snapshot();
         Io.Consumer<DataOutput> savedPositions = positions.snapshot();
@@ -127,9 +132,9 @@ public final class Ledger implements JournalState {
 
     void apply(Commit commit, long firstSeq) {
         long lastSeq = firstSeq - 1;
-        for (commit.rewind(); commit.next(Commit.BATCH); ) {
+        for (commit.rewind(); commit.nextCounted(); ) {
             lastSeq += commit.batchCount();
-            streams.add(commit.batchStream(), commit.batchCount(), lastSeq);
+            streams.add(commit.batchStream(), commit.batchCount(), commit.sectionLength(), lastSeq);
         }
         if (commit.first(Commit.KEY)) {
             keys.add(commit.key(), firstSeq, commit.count());

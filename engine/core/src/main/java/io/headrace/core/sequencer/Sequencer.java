@@ -117,7 +117,8 @@ public final class Sequencer {
         if (System.nanoTime() - lastSyncNanos >= OS_SYNC_INTERVAL_NANOS) {
             sync();
         }
-        if (journal.isRollDue(now())) {
+        journal.tick(now());
+        if (journal.isRollDue(micros)) {
             sync();
             journal.roll(blocks.nextSeq(), micros);
         }

@@ -14,6 +14,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The streams that exist, how many records each has had, and where its last one is. One thread writes it, and any may read it. */
@@ -21,6 +22,10 @@ final class StreamTable {
     private static final class StreamTally {
         final String name;
         long appended;
+
+        /** The bytes since the last snapshot. The write of {@link #lastSeq} that follows makes it visible. */
+        long recentBytes;
+
         volatile long durable;
         volatile long lastSeq;
 
@@ -53,7 +58,7 @@ final class StreamTable {
                         .formatted(stream, limit));
     }
 
-    void add(String stream, long records, long lastSeq) {
+    void add(String stream, long records, int bytes, long lastSeq) {
         StreamTally tally = tallies.get(stream);
         if (tally == null) {
             tally = new StreamTally(stream);
@@ -64,6 +69,7 @@ final class StreamTable {
             changed.add(tally);
         }
         tally.appended += records;
+        tally.recentBytes += bytes;
         tally.lastSeq = lastSeq;
     }
 
@@ -101,9 +107,16 @@ final class StreamTable {
         return totals;
     }
 
+    Map<String, Long> growth() {
+        return tallies.values().stream()
+                .filter(tally -> tally.lastSeq > 0 && tally.recentBytes > 0)
+                .collect(Collectors.toMap(tally -> tally.name, tally -> tally.recentBytes));
+    }
+
     /** Returns what writes the table as it is now. */
     Io.Consumer<DataOutput> snapshot() {
         record Saved(String name, long records, long lastSeq) {}
+        tallies.values().forEach(tally -> tally.recentBytes = 0);
         long unknownSeq = unknownThroughSeq;
         List<Saved> all = tallies.values().stream()
                 .map(tally -> new Saved(tally.name, tally.appended, tally.lastSeq))
@@ -123,7 +136,7 @@ final class StreamTable {
     void load(DataInput in, int version, long unknownSeq) throws IOException {
         noteUnknownThrough(Math.max(unknownSeq, version == 1 ? 0 : in.readLong()));
         for (int left = in.readInt(); left > 0; left--) {
-            add(in.readUTF(), in.readLong(), version == 1 ? 0 : in.readLong());
+            add(in.readUTF(), in.readLong(), 0, version == 1 ? 0 : in.readLong());
         }
     }
 }

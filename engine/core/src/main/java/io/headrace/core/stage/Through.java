@@ -8,8 +8,6 @@ import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.RecordView;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,7 +19,7 @@ public final class Through implements Replay.Transform, Chain.RecordSink {
     private final FlowConfig flow;
     private final Chain chain;
     private final FlowRecord record;
-    private final Map<String, Boolean> reads = new HashMap<>();
+
     private Consumer<FlowRecord> out = unused -> {};
 
     public Through(String id, FlowConfig flow, Limits limits, Instant now) {
@@ -32,11 +30,13 @@ public final class Through implements Replay.Transform, Chain.RecordSink {
 
     @Override
     public void apply(RecordView input, Consumer<FlowRecord> printer) {
-        if (reads.computeIfAbsent(
-                input.stream(), stream -> flow.reads(stream, record.route().flow()))) {
-            out = printer;
-            chain.run(record.load(input));
-        }
+        out = printer;
+        chain.run(record.load(input));
+    }
+
+    @Override
+    public boolean reads(String stream) {
+        return flow.reads(stream, record.route().flow());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.headrace.core.targets;
 
+import io.headrace.core.stage.Parents;
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -34,14 +35,17 @@ public final class StreamTarget extends Described<StreamTarget.Config> implement
     @Override
     public Target create(Config config, TargetContext context) {
         return new Buffering(context) {
+            private final Parents parents = new Parents();
+
             @Override
             public void write(FlowRecord record) {
                 record.attributes().detach(); // The stages may have dropped its transaction's last record.
-                batch.add(record.identify(
-                        record.seq(),
-                        record.receivedAt().micros(),
-                        config.stream(),
-                        record.route().flow()));
+                batch.add(parents.link(record)
+                        .identify(
+                                record.seq(),
+                                record.receivedAt().micros(),
+                                config.stream(),
+                                record.route().flow()));
             }
 
             @Override

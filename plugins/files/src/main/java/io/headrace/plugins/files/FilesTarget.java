@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongPredicate;
 import java.util.function.Supplier;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -172,6 +173,11 @@ final class FilesTarget implements Target.Recovering, Target.Paced, Target.Timed
     @Override
     public List<String> describeReplace(long afterSeq) throws IOException {
         return store.planReplacement(afterSeq).describe();
+    }
+
+    @Override
+    public List<String> filesWith(LongPredicate positions) throws IOException {
+        return store.filesWith(positions);
     }
 
     @Override

@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -161,11 +162,29 @@ final class Store {
     }
 
     Replacement planReplacement(long afterSeq) throws IOException {
+        return new Replacement(committedFiles(), afterSeq, index, manifest == null ? 0 : manifest.indexBytes());
+    }
+
+    /** The files that have a line from one of these positions. */
+    List<String> filesWith(LongPredicate positions) throws IOException {
+        Map<Long, OutputFile> byId = committedFiles().stream()
+                .collect(Collectors.toMap(OutputFile::id, file -> file, (first, second) -> first));
+        Set<OutputFile> found = new LinkedHashSet<>();
+        index.read(manifest == null ? 0 : manifest.indexBytes(), byId.keySet(), (id, seq) -> {
+            OutputFile file = positions.test(seq) ? requireNonNull(byId.get(id)) : null;
+            if (file != null && seq <= file.name().lastSeq()) {
+                found.add(file);
+            }
+        });
+        return found.stream().map(root::placeOf).toList();
+    }
+
+    private List<OutputFile> committedFiles() throws IOException {
         List<OutputFile> files = root.finishedFiles();
         if (manifest != null) {
             manifest.entries(Manifest.State.OPEN).forEach(entry -> files.add(entry.file()));
         }
-        return new Replacement(files, afterSeq, index, manifest == null ? 0 : manifest.indexBytes());
+        return files;
     }
 
     /** Retires the files that hold anything after a position, and moves to it, in one commit. Call it after recovery. */

@@ -5,7 +5,7 @@ import {rewind} from './rewind.js';
 
 const REFRESH_MILLIS = 2000;
 const MOST_STREAMS = 25;
-const TONES = {running: '.good', paused: '.warn', retrying: '.bad', stuck: '.bad', stopped: '.bad'};
+const TONES = {running: '.good', paused: '.warn', erasing: '.warn', retrying: '.bad', stuck: '.bad', stopped: '.bad'};
 const SVG = 'http://www.w3.org/2000/svg';
 
 /** The sum of a metric's series that have this label. */
@@ -84,6 +84,7 @@ export function overview(main, {server, signal, report}) {
     const figures = [
       perSecond(written),
       state.lag !== undefined && `lag ${whole(state.lag)}`,
+      state.waitingRecords > 0 && `${count(state.waitingRecords, 'record')} waiting for ${time(state.oldestWaitingMillis / 1000)}`,
       state.latencyMillis !== undefined && `latency ${time(state.latencyMillis / 1000)}`,
       state.generation > 1 && `generation ${state.generation}`,
       state.partitions && `${count(state.partitions.length, 'partition')} here`,

@@ -37,6 +37,7 @@ import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.atomic.LongAdder;
@@ -101,6 +102,7 @@ final class Life implements AutoCloseable {
         journal = ChronicleJournal.open(
                 config.data(),
                 config.journal(),
+                config.streams(),
                 disk,
                 flaw == Flaw.CHECKPOINT_LEFT_UNREAD ? forgetful(ledger) : ledger,
                 time);
@@ -213,6 +215,11 @@ final class Life implements AutoCloseable {
 
     private static JournalState forgetful(Ledger ledger) {
         return new JournalState() {
+            @Override
+            public Map<String, Long> growth() {
+                return ledger.growth();
+            }
+
             @Override
             public Snapshot snapshot() {
                 return ledger.snapshot();
