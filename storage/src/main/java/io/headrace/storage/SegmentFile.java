@@ -49,7 +49,8 @@ record SegmentFile(int edition, FileChannel channel) implements Closeable {
         try (Stream<Path> files = Files.list(segment.folder())) {
             earlier = files.filter(file -> {
                         int edition = Segment.editionOf(file.getFileName().toString());
-                        return edition >= 0 && edition < highest;
+                        return (edition >= 0 && edition < highest)
+                                || (highest > 0 && file.equals(segment.chronicleMetadata()));
                     })
                     .toList();
         }

@@ -7,6 +7,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import org.agrona.BitUtil;
 import org.agrona.BufferUtil;
 import org.agrona.CloseHelper;
@@ -206,7 +207,11 @@ final class SegmentScanner implements Closeable {
         file = opened == null ? null : opened.channel();
         edition = opened == null ? 0 : opened.edition();
         index = SegmentIndex.read(segment, edition);
-        if (index != null && file != null && file.size() >= index.end().offset() && !Boolean.getBoolean("noTailer")) {
+        // Chronicle would wait ten seconds over a lock file that a power cut has left unfinished.
+        if (index != null
+                && file != null
+                && file.size() >= index.end().offset()
+                && !Files.exists(segment.chronicleMetadata())) {
             excerpts = new ExcerptReader(segment, edition, index);
         }
     }

@@ -1,12 +1,17 @@
 package io.headrace.storage;
 
 import io.headrace.core.block.Block;
+import io.headrace.core.block.BlockCursor;
+import io.headrace.core.block.Commit;
+import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.DamageException;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.RemovedException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** What reading every block of a journal found. */
 public record Verification(long blocks, long records, long lastSeq, List<Damage> damage) {
@@ -25,17 +30,35 @@ public record Verification(long blocks, long records, long lastSeq, List<Damage>
     static Verification from(JournalBound start, FolderReader journal) throws IOException {
         long durableSeq = journal.durableSeq();
         List<Damage> damage = new ArrayList<>();
-        long blocks = 0;
+        LongAdder blocks = new LongAdder();
         long records = 0;
-        try (SegmentCursor cursor = journal.cursorAt(start)) {
+        SegmentCursor cursor = journal.cursorAt(start);
+        BlockCursor counted = new BlockCursor() {
+            @Override
+            public @Nullable Block next() throws IOException {
+                Block block = cursor.next();
+                if (block == null || block.firstSeq() > durableSeq) {
+                    return null;
+                }
+                blocks.increment();
+                return block;
+            }
+
+            @Override
+            public void close() throws IOException {
+                cursor.close();
+            }
+        };
+        try (CommitCursor commits = new CommitCursor(counted)) {
             while (true) {
                 try {
-                    Block block = cursor.next();
-                    if (block == null || block.firstSeq() > durableSeq) {
-                        return new Verification(blocks, records, durableSeq, damage);
+                    Commit commit = commits.next();
+                    if (commit == null) {
+                        return new Verification(blocks.sum(), records, durableSeq, damage);
                     }
-                    blocks++;
-                    records += block.nextSeq() - block.firstSeq();
+                    while (commit.next(Commit.BATCH)) {
+                        records += commit.batchCount();
+                    }
                 } catch (DamageException e) {
                     damage.add(new Damage(e, cursor.gapStart(), cursor.gapEnd()));
                 } catch (RemovedException overtaken) {

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headrace.core.block.BlockCursor;
 import io.headrace.core.block.CommitBuilder;
 import io.headrace.core.block.IdempotencyKey;
+import io.headrace.core.erase.EraseRequest;
+import io.headrace.core.erase.Erasing;
 import io.headrace.core.flow.FlowJournal;
 import io.headrace.core.flow.FlowResources;
 import io.headrace.core.flow.Flows;
@@ -26,6 +28,7 @@ import io.headrace.core.sequencer.Submission;
 import io.headrace.core.targets.Replies;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.record.PayloadKind;
+import io.headrace.kit.expression.Condition;
 import io.headrace.kit.record.HeaderMapWriter;
 import io.headrace.server.config.ServerConfig;
 import io.headrace.storage.ChronicleJournal;
@@ -38,6 +41,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.atomic.LongAdder;
@@ -63,6 +67,7 @@ final class Life implements AutoCloseable {
     private final Services services;
     private final InlineExecutor flowThread = new InlineExecutor(this::step);
     private Flows flows;
+    private Erasing erasing;
     private boolean disturbed;
 
     /** Runs each task at once, and then an action unless it was that action that gave the task. */
@@ -165,8 +170,7 @@ final class Life implements AutoCloseable {
     /** Has the flow deliver what there is. It gives up at the first fault, rather than wait to try again. */
     boolean deliver() throws IOException {
         disturbed = false;
-        flows = null;
-        flows = new Flows(config.flows(), services);
+        openFlows();
         boolean isDone = flows.drain();
         assertThat(isDone || disturbed)
                 .as("a flow that met no fault gets to the end: %s", flows.status())
@@ -175,8 +179,32 @@ final class Life implements AutoCloseable {
         return isDone && !disturbed;
     }
 
+    /** Erases the record with this id from the input stream, and all that was made from it. */
+    void erase(int id) throws IOException {
+        openFlows();
+        erasing.run(new EraseRequest(Condition.parse("${record:value('/id') == " + id + "}"), Set.of("in"), true));
+    }
+
+    /** Does what a server does before its flows run. Returns false if a fault has left an erase unfinished. */
+    boolean openFlows() throws IOException {
+        flows = null;
+        flows = new Flows(config.flows(), services);
+        erasing = new Erasing(journal, flows, services);
+        if (flaw != Flaw.ERASE_NOT_RESUMED) {
+            erasing.resume();
+        }
+        boolean isFinished = erasing.warning().isEmpty();
+        if (!isFinished) {
+            assertThat(erasing.warning()).containsAnyOf("(simulated)", "disk is full", "journal has failed");
+            disturbed = true;
+        }
+        return isFinished;
+    }
+
     void sweep() throws IOException {
-        flows = flows == null ? new Flows(config.flows(), services) : flows;
+        if (flows == null) {
+            openFlows();
+        }
         retention.sweep(flaw == Flaw.RETENTION_IGNORES_FLOWS ? stretch -> List.of() : flows, clock);
     }
 

@@ -102,6 +102,12 @@ final class SimulatedDisk extends Disk implements AutoCloseable {
         dead = false;
     }
 
+    /** Changes a file between two lives, for good. */
+    void overwrite(Path file, String text) throws IOException {
+        Files.writeString(file, text);
+        cache.sync(file);
+    }
+
     /** A consumer takes a finished file away, for good. */
     void consume(Path file) throws IOException {
         Files.delete(file);

@@ -3,6 +3,7 @@ package io.headrace.server.sim;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headrace.core.journal.JournalStore;
 import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
@@ -26,6 +27,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One seed's story: a sender, a consumer of files and a faulty machine, through several lives of a server. */
 final class Simulation {
@@ -42,6 +44,7 @@ final class Simulation {
     private static final String CONFIG = """
             data: machine/data
             journal: {segmentBytes: %dKiB, reserve: 1MiB, compression: none, retain: {%s}}
+            streams: {%s}
             flows:
               land:
                 from: [in]
@@ -55,10 +58,17 @@ final class Simulation {
                   - {id: copy, type: stream, stream: copy}
             """;
 
+    private static final List<String> STREAMS = List.of(
+            "",
+            "copy: {retain: {age: 2s}}",
+            "copy: {retain: {bytes: 64KiB}}, in: {retain: {age: 3s}}",
+            "'*': {retain: {age: 1s}}, 'errors.*': {retain: {age: 20s}}");
+
     private record Request(String key, List<String> values) {}
 
     private final List<Request> unanswered = new ArrayList<>();
-    private final Witness witness = new Witness();
+    private final Erasures erasures = new Erasures();
+    private final Witness witness = new Witness(erasures);
     private final Random random;
     private final Flaw flaw;
     private final Workers workers;
@@ -70,6 +80,9 @@ final class Simulation {
     private Duration drift = Duration.ZERO;
     private int nextId;
 
+    /** While true, nothing is done that a release with format version 1 could not do. */
+    private boolean isFirstVersion;
+
     private Simulation(long seed, int workerCount, Flaw flaw, Path folder, Map<String, Integer> tally)
             throws IOException {
         this.random = new Random(new SplittableRandom(seed).nextLong());
@@ -77,8 +90,10 @@ final class Simulation {
         this.workers = new Workers(seed, workerCount);
         this.out = folder.resolve("machine/out");
         String retain = List.of("", "bytes: 64KiB", "bytes: 256KiB", "age: 8s").get(random.nextInt(4));
+        String streams = STREAMS.get(random.nextInt(STREAMS.size()));
         Path file = Files.writeString(
-                folder.resolve("config.yaml"), CONFIG.formatted(8 << random.nextInt(6), retain, random.nextInt(8)));
+                folder.resolve("config.yaml"),
+                CONFIG.formatted(8 << random.nextInt(6), retain, streams, random.nextInt(8)));
         this.config = ConfigLoader.loadWith(file, List.of(workers));
         this.disk = new SimulatedDisk(folder.resolve("machine"), random, flaw, tally);
     }
@@ -107,6 +122,7 @@ final class Simulation {
 
     private void run() throws IOException {
         try (disk) {
+            isFirstVersion = random.nextInt(4) == 0;
             for (int life = 0; life < LIVES; life++) {
                 SimulatedDisk.Fault[] faults = SimulatedDisk.Fault.values();
                 disk.plan(
@@ -117,12 +133,29 @@ final class Simulation {
                         ? leap
                         : Duration.ZERO; // A start cannot tell a clock that is ahead from a long stop.
                 disk.reboot();
+                checkVersion();
                 if (random.nextInt(4) > 0) {
                     disk.free();
                 }
             }
             finish();
         }
+    }
+
+    /** After a first life without rewrites the folder is marked as version 1, so that the next start migrates it. */
+    private void checkVersion() throws IOException {
+        Path identity = config.data().resolve("identity");
+        if (isFirstVersion && Files.exists(identity)) {
+            disk.overwrite(identity, Files.readString(identity).replace("headrace-journal 2", "headrace-journal 1"));
+            disk.tally.merge("migrations", 1, Integer::sum);
+        } else if (Files.exists(identity) && Files.readString(identity).startsWith("headrace-journal 1")) {
+            try (Stream<Path> files = Files.walk(config.data())) {
+                assertThat(files)
+                        .as("an earlier release never meets a rewritten segment")
+                        .noneMatch(file -> file.toString().endsWith(".index"));
+            }
+        }
+        isFirstVersion = false;
     }
 
     private void live() throws IOException {
@@ -173,6 +206,7 @@ final class Simulation {
                 flaw);
         try {
             witness.read(life.journal.reader(), true, trueTime);
+            resumeErase(life);
             return life;
         } catch (AssertionError | IOException | RuntimeException e) {
             life.close();
@@ -182,9 +216,11 @@ final class Simulation {
 
     private void act(Life life) throws IOException {
         trueTime = trueTime.plusMillis(random.nextInt(2000));
-        int choice = random.nextInt(23);
+        int choice = random.nextInt(isFirstVersion ? 20 : 25);
         try {
-            if (choice >= 20) {
+            if (choice >= 23) {
+                erase(life);
+            } else if (choice >= 20) {
                 rewrite(life);
             } else if (choice < 8) {
                 send(life, 1 + random.nextInt(3));
@@ -269,13 +305,54 @@ final class Simulation {
     private void rewrite(Life life) throws IOException {
         Rewriter rewriter = life.journal.rewriter();
         long before = rewriter.rewritten();
-        int steps = 1 + random.nextInt(4);
+        int steps = 1 + random.nextInt(8);
         while (steps > 0 && rewriter.step()) {
             steps--;
         }
         if (rewriter.rewritten() > before) {
             disk.tally.merge("rewrites", 1, Integer::sum);
+            int expired = witness.expiredCount();
             witness.read(life.journal.reader(), true, trueTime);
+            if (witness.expiredCount() > expired) {
+                disk.tally.merge("expiries by stream", 1, Integer::sum);
+            }
+        }
+    }
+
+    /** A third of the erases have a crash aimed at one of their steps. */
+    private void erase(Life life) throws IOException {
+        witness.read(life.journal.reader(), true, trueTime);
+        List<Integer> ids = witness.keptIds(life.journal.reader().firstSeq());
+        if (!ids.isEmpty()) {
+            int id = ids.get(random.nextInt(ids.size()));
+            if (random.nextInt(3) == 0) {
+                disk.plan(
+                        random.nextBoolean() ? SimulatedDisk.Fault.POWER_CUT : SimulatedDisk.Fault.KILL,
+                        1 + random.nextInt(70));
+            }
+            erasures.ask(id);
+            life.erase(id);
+            disk.tally.merge("erases", 1, Integer::sum);
+            erasures.decide(id);
+            checkErased(life);
+        }
+    }
+
+    private void resumeErase(Life life) throws IOException {
+        JournalStore.PendingErase pending = life.journal.eraser().pending();
+        if (pending != null) {
+            pending.erasure().removed().stream().forEach(seq -> erasures.decide(witness.idAt(seq)));
+            disk.tally.merge("erases resumed", 1, Integer::sum);
+        }
+        if (pending == null || life.openFlows()) {
+            checkErased(life);
+        }
+    }
+
+    private void checkErased(Life life) throws IOException {
+        if (erasures.finishDecided()) {
+            witness.read(life.journal.reader(), true, trueTime);
+            erasures.checkNoTrace(config.data());
         }
     }
 

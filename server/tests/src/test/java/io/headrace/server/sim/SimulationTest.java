@@ -30,7 +30,11 @@ class SimulationTest {
                         "clock steps",
                         Simulation.SHARED_DELIVERIES,
                         "removals",
-                        "rewrites");
+                        "rewrites",
+                        "expiries by stream",
+                        "erases",
+                        "erases resumed",
+                        "migrations");
     }
 
     @Test

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.core.block.Commit;
 import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.CommitRecords;
+import io.headrace.core.journal.ExpiredStreams;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.engine.record.JournalTime;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Remembers every record that has been visible, and holds the journal and the flow's output to that. */
@@ -38,6 +40,31 @@ final class Witness {
     private final Set<String> stored = new HashSet<>();
     private final Map<Path, List<String>> consumed = new TreeMap<>();
 
+    private final Set<Long> expired = new HashSet<>();
+    private final Erasures erasures;
+    private long expectedSeq;
+
+    Witness(Erasures erasures) {
+        this.erasures = erasures;
+    }
+
+    int expiredCount() {
+        return expired.size();
+    }
+
+    int idAt(long seq) {
+        return id(history.get((int) seq - 1).value());
+    }
+
+    /** The ids of the input records that the journal still has. */
+    List<Integer> keptIds(long firstSeq) {
+        return LongStream.rangeClosed(firstSeq, history.size())
+                .filter(seq -> history.get((int) seq - 1).stream().equals("in") && !expired.contains(seq))
+                .mapToObj(this::idAt)
+                .filter(id -> !erasures.isDecided(id))
+                .toList();
+    }
+
     boolean hasRecords() {
         return !history.isEmpty();
     }
@@ -45,13 +72,16 @@ final class Witness {
     /** Reads what is new or, after a restart, everything that is kept. */
     void read(JournalReader journal, boolean everything, Instant trueTime) throws IOException {
         assertThat(journal.durableSeq()).as("what was visible is still there").isGreaterThanOrEqualTo(history.size());
-        long expected = everything ? journal.firstSeq() : history.size() + 1L;
-        CommitRecords record = new CommitRecords();
-        try (CommitCursor commits = new CommitCursor(journal.openAt(JournalBound.atSeq(expected)))) {
+        expectedSeq = everything ? journal.firstSeq() : history.size() + 1L;
+        ExpiredStreams marks = journal.expired();
+        CommitRecords record = new CommitRecords((stream, first, last, isExpired) -> LongStream.rangeClosed(first, last)
+                .filter(seq -> seq >= expectedSeq)
+                .forEach(seq -> takeRemoved(seq, stream, isExpired, marks)));
+        try (CommitCursor commits = new CommitCursor(journal.openAt(JournalBound.atSeq(expectedSeq)))) {
             for (Commit commit = commits.next(); commit != null; commit = commits.next()) {
                 for (record.wrap(commit, commits.firstSeq()); record.next(); ) {
-                    if (record.seq() >= expected) {
-                        assertThat(record.seq()).as("sequences have no gap").isEqualTo(expected++);
+                    if (record.seq() >= expectedSeq) {
+                        assertThat(record.seq()).as("sequences have no gap").isEqualTo(expectedSeq++);
                         String value = record.bytes()
                                 .getStringWithoutLengthUtf8(record.payloadOffset(), record.payloadLength());
                         take(record.seq(), new Seen(record.stream(), brief(value), commit.micros()), trueTime);
@@ -59,7 +89,7 @@ final class Witness {
                 }
             }
         }
-        assertThat(expected - 1).as("the journal reads to its end").isEqualTo(journal.durableSeq());
+        assertThat(expectedSeq - 1).as("the journal reads to its end").isEqualTo(journal.durableSeq());
     }
 
     void checkAcknowledged(long firstSeq, List<String> values) {
@@ -86,18 +116,32 @@ final class Witness {
                 .isNull();
     }
 
-    /** Once the flow has delivered everything, each record is in the errors or in both targets: once, and in order. */
+    /** Once the flow has delivered everything, each record is in the errors or in both targets: once, and in order. An erased one is there once at most. */
     void checkDelivered(Path root) throws IOException {
         for (Path file : Output.files(root)) {
             consume(file);
         }
-        List<String> good = values("in").filter(value -> id(value) % 7 != 0).toList();
-        assertThat(values("copy")).as("the stream target").containsExactlyElementsOf(good);
-        assertThat(values("errors.land"))
-                .as("the error records")
-                .containsExactlyElementsOf(
-                        values("in").filter(value -> id(value) % 7 == 0).toList());
+        assertThat(Stream.concat(values("copy"), values("errors.land"))).doesNotHaveDuplicates();
         assertThat(consumed.values().stream().flatMap(List::stream).map(Witness::brief))
+                .doesNotHaveDuplicates();
+        assertThat(values("events.erase").map(event -> Json.parse(event).get("erase")))
+                .as("each erase is audited once")
+                .doesNotHaveDuplicates();
+        List<String> good = values("in")
+                .filter(this::isKept)
+                .filter(value -> id(value) % 7 != 0)
+                .toList();
+        assertThat(values("copy").filter(this::isKept)).as("the stream target").containsExactlyElementsOf(good);
+        assertThat(values("errors.land").filter(this::isKept))
+                .as("the error records")
+                .containsExactlyElementsOf(values("in")
+                        .filter(this::isKept)
+                        .filter(value -> id(value) % 7 == 0)
+                        .toList());
+        assertThat(consumed.values().stream()
+                        .flatMap(List::stream)
+                        .map(Witness::brief)
+                        .filter(this::isKept))
                 .as("the files")
                 .containsExactlyElementsOf(good.stream()
                         .sorted(Comparator.comparing(value -> id(value) % 3))
@@ -117,7 +161,23 @@ final class Witness {
         assertThat(Output.unfinished(root)).isEmpty();
     }
 
+    private void takeRemoved(long seq, String stream, boolean isExpired, ExpiredStreams marks) {
+        assertThat(seq).as("sequences have no gap").isEqualTo(expectedSeq++);
+        assertThat(stream).as("the stream of removed sequence %d", seq).isEqualTo(history.get((int) seq - 1).stream());
+        if (isExpired) {
+            assertThat(marks.seqOf(stream))
+                    .as("readers are told of every expired record")
+                    .isGreaterThanOrEqualTo(seq);
+            expired.add(seq);
+        } else {
+            erasures.decide(idAt(seq));
+        }
+    }
+
     private void take(long seq, Seen seen, Instant trueTime) {
+        if (!seen.stream().startsWith("events.")) {
+            erasures.checkKept(id(seen.value()));
+        }
         if (seq <= history.size()) {
             assertThat(seen).as("sequence %d never changes", seq).isEqualTo(history.get((int) seq - 1));
             return;
@@ -133,6 +193,10 @@ final class Witness {
                 .as("time does not leap")
                 .isLessThan(TOLERANCE_MICROS);
         history.add(seen);
+    }
+
+    private boolean isKept(String value) {
+        return !erasures.isDecided(id(value));
     }
 
     private Stream<String> values(String stream) {
