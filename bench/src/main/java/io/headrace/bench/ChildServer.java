@@ -20,11 +20,12 @@ public final class ChildServer implements Closeable {
     private final Map<String, Address> listeners = new HashMap<>();
     private final Thread cleanUp = new Thread(this::stop);
     private final Path folder;
-    private final Process process;
+    private final ProcessBuilder builder;
+    private volatile Process process;
 
     public ChildServer(Path parent, String heap, String config) throws IOException {
         folder = Files.createTempDirectory(parent, "headrace-bench");
-        ProcessBuilder builder = new ProcessBuilder(
+        builder = new ProcessBuilder(
                         System.getProperty("headrace.launcher"),
                         "run",
                         Files.writeString(folder.resolve("config.yaml"), config).toString(),
@@ -38,6 +39,18 @@ public final class ChildServer implements Closeable {
         builder.environment().merge("JAVA_OPTS", "-Xmx" + heap, (theirs, ours) -> ours + " " + theirs);
         process = builder.start();
         Runtime.getRuntime().addShutdownHook(cleanUp);
+        awaitReady();
+    }
+
+    /** Stops the server and starts it again on the same data, which closes the open segment. The listeners get new ports. */
+    public void restart() throws IOException {
+        process.destroy();
+        process.onExit().join();
+        process = builder.start();
+        awaitReady();
+    }
+
+    private void awaitReady() throws IOException {
         String ready = process.inputReader(UTF_8).readLine();
         if (ready == null) {
             close();

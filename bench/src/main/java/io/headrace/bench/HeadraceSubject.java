@@ -58,9 +58,13 @@ public class HeadraceSubject extends Subject {
         LockSupport.parkNanos(MILLISECONDS.toNanos(250));
     }
 
-    /** Asks in HTTP/1.0, for an answer without chunks, since the JDK's client is slower at joining them than the server is at replay. */
     @Override
     public void readBack(String stream, LossCheck check) throws IOException {
+        replay(stream, check::accept);
+    }
+
+    /** Hands over the stream's values since the mark. Asks in HTTP/1.0, for an answer without chunks, since the JDK's client is slower at joining them than the server is at replay. */
+    public void replay(String stream, ValueSink values) throws IOException {
         try (Socket socket = new Socket(InetAddress.getAllByName(admin.host())[0], admin.port())) {
             socket.getOutputStream()
                     .write("GET /v1/records/%s?values=true&after=%d HTTP/1.0\r\nHost: %s\r\n\r\n"
@@ -72,7 +76,7 @@ public class HeadraceSubject extends Subject {
             }
             for (boolean inBody = false; lines.next(); inBody |= lines.length() == 0) {
                 if (inBody) {
-                    check.accept(lines.bytes(), lines.start(), lines.length());
+                    values.accept(lines.bytes(), lines.start(), lines.length());
                 }
             }
         }

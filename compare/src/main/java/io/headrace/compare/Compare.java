@@ -54,7 +54,8 @@ public final class Compare implements Callable<Integer> {
         WARM_UP,
         ROLL,
         REPLICA,
-        REPLICA_OTHERS;
+        REPLICA_OTHERS,
+        JOURNAL;
 
         /** Picocli accepts this spelling too. */
         @Override
@@ -81,9 +82,9 @@ public final class Compare implements Callable<Integer> {
             split = ",",
             paramLabel = "PART",
             description =
-                    "Of start, batches, singles, load, one, flow, ship, cluster, console, flows, warm-up, roll, replica and replica-others. The last runs only when it is named.",
+                    "Of start, batches, singles, load, one, flow, ship, cluster, console, flows, warm-up, roll, replica, replica-others and journal. The last two run only when they are named.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
-    private Set<TrialGroup> parts = EnumSet.complementOf(EnumSet.of(TrialGroup.REPLICA_OTHERS));
+    private Set<TrialGroup> parts = EnumSet.complementOf(EnumSet.of(TrialGroup.REPLICA_OTHERS, TrialGroup.JOURNAL));
 
     @Option(
             names = "--without",
@@ -118,6 +119,22 @@ public final class Compare implements Callable<Integer> {
 
     @Option(names = "--keys", paramLabel = "N", description = "Idempotency keys that the part roll stores first.")
     private int keys = 1_000_000;
+
+    @Option(
+            names = "--journal",
+            split = ",",
+            paramLabel = "TRIAL",
+            description =
+                    "What the part journal measures, of logs, requests, ingest, replay, rare-stream and errors. Their sizes follow --max-bytes.",
+            showDefaultValue = CommandLine.Help.Visibility.NEVER)
+    private Set<JournalTrials.Kind> journalTrials = EnumSet.allOf(JournalTrials.Kind.class);
+
+    @Option(
+            names = "--log",
+            paramLabel = "FILE",
+            description = "A web log in UTF-8, which the part journal stores once. Repeat the option for more files.",
+            showDefaultValue = CommandLine.Help.Visibility.NEVER)
+    private List<Path> logs = List.of();
 
     @Option(
             names = {"-h", "--help"},
@@ -155,6 +172,7 @@ public final class Compare implements Callable<Integer> {
         if (replicaRows < 1) {
             throw new ParameterException(spec.commandLine(), "Give at least 1 to --replica-rows.");
         }
+        requireLogs();
         requireServers();
         Files.createDirectories(out);
         Results results = measure(new ComparisonPlan(warmUps, rounds, duration, maxBytes.bytes()));
@@ -169,6 +187,22 @@ public final class Compare implements Callable<Integer> {
             throw new IOException("What was read back is not what was acknowledged.");
         }
         return 0;
+    }
+
+    /** Refuses a missing log before anything is measured. A run without {@code --journal} skips the trial instead. */
+    private void requireLogs() {
+        for (Path log : logs) {
+            if (!Files.isRegularFile(log)) {
+                throw new ParameterException(spec.commandLine(), log + " is not a file. Give a web log to --log.");
+            }
+        }
+        if (parts.contains(TrialGroup.JOURNAL) && journalTrials.contains(JournalTrials.Kind.LOGS) && logs.isEmpty()) {
+            if (spec.commandLine().getParseResult().hasMatchedOption("--journal")) {
+                throw new ParameterException(spec.commandLine(), "The trial logs needs a web log. Give one to --log.");
+            }
+            LOG.warn("The trial logs is skipped. Give a web log to --log.");
+            journalTrials.remove(JournalTrials.Kind.LOGS);
+        }
     }
 
     /** Refuses a part that lacks its server before anything is measured. A run without {@code --only} skips replica instead. */
@@ -260,6 +294,9 @@ public final class Compare implements Callable<Integer> {
         }
         if (parts.contains(TrialGroup.ROLL)) {
             pauses.roll(keys);
+        }
+        if (parts.contains(TrialGroup.JOURNAL)) {
+            new JournalTrials(data, loop, plan, results, this::isWanted).run(journalTrials, logs);
         }
         if (parts.contains(TrialGroup.REPLICA)) {
             routes.postgresToPostgres(InstalledPrograms.postgresFolder());

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.headrace.kit.config.Address;
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -161,6 +162,11 @@ final class KafkaBroker implements Closeable {
         LockSupport.parkNanos(MILLISECONDS.toNanos(100)); // The broker hears of it a moment after the controller.
     }
 
+    /** The length of a partition's record files. Its indexes are left out, since Kafka makes them far longer than they need to be. */
+    long recordBytes(TopicPartition partition) {
+        return recordFiles(partition).mapToLong(File::length).sum();
+    }
+
     @Override
     public void close() {
         admin.close(Duration.ZERO);
@@ -168,8 +174,12 @@ final class KafkaBroker implements Closeable {
     }
 
     private boolean hasRecordFiles(TopicPartition partition) {
+        return recordBytes(partition) > 0;
+    }
+
+    private Stream<File> recordFiles(TopicPartition partition) {
         return Stream.of(requireNonNull(
                         folder.resolve("logs/" + partition).toFile().listFiles()))
-                .anyMatch(file -> file.getName().contains(".log") && file.length() > 0);
+                .filter(file -> file.getName().contains(".log"));
     }
 }

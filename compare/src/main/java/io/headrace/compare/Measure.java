@@ -45,7 +45,25 @@ enum Measure {
     IDLE_FLOWS_RESIDENT("Idle flows, resident", "MB", under(null, 400)),
     IDLE_FLOWS_CPU("Idle flows, processor", "% of a core", under(null, 1)),
     WARM_UP("Time under load until 90% of full speed", "s", under(null, 3)),
-    ROLL("Worst latency across segment rolls", "times the median", under(null, 10));
+    ROLL("Worst latency across segment rolls", "times the median", under(null, 10)),
+    JOURNAL_LOGS("Disk for web logs", "times the input", under(null, 0.2)),
+    JOURNAL_REQUESTS("Disk for single 100-byte requests", "times the bodies", under(null, 0.6)),
+    JOURNAL_INGEST(
+            "500-record requests beside a rewrite",
+            "records/s",
+            over(RewritingTrial.REWRITING, RewritingTrial.AT_REST, 0.9)),
+    JOURNAL_BATCHES_TAIL("p99 beside a rewrite, 500-record requests at half the peak", "µs", rewritingUnderRest(1.2)),
+    JOURNAL_SINGLES_TAIL("p99 beside a rewrite, 10,000 single records a second", "µs", rewritingUnderRest(1.2)),
+    JOURNAL_REPLAY(
+            "Replay of rewritten history",
+            "records/s",
+            over(HEADRACE, HistoryTrial.UNCOMPRESSED, 0.7),
+            over(HEADRACE, KafkaHistory.ZSTD, 1),
+            over(HEADRACE, KAFKA, 1)),
+    JOURNAL_REPLAY_DISK("Disk for the replayed history", "times the bodies"),
+    JOURNAL_RARE_STREAM(
+            "Reading a 100-record stream", "ms", new Goal(RareStreamTrial.LARGE, RareStreamTrial.SMALL, 1.5, false)),
+    JOURNAL_ERRORS("Disk for records that fail in a stage", "MiB");
 
     /** A bound on a subject's median over a peer's or, with no peer, on the median itself. */
     record Goal(String subject, @Nullable String peer, double bound, boolean isLeast) {}
@@ -68,6 +86,10 @@ enum Measure {
 
     private static Goal manyUnderOne(double bound) {
         return new Goal(ManyFlowsTrial.MANY, ManyFlowsTrial.ONE, bound, false);
+    }
+
+    private static Goal rewritingUnderRest(double bound) {
+        return new Goal(RewritingTrial.REWRITING, RewritingTrial.AT_REST, bound, false);
     }
 
     private static Goal under(@Nullable String peer, double bound) {

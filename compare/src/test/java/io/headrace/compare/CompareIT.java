@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
@@ -23,6 +24,9 @@ class CompareIT {
 
     /** Each transaction of the backlog adds a row of history. */
     private static final int FINAL_ROWS = LOADED_ROWS + 100;
+
+    /** Two full requests and a short one. */
+    private static final int LOG_LINES = 1100;
 
     @Test
     void measuresEveryContenderLosesNothingAndCleansUp(@TempDir Path folder) throws Exception {
@@ -39,7 +43,7 @@ class CompareIT {
         assertThat(results.get("targets"))
                 .hasSize(Stream.of(Measure.values())
                         .filter(each -> each != Measure.REPLICA_LOAD && each != Measure.REPLICA_BACKLOG)
-                        .filter(each -> each != Measure.CLUSTER)
+                        .filter(each -> each != Measure.CLUSTER && !isOfJournal(each))
                         .flatMap(each -> each.targets.stream())
                         .filter(goal -> !Contenders.KAFKA_DEFAULT.equals(goal.peer()))
                         .toList()
@@ -56,6 +60,38 @@ class CompareIT {
                             .getTextContent())
                     .contains("Redis");
         }
+    }
+
+    @Test
+    void measuresTheJournalBeforeAndAfterRewriting(@TempDir Path folder, @TempDir Path input) throws Exception {
+        Path log = Files.write(
+                input.resolve("access.log"),
+                IntStream.range(0, LOG_LINES)
+                        .mapToObj(i -> "192.0.2.%d - - \"GET /café/%d HTTP/1.1\" 200".formatted(i % 250, i))
+                        .toList());
+        JsonNode results = compare(folder, "--only=journal", "--log=" + log, "--duration=100ms", "--max-bytes=2MiB");
+
+        assertThat(results.get("targets"))
+                .hasSize(Stream.of(Measure.values())
+                        .filter(CompareIT::isOfJournal)
+                        .mapToInt(each -> each.targets.size())
+                        .sum());
+        assertThat(results.get("losses"))
+                .allSatisfy(each -> assertThat(each.get("checked").asLong()).isPositive());
+        for (String measure : List.of("journal_logs", "journal_requests", "journal_errors")) {
+            JsonNode sizes = results.at("/measures/" + measure + "/contenders");
+            assertThat(sizes.at("/" + Contenders.HEADRACE + "/median").asDouble())
+                    .isPositive()
+                    .isLessThan(
+                            sizes.at("/" + JournalServer.AS_WRITTEN + "/median").asDouble());
+        }
+    }
+
+    @Test
+    void refusesToMeasureLogsWithoutALog(@TempDir Path folder) throws Exception {
+        assertThat(output(command(folder, "--only=journal", "--journal=logs"), 2))
+                .contains("Give one to --log.");
+        assertThat(folder).isEmptyDirectory();
     }
 
     @Test
@@ -94,6 +130,10 @@ class CompareIT {
 
         assertThat(output(builder, 1)).contains("Set it to PostgreSQL's bin folder.");
         assertThat(folder).isEmptyDirectory();
+    }
+
+    private static boolean isOfJournal(Measure measure) {
+        return measure.name().startsWith("JOURNAL_");
     }
 
     /** Root has to run a database server as another user. */
