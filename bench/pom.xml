@@ -37,6 +37,11 @@
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
+      <artifactId>headrace-storage</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.headrace</groupId>
       <artifactId>headrace-stages</artifactId>
       <scope>test</scope>
     </dependency>
