@@ -473,6 +473,7 @@
         <module>examples/embedded</module>
         <module>examples/pairs</module>
         <module>examples/redis</module>
+        <module>examples/tailer</module>
         <module>conformance</module>
       </modules>
     </profile>

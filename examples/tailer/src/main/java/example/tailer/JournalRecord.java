@@ -1,0 +1,4 @@
+package example.tailer;
+
+/** One record. {@code body} is its JSON or text on one line, or its bytes in Base64. */
+record JournalRecord(long seq, String stream, String body) {}
