@@ -6,7 +6,8 @@ import java.util.List;
 
 /**
  * Measures how long a stream of a hundred records takes to read from a rewritten journal, and from one with ten times the
- * bytes and ten times the segments. The records are spread evenly, so hardly any two share a block.
+ * bytes and ten times the segments. The records are spread evenly, so at the default size no two share a block. A journal of under
+ * 25 MiB has too few blocks for that, which favours the small one.
  */
 record RareStreamTrial(JournalTrials trials) {
     static final String SMALL = "Headrace, small journal";

@@ -1,9 +1,12 @@
 package io.headrace.compare;
 
 import io.headrace.bench.Run;
+import io.headrace.engine.io.Disk;
 import java.io.File;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToDoubleFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +30,9 @@ record RewritingTrial(JournalTrials trials) {
 
     /** A segment is filled in steps of this share of a round, so at most that much spills into the next segment. */
     private static final int FILLING_STEPS = 16;
+
+    /** A rewrite ends by deleting the old file. The file system's work for that must not fall into the baseline. */
+    private static final Duration SETTLING = Duration.ofMillis(500);
 
     /** One kind of load. {@code rate} is in records a second. */
     private record Load(Measure measure, Posts posts, double rate, ToDoubleFunction<Run.RunResult> figure) {}
@@ -76,6 +82,8 @@ record RewritingTrial(JournalTrials trials) {
             JournalServer.await("begin a rewrite", 1, () -> segments.isRewriting() || segments.isAllRewritten());
         } else {
             server.awaitRewritten();
+            LockSupport.parkNanos(SETTLING.toNanos());
+            new Disk().syncFolder(segments.journal());
         }
         Run.RunResult run =
                 server.load(posts, posts.size(), load.rate(), trials.plan().duration());
