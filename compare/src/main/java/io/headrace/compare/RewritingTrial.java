@@ -81,9 +81,9 @@ record RewritingTrial(JournalTrials trials) {
         if (rewrites) {
             JournalServer.await("begin a rewrite", 1, () -> segments.isRewriting() || segments.isAllRewritten());
         } else {
-            server.awaitRewritten();
-            LockSupport.parkNanos(SETTLING.toNanos());
+            JournalServer.await("end its rewrite", 20, () -> segments.isAllRewritten() && !segments.isRewriting());
             new Disk().syncFolder(segments.journal());
+            LockSupport.parkNanos(SETTLING.toNanos());
         }
         Run.RunResult run =
                 server.load(posts, posts.size(), load.rate(), trials.plan().duration());
