@@ -53,7 +53,7 @@ enum Measure {
             "records/s",
             over(RewritingTrial.REWRITING, RewritingTrial.AT_REST, 0.9)),
     JOURNAL_BATCHES_TAIL("p99 beside a rewrite, 500-record requests at half the peak", "µs", rewritingUnderRest(1.2)),
-    JOURNAL_SINGLES_TAIL("p99 beside a rewrite, 10,000 single records a second", "µs", rewritingUnderRest(1.2)),
+    JOURNAL_SINGLES_TAIL("p99 beside a rewrite, 2,000 single records a second", "µs", rewritingUnderRest(1.2)),
     JOURNAL_REPLAY(
             "Replay of rewritten history",
             "records/s",

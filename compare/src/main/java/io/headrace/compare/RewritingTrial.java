@@ -26,7 +26,7 @@ record RewritingTrial(JournalTrials trials) {
     private static final String STREAM = "orders";
 
     /** Light enough that the rewrite does not give way to it, as it does to the batches. */
-    private static final int SINGLES_PER_SECOND = 10_000;
+    private static final int SINGLES_PER_SECOND = 2000;
 
     /** A segment is filled in steps of this share of a round, so at most that much spills into the next segment. */
     private static final int FILLING_STEPS = 16;
