@@ -115,7 +115,12 @@ final class SegmentRewrite implements Closeable {
                 .putLong(firstSeq)
                 .putLong(commits.epoch())
                 .flip());
-        digest.update(commit.bytes().byteBuffer().duplicate().clear().slice(commit.offset(), commit.length()));
+        ByteBuffer memory = commit.bytes().byteBuffer();
+ if (memory == null) { // A small commit that was edited is on the heap.
+ digest.update(commit.bytes().byteArray(), commit.offset(), commit.length());
+ } else {
+ digest.update(memory.duplicate().clear().slice(commit.offset(), commit.length()));
+ }
     }
 
     private SegmentWriter writer() throws IOException {
