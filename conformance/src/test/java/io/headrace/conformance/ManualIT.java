@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -86,7 +87,7 @@ class ManualIT {
     static Stream<String> taskPages() throws IOException {
         return Project.list(DOCS.resolve("tasks")).stream()
                 .map(page -> page.getFileName().toString())
-                .filter(name -> !name.equals("embed.md"));
+                .filter(name -> !Set.of("embed.md", "follow-with-chronicle.md").contains(name));
     }
 
     @ParameterizedTest

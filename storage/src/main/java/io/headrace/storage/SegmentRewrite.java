@@ -116,11 +116,11 @@ final class SegmentRewrite implements Closeable {
                 .putLong(commits.epoch())
                 .flip());
         ByteBuffer memory = commit.bytes().byteBuffer();
- if (memory == null) { // A small commit that was edited is on the heap.
- digest.update(commit.bytes().byteArray(), commit.offset(), commit.length());
- } else {
- digest.update(memory.duplicate().clear().slice(commit.offset(), commit.length()));
- }
+        if (memory == null) { // A small commit that was edited is on the heap.
+            digest.update(commit.bytes().byteArray(), commit.offset(), commit.length());
+        } else {
+            digest.update(memory.duplicate().clear().slice(commit.offset(), commit.length()));
+        }
     }
 
     private SegmentWriter writer() throws IOException {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.flow.Flows;
 import io.headrace.core.flow.Services;
+import io.headrace.core.journal.Erasure;
 import io.headrace.core.journal.JournalStore;
 import io.headrace.core.journal.SeqSet;
 import io.headrace.core.stage.Events;
@@ -103,11 +104,21 @@ public final class Erasing {
             requireNothingStaged();
             search.readOn();
             answer = describe(search, true);
-            journal.eraser().begin(search.erasure);
+            begin(search.erasure);
         } finally {
             finishPending();
         }
         return answer;
+    }
+
+    private void begin(Erasure erasure) throws IOException {
+        try {
+            journal.eraser().begin(erasure);
+        } catch (IOException e) {
+            if (journal.eraser().pending() == null) { // Otherwise the decision was stored all the same.
+                throw new IOException("Nothing was erased: " + IoErrors.describe(e), e);
+            }
+        }
     }
 
     private Map<String, Object> describe(EraseSearch search, boolean isDone) throws IOException {

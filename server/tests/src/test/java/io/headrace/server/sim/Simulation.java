@@ -228,6 +228,13 @@ final class Simulation {
                 deliver(life);
             } else if (choice < 16) {
                 sweep(life);
+                if (!isFirstVersion
+                        && !config.streams().isEmpty()
+                        && random.nextBoolean()) { // Expiry by stream takes all three.
+                    rewrite(life);
+                    sweep(life);
+                    rewrite(life);
+                }
             } else if (choice < 17) {
                 stepClock();
             } else if (choice < 18 || (choice < 19 && disk.isSqueezed())) {

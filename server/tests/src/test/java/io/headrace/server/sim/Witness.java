@@ -193,6 +193,9 @@ final class Witness {
                 .as("time does not leap")
                 .isLessThan(TOLERANCE_MICROS);
         history.add(seen);
+        if (seen.stream().equals("events.erase")) {
+            Json.parse(seen.value()).get("seqs").forEach(erased -> erasures.decide(idAt(erased.asLong())));
+        }
     }
 
     private boolean isKept(String value) {
