@@ -61,8 +61,8 @@ final class ExcerptReader implements AutoCloseable {
                 out.clear().limit(length);
                 return offset;
             }
-        } catch (RuntimeException
-                | InternalError unreadable) { // The JVM reports a fault in a mapped page as an InternalError.
+        } catch (Exception | InternalError unreadable) {
+            // Chronicle throws checked exceptions undeclared, and a fault in a mapped page is an InternalError.
             return FAILED;
         }
     }

@@ -239,6 +239,33 @@ class RewriteTest {
         assertThat(firstSeqs).containsExactly(1L, 2L, 3L);
     }
 
+    @Test
+    void chronicleReadsAnEditionFromAnyRunAndDamageToItsFramingCostsNothing() throws Exception {
+        storeAndStop(3);
+        rewrite();
+        SegmentIndex index = SegmentIndex.read(first());
+        ByteBuffer memory = ByteBuffer.allocateDirect(Block.MAX_BYTES);
+        try (ExcerptReader excerpts = new ExcerptReader(first(), 1, index)) {
+            for (long seq : new long[] {3, 1, 2}) {
+                long offset = index.runAt(JournalBound.atSeq(seq)).offset();
+                assertThat(excerpts.read(offset, memory)).isEqualTo(offset);
+                assertThat(new Block(memory).firstSeq()).isEqualTo(seq);
+            }
+        }
+        byte[] sound = Files.readAllBytes(first().file());
+        int framing = (int) index.runAt(JournalBound.atSeq(2)).offset() - Integer.BYTES;
+        for (int at : new int[] {0, 3, 20, 100, 300, framing, framing + 2, framing + 3}) {
+            for (int bit : new int[] {0x01, 0x40, 0x80}) {
+                byte[] damaged = sound.clone();
+                damaged[at] ^= (byte) bit;
+                Files.write(first().file(), damaged);
+                assertThat(Rig.read(data).equals(stored))
+                        .as("byte %d, bit %d", at, bit)
+                        .isTrue();
+            }
+        }
+    }
+
     /** Stores a string of random words, which compresses about as a log does. */
     private void store(Rig rig, int length) throws Exception {
         String text = IntStream.range(0, length / 10)

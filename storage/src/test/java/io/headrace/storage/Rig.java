@@ -20,6 +20,7 @@ import io.headrace.core.sequencer.Submission;
 import io.headrace.engine.Limits;
 import io.headrace.engine.io.Disk;
 import io.headrace.engine.record.PayloadKind;
+import io.headrace.kit.config.Durations;
 import io.headrace.kit.config.Settings;
 import io.headrace.kit.expression.Scope;
 import io.headrace.kit.record.HeaderMapWriter;
@@ -59,7 +60,11 @@ final class Rig implements AutoCloseable {
         for (int i = 0; i < settings.length; i += 2) {
             values.put(settings[i], settings[i + 1]);
         }
-        JournalSettings parsed = Settings.of(JournalSettings.class, values);
+        String age = values.remove("retain.age");
+        JournalSettings parsed = Settings.with(
+                Settings.of(JournalSettings.class, values),
+                "retain",
+                new JournalSettings.Retain(null, age == null ? null : Durations.parse(age)));
         IngestRing ring = new IngestRing();
         journal = ChronicleJournal.open(folder, parsed, streams, disk, ledger, () -> now);
         sequencer = new Sequencer(ring, pool, journal, ledger, parsed.durability(), () -> now, new Metrics());
