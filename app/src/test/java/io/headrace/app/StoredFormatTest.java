@@ -130,4 +130,39 @@ class StoredFormatTest {
                         .asInt())
                 .isEqualTo(4);
     }
+
+    /** The fixture has an expired stream, an erased record, and a copy of sequence 3 with its link to that record. */
+    @Test
+    void opensAVersion2JournalThatHasLostRecordsToRetentionAndAnErase() throws IOException {
+        Path fixture = FIXTURE.resolveSibling("removals-v2");
+        Project.copy(fixture, server.folder());
+        Files.delete(server.data().resolve("checkpoint"));
+        Files.delete(server.data().resolve("checkpoint-spare"));
+        server.start(Files.readString(fixture.resolve("flows.yaml"))).settle("f");
+
+        assertThat(server.values("users")).containsExactly("1", "3");
+        assertThat(server.get("/v1/records/debug?from=4").outcome()).isEqualTo("410 RANGE_REMOVED");
+        assertThat(server.post("users", "[1,2,3]", "Idempotency-Key", "k")
+                        .json()
+                        .get("first")
+                        .asInt())
+                .isEqualTo(1);
+        server.call("admin", "POST", "/v1/erase?yes=true&stream=users&where=record:value('/')%20eq%203", new byte[0]);
+        assertThat(server.values("copy")).containsExactly("1");
+        assertThat(server.values("events.erase").get(1)).startsWith("{\"erase\":2,");
+        assertThat(Backup.take(server.data(), server.folder().resolve("backup"), false, new Disk())
+                        .lastSeq())
+                .isEqualTo(9);
+    }
+
+    @Test
+    void namesAStreamThatAVersion1TargetWroteWithoutLinks() throws IOException {
+        Project.copy(FIXTURE.resolveSibling("flows-v1"), server.folder());
+        server.startHeld(Files.readString(server.folder().resolve("flows.yaml")));
+        assertThat(server.call("admin", "POST", "/v1/erase?stream=s&where=true", new byte[0])
+                        .json()
+                        .get("untraced")
+                        .toString())
+                .isEqualTo("[\"copy\"]");
+    }
 }

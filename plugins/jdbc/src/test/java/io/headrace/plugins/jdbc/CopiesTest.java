@@ -35,6 +35,19 @@ class CopiesTest {
     }
 
     @Test
+    void aTransactionWhoseLastChangeIsErasedIsAppliedWithoutIt() throws IOException {
+        Mirror mirror = new Mirror(server, DbServer.POSTGRESQL, "SQLITE");
+        mirror.after("CREATE TABLE t (id int PRIMARY KEY)").serve();
+        server.control("f/pause");
+        mirror.source.run("INSERT INTO t VALUES (1), (2), (3)");
+        server.awaitValues("c", "{\"id\":1}", "{\"id\":2}", "{\"id\":3}");
+        server.call("admin", "POST", "/v1/erase?yes=true&where=record:value('/id')%20eq%203", new byte[0]);
+        server.control("f/resume");
+        mirror.after();
+        assertThat(mirror.copy.rows("SELECT id FROM t")).containsExactly("1", "2");
+    }
+
+    @Test
     void keysThatTheCopyTakesForOneStopTheFlow() throws IOException {
         Mirror mirror = new Mirror(server, DbServer.POSTGRESQL, "MARIADB");
         mirror.copy.run("CREATE TABLE t (k varchar(9) PRIMARY KEY, n int)");
