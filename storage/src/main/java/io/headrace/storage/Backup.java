@@ -31,6 +31,8 @@ public final class Backup {
      *
      * @param missed sequences that retention removed before any backup had them
      * @param damage what cannot be read of the records that it copied
+     * @param missedStreams the streams that lost records to retention since the last backup, before any backup had them
+     * @param hasPendingErase whether the copy may hold records that an unfinished erase is removing
      * @param hasUnexamined whether the backup, after an erase, holds records that the journal had lost before it could examine them
      */
     public record BackupResult(
@@ -39,6 +41,8 @@ public final class Backup {
             long copiedBytes,
             List<LostRanges.Range> missed,
             List<LostRanges.Range> damage,
+            List<String> missedStreams,
+            boolean hasPendingErase,
             boolean hasUnexamined) {}
 
     private final DataFolder from;
@@ -91,7 +95,7 @@ public final class Backup {
             if (prune) {
                 prune();
             }
-            BackupResult result = check(before.soundSeq(), mark, hasNewErasure && outlivesJournal());
+            BackupResult result = check(before, mark, hasNewErasure && outlivesJournal());
             erase();
             if (restoring) {
                 Files.delete(to.backupMark());
@@ -162,14 +166,14 @@ public final class Backup {
         return hasNew;
     }
 
-    /** Takes erased records out of the copies that the journal had no newer edition for, because retention has removed it. */
+    /** Takes erased records out of the copies that the journal no longer has, or that keep expired records. */
     private void erase() throws IOException {
         if (ErasureFile.all(to).isEmpty()) {
             return;
         }
         for (ClosedSegment closed : to.closedSegments()) {
             Removals removals = Removals.of(to, closed, SegmentIndex.read(closed.segment()), Set.of());
-            if (!removals.erasures().isEmpty()) {
+            if (!removals.isEmpty()) {
                 try (SegmentRewrite rewrite = new SegmentRewrite(to, disk, closed, true, removals)) {
                     rewrite.run();
                 }
@@ -187,7 +191,7 @@ public final class Backup {
             boolean hasExpired = index == null
                     ? expired.byStream().values().stream().anyMatch(last -> last.seq() >= segment.firstSeq())
                     : index.parts().stream()
-                            .anyMatch(part -> !part.isExpired() && part.lastSeq() <= expired.seqOf(part.stream()));
+                            .anyMatch(part -> part.hasRecords() && part.lastSeq() <= expired.seqOf(part.stream()));
             if (hasExpired || segment.firstSeq() < firstInSource) {
                 return true;
             }
@@ -211,7 +215,7 @@ public final class Backup {
         to.writeId(source.id(), disk); // First, so that an earlier release never meets a rewritten segment.
         for (int i = 0; i < segments.size() && segments.get(i).number() <= last; i++) {
             long nextSeq = i + 1 < segments.size() ? segments.get(i + 1).firstSeq() : mark.seq() + 1;
-            copiedBytes += new SegmentCopy(segments.get(i), nextSeq, to, prune, disk).update(before, mark);
+            copiedBytes += new SegmentCopy(from, segments.get(i), nextSeq, to, prune, disk).update(before, mark);
         }
         if (to.segments().stream().noneMatch(segment -> segment.number() >= Segment.numberOf(mark.place()))) {
             throw refusal("Retention removed records faster than they could be copied. Run this again.");
@@ -236,7 +240,8 @@ public final class Backup {
     }
 
     /** Reads back what was copied, and again from any damage that an earlier backup met. */
-    private BackupResult check(long soundSeq, DurableMark mark, boolean hasUnexamined) throws IOException {
+    private BackupResult check(BackupMark before, DurableMark mark, boolean hasUnexamined) throws IOException {
+        long soundSeq = before.soundSeq();
         LostRanges lost = LostRanges.read(to)
                 .with(LostRanges.read(from).ranges().stream()
                         .filter(range -> range.lastSeq() > soundSeq)
@@ -251,8 +256,23 @@ public final class Backup {
                         .collect(Collectors.partitioningBy(range -> range.lastSeq() < firstInSource));
         List<LostRanges.Range> missed = requireNonNull(gaps.get(true));
         lost.with(missed).write(to, disk);
+        ExpiredStreams expired = copy.expired();
+        List<String> missedStreams = expired.byStream().keySet().stream()
+                .filter(stream -> before.isFinished()
+                        && expired.seqOf(stream) > before.mark().seq())
+                .toList();
+        List<ErasureFile> copied = ErasureFile.all(to);
+        boolean hasPendingErase =
+                ErasureFile.all(from).stream().anyMatch(file -> !copied.contains(file.finishedIn(to)));
         return new BackupResult(
-                firstSeq, mark.seq(), copiedBytes, missed, requireNonNull(gaps.get(false)), hasUnexamined);
+                firstSeq,
+                mark.seq(),
+                copiedBytes,
+                missed,
+                requireNonNull(gaps.get(false)),
+                missedStreams,
+                hasPendingErase,
+                hasUnexamined);
     }
 
     private static HeadraceException refusal(String message) {

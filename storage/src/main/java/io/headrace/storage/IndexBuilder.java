@@ -102,7 +102,8 @@ final class IndexBuilder {
         for (StreamEntries entries : inRun) {
             entries.runs.appendVarint(run - entries.lastRun).appendVarint(entries.recordsInRun);
             entries.lastRun = run;
-            entries.storedBytes += storedRunBytes * entries.bytesInRun / Math.max(1, plainRunBytes);
+            entries.storedBytes +=
+                    entries.bytesInRun == 0 ? 0 : Math.max(1, storedRunBytes * entries.bytesInRun / plainRunBytes);
             entries.recordsInRun = 0;
             entries.bytesInRun = 0;
         }

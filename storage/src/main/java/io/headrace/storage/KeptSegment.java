@@ -43,7 +43,9 @@ final class KeptSegment {
             SegmentIndex index = SegmentIndex.read(segment, edition);
             parts = index == null
                     ? null
-                    : index.parts().stream().filter(part -> !part.isExpired()).toList();
+                    : index.parts().stream()
+                            .filter(SegmentIndex.StreamPart::hasRecords)
+                            .toList();
             isRead = true;
         }
         return parts;

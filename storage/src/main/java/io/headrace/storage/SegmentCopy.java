@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param nextSeq where the next segment starts
  * @param prunes whether the copy loses the streams that have expired from the segment
  */
-record SegmentCopy(Segment segment, long nextSeq, DataFolder to, boolean prunes, Disk disk) {
+record SegmentCopy(DataFolder from, Segment segment, long nextSeq, DataFolder to, boolean prunes, Disk disk) {
     /** Copies what lies between the end of the last backup and that of this one, or a newer edition. Returns the bytes copied. */
     long update(DurableMark before, DurableMark mark) throws IOException {
         Segment copy = segment.in(to.journal().resolve(segment.name()));
-        boolean wasWhole = segment.number() < Segment.numberOf(before.place());
+        boolean wasWhole = segment.number() < Segment.numberOf(before.place()) || copy.edition() > 0;
         try (SegmentFile in = SegmentFile.open(segment)) {
             if (!wasWhole && (in != null || Files.exists(segment.folder()))) {
                 // Even without a file, its name says where the journal had got to.
@@ -30,7 +30,12 @@ record SegmentCopy(Segment segment, long nextSeq, DataFolder to, boolean prunes,
                 return 0;
             }
             SegmentIndex index = SegmentIndex.read(segment, in.edition());
-            if (in.edition() > copy.edition() && (!wasWhole || isWanted(index, copy))) {
+            Set<String> expired = index == null ? Set.of() : index.expiredStreams();
+            boolean keepsExpired = !prunes && !expired.isEmpty();
+            if (keepsExpired && !wasWhole && before.seq() >= segment.firstSeq() && complete(copy, before.seq() + 1)) {
+                return copy.bytes();
+            }
+            if (keepsExpired ? !wasWhole : in.edition() > copy.edition() || hasAny(expired, copy)) {
                 return replace(in, index, copy, wasWhole);
             }
             if (copy.edition() > 0) {
@@ -42,13 +47,23 @@ record SegmentCopy(Segment segment, long nextSeq, DataFolder to, boolean prunes,
         }
     }
 
-    /** A whole copy outlives the journal's records as long as it is not pruned, unless an erase has changed the segment. */
-    private boolean isWanted(@Nullable SegmentIndex index, Segment copy) throws IOException {
-        return prunes
-                || index == null
-                || index.parts().stream().noneMatch(SegmentIndex.StreamPart::isExpired)
-                || !Removals.of(to, new ClosedSegment(copy, nextSeq), SegmentIndex.read(copy), Set.of())
-                        .isEmpty();
+    private static boolean hasAny(Set<String> streams, Segment copy) throws IOException {
+        SegmentIndex index = streams.isEmpty() ? null : SegmentIndex.read(copy);
+        return index != null
+                && index.parts().stream().anyMatch(part -> part.hasRecords() && streams.contains(part.stream()));
+    }
+
+    /** Finishes a copy that was taken while the segment was open, and keeps what has expired since. Returns false at damage. */
+    private boolean complete(Segment copy, long restSeq) throws IOException {
+        ClosedSegment closed = new ClosedSegment(copy, nextSeq);
+        try (SegmentRewrite rewrite =
+                new SegmentRewrite(to, disk, closed, true, Removals.of(to, closed, null, Set.of()))) {
+            rewrite.runWith(() -> SegmentCursor.within(from, segment, nextSeq), restSeq);
+            disk.syncFolder(copy.folder());
+            return true;
+        } catch (DamageException damage) {
+            return false;
+        }
     }
 
     private long offsetOf(DurableMark mark) {
@@ -70,7 +85,9 @@ record SegmentCopy(Segment segment, long nextSeq, DataFolder to, boolean prunes,
             disk.createFolder(aside.folder(), OwnerOnly.FOLDER);
             long copied = copyRange(in.channel(), aside.file(in.edition()), 0, Long.MAX_VALUE);
             if (!wasWhole || isSound(aside)) {
-                SegmentFile.install(aside.file(in.edition()), index, to, copy, in.edition(), disk);
+                // A backup makes editions of its own too, so its numbers can be ahead of the journal's.
+                SegmentFile.install(
+                        aside.file(in.edition()), index, to, copy, Math.max(in.edition(), copy.edition() + 1), disk);
                 disk.syncFolder(copy.folder());
             }
             return copied;

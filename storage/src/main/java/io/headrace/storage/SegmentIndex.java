@@ -11,8 +11,10 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 import org.agrona.collections.IntIntConsumer;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -45,7 +47,12 @@ final class SegmentIndex {
     record Run(long offset, long firstSeq, long micros, int excerpt) {}
 
     /** One stream's part of the segment. {@code bytes} is its share of the blocks that it has records in. */
-    record StreamPart(String stream, boolean isExpired, long bytes, long lastSeq, long lastMicros) {}
+    record StreamPart(String stream, boolean isExpired, long bytes, long lastSeq, long lastMicros) {
+        /** In a backup, a stream can have both records and, after them, expired ones. */
+        boolean hasRecords() {
+            return bytes > 0;
+        }
+    }
 
     private record ListedPart(StreamPart part, int runsStart, int runsEnd) {}
 
@@ -98,6 +105,13 @@ final class SegmentIndex {
 
     boolean isCompressed() {
         return bytes.getByte(COMPRESSED_OFFSET) != 0;
+    }
+
+    Set<String> expiredStreams() {
+        return parts().stream()
+                .filter(StreamPart::isExpired)
+                .map(StreamPart::stream)
+                .collect(Collectors.toSet());
     }
 
     List<StreamPart> parts() {

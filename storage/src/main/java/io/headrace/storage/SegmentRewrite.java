@@ -7,6 +7,7 @@ import io.headrace.core.block.CommitCursor;
 import io.headrace.core.block.DamageException;
 import io.headrace.core.journal.CommitEditor;
 import io.headrace.engine.io.Disk;
+import io.headrace.kit.Io;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -84,6 +85,29 @@ final class SegmentRewrite implements Closeable {
             }
         }
         return false;
+    }
+
+    /** Takes all the steps for a backup's unfinished copy, and takes the records from {@code restSeq} on from the whole segment. */
+    void runWith(Io.Supplier<SegmentCursor> whole, long restSeq) throws IOException {
+        for (long seq = segment.firstSeq(); seq < restSeq; ) {
+            Commit commit = commits.next();
+            if (commit == null) {
+                break;
+            }
+            seq = commits.firstSeq() + commit.count();
+            editor.edit(commit, commits.firstSeq());
+        }
+        CommitCursor rest = new CommitCursor(whole.get());
+        commits.close();
+        commits = rest;
+        for (Commit commit = rest.next(); commit != null; commit = rest.next()) {
+            if (rest.firstSeq() >= restSeq) {
+                editor.edit(commit, rest.firstSeq());
+            } else if (rest.firstSeq() + commit.count() > restSeq) {
+                editor.editTail(commit, rest.firstSeq(), restSeq);
+            }
+        }
+        run();
     }
 
     /** Takes all the steps. */

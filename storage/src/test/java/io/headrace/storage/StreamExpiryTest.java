@@ -146,6 +146,31 @@ class StreamExpiryTest {
         assertThatThrownBy(() -> Rig.read(backup, "from", "1")).isInstanceOf(RemovedException.class);
     }
 
+    @Test
+    void aBackupOfTheOpenSegmentKeepsItsRecordsWhenTheyExpireAndNamesTheStreamThatItMissed() throws Exception {
+        try (Rig rig = rig(Map.of("s", age(10)), "segmentBytes", "1MiB")) {
+            rig.store("1");
+            rig.store("2");
+            Backup.take(data, backup, false, new Disk());
+            rig.store("3");
+            rig.stream = "other";
+            rig.store("4");
+        }
+        try (Rig rig = rig(Map.of("s", age(10)))) {
+            sweep(rig, 11, NO_FLOWS);
+        }
+        assertThat(Rig.read(data)).containsExactly("4");
+
+        assertThat(Backup.take(data, backup, false, new Disk()).missedStreams()).containsExactly("s");
+        assertThat(Backup.take(data, backup, false, new Disk()))
+                .returns(0L, Backup.BackupResult::copiedBytes)
+                .returns(List.of(), Backup.BackupResult::missedStreams);
+        assertThat(Rig.read(backup)).containsExactly("1", "2", "4");
+        assertThat(Rig.read(backup, "stream", "s")).containsExactly("1", "2");
+        Backup.take(data, backup, true, new Disk());
+        assertThat(Rig.read(backup)).containsExactly("4");
+    }
+
     private Rig rig(Map<String, JournalSettings.Retain> streams, String... settings) throws IOException {
         Map<StreamPattern, StreamSettings> parsed = new HashMap<>();
         streams.forEach((pattern, retain) -> parsed.put(StreamPattern.parse(pattern), new StreamSettings(retain)));

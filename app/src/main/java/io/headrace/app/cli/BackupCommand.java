@@ -30,6 +30,13 @@ final class BackupCommand implements Callable<Integer> {
         result.missed()
                 .forEach(range -> System.err.println("headrace: retention removed sequences " + range
                         + " before a backup had them. Back up more often, or retain more."));
+        result.missedStreams()
+                .forEach(stream -> System.err.println("headrace: retention removed records of stream '" + stream
+                        + "' before a backup had them. If you need those, back up more often, or retain more."));
+        if (result.hasPendingErase()) {
+            System.err.println(
+                    "headrace: an erase is unfinished, so the backup may hold its records. Start the server if it is not running, and back up again once the erase has finished.");
+        }
         if (result.hasUnexamined()) {
             System.err.println(
                     "headrace: the backup keeps records that retention has removed from the journal, and an erase examines only the journal. Run this again with --prune to drop them.");

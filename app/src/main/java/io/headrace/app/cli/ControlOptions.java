@@ -55,7 +55,7 @@ final class ControlOptions {
                 "The server's answer", ask(server -> server.command(path)).document());
     }
 
-    /** Posts a command that needs only the data folder, so that it also works with neither a server nor a config. */
+    /** Posts a command that also works with neither a server nor a config, if the journal has no flows. */
     StoredDocument onJournal(String pathAndQuery) throws IOException {
         needsFlows = false;
         return new StoredDocument(
@@ -119,6 +119,11 @@ final class ControlOptions {
         }
         FolderReader.open(config.data()); // Refuses a folder with no journal, rather than making one.
         try (Server server = Server.start(config.forOneCommand(), new Disk(), InstantSource.system())) {
+            List<String> flows = server.engine().flows().orphanIds();
+            if (file == null && !flows.isEmpty()) {
+                throw new IOException("The journal in " + config.data() + " has flows (" + String.join(", ", flows)
+                        + "), whose targets only the config can name. Add --config.");
+            }
             return request.apply(admin.find(() -> config));
         }
     }

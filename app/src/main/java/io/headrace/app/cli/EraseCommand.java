@@ -2,6 +2,7 @@ package io.headrace.app.cli;
 
 import io.headrace.engine.io.StoredDocument;
 import java.io.IOException;
+import java.net.SocketException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -31,8 +32,7 @@ final class EraseCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        StoredDocument answer = control.onJournal("/v1/erase?yes=" + isConfirmed
-                + ControlOptions.query("where", List.of(where)) + ControlOptions.query("stream", streams));
+        StoredDocument answer = ask();
         printRecords(answer);
         answer.objects("targets").forEach(EraseCommand::printTarget);
         answer.texts("warnings").forEach(warning -> System.err.println("headrace: " + warning));
@@ -40,6 +40,17 @@ final class EraseCommand implements Callable<Integer> {
             Commands.OUT.println("Nothing was changed. Add --yes to erase, which cannot be undone.");
         }
         return 0;
+    }
+
+    private StoredDocument ask() throws IOException {
+        try {
+            return control.onJournal("/v1/erase?yes=" + isConfirmed + ControlOptions.query("where", List.of(where))
+                    + ControlOptions.query("stream", streams));
+        } catch (SocketException e) {
+            throw new IOException(
+                    "The server went away before it answered. If the erase had begun, the server's next start finishes it and logs the targets that had the records. Then run this command again.",
+                    e);
+        }
     }
 
     private void printRecords(StoredDocument answer) {
@@ -70,11 +81,23 @@ final class EraseCommand implements Callable<Integer> {
             Commands.OUT.println(target + " has them in "
                     + Terminal.count(copy.texts("files").size(), "file") + ":");
             copy.texts("files").forEach(file -> Commands.OUT.println("  " + file));
-            Commands.OUT.println("  After the erase, rewrite the files with: " + copy.text("rewind"));
-        } else {
+            printRemedy(copy);
+        } else if (copy.has("firstSeq")) {
             Commands.OUT.println(target + " may have delivered them, from sequence " + copy.whole("firstSeq")
                     + " on. Remove them at its destination."
                     + (copy.has("failure") ? " It could not be asked: " + copy.text("failure") : ""));
         }
+    }
+
+    private static void printRemedy(StoredDocument copy) {
+        if (!copy.has("rewind")) {
+            Commands.OUT.println(
+                    "  No rewind can rewrite the files, because retention has removed other records that the flow delivered. Edit or delete the files yourself.");
+            return;
+        }
+        Commands.OUT.println("  After the erase, rewrite the files with: " + copy.text("rewind"));
+        copy.texts("repeats")
+                .forEach(target -> Commands.OUT.println("  That rewind gives target '" + target
+                        + "' its records from sequence " + copy.whole("firstSeq") + " on a second time."));
     }
 }

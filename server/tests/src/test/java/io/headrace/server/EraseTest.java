@@ -75,6 +75,7 @@ class EraseTest {
                 .singleElement()
                 .satisfies(file -> assertThat(Path.of(file.asText())).content().contains(SECRET));
         assertThat(done.at("/targets/0/rewind").asText()).isEqualTo("headrace flow rewind land --to 3 --replace");
+        assertThat(done.at("/targets/0/repeats").toString()).isEqualTo("[\"strict\"]");
         server.control("land/rewind?to=3&replace=true");
         server.settle("land");
         assertThat(Output.lines(server.folder().resolve("out")))
@@ -120,6 +121,29 @@ class EraseTest {
                 .singleElement()
                 .asString()
                 .contains("fails for 3 of");
+    }
+
+    @Test
+    void itNamesTheRecordsThatStayAlthoughTheyHoldTheConditionsText() throws IOException {
+        server.start().post("users", TWO);
+        server.post("notes", "{\"text\":\"write to " + SECRET + "\"}");
+        assertThat(erase(WHERE, "&yes=true").json().get("warnings"))
+                .singleElement()
+                .asString()
+                .contains(SECRET, "stay: 1 in notes.");
+    }
+
+    @Test
+    void itOffersNoRewindThatRetentionWouldRefuse() throws IOException {
+        server.start(
+                        "streams: {debug: {retain: {age: 1s}}}",
+                        "flows: {f: {from: [users, debug], targets: [{type: files, root: out}]}}")
+                .post("users", TWO);
+        server.post("debug", "3");
+        await().until(() -> server.values("debug").isEmpty());
+        JsonNode target = erase(WHERE, "&yes=true").json().at("/targets/0");
+        assertThat(target.get("files")).hasSize(1);
+        assertThat(target.has("rewind")).isFalse();
     }
 
     @Test

@@ -63,7 +63,11 @@ final class EraseReport {
     }
 
     static List<String> warnings(
-            EraseSearch search, Map<String, SeqSet> revived, List<String> unexamined, List<String> unknownFlows) {
+            EraseSearch search,
+            Map<String, SeqSet> revived,
+            List<String> unexamined,
+            List<String> unknownFlows,
+            List<Map<String, Object>> targets) {
         List<String> warnings = new ArrayList<>();
         if (search.failed > 0) {
             warnings.add("The condition fails for %d of the records, which stay. %s"
@@ -80,6 +84,12 @@ final class EraseReport {
                                         + (deletes.size() > MAX_NAMED
                                                 ? " and " + (deletes.size() - MAX_NAMED) + " more"
                                                 : ""))));
+        targets.stream()
+                .filter(copy -> copy.containsKey("undelivered"))
+                .forEach(copy -> warnings.add(
+                        "Target '%s' of flow '%s' has yet to apply %s of these changes, and will not get them whole. Its tables may then keep a deleted row or an old key. Let the flow catch up before you erase, or run 'headrace validate --repair' afterwards."
+                                .formatted(copy.get("target"), copy.get("flow"), copy.get("undelivered"))));
+        warnings.addAll(search.leftovers.warnings());
         search.untraced.forEach(stream -> warnings.add(
                 "Stream '%s' has records from an earlier release, which do not say what they were made from. They go only if the condition matches them."
                         .formatted(stream)));
@@ -91,8 +101,7 @@ final class EraseReport {
                         file
                                 + " is a working copy of data from outside the journal, and is not examined. It is deleted once it has been read."));
         unknownFlows.forEach(flow -> warnings.add(
-                "The targets of flow '%s' are not listed, because the config lacks that flow. Name its config with --config."
-                        .formatted(flow)));
+                "The targets of flow '%s' are not listed, because that flow has left the config.".formatted(flow)));
         return warnings;
     }
 

@@ -51,6 +51,7 @@ final class EraseSearch {
     final Set<String> currentOffsets = new TreeSet<>();
 
     final Revivals revivals = new Revivals();
+    final Leftovers leftovers;
 
     long matched;
     long failed;
@@ -72,6 +73,7 @@ final class EraseSearch {
         this.journal = journal;
         this.request = request;
         this.where = request.where().compile();
+        this.leftovers = new Leftovers(request.where().expression().toString());
     }
 
     /** Reads on from the last call to what is durable now. */
@@ -135,6 +137,8 @@ final class EraseSearch {
         } else if (before.wrap(stored.ownHeaders()).find(BEFORE, 0, BEFORE.capacity())
                 && (descendsFrom(erasure.stripped()) || (isTested && matches(oldRow(), false)))) {
             note(erasure.stripped(), 0);
+        } else {
+            leftovers.examine(stored);
         }
         return goes;
     }

@@ -23,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -74,9 +76,12 @@ public final class Erasing {
     public void resume() {
         if (turn.tryLock()) {
             try {
-                finishPending();
+                JournalStore.PendingErase cutOff = finishPending();
+                if (cutOff != null) {
+                    logTargets(cutOff);
+                }
             } catch (IOException | HeadraceException e) {
-                LOG.error("{}", trouble);
+                LOG.error("{}", e.getMessage());
             } finally {
                 turn.unlock();
             }
@@ -123,11 +128,12 @@ public final class Erasing {
 
     private Map<String, Object> describe(EraseSearch search, boolean isDone) throws IOException {
         Map<String, SeqSet> revived = search.revivals.find(journal.reader(), search.erasure.removed());
+        List<Map<String, Object>> targets = flows.copiesOf(search.byStream);
         return EraseReport.answer(
                 isDone,
                 search,
-                flows.copiesOf(search.byStream),
-                EraseReport.warnings(search, revived, working.unexamined(), flows.orphanIds()));
+                targets,
+                EraseReport.warnings(search, revived, working.unexamined(), flows.orphanIds(), targets));
     }
 
     private void requireNothingStaged() throws IOException {
@@ -143,13 +149,27 @@ public final class Erasing {
         }
     }
 
-    private void finishPending() throws IOException {
-        boolean isKnown = false;
+    /** Whoever asked for the erase got no answer, so the log says where the copies are. */
+    private void logTargets(JournalStore.PendingErase finished) throws IOException {
+        SeqSet seqs = finished.erasure().removed();
+        finished.erasure().stripped().stream().forEach(seqs::add);
+        for (Map<String, Object> copy : flows.copiesOf(finished.erasure().streams().keySet().stream()
+                .collect(Collectors.toMap(stream -> stream, stream -> seqs)))) {
+            LOG.warn(
+                    "A target may still have records that erase {} removed: {}",
+                    finished.number(),
+                    Documents.write(copy));
+        }
+    }
+
+    /** Returns the last erase that it has finished, if there was one. */
+    private JournalStore.@Nullable PendingErase finishPending() throws IOException {
+        JournalStore.PendingErase last = null;
         try {
             for (JournalStore.PendingErase pending = journal.eraser().pending();
                     pending != null;
                     pending = journal.eraser().pending()) {
-                isKnown = true;
+                last = pending;
                 flows.goOn(pending.erasure());
                 audit(pending);
                 while (!journal.eraser().isReady()) {
@@ -163,7 +183,7 @@ public final class Erasing {
                         pending.erasure().removed().size());
             }
         } catch (IOException | HeadraceException e) {
-            if (!isKnown) {
+            if (last == null) {
                 flows.stopForErase(false);
             } // Any flow might read the records.
             trouble = "An erase is unfinished, and is tried again every minute and at each start: "
@@ -172,6 +192,7 @@ public final class Erasing {
         }
         trouble = "";
         flows.goOn(null);
+        return last;
     }
 
     private void audit(JournalStore.PendingErase pending) throws IOException {

@@ -17,6 +17,9 @@ final class DeliveredCopies {
     private final FlowPlan plan;
     private final List<SeqSet> read;
 
+    /** The targets that get records twice in a rewind. */
+    private final List<String> repeating = new ArrayList<>();
+
     DeliveredCopies(FlowPlan plan, Map<String, SeqSet> byStream) {
         this.plan = plan;
         this.read = byStream.entrySet().stream()
@@ -25,9 +28,8 @@ final class DeliveredCopies {
                 .toList();
     }
 
-    /** One document for each target outside the journal whose position is past one of the records. */
+    /** One document for each target outside the journal that is past one of the records, or is a replica that will miss one. */
     List<Map<String, Object>> list() throws IOException {
-        List<Map<String, Object>> found = new ArrayList<>();
         long beforeStart = read.isEmpty()
                 ? 0
                 : plan.history().keptSeqBefore(plan.state().start().bound());
@@ -36,32 +38,58 @@ final class DeliveredCopies {
                         seqs -> seqs.stream().filter(seq -> seq > beforeStart).limit(1))
                 .min()
                 .orElse(0);
-        for (TargetConfig config : plan.config().targets()) {
-            if (firstSeq > 0 && config.effects().stream() == null) {
-                describe(config, firstSeq, found);
+        List<Map<String, Object>> found = new ArrayList<>();
+        for (TargetConfig config :
+                firstSeq == 0 ? List.<TargetConfig>of() : plan.config().targets()) {
+            Map<String, Object> copy = Documents.object("flow", plan.state().id(), "target", config.name());
+            try (Target target = plan.target(config)) {
+                if (!(target instanceof Target.Replacing)) {
+                    repeating.add(config.name());
+                }
+                if (config.effects().stream() == null) {
+                    describe(target, firstSeq, copy);
+                }
+            } catch (IOException | HeadraceException e) {
+                copy.putAll(Documents.object("firstSeq", firstSeq, "failure", IoErrors.describe(e)));
+            }
+            if (copy.containsKey("firstSeq") || copy.containsKey("undelivered")) {
+                found.add(copy);
             }
         }
         return found;
     }
 
-    private void describe(TargetConfig config, long firstSeq, List<Map<String, Object>> found) {
-        String flow = plan.state().id();
-        Map<String, Object> copy = Documents.object("flow", flow, "target", config.name(), "firstSeq", firstSeq);
-        try (Target target = plan.target(config)) {
-            Progress stored = target.stored();
-            if (stored == null || stored.seq() < firstSeq) {
-                return;
-            }
-            if (target instanceof Target.Replacing replacing) {
-                List<String> files = replacing.filesWith(seq -> read.stream().anyMatch(seqs -> seqs.contains(seq)));
-                if (!files.isEmpty()) {
-                    copy.put("files", files);
-                    copy.put("rewind", "headrace flow rewind %s --to %d --replace".formatted(flow, firstSeq));
-                }
-            }
-        } catch (IOException | HeadraceException e) {
-            copy.put("failure", IoErrors.describe(e));
+    private void describe(Target target, long firstSeq, Map<String, Object> copy) throws IOException {
+        Progress stored = target.stored();
+        long deliveredSeq = stored == null ? 0 : stored.seq();
+        long undelivered = read.stream()
+                .flatMapToLong(SeqSet::stream)
+                .filter(seq -> seq > deliveredSeq && seq >= firstSeq)
+                .count();
+        if (undelivered > 0 && target instanceof Target.Transactional tables && tables.appliesChanges()) {
+            copy.put("undelivered", undelivered);
         }
-        found.add(copy);
+        if (deliveredSeq < firstSeq) {
+            return;
+        }
+        copy.put("firstSeq", firstSeq);
+        List<String> files = target instanceof Target.Replacing replacing
+                ? replacing.filesWith(seq -> read.stream().anyMatch(seqs -> seqs.contains(seq)))
+                : List.of();
+        if (!files.isEmpty()) {
+            copy.put("files", files);
+            // A rewind could not write the lines of expired records again, and is refused.
+            if (plan.history()
+                    .expiredAfter(
+                            firstSeq - 1,
+                            stream -> plan.config().reads(stream, plan.state().id()))
+                    .isEmpty()) {
+                copy.put(
+                        "rewind",
+                        "headrace flow rewind %s --to %d --replace"
+                                .formatted(plan.state().id(), firstSeq));
+                copy.put("repeats", repeating);
+            }
+        }
     }
 }

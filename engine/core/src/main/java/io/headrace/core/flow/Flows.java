@@ -121,17 +121,24 @@ public final class Flows implements Holds {
                 admit(state);
             }
         }
+        if (serving) {
+            warnOfOrphans();
+        }
+        admitNew();
+        members.join(all);
+    }
+
+    private void warnOfOrphans() {
         orphans.keySet()
                 .forEach(id -> LOG.warn(
                         "Flow '{}' has left the config. Put it back, name it in renamedFrom, or run 'headrace flow forget {}'.",
                         id,
                         id));
-        admitNew();
-        members.join(all);
     }
 
     public synchronized void serve() {
         if (!serving && !shutDown) {
+            warnOfOrphans();
             watchdog = watch();
         }
         serving = true;
@@ -141,6 +148,7 @@ public final class Flows implements Holds {
 
     /** Drains every flow, each after those that feed it. Returns whether all got to the end. */
     public boolean drain() {
+        warnOfOrphans();
         members.configs()
                 .keySet()
                 .forEach(id -> LOG.error(

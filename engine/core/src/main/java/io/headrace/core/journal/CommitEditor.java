@@ -75,6 +75,21 @@ public final class CommitEditor implements AutoCloseable {
         }
     }
 
+    /** Takes only the sequences from {@code fromSeq} on, of a commit that holds nothing but removed records. */
+    public void editTail(Commit commit, long firstSeq, long fromSeq) throws IOException {
+        flush();
+        builtFirstSeq = fromSeq;
+        builtMicros = commit.micros();
+        long endSeq = firstSeq;
+        for (commit.rewind(); commit.nextCounted(); ) {
+            endSeq += commit.batchCount();
+            if (endSeq > fromSeq) {
+                remove(commit.batchStream(), (int) Math.min(commit.batchCount(), endSeq - fromSeq), commit.isExpired());
+            }
+        }
+        flush();
+    }
+
     /** Hands over the commit that is being joined. Call it after the last {@link #edit}. */
     public void flush() throws IOException {
         endRemoval();

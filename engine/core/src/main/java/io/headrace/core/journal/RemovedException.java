@@ -14,7 +14,7 @@ public final class RemovedException extends HeadraceException {
     public RemovedException(String stream, long lastRemovedSeq) {
         super(
                 ErrorCode.RANGE_REMOVED,
-                "Records of stream '%s' up to sequence %d are no longer kept. Start from %d, or read only other streams."
+                "Records of stream '%s' up to sequence %d are no longer kept. Start from %d."
                         .formatted(stream, lastRemovedSeq, lastRemovedSeq + 1));
     }
 }

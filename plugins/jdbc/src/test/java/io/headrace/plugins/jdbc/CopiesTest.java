@@ -41,7 +41,9 @@ class CopiesTest {
         server.control("f/pause");
         mirror.source.run("INSERT INTO t VALUES (1), (2), (3)");
         server.awaitValues("c", "{\"id\":1}", "{\"id\":2}", "{\"id\":3}");
-        server.call("admin", "POST", "/v1/erase?yes=true&where=record:value('/id')%20eq%203", new byte[0]);
+        assertThat(server.call("admin", "POST", "/v1/erase?yes=true&where=record:value('/id')%20eq%203", new byte[0])
+                        .body())
+                .contains("has yet to apply 1 of these changes");
         server.control("f/resume");
         mirror.after();
         assertThat(mirror.copy.rows("SELECT id FROM t")).containsExactly("1", "2");
