@@ -41,7 +41,8 @@ final class ExcerptReader implements AutoCloseable {
         try {
             ExcerptTailer excerpts = tailer != null ? tailer : open();
             SegmentIndex.Run run = index.runFrom(from);
-            if (from != end && !excerpts.moveToIndex(Queues.CYCLES.toIndex(edition, run.excerpt()))) {
+            long wanted = Queues.CYCLES.toIndex(edition, run.excerpt());
+            if (from != end && (end == FAILED || excerpts.index() != wanted) && !excerpts.moveToIndex(wanted)) {
                 return FAILED;
             }
             try (DocumentContext excerpt = excerpts.readingDocument()) {

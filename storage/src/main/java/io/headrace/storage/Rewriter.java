@@ -26,6 +26,9 @@ import org.slf4j.LoggerFactory;
 public final class Rewriter implements JournalStore.Compactor, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Rewriter.class);
 
+    /** Covers a step, with the zeros that are written ahead of it. */
+    private static final long LEAST_FREE_BYTES = 2 << 20;
+
     /** A segment to rewrite, the streams that go from it, and how much of it will be left at most. */
     private record RewriteJob(ClosedSegment closed, Set<String> expired, long keptBytes) {
         int number() {
@@ -54,6 +57,7 @@ public final class Rewriter implements JournalStore.Compactor, AutoCloseable {
     private boolean isOldestFirst;
     private @Nullable RewriteJob job;
     private @Nullable SegmentRewrite running;
+    private long bytesBefore;
     private volatile long rewritten;
     private volatile long expiredBytes;
 
@@ -161,7 +165,7 @@ public final class Rewriter implements JournalStore.Compactor, AutoCloseable {
     private boolean hasRoomFor(RewriteJob next) {
         long needed =
                 next.expired().isEmpty() ? spareBytes : running == null ? Math.min(spareBytes, next.keptBytes()) : 0;
-        return disk.freeBytes(data.root()) >= needed + 2L * SegmentRewrite.STEP_BYTES;
+        return disk.freeBytes(data.root()) >= needed + LEAST_FREE_BYTES;
     }
 
     /** A segment that keeps failing must not hold up the others. Retention asks for an expiry again. */
@@ -185,10 +189,11 @@ public final class Rewriter implements JournalStore.Compactor, AutoCloseable {
             if (next.expired().isEmpty() && index != null && (index.isCompressed() || !compresses)) {
                 return true;
             }
+            bytesBefore = next.expired().isEmpty() ? 0 : segment.bytes();
             running = new SegmentRewrite(
                     data, disk, next.closed(), compresses, Removals.of(data, next.closed(), index, next.expired()));
         }
-        long bytesBefore = next.expired().isEmpty() ? 0 : segment.bytes();
+
         if (!running.step()) {
             return false;
         }

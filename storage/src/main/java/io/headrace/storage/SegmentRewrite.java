@@ -21,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * moves it into the segment's folder. Closing it earlier leaves the segment as it was. For one thread at a time.
  */
 final class SegmentRewrite implements Closeable {
-    /** A step reads this much, which takes a few milliseconds. */
-    static final int STEP_BYTES = 1 << 20;
+    /** A step reads this much and compresses one block at most, so a request that needs its core waits under a millisecond. */
+    private static final int STEP_BYTES = 128 << 10;
 
     /** A seek decompresses one block of about this size. Larger blocks would compress only a little better. */
     private static final int BLOCK_BYTES = 256 << 10;

@@ -25,11 +25,22 @@ final class SegmentScanner implements Closeable {
 
     private static final int READ_BYTES = 128 << 10;
 
+    /**
+     * A tailer takes over once this many commits' blocks have been read in a row. Opening one costs more than a seek, or a
+     * rare stream's block, takes without it.
+     */
+    private static final int BLOCKS_BEFORE_TAILER = 2;
+
+    /** Chronicle's framing and index put less than this between two blocks. */
+    private static final int GAP_BYTES = 8 << 10;
+
     private final ByteBuffer window = ByteBuffer.allocateDirect(Block.MAX_BYTES + READ_BYTES);
     private final Block block = new Block(window);
     private final BlockCodec codec = new BlockCodec();
     private Segment segment;
     private int edition;
+    private int blocksInRow;
+    private boolean isTailing;
     private @Nullable FileChannel file;
     private @Nullable SegmentIndex index;
 
@@ -95,16 +106,18 @@ final class SegmentScanner implements Closeable {
 
     /** Makes the next search start here. */
     void moveTo(long offset) {
+        blocksInRow = offset >= end && offset - end < GAP_BYTES ? blocksInRow : 0;
         end = offset;
     }
 
     /** The next sound block, valid until the next call, or null. */
     @Nullable
     Block next() throws IOException {
-        if (excerpts != null && index != null) {
-            if (end >= index.end().offset()) {
-                return null;
-            }
+        if (index != null && end >= index.end().offset()) {
+            return null;
+        }
+        isTailing |= blocksInRow >= BLOCKS_BEFORE_TAILER;
+        if (excerpts != null && isTailing) {
             long at = excerpts.read(end, window);
             windowStart = at;
             windowLength = at == ExcerptReader.FAILED ? 0 : window.limit();
@@ -150,12 +163,15 @@ final class SegmentScanner implements Closeable {
         }
         offset = at;
         end = at + block.length();
+        blocksInRow += plain.endsCommit() ? 1 : 0;
         return plain;
     }
 
     private void closeExcerpts() {
         CloseHelper.close(excerpts);
         excerpts = null;
+        isTailing = false;
+        blocksInRow = 0;
         windowLength = 0;
     }
 

@@ -241,7 +241,7 @@ class RewriteTest {
 
     @Test
     void chronicleReadsAnEditionFromAnyRunAndDamageToItsFramingCostsNothing() throws Exception {
-        storeAndStop(3);
+        storeAndStop(5);
         rewrite();
         SegmentIndex index = SegmentIndex.read(first());
         ByteBuffer memory = ByteBuffer.allocateDirect(Block.MAX_BYTES);
@@ -253,7 +253,7 @@ class RewriteTest {
             }
         }
         byte[] sound = Files.readAllBytes(first().file());
-        int framing = (int) index.runAt(JournalBound.atSeq(2)).offset() - Integer.BYTES;
+        int framing = (int) index.runAt(JournalBound.atSeq(4)).offset() - Integer.BYTES;
         for (int at : new int[] {0, 3, 20, 100, 300, framing, framing + 2, framing + 3}) {
             for (int bit : new int[] {0x01, 0x40, 0x80}) {
                 byte[] damaged = sound.clone();

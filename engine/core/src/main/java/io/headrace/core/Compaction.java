@@ -1,5 +1,6 @@
 package io.headrace.core;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -25,8 +26,11 @@ final class Compaction {
     /** Ingest at this rate keeps about half a core busy. Rewriting keeps up with less than this on half of another. */
     private static final double BUSY_BYTES_PER_SECOND = 64 << 20;
 
-    /** Beside busier ingest, each step is followed by a pause this many times as long. */
+    /** Beside busier ingest, and light ingest that needs no more, each step is followed by a pause this many times as long. */
     private static final int YIELDING_PAUSE = 15;
+
+    /** The rate of ingest is measured over this long, since most steps see no request at all. */
+    private static final long RATE_NANOS = MILLISECONDS.toNanos(100);
 
     /** With this many cores, one thread takes too small a share to slow ingest. */
     private static final int AMPLE_CORES = 8;
@@ -35,6 +39,7 @@ final class Compaction {
 
     private final JournalStore.Compactor rewriter;
     private final LongSupplier writtenBytes;
+    private double rate;
     private long lastBytes;
     private long lastNanos = System.nanoTime();
     private volatile String trouble = "";
@@ -76,17 +81,23 @@ final class Compaction {
     /** Returns the time until the next turn. */
     private long takeTurn() {
         long started = System.nanoTime();
-        long bytes = writtenBytes.getAsLong();
-        double rate = (bytes - lastBytes) * 1e9 / (started - lastNanos);
-        lastBytes = bytes;
-        lastNanos = started;
+        if (started - lastNanos >= RATE_NANOS) {
+            long bytes = writtenBytes.getAsLong();
+            rate = (bytes - lastBytes) * 1e9 / (started - lastNanos);
+            lastBytes = bytes;
+            lastNanos = started;
+        }
         if (!step()) {
             return trouble.isEmpty() ? IDLE_NANOS : RETRY_NANOS;
         }
         if (rate == 0 || Runtime.getRuntime().availableProcessors() >= AMPLE_CORES) {
             return 0;
         }
-        return (System.nanoTime() - started) * (rate < BUSY_BYTES_PER_SECOND ? 1 : YIELDING_PAUSE);
+        // Below the busy rate, the share of time that rewriting takes grows with ingest, up to a half.
+        double pause = rate < BUSY_BYTES_PER_SECOND
+                ? Math.min(YIELDING_PAUSE, 2 * BUSY_BYTES_PER_SECOND / rate - 1)
+                : YIELDING_PAUSE;
+        return (long) ((System.nanoTime() - started) * pause);
     }
 
     private synchronized boolean step() {

@@ -29,7 +29,7 @@ public interface JournalStore extends Journal, Closeable {
 
     /** Compresses and indexes closed segments. The thread that sweeps calls {@link #step}. */
     interface Compactor {
-        /** Works for a few milliseconds. Returns false if there is nothing to do now. After a failure it may be called again. */
+        /** Works for about a millisecond. Returns false if there is nothing to do now. After a failure it may be called again. */
         boolean step() throws IOException;
 
         /** How many segments it has rewritten. Safe for any thread. */
