@@ -75,6 +75,11 @@ public final class Rewriter implements JournalStore.Compactor, AutoCloseable {
     }
 
     @Override
+    public synchronized boolean isBehind() {
+        return waiting.size() > 1 || !expiring.isEmpty() || isOldestFirst;
+    }
+
+    @Override
     public synchronized boolean step() throws IOException {
         RewriteJob next = job != null ? job : choose();
         if (next == null || !hasRoomFor(next)) {

@@ -26,8 +26,11 @@ final class Compaction {
     /** Ingest at this rate keeps about half a core busy. Rewriting keeps up with less than this on half of another. */
     private static final double BUSY_BYTES_PER_SECOND = 64 << 20;
 
-    /** Beside busier ingest, and light ingest that needs no more, each step is followed by a pause this many times as long. */
+    /** Beside busier ingest, each step is followed by a pause this many times as long. */
     private static final int YIELDING_PAUSE = 15;
+
+    /** The longest pause beside light ingest, while nothing else is waiting. It delays fewer than one request in a hundred. */
+    private static final int LEISURELY_PAUSE = 200;
 
     /** The rate of ingest is measured over this long, since most steps see no request at all. */
     private static final long RATE_NANOS = MILLISECONDS.toNanos(100);
@@ -95,9 +98,9 @@ final class Compaction {
         }
         // Below the busy rate, the share of time that rewriting takes grows with ingest, up to a half.
         double pause = rate < BUSY_BYTES_PER_SECOND
-                ? Math.min(YIELDING_PAUSE, 2 * BUSY_BYTES_PER_SECOND / rate - 1)
+                ? Math.min(rewriter.isBehind() ? YIELDING_PAUSE : LEISURELY_PAUSE, 2 * BUSY_BYTES_PER_SECOND / rate - 1)
                 : YIELDING_PAUSE;
-        return (long) ((System.nanoTime() - started) * pause);
+        return Math.min(IDLE_NANOS, (long) ((System.nanoTime() - started) * pause));
     }
 
     private synchronized boolean step() {

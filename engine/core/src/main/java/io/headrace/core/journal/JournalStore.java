@@ -32,6 +32,9 @@ public interface JournalStore extends Journal, Closeable {
         /** Works for about a millisecond. Returns false if there is nothing to do now. After a failure it may be called again. */
         boolean step() throws IOException;
 
+        /** Whether more is waiting than the segment that was closed last, or retention is waiting. */
+        boolean isBehind();
+
         /** How many segments it has rewritten. Safe for any thread. */
         long rewritten();
     }

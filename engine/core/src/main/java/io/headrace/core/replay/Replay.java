@@ -47,7 +47,7 @@ public final class Replay implements Closeable {
     public interface Transform {
         void apply(RecordView record, Consumer<FlowRecord> out);
 
-        /** Whether the transform takes records of this stream. It is not given any others. Any thread may ask. */
+        /** Whether the transform takes records of this stream. It is not given any others.  */
         default boolean reads(String stream) {
             return true;
         }
@@ -98,10 +98,10 @@ public final class Replay implements Closeable {
         this.left = query.limit();
         // Without this a replay could chase a busy writer for ever.
         this.beyond = query.follow() ? query.beyond() : query.beyond().or(JournalBound.afterSeq(journal.durableSeq()));
-        this.commits = new CommitCursor(new ReadAhead(
+        this.commits = new CommitCursor(
                 query.streams().isEmpty() && transform == null
                         ? journal.openAt(query.from())
-                        : journal.openAt(query.from(), this::wants)));
+                        : journal.openAt(query.from(), this::wants));
         try {
             this.expiredAtStart = journal.expired();
             if (query.from() != JournalBound.START) {
