@@ -84,8 +84,10 @@ final class Compaction {
     /** Returns the time until the next turn. */
     private long takeTurn() {
         long started = System.nanoTime();
+        long bytes = writtenBytes.getAsLong();
+        rate = Math.max(
+                rate, (bytes - lastBytes) * 1e9 / Math.max(RATE_NANOS, started - lastNanos)); // A burst counts at once.
         if (started - lastNanos >= RATE_NANOS) {
-            long bytes = writtenBytes.getAsLong();
             rate = (bytes - lastBytes) * 1e9 / (started - lastNanos);
             lastBytes = bytes;
             lastNanos = started;
