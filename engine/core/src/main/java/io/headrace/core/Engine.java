@@ -148,7 +148,7 @@ public final class Engine implements AutoCloseable {
             });
             JournalStore.Pruner pruner = engine.journal.pruner();
             if (pruner != null) {
-                engine.sweeper = new Sweeper(pruner, engine.flows, engine.clock, engine.metrics);
+                engine.sweeper = new Sweeper(pruner, engine.flows.holds(), engine.clock, engine.metrics);
             }
             return engine;
         } catch (IOException | RuntimeException e) {

@@ -21,15 +21,12 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * A server's flows, matched to what the journal remembers. While the journal has a flow that the config lacks, no new
  * flow starts: it may be that flow under another id, and would deliver everything again. Safe for any thread.
  */
-public final class Flows implements Holds {
+public final class Flows {
     private static final Logger LOG = LoggerFactory.getLogger(Flows.class);
 
     private final Services services;
@@ -242,25 +239,9 @@ public final class Flows implements Holds {
         };
     }
 
-    @Override
-    public List<String> release(Stretch stretch) throws IOException {
-        if (holders(stretch, flow -> true).isEmpty()) {
-            for (Flow flow : admitted.values()) {
-                flow.beforeRemoval(stretch.lastSeq());
-            }
-        }
-        return nudged(services.history().release(stretch.lastSeq(), () -> holders(stretch, flow -> true)));
-    }
-
-    @Override
-    public List<String> release(String stream, Stretch stretch) throws IOException {
-        Predicate<Flow> readers = flow -> flow.reads(stream);
-        for (Flow flow : admitted.values()) {
-            if (flow.errors().concerns(stream) && holders(stretch, readers).isEmpty()) {
-                flow.beforeRemoval(stretch.lastSeq());
-            }
-        }
-        return nudged(services.history().release(stream, stretch.lastSeq(), () -> holders(stretch, readers)));
+    /** What retention must ask before it removes records. */
+    public Holds holds() {
+        return new FlowHolds(services.history(), admitted, orphans.keySet(), () -> configs.keySet());
     }
 
     /** Stops every flow once it has finished its output, until {@link #goOn}. With {@code settles}, failing targets try once more. */
@@ -302,32 +283,6 @@ public final class Flows implements Holds {
     /** The flows that the journal remembers and the config lacks. */
     public List<String> orphanIds() {
         return List.copyOf(orphans.keySet());
-    }
-
-    private List<String> nudged(List<String> holders) {
-        holders.stream().map(admitted::get).filter(Objects::nonNull).forEach(Flow::nudge);
-        return holders;
-    }
-
-    @Override
-    public List<String> foresee(ToLongFunction<String> throughSeq) throws IOException {
-        List<String> warnings = new ArrayList<>();
-        for (Flow flow : admitted.values()) {
-            warnings.add(flow.foresee(throughSeq));
-        }
-        warnings.removeIf(String::isEmpty);
-        return warnings;
-    }
-
-    /** A flow that has not started or has left the config has no known position, so it holds every record. */
-    private List<String> holders(Stretch stretch, Predicate<Flow> readers) {
-        return Stream.concat(
-                        orphans.keySet().stream(),
-                        configs.keySet().stream()
-                                .filter(id -> Optional.ofNullable(admitted.get(id))
-                                        .map(flow -> readers.test(flow) && flow.holds(stretch))
-                                        .orElse(true)))
-                .toList();
     }
 
     /** Names the flows that are stalled, or is empty. */

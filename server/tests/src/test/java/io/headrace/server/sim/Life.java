@@ -205,7 +205,7 @@ final class Life implements AutoCloseable {
         if (flows == null) {
             openFlows();
         }
-        retention.sweep(flaw == Flaw.RETENTION_IGNORES_FLOWS ? stretch -> List.of() : flows, clock);
+        retention.sweep(flaw == Flaw.RETENTION_IGNORES_FLOWS ? stretch -> List.of() : flows.holds(), clock);
     }
 
     @Override
