@@ -1,6 +1,7 @@
 package io.headrace.plugins.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.io.Disk;
 import java.io.IOException;
@@ -57,7 +58,11 @@ final class Announcements {
     /** Empties it, making it if need be. */
     void clear() throws IOException {
         if (length != 0) {
+            boolean isNew = !Files.exists(path);
             Files.write(path, new byte[0]);
+            if (isNew) { // Otherwise power loss could take the list, and leave a file that it names.
+                disk.syncFolder(requireNonNull(path.getParent()));
+            }
             length = 0;
         }
     }
