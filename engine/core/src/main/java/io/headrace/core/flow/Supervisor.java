@@ -143,6 +143,7 @@ final class Supervisor {
     }
 
     private long end() {
+        step.cancelTimer();
         ended.complete(null);
         return Step.WHEN_WOKEN;
     }

@@ -44,6 +44,14 @@ public final class Step {
         }
     }
 
+    /** Call it when the work has ended for good, since a distant timer would keep all of its memory until then. */
+    public synchronized void cancelTimer() {
+        if (timer != null) {
+            timer.cancel(false);
+            timer = null;
+        }
+    }
+
     private void takeTurn() {
         int answered = wakes.get();
         long pauseNanos = turn.getAsLong();
