@@ -278,6 +278,18 @@
         </exclusions>
       </dependency>
       <dependency>
+        <groupId>io.krakens</groupId>
+        <artifactId>java-grok</artifactId>
+        <version>0.1.9</version>
+        <exclusions>
+          <!-- Only the library's pattern files are used. -->
+          <exclusion>
+            <groupId>org.apache.commons</groupId>
+            <artifactId>commons-lang3</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>org.roaringbitmap</groupId>
         <artifactId>RoaringBitmap</artifactId>
         <version>1.3.0</version>

@@ -178,7 +178,7 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
             case "keep" -> new Keep().create(new Keep.Config(EVERY), route);
             case "remove" -> new Remove().create(new Remove.Config(EVERY), route);
             case "convert" -> converting(FieldType.DECIMAL);
-            case "mask" -> new Mask().create(new Mask.Config(EVERY, "x", 0, true, null), route);
+            case "mask" -> new Mask().create(new Mask.Config(EVERY, "x", 0, true, null, List.of()), route);
             case "flatten" -> new Flatten().create(new Flatten.Config(FieldPath.ROOT, ".", true), route);
             case "split" -> new Split().create(new Split.Config(ITEMS, false), route);
             case "parse" ->
@@ -196,7 +196,14 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
     private static Stage converting(FieldType type) {
         return new Convert()
                 .create(
-                        new Convert.Config(Map.of(EVERY.get(0), type, EVERY.get(1), type), null, ZoneOffset.UTC, null),
+                        new Convert.Config(
+                                Map.of(EVERY.get(0), type, EVERY.get(1), type),
+                                null,
+                                ZoneOffset.UTC,
+                                null,
+                                null,
+                                null,
+                                null),
                         Route.NONE);
     }
 }

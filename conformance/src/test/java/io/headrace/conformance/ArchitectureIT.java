@@ -43,7 +43,7 @@ class ArchitectureIT {
     @ParameterizedTest
     @CsvSource({
         "engine, com.fasterxml.jackson.core..",
-        "kit, javax.net.. com.fasterxml.jackson.core..",
+        "kit, javax.net.. javax.crypto.. com.fasterxml.jackson.core..",
         "core, com.lmax.disruptor.. org.roaringbitmap..",
         "storage, io.headrace.core.. net.openhft.. com.github.luben.zstd..",
         "cluster, io.headrace.core.. io.headrace.plugins.kafka org.apache.kafka..",

@@ -137,7 +137,7 @@ class ClassPathIT {
         await().until(() -> web.targets().contains("/landed") && server.out().contains("\"card\":\"xx\""));
 
         server.settle("formats");
-        for (Format format : Format.all()) {
+        for (Format format : Format.all().stream().filter(Format::isWritable).toList()) {
             byte[] landed = Files.readAllBytes(
                     Output.files(shell.path("out-" + format.word())).get(0));
             String stream = "back-" + format.word();
@@ -170,6 +170,7 @@ class ClassPathIT {
 
     private static String filesTargets() {
         return Format.all().stream()
+                .filter(Format::isWritable)
                 .map(format -> "{id: %1$s, type: files, root: out-%1$s, format: %1$s}".formatted(format.word()))
                 .collect(Collectors.joining(", ", "[", "]"));
     }

@@ -19,7 +19,7 @@ final class FormatOptions {
             names = "--format",
             paramLabel = "F",
             description =
-                    "json, ndjson, text, csv, tsv, xml, avro, parquet or sdc. Default: by the name's ending, or json.")
+                    "json, ndjson, text, csv, tsv, xml, avro, parquet, sdc, apache, nginx, grok, regex, logfmt or cef. Default: by the name's ending, or json.")
     private @Nullable Format format;
 
     @Option(

@@ -102,7 +102,9 @@ class GeneratedRecordsIT {
     void eachIsDeliveredWithEqualValuesOrFailsAtADocumentedLimit() throws Exception {
         List<String> flows = new ArrayList<>();
         TRIALS.forEach(trial -> flows.add(flow(trial.id(), trial.stages(), "ndjson")));
-        Format.all().stream().forEach(format -> flows.add(flow(format.word(), typing(), format.word())));
+        Format.all().stream()
+                .filter(Format::isWritable)
+                .forEach(format -> flows.add(flow(format.word(), typing(), format.word())));
         shell.write("c.yaml", "flows:\n" + String.join("\n", flows));
         Child server = shell.sh("JAVA_OPTS=-Xmx256m exec headrace run c.yaml --http 0 --admin 0")
                 .awaitReady();
@@ -126,7 +128,7 @@ class GeneratedRecordsIT {
                             ? input.equals(landed) || isEqual(parse(input), parse(landed))
                             : isEqual(trial.model().apply((ObjectNode) parse(input)), parse(landed)));
         }
-        for (Format format : Format.all()) {
+        for (Format format : Format.all().stream().filter(Format::isWritable).toList()) {
             List<String> landed = landed(format);
             check(format.word(), landed, errors, (input, back) -> input.equals(back) || isHeldBy(format, input, back));
         }

@@ -10,6 +10,7 @@ public enum ErrorCode {
     INVALID_UTF8,
     INVALID_TEXT,
     CSV_INVALID,
+    LINE_MISMATCH,
     XML_INVALID,
     AVRO_INVALID,
     PARQUET_INVALID,

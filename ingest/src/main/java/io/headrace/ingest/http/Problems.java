@@ -27,6 +27,7 @@ public final class Problems {
                             INVALID_UTF8,
                             INVALID_TEXT,
                             CSV_INVALID,
+                            LINE_MISMATCH,
                             XML_INVALID,
                             AVRO_INVALID,
                             PARQUET_INVALID,

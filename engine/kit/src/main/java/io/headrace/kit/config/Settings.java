@@ -52,6 +52,7 @@ public final class Settings {
                     orElse(
                             text -> ZoneId.of(text, ZoneId.SHORT_IDS),
                             "a time zone. Write it like UTC, Europe/Oslo or +02:00.")),
+            parser(Locale.class, orElse(Settings::parseLocale, "a locale. Write it like de, de-CH or en-IN.")),
             parser(Pattern.class, Settings::parseRegex),
             parser(Path.class, Settings::parsePath),
             parser(Address.class, Address::parse));
@@ -301,5 +302,14 @@ public final class Settings {
             case "false" -> false;
             default -> throw new IllegalArgumentException(Names.quote(text) + " is not a switch. Use true or false.");
         };
+    }
+
+    private static Locale parseLocale(String text) {
+        Locale locale = Locale.forLanguageTag(text.replace('_', '-'));
+        if (locale.getLanguage().isEmpty()
+                || !List.of(Locale.getAvailableLocales()).contains(locale)) {
+            throw new IllegalArgumentException(text);
+        }
+        return locale;
     }
 }

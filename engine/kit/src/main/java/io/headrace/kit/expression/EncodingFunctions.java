@@ -2,6 +2,7 @@ package io.headrace.kit.expression;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headrace.engine.value.TextBuffer;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Base64;
@@ -13,7 +14,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** {@code base64:}, {@code uuid:}, and the {@code str:} functions for URLs, XML and Java escapes. */
+/** {@code base64:}, {@code json:}, {@code uuid:}, and the {@code str:} functions for URLs, XML and Java escapes. */
 final class EncodingFunctions {
     private static final Map<String, String> ENTITIES =
             Map.of("lt", "<", "gt", ">", "amp", "&", "quot", "\"", "apos", "'");
@@ -42,6 +43,9 @@ final class EncodingFunctions {
         });
         library.add("base64:decodeString(s, charset)", call -> new String(decode(call), call.charset(1)));
         library.add("base64:decodeBytes(s)", EncodingFunctions::decode);
+        library.add(
+                "json:encode(value)",
+                call -> call.value(0).writeJson(new TextBuffer()).toString());
         library.add("uuid:uuid()", call -> UUID.randomUUID().toString());
         library.add("uuid()", call -> UUID.randomUUID().toString());
     }

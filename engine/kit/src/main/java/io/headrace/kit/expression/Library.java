@@ -40,6 +40,7 @@ public final class Library {
         RecordFunctions.addTo(this);
         StringFunctions.addTo(this);
         EncodingFunctions.addTo(this);
+        HashFunctions.addTo(this);
         MathFunctions.addTo(this);
         TimeFunctions.addTo(this);
         TimeParts.addTo(this);

@@ -7,6 +7,9 @@ import java.util.function.DoubleUnaryOperator;
 
 /** {@code math:}. Null gives null, and numbers of different types widen. */
 final class MathFunctions {
+    /** As many as a decimal's scale may have in {@code convert}. */
+    private static final int MOST_DIGITS = 1000;
+
     private MathFunctions() {}
 
     static void addTo(Library library) {
@@ -29,6 +32,7 @@ final class MathFunctions {
             }
             return n.isNull() ? n : call.out.setWhole(n.isFloating() ? Math.round(n.fraction()) : n.whole());
         });
+        library.addInPlace("math:roundTo(n, digits)", MathFunctions::roundTo);
         library.addInPlace("math:max(a, b)", call -> extreme(call.value(0), call.value(1), true, call.out));
         library.addInPlace("math:min(a, b)", call -> extreme(call.value(0), call.value(1), false, call.out));
     }
@@ -45,6 +49,24 @@ final class MathFunctions {
                     greatest ? Math.max(a.fraction(), b.fraction()) : Math.min(a.fraction(), b.fraction()));
         }
         return out.setWhole(greatest ? Math.max(a.whole(), b.whole()) : Math.min(a.whole(), b.whole()));
+    }
+
+    /** Rounds the number as it is written, so that 2.675 gives 2.68 although the nearest double is below it. */
+    private static Value roundTo(FunctionCall call) {
+        Value n = call.value(0);
+        int digits = call.integer(1);
+        if (digits < -MOST_DIGITS || digits > MOST_DIGITS) {
+            throw call.value(1).isNot("a number of digits from -" + MOST_DIGITS + " to " + MOST_DIGITS);
+        }
+        if (n.isNull()) {
+            return n;
+        }
+        BigDecimal rounded = n.decimal().setScale(digits, RoundingMode.HALF_UP);
+        return n.isDecimal()
+                ? call.out.set(rounded.setScale(Math.max(0, digits)))
+                : n.isFloating()
+                        ? call.out.setFraction(rounded.doubleValue())
+                        : call.out.setWhole(rounded.longValueExact());
     }
 
     private static Value toward(FunctionCall call, RoundingMode mode, DoubleUnaryOperator round) {

@@ -1,9 +1,12 @@
 package io.headrace.kit.files;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Inlined;
 import io.headrace.kit.format.Format;
+import io.headrace.kit.format.Multiline;
 import io.headrace.kit.format.ReadOptions;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -29,6 +32,10 @@ public record FileOptions(
         @Setting(doc = "Whether records get the fields hdr__file_name and hdr__file_size.", fallback = "false")
         boolean fileColumns,
 
+        @Setting(doc = "Joins the lines of one event, such as a stack trace, into one record.", optional = true)
+        @Nullable
+        Multiline multiline,
+
         @Setting(doc = "") ReadOptions reading)
         implements Inlined {
     /** Names that copiers, browsers, editors and the files target use while they write. */
@@ -37,6 +44,9 @@ public record FileOptions(
 
     public FileOptions {
         Optional.ofNullable(stream).ifPresent(Names::requireWritableStream);
+        format = format == null && multiline != null ? Format.TEXT : format;
+        reading.requireFit(format);
+        Multiline.requireText(multiline, requireNonNullElse(format, Format.JSON), reading);
     }
 
     public static boolean isUnfinished(String name) {

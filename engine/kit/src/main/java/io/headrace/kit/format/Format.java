@@ -131,6 +131,10 @@ public final class Format implements OpenChoice {
         return requireNonNull(type);
     }
 
+    public boolean isWritable() {
+        return type == null || type instanceof FormatType.Writable;
+    }
+
     /** The provider's writing side, or an {@link IllegalArgumentException} if it has none. */
     public FormatType.Writable<?> writer() {
         if (type instanceof FormatType.Writable<?> writable) {

@@ -106,6 +106,14 @@ public final class ReadOptions extends OpenOptions {
         return new ReadOptions(rest);
     }
 
+    /** Throws an {@link IllegalArgumentException} if the format cannot be read with these options, so that a config check finds that. */
+    public void requireFit(@Nullable Format format) {
+        if (format != null && (format.is("grok") || format.is("regex")) && get("linePattern") == null) {
+            throw new IllegalArgumentException(
+                    "the format " + format + " needs linePattern, such as '%{IP:client} %{GREEDYDATA:rest}'.");
+        }
+    }
+
     public <R> boolean givePlainJson(FormatType<R> type) {
         return type.givesPlainJson(of(type));
     }

@@ -32,6 +32,7 @@ public final class Records implements Closeable {
     private final Limits limits;
     private @Nullable Decoder decoder;
     private int @Nullable [] ends;
+    private @Nullable Multiline multiline;
     private long count;
 
     public Records(Format format, Content content, ReadOptions options, Limits limits) {
@@ -57,6 +58,12 @@ public final class Records implements Closeable {
         };
     }
 
+    /** For text, makes one record of each event's lines, unless {@code rule} is null. */
+    public Records joiningLinesBy(@Nullable Multiline rule) {
+        multiline = rule;
+        return this;
+    }
+
     /** For JSON lines, notes where the containers of each record end. See {@link JsonScanner#noteEndsIn}. */
     public Records notingEndsIn(int[] containerEnds) {
         ends = containerEnds;
@@ -69,7 +76,9 @@ public final class Records implements Closeable {
      * @throws HeadraceException if nothing more can be read
      */
     public @Nullable Item next() throws IOException {
-        if (decoder == null) {
+        if (decoder == null && multiline != null) {
+            decoder = multiline.decoder(content, options.charset(), limits);
+        } else if (decoder == null) {
             decoder = options.changes()
                     .unwrap(
                             format == Format.JSON || format == Format.NDJSON
@@ -112,7 +121,7 @@ public final class Records implements Closeable {
     static Decoder decoder(Format format, Content content, ReadOptions options, Limits limits) throws IOException {
         if (format.isBuiltIn()) {
             return format == Format.TEXT
-                    ? new TextDecoder(content, options, limits)
+                    ? new TextDecoder(content, options.charset(), limits)
                     : new JsonDecoder(format, content, options, limits);
         }
         Decoder decoder = options.decoder(format.type(), content, limits);

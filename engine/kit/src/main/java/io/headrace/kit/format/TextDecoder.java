@@ -11,15 +11,18 @@ import io.headrace.kit.json.JsonSequence;
 import io.headrace.kit.json.Lines;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import org.jspecify.annotations.Nullable;
 
 /** A record for each line that is not blank. */
-final class TextDecoder implements Decoder {
+public final class TextDecoder implements Decoder {
     private final TextInput text;
     private final InputWindow window;
     private final Limits limits;
+    private long line;
+    private boolean keepsBlankLines;
 
-    TextDecoder(Content content, ReadOptions options, Limits limits) throws IOException {
-        this.text = new TextInput(content, options.charset());
+    public TextDecoder(Content content, @Nullable Charset charset, Limits limits) throws IOException {
+        this.text = new TextInput(content, charset);
         this.window = text.window();
         this.limits = limits;
     }
@@ -28,6 +31,7 @@ final class TextDecoder implements Decoder {
     public boolean next(Item item) throws IOException {
         while (window.holds(1)) {
             item.offset = window.offset();
+            line = window.line();
             int lineEnd = Lines.endOf(window.bytes(), window.start(), window.end());
             if (lineEnd - window.start() > limits.maxRequestBytes()) {
                 TextInput.rejectLine(window, item, Records.tooLarge("Line " + window.line(), limits));
@@ -38,7 +42,7 @@ final class TextDecoder implements Decoder {
             }
             int start = Lines.withoutBom(window.bytes(), window.start(), lineEnd);
             int end = Lines.withoutCr(window.bytes(), start, lineEnd);
-            boolean isBlank = JsonSequence.skipBlank(window.bytes(), start, end) == end;
+            boolean isBlank = !keepsBlankLines && JsonSequence.skipBlank(window.bytes(), start, end) == end;
             if (!isBlank) {
                 take(start, end, item);
             }
@@ -48,6 +52,16 @@ final class TextDecoder implements Decoder {
             }
         }
         return false;
+    }
+
+    TextDecoder keepingBlankLines() {
+        keepsBlankLines = true;
+        return this;
+    }
+
+    /** The number of the line that was read last, from 1. */
+    public long line() {
+        return line;
     }
 
     private void take(int start, int end, Item item) {

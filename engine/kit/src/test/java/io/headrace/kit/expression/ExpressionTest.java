@@ -31,6 +31,16 @@ class ExpressionTest {
     @ParameterizedTest
     @CsvSource(delimiter = '→', quoteCharacter = '`', textBlock = """
             ${record:value('/price')} → 1.10
+            ${math:roundTo(2.675, 2)} → 2.68
+            ${math:roundTo(-2.5, 0)} → -3.0
+            ${math:roundTo(1250, -2)} → 1300
+            ${math:roundTo(null, 2)} → null
+            ${hash:sha256('abc')} → "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
+            ${hash:md5('')} → "d41d8cd98f00b204e9800998ecf8427e"
+            ${hash:sha1(null)} → null
+            ${hash:hmacSha256('what do ya want for nothing?', 'Jefe')} → "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843"
+            ${json:encode('a')} → "\\"a\\""
+            ${json:encode(record:value('/price'))} → "1.10"
             ${record:value('/price') * 2} → 2.2
             ${record:value('/big') + 1} → 123456789012345678901234567891
             ${record:value('/k') + record:value('/twice')} → 3

@@ -66,6 +66,17 @@ class TailTest {
     }
 
     @Test
+    void startsAtTheEndOnlyTheFirstTimeAndFollowsSubfolders() throws IOException {
+        settings += ", start: latest, recursive: true";
+        Files.createDirectory(logs.resolve("web"));
+        append("web/a.log", "old\nhal");
+        assertThat(readOnce()).isEmpty();
+        append("web/a.log", "f\n");
+        append("a.log", "new file\n");
+        assertThat(readOnce()).containsExactlyInAnyOrder("half", "new file");
+    }
+
+    @Test
     void followsALogIntoItsCompressedCopy() throws IOException {
         append("a.log", "1\n");
         readOnce();

@@ -128,6 +128,7 @@ class PublicFilesTest {
                 .filter(file -> !file.toString().endsWith(".md"))
                 .toList();
         server.start(Format.all().stream()
+                .filter(Format::isWritable)
                 .map(format ->
                         "%1$s: {from: s, targets: [{type: files, root: %1$s, format: %1$s}]}".formatted(format.word()))
                 .collect(Collectors.joining(", ", "flows: {", "}")));
@@ -145,7 +146,7 @@ class PublicFilesTest {
         List<JsonNode> values = server.values("s").stream().map(Json::parse).toList();
         assertThat(values).hasSizeGreaterThan(3000);
         String documented = Files.readString(Project.ROOT.resolve("docs/reference/files-target.md"));
-        for (Format format : Format.all()) {
+        for (Format format : Format.all().stream().filter(Format::isWritable).toList()) {
             server.settle(format.word());
             List<String> codes = server.errorCodes(format.word());
             long held = values.stream().filter(value -> holds(format, value)).count();

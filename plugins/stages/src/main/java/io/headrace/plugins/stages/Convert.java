@@ -12,6 +12,7 @@ import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.Value;
+import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -28,6 +29,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Changes the types of fields. */
 public final class Convert extends BuiltIn<Convert.Config> {
+    /** The values of {@code epoch}. */
+    public enum EpochUnit {
+        SECONDS(0),
+        MILLISECONDS(3),
+        MICROSECONDS(6),
+        NANOSECONDS(9);
+
+        /** The unit is ten to the minus this of a second. */
+        final int digits;
+
+        EpochUnit(int digits) {
+            this.digits = digits;
+        }
+    }
+
     /** The config of a {@code convert} stage. */
     public record Config(
             @Setting(
@@ -51,7 +67,25 @@ public final class Convert extends BuiltIn<Convert.Config> {
                     min = "0",
                     max = "1000")
             @Nullable
-            Integer scale) {
+            Integer scale,
+
+            @Setting(
+                    doc =
+                            "All the digits of a decimal, with those after the point. Parquet and Avro columns get this size. A value with more is an error.",
+                    optional = true,
+                    min = "1",
+                    max = "1000")
+            @Nullable
+            Integer precision,
+
+            @Setting(
+                    doc = "How text writes numbers, months and days, such as de for 1.234,56 and Dezember.",
+                    optional = true)
+            @Nullable
+            Locale locale,
+
+            @Setting(doc = "The unit of numbers that count time from 1970.", optional = true) @Nullable
+            EpochUnit epoch) {
         public Config {
             requireFields(fields.keySet());
             fields.forEach((path, type) -> {
@@ -60,13 +94,26 @@ public final class Convert extends BuiltIn<Convert.Config> {
                             path + " cannot be converted to a map or a list. Build one with an expression.");
                 }
             });
-            var unused = new Times(dateFormat, timeZone);
+            if (precision != null && (scale == null || scale > precision)) {
+                throw new IllegalArgumentException(
+                        "precision needs a scale that is no larger. Use scale: 0 for whole numbers.");
+            }
+            var unused = new Times(dateFormat, timeZone, locale, epoch);
         }
     }
 
     /** Types that cannot be inferred from the JSON or the value, and so are recorded with the field. */
     private static final Set<FieldType> UNSHOWN =
             EnumSet.of(FieldType.CHAR, FieldType.BYTE, FieldType.SHORT, FieldType.LONG, FieldType.FLOAT);
+
+    private static final Set<FieldType> NUMERIC = EnumSet.of(
+            FieldType.BYTE,
+            FieldType.SHORT,
+            FieldType.INTEGER,
+            FieldType.LONG,
+            FieldType.FLOAT,
+            FieldType.DOUBLE,
+            FieldType.DECIMAL);
 
     public Convert() {
         super(
@@ -78,24 +125,34 @@ public final class Convert extends BuiltIn<Convert.Config> {
     @Override
     public Stage create(Config config, Route route) {
         Value value = new Value();
-        Times times = new Times(config.dateFormat(), config.timeZone());
+        Times times = new Times(config.dateFormat(), config.timeZone(), config.locale(), config.epoch());
+        LocalNumbers local = config.locale() == null ? null : new LocalNumbers(config.locale());
         List<Consumer<Fields>> steps = new ArrayList<>();
         config.fields()
                 .forEach((pattern, type) -> steps.add(editing(pattern, (fields, path, place) -> {
                     fields.get(path, value);
                     try {
-                        fields.set(path, value.set(value.isNull() ? null : convert(value, type, config, times)));
+                        fields.set(path, value.set(value.isNull() ? null : convert(value, type, config, times, local)));
                     } catch (Times.DaylightGap gap) {
                         throw new RecordFault("CONVERSION_FAILED", path + ": " + gap.getMessage());
                     } catch (RecordFault | ArithmeticException | IllegalArgumentException | DateTimeException e) {
                         throw new RecordFault(
                                 "CONVERSION_FAILED",
                                 place.get() + ": "
-                                        + value.isNot(expected(type, config)).getMessage()
+                                        + value.isNot(expected(type, config)
+                                                        + (local != null && NUMERIC.contains(type)
+                                                                ? ", written like " + local.example()
+                                                                : ""))
+                                                .getMessage()
                                         + " Change the stage, or clean the field in an earlier one.");
                     }
                     if (UNSHOWN.contains(type) || (value.isNull() && type != FieldType.STRING)) {
                         fields.setType(path, type);
+                    }
+                    if (type == FieldType.DECIMAL && config.precision() != null) {
+                        fields.setAttribute(
+                                path, "precision", config.precision().toString());
+                        fields.setAttribute(path, "scale", String.valueOf(config.scale()));
                     }
                 })));
         return (record, out) -> {
@@ -105,7 +162,8 @@ public final class Convert extends BuiltIn<Convert.Config> {
         };
     }
 
-    private static @Nullable Object convert(Value value, FieldType type, Config config, Times times) {
+    private static @Nullable Object convert(
+            Value value, FieldType type, Config config, Times times, @Nullable LocalNumbers local) {
         if (type == FieldType.STRING) {
             return !value.isContainer() && value.object() instanceof Temporal
                     ? times.format(value)
@@ -115,12 +173,18 @@ public final class Convert extends BuiltIn<Convert.Config> {
         if (value.isContainer() || text.isEmpty()) {
             return value.isContainer() ? value.decimal() : null; // A container throws. Empty text is null.
         }
+        if (local != null
+                && NUMERIC.contains(type)
+                && value.kind() == Value.Kind.TEXT
+                && !(value.object() instanceof Temporal)) {
+            text = local.plain(text);
+        }
         Value number = new Value()
                 .set(
                         value.object() instanceof Temporal
-                                ? (Object) requireNonNull(value.instant()).toEpochMilli()
+                                ? times.toNumber(requireNonNull(value.instant()))
                                 : value.kind() == Value.Kind.BOOLEAN ? (Object) (value.bool() ? 1 : 0) : text);
-        Integer scale = config.scale();
+
         return switch (type) {
             case BOOLEAN -> bool(text);
             case CHAR -> Optional.of(text).filter(one -> one.length() == 1).orElseThrow(IllegalArgumentException::new);
@@ -130,8 +194,7 @@ public final class Convert extends BuiltIn<Convert.Config> {
             case INTEGER -> Integer.valueOf(number.decimal().intValueExact());
             case LONG -> Long.valueOf(number.decimal().longValueExact());
             case DOUBLE -> Double.valueOf(number.fraction());
-            case DECIMAL ->
-                scale == null ? number.decimal() : number.decimal().setScale(scale, RoundingMode.UNNECESSARY);
+            case DECIMAL -> decimal(number.decimal(), config);
             case BYTE_ARRAY ->
                 value.object() instanceof byte[] bytes ? bytes : value.string().getBytes(UTF_8);
             case DATE -> times.read(value).toLocalDate();
@@ -139,6 +202,14 @@ public final class Convert extends BuiltIn<Convert.Config> {
             case DATETIME -> times.read(value).toInstant();
             default -> times.read(value);
         };
+    }
+
+    private static BigDecimal decimal(BigDecimal number, Config config) {
+        BigDecimal scaled = config.scale() == null ? number : number.setScale(config.scale(), RoundingMode.UNNECESSARY);
+        if (config.precision() != null && scaled.precision() > config.precision()) {
+            throw new ArithmeticException();
+        }
+        return scaled;
     }
 
     private static String expected(FieldType type, Config config) {
@@ -155,11 +226,16 @@ public final class Convert extends BuiltIn<Convert.Config> {
             case DOUBLE, DECIMAL ->
                 type == FieldType.DOUBLE || config.scale() == null
                         ? "a number"
-                        : "a number with at most " + config.scale() + " digits after the point";
+                        : "a number with at most " + config.scale() + " digits after the point"
+                                + (config.precision() == null
+                                        ? ""
+                                        : " and " + (config.precision() - config.scale()) + " before it");
             case DATE, TIME, DATETIME, ZONED_DATETIME ->
-                config.dateFormat() != null
-                        ? "a time like " + config.dateFormat()
-                        : "ISO 8601 or milliseconds since 1970, and there is no dateFormat";
+                config.epoch() != null
+                        ? "a time, or " + config.epoch().name().toLowerCase(Locale.ROOT) + " since 1970"
+                        : config.dateFormat() != null
+                                ? "a time like " + config.dateFormat()
+                                : "ISO 8601 or milliseconds since 1970, and there is no dateFormat";
             default -> "a single value";
         };
     }

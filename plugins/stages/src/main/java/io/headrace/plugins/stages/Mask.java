@@ -32,9 +32,20 @@ public final class Mask extends BuiltIn<Mask.Config> {
             boolean keepLength,
 
             @Setting(doc = "A regular expression. With it, only its matches are masked.", optional = true) @Nullable
-            Pattern regex) {
+            Pattern regex,
+
+            @Setting(
+                    doc =
+                            "The numbers of the groups of regex that stay readable. With it, all else in the value is hidden.")
+            List<Integer> showGroups) {
         public Config {
             requireFields(fields);
+            int groups = regex == null ? 0 : regex.matcher("").groupCount();
+            if (showGroups.stream().anyMatch(group -> group < 1 || group > groups)
+                    || (!showGroups.isEmpty() && keepLast > 0)) {
+                throw new IllegalArgumentException(
+                        "showGroups needs a regex that has those groups, counted from 1, and no keepLast.");
+            }
         }
     }
 

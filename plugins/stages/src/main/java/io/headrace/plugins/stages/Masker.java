@@ -10,6 +10,7 @@ import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.record.TableAttributes;
+import java.util.BitSet;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -78,9 +79,29 @@ final class Masker {
 
     private String mask(String text) {
         Pattern regex = config.regex();
+        if (regex != null && !config.showGroups().isEmpty()) {
+            return showingGroups(regex.matcher(text), text);
+        }
         return regex == null
                 ? hide(text)
                 : regex.matcher(text).replaceAll(found -> Matcher.quoteReplacement(hide(found.group())));
+    }
+
+    /** Hides all but the chosen groups of each match, and so hides a value without a match whole. */
+    private String showingGroups(Matcher found, String text) {
+        BitSet shown = new BitSet();
+        while (found.find()) {
+            config.showGroups().stream()
+                    .filter(group -> found.start(group) >= 0)
+                    .forEach(group -> shown.set(found.start(group), found.end(group)));
+        }
+        StringBuilder result = new StringBuilder();
+        for (int start = 0, end; start < text.length(); start = end) {
+            end = shown.get(start) ? shown.nextClearBit(start) : shown.nextSetBit(start);
+            end = end < 0 ? text.length() : end;
+            result.append(shown.get(start) ? text.substring(start, end) : hide(text.substring(start, end)));
+        }
+        return result.toString();
     }
 
     /** Writes the container straight to JSON, since Java's maps and lists would take many times its size. */

@@ -59,6 +59,7 @@ public final class Parse extends BuiltIn<Parse.Config> {
         public Config {
             field.requireSingle();
             into.requireSingle();
+            reading.requireFit(format);
         }
     }
 
@@ -80,9 +81,12 @@ public final class Parse extends BuiltIn<Parse.Config> {
     @Override
     public Stage create(Config config, Route route) {
         FlowRecord child = new FlowRecord(route);
-        ReadOptions ofText = config.reading().with("charset", UTF_8);
+        boolean matchesWhole = (config.format().is("grok") || config.format().is("regex"))
+                && config.reading().get("eachLine") == null;
+        ReadOptions ofBytes = matchesWhole ? config.reading().with("eachLine", false) : config.reading();
+        ReadOptions ofText = ofBytes.with("charset", UTF_8);
         return (record, out) -> {
-            List<ParsedValue> results = read(config, ofText, record);
+            List<ParsedValue> results = read(config, ofText, ofBytes, record);
             if (config.multiple() == Multiple.LIST) {
                 out.emit(put(asList(results), config.into(), record));
             } else if (results.size() == 1) {
@@ -134,7 +138,7 @@ public final class Parse extends BuiltIn<Parse.Config> {
         return record;
     }
 
-    private static List<ParsedValue> read(Config config, ReadOptions ofText, FlowRecord record) {
+    private static List<ParsedValue> read(Config config, ReadOptions ofText, ReadOptions ofBytes, FlowRecord record) {
         Value value = new Value();
         record.fields().get(config.field(), value);
         byte[] bytes = value.kind() == Value.Kind.TEXT
@@ -149,7 +153,7 @@ public final class Parse extends BuiltIn<Parse.Config> {
         if (isText && config.format().isBinary()) {
             bytes = decodeBase64(bytes, config);
         }
-        ReadOptions options = isText ? ofText : config.reading();
+        ReadOptions options = isText ? ofText : ofBytes;
         if (options.get("schema") == null
                 && !record.attribute(AVRO_SCHEMA, value).isNull()) {
             options = options.with("schema", value.string());

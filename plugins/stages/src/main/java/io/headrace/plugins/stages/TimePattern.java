@@ -1,6 +1,7 @@
 package io.headrace.plugins.stages;
 
 import io.headrace.engine.value.Trees;
+import java.text.DateFormatSymbols;
 import java.text.ParsePosition;
 import java.text.SimpleDateFormat;
 import java.time.DateTimeException;
@@ -51,6 +52,7 @@ final class TimePattern {
             SimpleDateFormat before,
             SimpleDateFormat after) {}
 
+    private final DateFormatSymbols names;
     private final SimpleDateFormat whole;
     private final SimpleDateFormat reader;
     private final @Nullable Fraction fraction;
@@ -62,9 +64,10 @@ final class TimePattern {
     private final boolean hasHour;
 
     /** Throws an {@link IllegalArgumentException} for a bad pattern. */
-    TimePattern(String given, ZoneId zone) {
+    TimePattern(String given, ZoneId zone, Locale locale) {
+        this.names = DateFormatSymbols.getInstance(locale);
         String pattern = withCalendarYear(given);
-        this.whole = Trees.dateFormat(pattern);
+        this.whole = dateFormat(pattern);
         this.zone = zone;
         this.legacyZone = TimeZone.getTimeZone(zone);
         String letters = Pattern.compile("'[^']*'")
@@ -74,20 +77,20 @@ final class TimePattern {
         this.hasZone = letters.matches("(?s).*[zZX].*");
         this.hasHour = letters.matches("(?s).*[HkKh].*");
         this.readingZone = hasZone ? legacyZone : TimeZone.getTimeZone(ZoneOffset.UTC);
-        this.reader = Trees.dateFormat(lacksYear ? "yyyy|" + pattern : pattern);
+        this.reader = dateFormat(lacksYear ? "yyyy|" + pattern : pattern);
         reader.setLenient(false);
         Matcher found = FRACTION.matcher(letters);
         this.fraction = !found.find()
                 ? null
                 : new Fraction(
-                        Trees.dateFormat(pattern.substring(0, found.start())),
+                        dateFormat(pattern.substring(0, found.start())),
                         found.group(1).length(),
                         found.group(2).length(),
                         found.group(3) == null
                                 ? Integer.MAX_VALUE
                                 : found.group(2).length(),
-                        Trees.dateFormat(pattern.substring(0, found.start(2))),
-                        Trees.dateFormat(pattern.substring(found.end(2))));
+                        dateFormat(pattern.substring(0, found.start(2))),
+                        dateFormat(pattern.substring(found.end(2))));
     }
 
     /** In a pattern without a week, {@code Y} is a slip for {@code y}. As the week's year, it would give a date near New Year. */
@@ -186,5 +189,11 @@ final class TimePattern {
     /** The formatter's own offset, since before 1900 it knows no local mean time and java.time does. */
     private ZoneOffset offsetAt(Instant moment) {
         return ZoneOffset.ofTotalSeconds(legacyZone.getOffset(moment.toEpochMilli()) / 1000);
+    }
+
+    private SimpleDateFormat dateFormat(String pattern) {
+        SimpleDateFormat format = Trees.dateFormat(pattern);
+        format.setDateFormatSymbols(names);
+        return format;
     }
 }

@@ -3,6 +3,8 @@ package io.headrace.plugins.stages;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.value.Value;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -20,6 +22,7 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes times for one {@code convert} stage. Unlike the {@code time:} functions, it is strict. */
@@ -45,14 +48,23 @@ final class Times {
     /** Other lengths are more likely a date such as 20261225, or seconds, than a moment in 1970. */
     private static final String MILLIS = "0|-?\\d{11,13}";
 
+    private static final Pattern NUMBER = Pattern.compile("-?\\d{1,30}(\\.\\d{1,30})?([eE][+-]?\\d{1,2})?");
+
+    /** The end of the year 9999. A later time means that the number is in a smaller unit. */
+    private static final BigDecimal MOST_SECONDS = BigDecimal.valueOf(253_402_300_799L);
+
+    private static final int NANO_DIGITS = 9;
+
     private final @Nullable TimePattern format;
+    private final Convert.@Nullable EpochUnit epoch;
     private final ZoneId zone;
     private long receivedMicros;
 
     /** Throws an {@link IllegalArgumentException} for a bad pattern. */
-    Times(@Nullable String pattern, ZoneId zone) {
+    Times(@Nullable String pattern, ZoneId zone, @Nullable Locale locale, Convert.@Nullable EpochUnit epoch) {
+        this.epoch = epoch;
         this.zone = zone;
-        this.format = pattern == null ? null : new TimePattern(pattern, zone);
+        this.format = pattern == null ? null : new TimePattern(pattern, zone, requireNonNullElse(locale, Locale.US));
     }
 
     /** Sets the current record's receive time, which supplies the year for dates that have none. */
@@ -60,7 +72,7 @@ final class Times {
         receivedMicros = micros;
     }
 
-    /** A number is milliseconds since 1970, unless there is a pattern for it to match. */
+    /** A number counts from 1970 if there is an epoch unit. Otherwise it is milliseconds, unless there is a pattern for it to match. */
     OffsetDateTime read(Value value) {
         Object time = value.object();
         if (time instanceof OffsetDateTime zoned) {
@@ -70,10 +82,31 @@ final class Times {
             return inZone(instant);
         }
         String text = value.string().strip();
+        if (epoch != null && NUMBER.matcher(text).matches()) {
+            BigDecimal seconds = new BigDecimal(text).movePointLeft(epoch.digits);
+            BigDecimal whole = seconds.setScale(0, RoundingMode.FLOOR);
+            if (whole.abs().compareTo(MOST_SECONDS) > 0) {
+                throw new DateTimeException(text);
+            }
+            return inZone(Instant.ofEpochSecond(
+                    whole.longValue(),
+                    seconds.subtract(whole).movePointRight(NANO_DIGITS).intValueExact()));
+        }
         if (format == null || time instanceof Temporal) {
             return text.matches(MILLIS) ? inZone(Instant.ofEpochMilli(Long.parseLong(text))) : iso(text);
         }
         return format.read(text, Instant.EPOCH.plus(receivedMicros, ChronoUnit.MICROS));
+    }
+
+    /** A moment as a number of epoch units, with any fraction, or else of whole milliseconds. */
+    Object toNumber(Instant moment) {
+        return epoch == null
+                ? (Object) moment.toEpochMilli()
+                : BigDecimal.valueOf(moment.getEpochSecond())
+                        .add(BigDecimal.valueOf(moment.getNano(), NANO_DIGITS))
+                        .movePointRight(epoch.digits)
+                        .stripTrailingZeros()
+                        .toPlainString();
     }
 
     String format(Value time) {

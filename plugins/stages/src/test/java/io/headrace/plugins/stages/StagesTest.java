@@ -73,6 +73,21 @@ class StagesTest {
             {type: convert, fields: {/: datetime}} → 1678370707250 → "2023-03-09T14:05:07.250Z"
             {type: convert, fields: {/a: datetime, /b: date, /c: zoned_datetime, /d: time}, timeZone: Europe/Oslo} → {"a":"2026-12-25 10:00","b":0,"c":"2026-07-01T12:00:00-05:00","d":"09:30"} → {"a":"2026-12-25T09:00:00Z","b":"1970-01-01","c":"2026-07-01T12:00:00-05:00","d":"09:30:00"}
             {type: convert, fields: {"/m/l[1]": date}}, {type: keep, fields: ["/m/l[1]"]}, {type: flatten}, {type: expression, fields: {/: "${record:type('/m.l.0')}"}} → {"m":{"l":[0,"2026-12-25"]}} → "DATE"
+            {type: convert, fields: {/a: decimal, /b: long, /c: double, /d: decimal}, locale: de} → {"a":"-1.234.567,50","b":"12.000","c":",5","d":12.000} → {"a":-1234567.50,"b":12000,"c":0.5,"d":12.000}
+            {type: convert, fields: {/: decimal}, locale: de} → "12.5" → CONVERSION_FAILED
+            {type: convert, fields: {/: decimal}, locale: de} → "0.125" → CONVERSION_FAILED
+            {type: convert, fields: {/: decimal}, locale: en} → "1,5" → CONVERSION_FAILED
+            {type: convert, fields: {/: decimal}, locale: fr} → "1 234,5" → 1234.5
+            {type: convert, fields: {/: decimal}, locale: de_CH} → "1'234.5" → 1234.5
+            {type: convert, fields: {/: long}, locale: en-IN} → "12,34,567" → 1234567
+            {type: convert, fields: {/: date}, locale: de, dateFormat: d. MMMM yyyy} → "3. März 2026" → "2026-03-03"
+            {type: convert, fields: {/a: datetime, /b: datetime}, epoch: seconds} → {"a":1678370707,"b":"-0.25"} → {"a":"2023-03-09T14:05:07Z","b":"1969-12-31T23:59:59.750Z"}
+            {type: convert, fields: {/: datetime}, epoch: nanoseconds} → 1678370707000000001 → "2023-03-09T14:05:07.000000001Z"
+            {type: convert, fields: {/: datetime}, epoch: seconds} → 1678370707250 → CONVERSION_FAILED
+            {type: convert, fields: {/: datetime}}, {id: back, type: convert, fields: {/: long}, epoch: microseconds} → 1678370707250 → 1678370707250000
+            {type: convert, fields: {/a: decimal}, precision: 4, scale: 2}, {type: expression, fields: {/p: "${record:fieldAttribute('/a', 'precision')}"}} → {"a":"99.5"} → {"a":99.50,"p":"4"}
+            {type: convert, fields: {/: decimal}, precision: 4, scale: 2} → 100 → CONVERSION_FAILED
+            {type: mask, fields: ["/*"], regex: '^(.).*(@.*)', showGroups: [1, 2]} → {"a":"ada@example.org","b":"none"} → {"a":"axx@example.org","b":"xxxx"}
             {type: mask, fields: ["/*"], keepLast: 2} → {"a":"s🙂cret","b":1234,"c":"ab","d":null,"e":["xyz"]} → {"a":"xxxxet","b":"xx34","c":"xx","d":null,"e":["xyz"]}
             {type: mask, fields: [/a], regex: '\\d+', character: "$", keepLength: false} → {"a":"old 1","a":"pin 12"} → {"a":"pin $$$$$$$$$$"}
             """)

@@ -72,7 +72,7 @@ class TimesTest {
     }
 
     private static Times times(@Nullable String pattern, String zone) {
-        Times times = new Times(pattern, ZoneId.of(zone));
+        Times times = new Times(pattern, ZoneId.of(zone), null, null);
         times.receivedAt(RECEIVED.toEpochMilli() * 1000);
         return times;
     }

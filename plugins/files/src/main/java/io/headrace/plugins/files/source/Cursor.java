@@ -57,6 +57,9 @@ final class Cursor {
     /** When a second listing in a row lacked its file, in milliseconds since 1970, or 0. One listing can miss a rename. */
     long goneAt;
 
+    /** The offset of the first event that was held back since the source started, or -1. */
+    long firstHeldOffset = -1;
+
     /** Whether the source has seen its file since it started. */
     boolean isWatched;
 

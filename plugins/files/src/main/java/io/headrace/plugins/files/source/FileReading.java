@@ -77,8 +77,9 @@ final class FileReading {
         long bad = start.errors();
         long offset = 0;
         boolean wasCut = false;
-        try (Records input =
-                new Records(format, Codec.contentOf(file.path(), file.size()), config.reading(), inlet.limits())) {
+        try (Records input = new Records(
+                        format, Codec.contentOf(file.path(), file.size()), config.reading(), inlet.limits())
+                .joiningLinesBy(config.multiline())) {
             for (Item item = next(input); item != null; item = next(input)) {
                 offset = item.offset;
                 wasCut |= item.fault != null && item.fault.code() == ErrorCode.RECORD_TOO_LARGE;

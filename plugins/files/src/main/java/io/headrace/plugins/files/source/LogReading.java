@@ -1,6 +1,8 @@
 package io.headrace.plugins.files.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.format.Content;
@@ -9,11 +11,13 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.format.Format;
+import io.headrace.kit.format.Multiline;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
 import io.headrace.kit.json.Lines;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
@@ -37,8 +41,14 @@ final class LogReading {
     private final boolean isTable;
     private final FileFeed feed;
     private final TextBuffer pending = new TextBuffer();
+    private final boolean discards;
 
-    LogReading(TailType.Config config, Inlet inlet, Found file, Cursor cursor) {
+    /** Whether the last event is held back, because more of its lines may follow. */
+    private boolean holdsEvent;
+
+    /** With {@code discards}, the cursor moves on and no record is made. */
+    LogReading(TailType.Config config, Inlet inlet, Found file, Cursor cursor, boolean discards) {
+        this.discards = discards;
         this.config = config;
         this.inlet = inlet;
         this.file = file;
@@ -59,7 +69,7 @@ final class LogReading {
                         "fileName", path, "inode", Long.toString(inode), "time", Instant.now(), "event", type));
     }
 
-    /** Returns whether a last line without its newline is yet to be taken. One of a log that is still in use waits for that. */
+    /** Returns whether something is yet to be taken: a last event, or a last line without its newline once the log is out of use. */
     boolean run(boolean isRotated) throws IOException {
         boolean isFinal = isRotated && file.hasRested(TailSource.SETTLE);
         boolean isCompressed = Log.isCompressed(file);
@@ -88,8 +98,13 @@ final class LogReading {
             cursor.modified = file.modified();
             inlet.commit(cursor.key, cursor.document());
         }
-        cursor.caughtUp = isRotated && !cursor.ended ? null : file;
-        return isRotated && !cursor.ended && pending.length() > 0;
+        cursor.caughtUp = holdsEvent || (isRotated && !cursor.ended) ? null : file;
+        if (holdsEvent && cursor.firstHeldOffset < 0) {
+            cursor.firstHeldOffset = cursor.offset;
+        }
+        // Only the first event is waited for, or a run with --once would never end beside a busy writer.
+        return (holdsEvent && cursor.offset == cursor.firstHeldOffset)
+                || (isRotated && !cursor.ended && pending.length() > 0);
     }
 
     /** Returns whether there may be more. */
@@ -100,7 +115,8 @@ final class LogReading {
             byte[] piece = readSome(in, Math.max(PIECE_BYTES, pending.length()));
             isAtEnd = piece.length < PIECE_BYTES;
             pending.append(piece, 0, piece.length);
-            end = isAtEnd && isFinal ? pending.length() : endOfLines();
+            holdsEvent = false;
+            end = isAtEnd && isFinal ? pending.length() : endOfEvents(endOfLines(), isAtEnd);
         }
         boolean isTooLong = end == 0 && pending.length() > inlet.limits().maxRequestBytes();
         if (end == 0 && !isTooLong) {
@@ -112,12 +128,12 @@ final class LogReading {
         int firstLineEnd = Lines.endOf(pending.view(), 0, pending.length());
         if (cursor.skipping || isTooLong) {
             end = Math.min(firstLineEnd + 1, pending.length());
-            if (!cursor.skipping) {
+            if (!cursor.skipping && !discards) {
                 int kept = Math.min(pending.length(), Records.KEPT_OF_OVERSIZED);
                 reject(kept, Records.tooLarge("Line " + cursor.line, inlet.limits()));
             }
             cursor.skipping = firstLineEnd == pending.length();
-        } else {
+        } else if (!discards) {
             decode(preamble, end);
         }
         cursor.advance(pending.array(), end);
@@ -161,6 +177,33 @@ final class LogReading {
         return last - end >= PIECE_BYTES ? last : end;
     }
 
+    /** Leaves the last event in the file until the next begins or the file rests, so that a restart cannot split it. */
+    private int endOfEvents(int endOfLines, boolean isAtEnd) throws IOException {
+        Multiline rule = config.multiline();
+        if (rule == null || endOfLines == 0 || discards || cursor.skipping) {
+            return endOfLines;
+        }
+        Found now = isAtEnd ? Found.of(file.path(), file.path()) : null;
+        if (isAtEnd && (now == null || now.inode() != file.inode() ? file : now).hasRested(rule.maxWait())) {
+            return endOfLines;
+        }
+        Charset charset = requireNonNullElse(config.reading().charset(), UTF_8);
+        int start = endOfLines;
+        for (int end = endOfLines; start > 0; end = start) {
+            for (start = end - 1; start > 0 && pending.array()[start - 1] != '\n'; ) {
+                start--;
+            }
+            String line = new String(
+                    pending.array(), start, Lines.withoutCr(pending.view(), start, end - 1) - start, charset);
+            if (rule.startsEvent(line)) {
+                break;
+            }
+        }
+        holdsEvent = pending.length() - start
+                <= Math.min(rule.maxBytes().bytes(), inlet.limits().maxRequestBytes());
+        return holdsEvent ? start : endOfLines;
+    }
+
     private void reject(int length, HeadraceException fault) {
         Item item = new Item();
         item.reject(pending.array(), 0, length, fault);
@@ -172,7 +215,8 @@ final class LogReading {
         int inPreamble = (int) Math.min(cursor.offset, preamble.length);
         TextBuffer text = new TextBuffer().append(preamble, 0, inPreamble).append(pending.array(), 0, end);
         long linesBefore = cursor.line - 1 - Lines.count(text.view(), 0, inPreamble);
-        try (Records records = new Records(format, Content.of(text), config.reading(), inlet.limits())) {
+        try (Records records = new Records(format, Content.of(text), config.reading(), inlet.limits())
+                .joiningLinesBy(config.multiline())) {
             for (Item item = records.next(); item != null; item = records.next()) {
                 item.offset += cursor.offset - inPreamble;
                 item.fault = item.fault == null ? null : renumbered(item.fault, linesBefore);

@@ -3,8 +3,11 @@ package io.headrace.plugins.files.source;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
 
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.queue.FirstStart;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +27,8 @@ final class TailSource implements PollingType.Source {
     /** A log's newer files wait this long at most for an older one, whose writer may never let it rest. */
     private static final long LONGEST_WAIT_NANOS = Duration.ofSeconds(10).toNanos();
 
+    private static final String FIRST_PASS = "first-pass";
+
     private final TailType.Config config;
     private final Inlet inlet;
     private final LogFinder finder;
@@ -31,15 +36,25 @@ final class TailSource implements PollingType.Source {
     /** For each log with an unfinished older file, since when that has been so. */
     private final Map<String, Long> waitingSince = new HashMap<>();
 
+    /** Whether the source is still passing over what the files held when it first ran. */
+    private boolean isPassing;
+
     TailSource(TailType.Config config, Inlet inlet) {
         this.config = config;
         this.inlet = inlet;
         this.finder = new LogFinder(config, inlet);
+        StoredDocument pass = inlet.position(FIRST_PASS);
+        this.isPassing = config.start() == FirstStart.LATEST
+                && (pass == null ? inlet.names().isEmpty() : !pass.flag("finished"));
     }
 
     @Override
     public boolean poll() throws IOException {
-        List<Found> files = Found.list(config.path(), false, entry -> true);
+        List<Found> files = Found.list(config.path(), config.recursive(), entry -> true);
+
+        if (isPassing && inlet.position(FIRST_PASS) == null) {
+            inlet.commit(FIRST_PASS, Documents.object("finished", false));
+        }
         Set<String> waiting = new HashSet<>();
         try {
             Map<Found, Cursor> placed = finder.place(files);
@@ -57,6 +72,10 @@ final class TailSource implements PollingType.Source {
         } catch (Log.Moved rotatedMeanwhile) {
             return true;
         }
+        if (isPassing && !inlet.isStopping()) {
+            inlet.commit(FIRST_PASS, Documents.object("finished", true));
+            isPassing = false;
+        }
         waitingSince.keySet().retainAll(waiting);
         return !waiting.isEmpty();
     }
@@ -70,9 +89,11 @@ final class TailSource implements PollingType.Source {
             if (cursor == null) {
                 isWaiting = true;
             } else if (!file.equals(cursor.caughtUp) && !inlet.isStopping()) {
-                isWaiting |= new LogReading(config, inlet, file, cursor).run(cursor.renamed || isRotated(file, all));
+                isWaiting |= new LogReading(config, inlet, file, cursor, isPassing)
+                        .run(cursor.renamed || isRotated(file, all));
             }
             if (isWaiting
+                    && !isPassing
                     && System.nanoTime() - waitingSince.computeIfAbsent(log, unused -> System.nanoTime())
                             < LONGEST_WAIT_NANOS) {
                 break;

@@ -7,7 +7,9 @@ import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.files.Glob;
 import io.headrace.kit.format.Format;
+import io.headrace.kit.format.Multiline;
 import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.queue.FirstStart;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +23,13 @@ public final class TailType extends Described<TailType.Config> implements Pollin
         NDJSON,
         CSV,
         TSV,
-        SDC
+        SDC,
+        APACHE,
+        NGINX,
+        GROK,
+        REGEX,
+        LOGFMT,
+        CEF
     }
 
     /** The config of a {@code tail} source. */
@@ -44,15 +52,33 @@ public final class TailType extends Described<TailType.Config> implements Pollin
             @Setting(doc = "Whether records get the fields hdr__file_name and hdr__file_size.", fallback = "false")
             boolean fileColumns,
 
+            @Setting(doc = "Joins the lines of one event, such as a stack trace, into one record.", optional = true)
+            @Nullable
+            Multiline multiline,
+
+            @Setting(doc = "Whether to follow the files in the folders below it too.", fallback = "false")
+            boolean recursive,
+
+            @Setting(
+                    doc = "With latest, the lines that the files hold when the source first runs are passed over.",
+                    fallback = "earliest")
+            FirstStart start,
+
             @Setting(doc = "") ReadOptions reading) {
 
         public Config {
             if (stream != null) {
                 Names.requireWritableStream(stream);
             }
+            reading.requireFit(formatOf(format));
+            Multiline.requireText(multiline, formatOf(format), reading);
         }
 
         Format lines() {
+            return formatOf(format);
+        }
+
+        private static Format formatOf(TailFormat format) {
             return format == TailFormat.JSON ? Format.NDJSON : Format.parse(format.name());
         }
     }
