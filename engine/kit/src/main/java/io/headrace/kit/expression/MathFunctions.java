@@ -55,8 +55,8 @@ final class MathFunctions {
     private static Value roundTo(FunctionCall call) {
         Value n = call.value(0);
         int digits = call.integer(1);
-        if (digits < -MOST_DIGITS || digits > MOST_DIGITS) {
-            throw call.value(1).isNot("a number of digits from -" + MOST_DIGITS + " to " + MOST_DIGITS);
+        if (digits != call.value(1).fraction() || digits < -MOST_DIGITS || digits > MOST_DIGITS) {
+            throw call.value(1).isNot("a whole number from -" + MOST_DIGITS + " to " + MOST_DIGITS);
         }
         if (n.isNull()) {
             return n;
@@ -66,7 +66,9 @@ final class MathFunctions {
                 ? call.out.set(rounded.setScale(Math.max(0, digits)))
                 : n.isFloating()
                         ? call.out.setFraction(rounded.doubleValue())
-                        : call.out.setWhole(rounded.longValueExact());
+                        : rounded.toBigInteger().bitLength() < Long.SIZE
+                                ? call.out.setWhole(rounded.longValue())
+                                : call.out.set(rounded.setScale(0));
     }
 
     private static Value toward(FunctionCall call, RoundingMode mode, DoubleUnaryOperator round) {

@@ -10,6 +10,7 @@ import io.headrace.engine.value.JsonText;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.time.Duration;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +52,24 @@ public record Multiline(
         }
     }
 
-    /** Whether this line begins an event. A blank one never does, and one that is too hard for the pattern always does. */
-    public boolean startsEvent(String line) {
+    /** Returns a test of whether a line begins an event, which must be given every line in order. */
+    public Predicate<String> newStartTest() {
+        if (start != null) {
+            return this::startsEvent;
+        }
+        boolean[] isInTraceback = {false};
+        return line -> {
+            if (line.isBlank() || Character.isWhitespace(line.charAt(0))) {
+                return false;
+            }
+            boolean namesException = isInTraceback[0]; // Python's last line, whatever the name looks like.
+            isInTraceback[0] = line.startsWith("Traceback (most recent call last)");
+            return !namesException && startsEvent(line);
+        };
+    }
+
+    /** A blank line never begins an event, and one that is too hard for the pattern always does. */
+    private boolean startsEvent(String line) {
         try {
             MeteredText text = new MeteredText(line);
             return !line.isBlank()
@@ -75,7 +92,7 @@ public record Multiline(
     /** Each record is a map with the field {@code text}, since a record of the kind text cannot hold a line break. */
     Decoder decoder(Content content, @Nullable Charset charset, Limits limits) throws IOException {
         MultilineDecoder events = new MultilineDecoder(
-                content, charset, limits, this::startsEvent, Math.min(maxBytes.bytes(), limits.maxRequestBytes() / 2));
+                content, charset, limits, newStartTest(), Math.min(maxBytes.bytes(), limits.maxRequestBytes() / 2));
         return item -> {
             if (!events.next(item)) {
                 return false;

@@ -136,6 +136,9 @@ public final class Shape {
             sawLocal = sawLocal
                     || (type == null && FieldNotes.NO_ZONE.equals(cell.notes().get(FieldNotes.ZONE)));
             typeOfNull = type != null ? typeOfNull : plain(cell.notedType());
+            if (type == null && typeOfNull == FieldType.DECIMAL) {
+                takeStatedSize(cell);
+            }
             return;
         }
         if (type == FieldType.STRING) {
@@ -265,9 +268,7 @@ public final class Shape {
         }
         fitsDouble = fitsDouble && Exact.fitsDouble(cell);
         if (noted == FieldType.DECIMAL) {
-            int statedScale = stated(cell, "scale");
-            scale = Math.max(scale, statedScale);
-            wholeDigits = Math.max(wholeDigits, stated(cell, "precision") - statedScale);
+            takeStatedSize(cell);
         }
         if (noted != null || hasExponent || point < cell.end()) {
             return requireNonNullElse(noted, FieldType.DOUBLE);
@@ -310,6 +311,12 @@ public final class Shape {
 
     private static @Nullable FieldType plain(@Nullable FieldType type) {
         return type == FieldType.LIST_MAP ? FieldType.MAP : type;
+    }
+
+    private void takeStatedSize(JsonCursor cell) {
+        int statedScale = stated(cell, "scale");
+        scale = Math.max(scale, statedScale);
+        wholeDigits = Math.max(wholeDigits, stated(cell, "precision") - statedScale);
     }
 
     private static int stated(JsonCursor cell, String attribute) {

@@ -8,6 +8,7 @@ import io.headrace.testkit.Json;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class MultilineTest {
     private static final String TRACE = """
@@ -28,7 +30,7 @@ class MultilineTest {
             09:31 ERROR failed too
             Traceback (most recent call last):
               File "a.py", line 1, in <module>
-            KeyError: 'x'""";
+            socket.gaierror: no such host""";
 
     @RegisterExtension
     final LocalServer server = new LocalServer();
@@ -71,6 +73,34 @@ class MultilineTest {
         assertThat(server.records("t").stream()
                         .filter(record -> record.get("attributes").has("multilineFragment")))
                 .hasSize(parts.size() - 1);
+    }
+
+    @ParameterizedTest(name = "emptied: {0}")
+    @ValueSource(booleans = {false, true})
+    void theLastEventIsStoredAlthoughItsFileGoes(boolean isEmptied) throws IOException {
+        append("first\nlast\n more\n");
+        server.start("sources: {t: {path: logs, type: tail, multiline: {preset: stacktrace, maxWait: 1h}}}")
+                .awaitValues("t", "{\"text\":\"first\"}");
+
+        Path log = server.folder().resolve("logs/a");
+        if (isEmptied) {
+            Files.writeString(log, "");
+        } else {
+            Files.delete(log);
+        }
+        server.awaitValues("t", "{\"text\":\"first\"}", "{\"text\":\"last\\n more\"}");
+    }
+
+    @Test
+    void anEventThatGrowsAfterItsFileWasReadFollowsAgainWhole() throws IOException {
+        String source = "type: directory, settle: 10ms, multiline: {preset: stacktrace}";
+        append("one\n a\n");
+        readOnce(source);
+        append(" b\ntwo\n");
+        readOnce(source);
+        append("three\n");
+        assertThat(readOnce(source)).containsExactly("one\n a", "one\n a\n b", "two", "three");
+        assertThat(server.errorCodes("t")).containsExactly("LINE_CUT_OFF");
     }
 
     @Test

@@ -22,6 +22,7 @@ class LogFormatsTest {
             grok → %{IP:ip} %{INT:n:int} %{NUMBER:x:float}(?: %{WORD:none})? → at 10.0.0.1 -7 0.50 → {"ip":"10.0.0.1","n":-7,"x":0.50}
             grok → %{SYSLOGBASE} %{GREEDYDATA:message} → Dec 25 09:30:00 web sshd[12]: Łódź → {"timestamp":"Dec 25 09:30:00","logsource":"web","program":"sshd","pid":"12","message":"Łódź"}
             regex → ^(?P<log_level>[](A-Z]+) (?<=\\s)(?<q>['"])(?<rest>.*)\\k<q> → (WARN] 'a"b' → {"log_level":"(WARN]","q":"'","rest":"a\\"b"}
+            grok → %{WORD:u} to %{WORD:u} → Müller to Ada → {"u":"Müller","u_2":"Ada"}
             regex → (?<n>\\d+)|(?<n>[a-z]+) → abc → {"n":"abc"}
             logfmt → `` → a=1 msg="x \\"y\\"\\n\\u00e9" dir="C:\\x" url=/?q=1 empty= on a=2 → {"a":"1","msg":"x \\"y\\"\\né","dir":"C:\\\\x","url":"/?q=1","empty":"","on":true,"a_2":"2"}
             cef → `` → Dec 25 host CEF:0|V\\|x|P|1|100|a b|10|src=10.0.0.1 msg=a\\=b c|d\\n e= → {"prefix":"Dec 25 host","version":"0","deviceVendor":"V|x","deviceProduct":"P","deviceVersion":"1","deviceEventClassId":"100","name":"a b","severity":"10","extension":{"src":"10.0.0.1","msg":"a=b c|d\\n","e":""}}
@@ -40,6 +41,7 @@ class LogFormatsTest {
             apache → `` → site:80 10.0.0.1 - - [25/Dec/2026:09:30:00 +0100] "GET /" 200 5 → three words before the time
             apache → `` → site:80 10.0.0.1 - ada [25/Dec/2026:09:30:00 +0100] "GET /" 200 5 → three words before the time
             apache → `` → 10.0.0.1 - - [25/Dec/2026:09:30:00 +0100] "GET /" 200 5 "-" "cut → a quote to close the field agent
+            logfmt → `` → `a=1\rb=2` → a carriage return alone
             logfmt → `` → just some words → at least one key=value
             cef → `` → CEF:0|V|P|1|100|name → the field name and a |
             """)
@@ -66,6 +68,21 @@ class LogFormatsTest {
     }
 
     @Test
+    void aDecimalsPrecisionSizesItsColumnEvenIfEveryValueIsNull() {
+        try (StageHarness stages = StageHarness.ofStages(
+                "{type: convert, fields: {/n: decimal}, scale: 2, precision: 10}, {type: schema-generator, format: avro}")) {
+            for (String value : List.of("null", "1")) {
+                assertThat(stages.run("{\"n\":" + value + "}")
+                                .records()
+                                .get(0)
+                                .attributes()
+                                .get("avroSchema"))
+                        .contains("\"precision\":10", "\"scale\":2");
+            }
+        }
+    }
+
+    @Test
     void theParseStageMatchesAFieldOfSeveralLinesWhole() {
         try (StageHarness stages = StageHarness.ofStages(
                 "{type: parse, format: grok, linePattern: '%{LOGLEVEL:level} %{GREEDYDATA:message}'}")) {
@@ -79,6 +96,8 @@ class LogFormatsTest {
     @CsvSource(delimiter = '→', quoteCharacter = '`', textBlock = """
             format: grok → needs linePattern
             format: grok, linePattern: '%{COMBINEDAPACHLOG}' → COMBINEDAPACHELOG
+            format: grok, linePattern: '%{IP:[client][ip]}' → is a nested field
+            format: regex, linePattern: '(?<a>[[:alpha:]]+)' → Java does not know
             format: grok, linePattern: '%{WORD}' → names no field
             format: grok, linePattern: '%{WORD:a:date}' → is not a type
             format: regex, linePattern: '(?<a>x' → not a regular expression

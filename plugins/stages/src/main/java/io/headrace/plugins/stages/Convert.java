@@ -74,7 +74,7 @@ public final class Convert extends BuiltIn<Convert.Config> {
                             "All the digits of a decimal, with those after the point. Parquet and Avro columns get this size. A value with more is an error.",
                     optional = true,
                     min = "1",
-                    max = "1000")
+                    max = "38")
             @Nullable
             Integer precision,
 
@@ -173,16 +173,19 @@ public final class Convert extends BuiltIn<Convert.Config> {
         if (value.isContainer() || text.isEmpty()) {
             return value.isContainer() ? value.decimal() : null; // A container throws. Empty text is null.
         }
-        if (local != null
-                && NUMERIC.contains(type)
-                && value.kind() == Value.Kind.TEXT
-                && !(value.object() instanceof Temporal)) {
+        boolean isText =
+                NUMERIC.contains(type) && value.kind() == Value.Kind.TEXT && !(value.object() instanceof Temporal);
+        if (isText && config.epoch() != null && times.looksLikeOne(text)) {
+            value.set(times.read(value).toInstant());
+        } else if (isText && local != null) {
             text = local.plain(text);
         }
         Value number = new Value()
                 .set(
                         value.object() instanceof Temporal
-                                ? times.toNumber(requireNonNull(value.instant()))
+                                ? times.toNumber(
+                                        requireNonNull(value.instant()),
+                                        type == FieldType.DECIMAL || type == FieldType.DOUBLE)
                                 : value.kind() == Value.Kind.BOOLEAN ? (Object) (value.bool() ? 1 : 0) : text);
 
         return switch (type) {
@@ -235,7 +238,7 @@ public final class Convert extends BuiltIn<Convert.Config> {
                         ? "a time, or " + config.epoch().name().toLowerCase(Locale.ROOT) + " since 1970"
                         : config.dateFormat() != null
                                 ? "a time like " + config.dateFormat()
-                                : "ISO 8601 or milliseconds since 1970, and there is no dateFormat";
+                                : "ISO 8601 or milliseconds since 1970, and there is no dateFormat or epoch";
             default -> "a single value";
         };
     }

@@ -194,7 +194,11 @@ public final class Parse extends BuiltIn<Parse.Config> {
                 && config.multiple() == Multiple.RECORDS
                 && !config.reading().changes().isOn()) {
             throw new HeadraceException(
-                    ErrorCode.BAD_PARAMETER, "it holds no record. For CSV without a header row, set columns.");
+                    ErrorCode.BAD_PARAMETER,
+                    "it holds no record."
+                            + (config.format().is("csv") || config.format().is("tsv")
+                                    ? " For CSV without a header row, set columns."
+                                    : " Guard the stage with 'when'."));
         }
         return results;
     }

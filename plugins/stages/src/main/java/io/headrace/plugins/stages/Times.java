@@ -98,15 +98,20 @@ final class Times {
         return format.read(text, Instant.EPOCH.plus(receivedMicros, ChronoUnit.MICROS));
     }
 
-    /** A moment as a number of epoch units, with any fraction, or else of whole milliseconds. */
-    Object toNumber(Instant moment) {
-        return epoch == null
-                ? (Object) moment.toEpochMilli()
-                : BigDecimal.valueOf(moment.getEpochSecond())
-                        .add(BigDecimal.valueOf(moment.getNano(), NANO_DIGITS))
-                        .movePointRight(epoch.digits)
-                        .stripTrailingZeros()
-                        .toPlainString();
+    /** A moment as a number of epoch units, or else of whole milliseconds. */
+    Object toNumber(Instant moment, boolean keepsFraction) {
+        if (epoch == null) {
+            return moment.toEpochMilli();
+        }
+        BigDecimal units = BigDecimal.valueOf(moment.getEpochSecond())
+                .add(BigDecimal.valueOf(moment.getNano(), NANO_DIGITS))
+                .movePointRight(epoch.digits);
+        return (keepsFraction ? units.stripTrailingZeros() : units.setScale(0, RoundingMode.FLOOR)).toPlainString();
+    }
+
+    /** Whether the text is meant as a time, rather than as a number in any locale. */
+    boolean looksLikeOne(String text) {
+        return text.indexOf(':') > 0 || text.matches("\\d{4}-\\d\\d-\\d\\d");
     }
 
     String format(Value time) {
@@ -125,7 +130,7 @@ final class Times {
     }
 
     private OffsetDateTime iso(String text) {
-        TemporalAccessor parsed = ISO.parse(text);
+        TemporalAccessor parsed = ISO.parse(text.replace(',', '.')); // ISO 8601 allows either before a fraction.
         LocalDate date = parsed.query(TemporalQueries.localDate());
         LocalTime time = parsed.query(TemporalQueries.localTime());
         if (date == null && time == null) {

@@ -82,6 +82,8 @@ class StagesTest {
             {type: convert, fields: {/: long}, locale: en-IN} → "12,34,567" → 1234567
             {type: convert, fields: {/: date}, locale: de, dateFormat: d. MMMM yyyy} → "3. März 2026" → "2026-03-03"
             {type: convert, fields: {/a: datetime, /b: datetime}, epoch: seconds} → {"a":1678370707,"b":"-0.25"} → {"a":"2023-03-09T14:05:07Z","b":"1969-12-31T23:59:59.750Z"}
+            {type: convert, fields: {/a: long, /b: decimal, /c: long}, epoch: seconds} → {"a":"2024-01-01T00:00:00.5Z","b":"2024-01-01T00:00:00.5Z","c":"7"} → {"a":1704067200,"b":1704067200.5,"c":7}
+            {type: convert, fields: {/: datetime}} → "2026-12-31 04:58:45,310" → "2026-12-31T04:58:45.310Z"
             {type: convert, fields: {/: datetime}, epoch: nanoseconds} → 1678370707000000001 → "2023-03-09T14:05:07.000000001Z"
             {type: convert, fields: {/: datetime}, epoch: seconds} → 1678370707250 → CONVERSION_FAILED
             {type: convert, fields: {/: datetime}}, {id: back, type: convert, fields: {/: long}, epoch: microseconds} → 1678370707250 → 1678370707250000

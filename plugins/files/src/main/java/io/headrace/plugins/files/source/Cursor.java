@@ -3,6 +3,7 @@ package io.headrace.plugins.files.source;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.value.Trees;
+import io.headrace.kit.Io;
 import io.headrace.kit.json.Lines;
 import java.io.EOFException;
 import java.io.IOException;
@@ -56,6 +57,9 @@ final class Cursor {
 
     /** When a second listing in a row lacked its file, in milliseconds since 1970, or 0. One listing can miss a rename. */
     long goneAt;
+
+    /** Stores the event that is held back from memory, if there is one. */
+    Io.@Nullable Task storeHeldEvent;
 
     /** The offset of the first event that was held back since the source started, or -1. */
     long firstHeldOffset = -1;

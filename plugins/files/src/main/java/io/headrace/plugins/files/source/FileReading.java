@@ -60,7 +60,9 @@ final class FileReading {
             return commit(now.at(now.taken(), now.errors(), FilePhase.WHOLE));
         }
         boolean isOfLines = format.isLineBased() && Codec.of(file.path()) == Codec.NONE;
-        if (before.phase() == FilePhase.WHOLE && isOfLines && before.taken() > 0 && before.wasCutInALine(file)) {
+        if (before.phase() == FilePhase.WHOLE
+                && before.taken() > 0
+                && ((isOfLines && before.wasCutInALine(file)) || hasLastEventGrown(before))) {
             feed.addFault(
                     ErrorCode.LINE_CUT_OFF,
                     "it grew after it was read, so its record " + before.taken()
@@ -72,14 +74,37 @@ final class FileReading {
         return read(now);
     }
 
+    private boolean hasLastEventGrown(FileState earlier) throws IOException {
+        try {
+            return config.multiline() != null
+                    && lengthOf(earlier.taken(), earlier.size()) != lengthOf(earlier.taken(), file.size());
+        } catch (HeadraceException unreadable) {
+            return false; // Reading the file reports it.
+        }
+    }
+
+    /** The length of the record with this number, as the file's first bytes have it. */
+    private int lengthOf(long number, long fileBytes) throws IOException {
+        try (Records input = open(fileBytes)) {
+            Item item = input.next();
+            for (long read = 1; item != null && read < number; read++) {
+                item = input.next();
+            }
+            return item == null ? 0 : item.value.length();
+        }
+    }
+
+    private Records open(long fileBytes) throws IOException {
+        return new Records(format, Codec.contentOf(file.path(), fileBytes), config.reading(), inlet.limits())
+                .joiningLinesBy(config.multiline());
+    }
+
     private FileState read(FileState start) throws IOException {
         long taken = 0;
         long bad = start.errors();
         long offset = 0;
         boolean wasCut = false;
-        try (Records input = new Records(
-                        format, Codec.contentOf(file.path(), file.size()), config.reading(), inlet.limits())
-                .joiningLinesBy(config.multiline())) {
+        try (Records input = open(file.size())) {
             for (Item item = next(input); item != null; item = next(input)) {
                 offset = item.offset;
                 wasCut |= item.fault != null && item.fault.code() == ErrorCode.RECORD_TOO_LARGE;

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
+import io.headrace.kit.Io;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -207,6 +208,13 @@ final class LogFinder {
     private void giveUpIfDue(Cursor cursor) throws IOException {
         if (cursor.missingSince != null && cursor.goneAt == 0) {
             cursor.goneAt = System.currentTimeMillis();
+        }
+        Io.Task storeHeldEvent = cursor.storeHeldEvent;
+        if (storeHeldEvent != null
+                && cursor.goneAt != 0
+                && undecided.isEmpty()) { // No copy is going to continue the event.
+            storeHeldEvent.run();
+            cursor.storeHeldEvent = null;
         }
         long since = requireNonNullElse(cursor.missingSince, System.nanoTime());
         cursor.missingSince = since;

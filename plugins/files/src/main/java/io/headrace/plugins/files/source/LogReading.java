@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -99,12 +100,24 @@ final class LogReading {
             inlet.commit(cursor.key, cursor.document());
         }
         cursor.caughtUp = holdsEvent || (isRotated && !cursor.ended) ? null : file;
+        long heldOffset = cursor.offset;
+        cursor.storeHeldEvent = holdsEvent ? () -> storeHeldEvent(heldOffset) : null;
         if (holdsEvent && cursor.firstHeldOffset < 0) {
             cursor.firstHeldOffset = cursor.offset;
         }
         // Only the first event is waited for, or a run with --once would never end beside a busy writer.
         return (holdsEvent && cursor.offset == cursor.firstHeldOffset)
                 || (isRotated && !cursor.ended && pending.length() > 0);
+    }
+
+    /** For a file that has gone or been emptied. It does nothing if a later reading has taken the event. */
+    private void storeHeldEvent(long offset) throws IOException {
+        int end = endOfLines();
+        if (cursor.offset == offset && end > 0) {
+            decode(new byte[0], end);
+            cursor.advance(pending.array(), end);
+            inlet.commit(cursor.key, cursor.document());
+        }
     }
 
     /** Returns whether there may be more. */
@@ -188,16 +201,14 @@ final class LogReading {
             return endOfLines;
         }
         Charset charset = requireNonNullElse(config.reading().charset(), UTF_8);
-        int start = endOfLines;
-        for (int end = endOfLines; start > 0; end = start) {
-            for (start = end - 1; start > 0 && pending.array()[start - 1] != '\n'; ) {
-                start--;
-            }
-            String line = new String(
-                    pending.array(), start, Lines.withoutCr(pending.view(), start, end - 1) - start, charset);
-            if (rule.startsEvent(line)) {
-                break;
-            }
+        Predicate<String> startsEvent = rule.newStartTest();
+        int start = 0;
+        for (int at = 0, end; at < endOfLines; at = end + 1) {
+            end = Lines.endOf(pending.view(), at, endOfLines);
+            start = startsEvent.test(
+                            new String(pending.array(), at, Lines.withoutCr(pending.view(), at, end) - at, charset))
+                    ? at
+                    : start;
         }
         holdsEvent = pending.length() - start
                 <= Math.min(rule.maxBytes().bytes(), inlet.limits().maxRequestBytes());

@@ -63,7 +63,7 @@ public class ApacheFormat extends LineFormat<LineFormat.PlainLines> {
         }
         fields.put("response", number(line, "the status"));
         fields.put("bytes", number(line, "the size"));
-        for (int i = 0; i < QUOTED_FIELDS.size() && line.skipBlanks(); i++) {
+        for (int i = 0; i < QUOTED_FIELDS.size() && line.skipBlanks() && text.charAt(line.position()) == '"'; i++) {
             fields.put(QUOTED_FIELDS.get(i), orNull(line.quoted("the field " + QUOTED_FIELDS.get(i))));
         }
         if (line.skipBlanks()) {

@@ -21,7 +21,7 @@ public class GrokFormat extends LineFormat<GrokFormat.PatternLines> {
 
             @Setting(
                     doc =
-                            "Grok and regex: what each line must match, such as %{IP:client} or (?<level>[A-Z]+). Each named part becomes a field.",
+                            "Grok and regex: what each line must match, such as %{IP:client} %{WORD:verb}. Each named part becomes a field.",
                     optional = true)
             @Nullable
             LinePattern linePattern,

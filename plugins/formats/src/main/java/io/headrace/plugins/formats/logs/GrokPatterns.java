@@ -35,6 +35,8 @@ final class GrokPatterns {
                 throw new UncheckedIOException(e);
             }
         }
+        patterns.putIfAbsent("HTTPD_COMMONLOG", "%{COMMONAPACHELOG}"); // Logstash's later names for the same.
+        patterns.putIfAbsent("HTTPD_COMBINEDLOG", "%{COMBINEDAPACHELOG}");
         return Map.copyOf(patterns);
     }
 }

@@ -7,6 +7,9 @@ final class LineCursor {
 
     LineCursor(String line) {
         this.line = line;
+        if (line.indexOf('\r') >= 0) { // The lines of such a file would otherwise run together.
+            throw mismatch(line.indexOf('\r'), "a line feed, since a carriage return alone does not end a line");
+        }
     }
 
     int position() {

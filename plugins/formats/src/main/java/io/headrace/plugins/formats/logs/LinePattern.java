@@ -8,9 +8,9 @@ import io.headrace.kit.Suggestions;
 import io.headrace.kit.format.MeteredText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -36,23 +36,11 @@ public final class LinePattern implements Written {
             "string",
             text -> text);
 
-    /** The patterns that a mistyped name is compared with. The library has hundreds more. */
-    private static final List<String> COMMON = List.of(
-            "WORD",
-            "NOTSPACE",
-            "DATA",
-            "GREEDYDATA",
-            "INT",
-            "NUMBER",
-            "IP",
-            "IPORHOST",
-            "QUOTEDSTRING",
-            "LOGLEVEL",
-            "TIMESTAMP_ISO8601",
-            "HTTPDATE",
-            "SYSLOGBASE",
-            "COMMONAPACHELOG",
-            "COMBINEDAPACHELOG");
+    /** As in Logstash, a word may have any letters. */
+    private static final int FLAGS = Pattern.DOTALL | Pattern.UNICODE_CHARACTER_CLASS;
+
+    private static final Pattern POSIX_CLASS =
+            Pattern.compile("\\[:(alpha|alnum|digit|space|upper|lower|punct|xdigit|blank|print|graph|word):]");
 
     /** Reading a longer number would take time out of all proportion. */
     private static final int MOST_DIGITS = 1000;
@@ -75,12 +63,18 @@ public final class LinePattern implements Written {
 
     private LinePattern(String text) {
         this.text = text;
+        if (POSIX_CLASS.matcher(text).find()) {
+            throw new IllegalArgumentException(Names.quote(text)
+                    + " has a class like [:alpha:], which Java does not know. Write it like \\p{Alpha}.");
+        }
         expand(text);
         try {
-            compiled = Pattern.compile(regex.toString(), Pattern.DOTALL);
+            compiled = Pattern.compile(regex.toString(), FLAGS);
         } catch (PatternSyntaxException e) {
             throw new IllegalArgumentException(
-                    Names.quote(text) + " is not a regular expression: " + e.getDescription() + ".", e);
+                    Names.quote(text) + " is not a regular expression: " + e.getDescription()
+                            + ". To match one of ()[]{} itself, put a backslash before it.",
+                    e);
         }
         if (groups.isEmpty()) {
             throw new IllegalArgumentException(
@@ -92,7 +86,7 @@ public final class LinePattern implements Written {
         return new LinePattern(text);
     }
 
-    /** The fields of the first match in a line. A group that took no part gives no field, and of two with one name the first counts. */
+    /** The fields of the first match in a line. A group that took no part gives no field. */
     Map<String, @Nullable Object> match(String line) {
         MeteredText metered = new MeteredText(line);
         try {
@@ -100,14 +94,14 @@ public final class LinePattern implements Written {
             if (!matcher.find()) {
                 throw explain(line);
             }
-            Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+            PairedFields fields = new PairedFields();
             for (FieldGroup each : groups) {
                 String found = matcher.group(each.group());
                 if (found != null) {
-                    fields.putIfAbsent(each.field(), convert(found, each));
+                    fields.add(each.field(), convert(found, each));
                 }
             }
-            return fields;
+            return fields.byName;
         } catch (MeteredText.ReadsExhausted e) {
             throw new LineMismatch(
                     "makes the pattern backtrack too much. Anchor the pattern with ^, and replace .* or DATA by something narrower.");
@@ -148,8 +142,9 @@ public final class LinePattern implements Written {
     private void insert(String name, @Nullable String field, @Nullable String type) {
         String definition = GrokPatterns.BY_NAME.get(name);
         if (definition == null) {
-            throw new IllegalArgumentException(Names.quote(name) + " is not a grok pattern. "
-                    + Suggestions.advice(name, COMMON) + " You can also write the regular expression in its place.");
+            throw new IllegalArgumentException(Names.quote(name) + " is not a grok pattern. " + "The nearest name is "
+                    + Suggestions.nearest(name, new TreeSet<>(GrokPatterns.BY_NAME.keySet()))
+                    + ". You can also write the regular expression in its place.");
         }
         open(field, type);
         expand(definition);
@@ -161,6 +156,11 @@ public final class LinePattern implements Written {
         if (type != null && !TYPES.containsKey(type)) {
             throw new IllegalArgumentException(
                     Names.quote(type) + " is not a type of a grok field. Use int or float, or add a convert stage.");
+        }
+        if (field != null && field.startsWith("[")) {
+            throw new IllegalArgumentException(
+                    Names.quote(field)
+                            + " is a nested field, which a pattern cannot make. Use a plain name, and move the field with a rename stage.");
         }
         if (field == null || field.equals(UNNAMED)) {
             regex.append("(?:");
@@ -213,7 +213,7 @@ public final class LinePattern implements Written {
 
     private Pattern prefixOf(FieldGroup group) {
         try {
-            return Pattern.compile(regex.substring(0, group.start()) + ")".repeat(group.depth()), Pattern.DOTALL);
+            return Pattern.compile(regex.substring(0, group.start()) + ")".repeat(group.depth()), FLAGS);
         } catch (PatternSyntaxException cutInComment) {
             return Pattern.compile("");
         }
