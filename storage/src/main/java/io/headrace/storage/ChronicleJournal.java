@@ -237,6 +237,7 @@ public final class ChronicleJournal implements JournalStore {
     /** Releases the folder. It syncs nothing, so it is safe after a failure. */
     @Override
     public void close() throws IOException {
+        eraser.close();
         try (lock;
                 rewriter) {
             checkpoints.await();

@@ -21,6 +21,8 @@ final class SegmentEraser implements JournalStore.Eraser {
     /** The last segment that may hold erased records and was open in this run. */
     private int wasOpen;
 
+    private volatile boolean isClosed;
+
     SegmentEraser(DataFolder data, Disk disk, Rewriter rewriter, OpenSegment head, Space space) {
         this.data = data;
         this.disk = disk;
@@ -69,15 +71,30 @@ final class SegmentEraser implements JournalStore.Eraser {
     @Override
     public void finish() throws IOException {
         for (ClosedSegment closed : data.closedSegments()) {
-            rewriter.erase(closed);
+            synchronized (rewriter) {
+                requireOpen();
+                rewriter.erase(closed);
+            }
         }
         synchronized (rewriter) {
+            requireOpen();
             rewriter.close();
             deleteOtherCopies(data, disk);
         }
         for (ErasureFile file : pendingFiles()) {
             disk.rename(file.path(), file.finishedIn(data).path());
             disk.syncFolder(data.erasures());
+        }
+    }
+
+    /** Ends a running erase after its current segment, because the lock on the data folder is about to be released. */
+    void close() {
+        isClosed = true;
+    }
+
+    private void requireOpen() throws IOException {
+        if (isClosed) {
+            throw new IOException("The server is stopping.");
         }
     }
 

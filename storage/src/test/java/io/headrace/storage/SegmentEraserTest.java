@@ -56,6 +56,20 @@ class SegmentEraserTest {
     }
 
     @Test
+    void anEraseChangesNoSegmentOnceItsJournalIsClosed() throws Exception {
+        Rig rig = rig(data, new Disk());
+        try (rig) {
+            rig.store("1");
+            Erasure erasure = Erasure.empty();
+            erasure.removed().add(1);
+            rig.journal.eraser().begin(erasure);
+            rig.store("2");
+        }
+        assertThat(catchThrowable(rig.journal.eraser()::finish)).hasMessageContaining("stopping");
+        assertThat(Rig.read(data)).containsExactly("1", "2");
+    }
+
+    @Test
     void aRecordGoesFromTheMiddleOfACommitThatSpansBlocks() throws Exception {
         String large = "7".repeat(700_000);
         try (Rig rig = rig(data, new Disk())) {

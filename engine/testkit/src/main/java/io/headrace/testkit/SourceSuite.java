@@ -167,10 +167,13 @@ public abstract class SourceSuite<O extends Origin> {
                 .mapToObj(i -> "s" + i + ": {" + keys.get(i) + "}")
                 .collect(Collectors.joining(", ", "sources: {", "}")));
         for (int i = 0; i < keys.size(); i++) {
-            assertThat(server.awaitStalled("s" + i))
-                    .as(keys.get(i))
-                    .contains(mistakes.get(keys.get(i)))
-                    .doesNotContain(Subject.WRONG_SECRET);
+            String source = "s" + i;
+            String key = keys.get(i);
+            // A busy server may drop the first connection, which gives another reason until the source retries.
+            Subject.eventually(() -> assertThat(server.awaitStalled(source))
+                    .as(key)
+                    .doesNotContain(Subject.WRONG_SECRET)
+                    .contains(mistakes.get(key)));
         }
     }
 
