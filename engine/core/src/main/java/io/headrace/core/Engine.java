@@ -192,7 +192,10 @@ public final class Engine implements AutoCloseable {
             all = flows().drain();
         }
         compaction.drain();
-        Optional.ofNullable(sweeper).ifPresent(Sweeper::sweep);
+        if (sweeper != null) {
+            sweeper.sweep();
+            compaction.drain(); // Takes out the streams that the sweep has found expired.
+        }
         List<String> troubles = services.tables().troubles();
         troubles.forEach(LOG::error);
         return all && failed.isEmpty() && troubles.isEmpty();

@@ -73,6 +73,7 @@ class ManyFlowsTest {
 
         await().until(() ->
                 server.get("/v1/status").json().at("/journal/firstSeq").asLong() > 200);
+        await().until(() -> server.metric("headrace_journal_bytes") <= 128 << 10);
         server.disk.failOutputAt(1, 1); // The flow starts again from its stored position.
         server.post("in1", "1");
         server.settle("f1");

@@ -82,6 +82,15 @@ class StreamRetentionTest {
         assertThat(server.values("s")).containsExactly("{}");
     }
 
+    @Test
+    void aRunWithOnceRemovesWhatHasExpired() throws IOException {
+        server.startHeld(STREAMS);
+        postBoth();
+        await().until(() ->
+                server.drain() && server.startHeld(STREAMS).values("debug.a").isEmpty());
+        assertThat(server.values("orders")).containsExactly("1");
+    }
+
     private void postBoth() throws IOException {
         server.post("orders", "1");
         server.post("debug.a", "2");

@@ -171,9 +171,13 @@ public final class Flow {
     /** Whether retention must keep this stretch because a target of the flow still needs it. */
     boolean holds(Holds.Stretch stretch) {
         MaxLag maxLag = config.maxLag();
-        // An idle flow is not behind, however old its stored position is. It has only to store a newer one.
-        boolean isPast = report.phase() == FlowPhase.RUNNING && report.deliveredSeq() >= stretch.lastSeq();
-        return (maxLag == null || isPast || !maxLag.isExceededAt(stretch)) && isBefore(stretch.lastSeq());
+
+        return (maxLag == null || isPast(stretch) || !maxLag.isExceededAt(stretch)) && isBefore(stretch.lastSeq());
+    }
+
+    /** An idle flow is not behind, however old its stored position is. It has only to store a newer one. */
+    boolean isPast(Holds.Stretch stretch) {
+        return report.phase() == FlowPhase.RUNNING && report.deliveredSeq() >= stretch.lastSeq();
     }
 
     /** Has an idle flow look whether retention is waiting for it to store its position. */

@@ -28,7 +28,8 @@ record FlowHolds(History history, Map<String, Flow> admitted, Set<String> orphan
 
     @Override
     public List<String> release(String stream, Stretch stretch) throws IOException {
-        Predicate<Flow> readers = flow -> flow.reads(stream);
+        // Once an idle flow has stored its position, the segment may go whole, which saves rewriting it.
+        Predicate<Flow> readers = flow -> flow.reads(stream) || flow.isPast(stretch);
         for (Flow flow : admitted.values()) {
             if (flow.errors().concerns(stream) && holders(stretch, readers).isEmpty()) {
                 flow.beforeRemoval(stretch.lastSeq());

@@ -173,8 +173,10 @@ public final class Convert extends BuiltIn<Convert.Config> {
         if (value.isContainer() || text.isEmpty()) {
             return value.isContainer() ? value.decimal() : null; // A container throws. Empty text is null.
         }
-        boolean isText =
-                NUMERIC.contains(type) && value.kind() == Value.Kind.TEXT && !(value.object() instanceof Temporal);
+        boolean isText = (local != null || config.epoch() != null)
+                && NUMERIC.contains(type)
+                && value.kind() == Value.Kind.TEXT
+                && !(value.object() instanceof Temporal);
         if (isText && config.epoch() != null && times.looksLikeOne(text)) {
             value.set(times.read(value).toInstant());
         } else if (isText && local != null) {

@@ -84,8 +84,8 @@ export function overview(main, {server, signal, report}) {
     const figures = [
       perSecond(written),
       state.lag !== undefined && `lag ${whole(state.lag)}`,
-      state.waitingRecords > 0 && `${count(state.waitingRecords, 'record')} waiting for ${time(state.oldestWaitingMillis / 1000)}`,
       state.latencyMillis !== undefined && `latency ${time(state.latencyMillis / 1000)}`,
+      state.waitingRecords > 0 && `${count(state.waitingRecords, 'record')} waiting for ${time(state.oldestWaitingMillis / 1000)}`,
       state.generation > 1 && `generation ${state.generation}`,
       state.partitions && `${count(state.partitions.length, 'partition')} here`,
     ];
