@@ -27,7 +27,10 @@ final class Compaction {
     private static final double BUSY_BYTES_PER_SECOND = 64 << 20;
 
     /** Beside busier ingest, each step is followed by a pause this many times as long. */
-    private static final int YIELDING_PAUSE = 15;
+    private static final int YIELDING_PAUSE = 30;
+
+    /** The longest pause beside lighter ingest while more segments are waiting, as after an upgrade. */
+    private static final int CATCHING_UP_PAUSE = 15;
 
     /** The longest pause beside light ingest, while nothing else is waiting. It delays fewer than one request in a hundred. */
     private static final int LEISURELY_PAUSE = 200;
@@ -100,7 +103,8 @@ final class Compaction {
         }
         // Below the busy rate, the share of time that rewriting takes grows with ingest, up to a half.
         double pause = rate < BUSY_BYTES_PER_SECOND
-                ? Math.min(rewriter.isBehind() ? YIELDING_PAUSE : LEISURELY_PAUSE, 2 * BUSY_BYTES_PER_SECOND / rate - 1)
+                ? Math.min(
+                        rewriter.isBehind() ? CATCHING_UP_PAUSE : LEISURELY_PAUSE, 2 * BUSY_BYTES_PER_SECOND / rate - 1)
                 : YIELDING_PAUSE;
         return Math.min(IDLE_NANOS, (long) ((System.nanoTime() - started) * pause));
     }
