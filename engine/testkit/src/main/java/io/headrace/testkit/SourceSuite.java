@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.agrona.CloseHelper;
@@ -170,10 +171,13 @@ public abstract class SourceSuite<O extends Origin> {
             String source = "s" + i;
             String key = keys.get(i);
             // A busy server may drop the first connection, which gives another reason until the source retries.
-            Subject.eventually(() -> assertThat(server.awaitStalled(source))
-                    .as(key)
-                    .doesNotContain(Subject.WRONG_SECRET)
-                    .contains(mistakes.get(key)));
+            List<String> reasons = new CopyOnWriteArrayList<>();
+            Subject.eventually(() -> {
+                String reason = server.awaitStalled(source);
+                reasons.add(reason);
+                assertThat(reason).as(key).contains(mistakes.get(key));
+            });
+            assertThat(reasons).as(key).noneMatch(reason -> reason.contains(Subject.WRONG_SECRET));
         }
     }
 
