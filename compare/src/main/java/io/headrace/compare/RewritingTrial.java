@@ -25,7 +25,7 @@ record RewritingTrial(JournalTrials trials) {
     private static final Logger LOG = LoggerFactory.getLogger(RewritingTrial.class);
     private static final String STREAM = "orders";
 
-    /** Light enough that the rewrite does not give way to it, as it does to the batches. */
+    /** Light enough that the rewrite keeps up with it, which it does not with the batches. */
     private static final int SINGLES_PER_SECOND = 2000;
 
     /** A segment is filled in steps of this share of a round, so at most that much spills into the next segment. */

@@ -42,7 +42,7 @@ final class ExpiredFile {
 
     /** Adds the streams that have expired in an edition. Call it before a reader can see that edition. */
     static void add(SegmentIndex index, DataFolder data, Disk disk) throws IOException {
-        if (index.parts().stream().noneMatch(SegmentIndex.StreamPart::isExpired)) {
+        if (index.expiredStreams().isEmpty()) {
             return;
         }
         Map<String, ExpiredStreams.LastExpired> streams =

@@ -62,7 +62,7 @@ final class SegmentIndex {
 
         /** The first of them that starts at or after this offset, or else the end of the segment. */
         Run nextFrom(long offset) {
-            int next = chosen.nextSetBit(firstRun(run -> run(run).offset() >= offset));
+            int next = chosen.nextSetBit(numberFrom(offset));
             return run(next < 0 ? runs : next);
         }
     }
@@ -125,7 +125,7 @@ final class SegmentIndex {
 
     /** The first run that starts at or after this offset, or else the end of the segment. */
     Run runFrom(long offset) {
-        return run(firstRun(run -> run(run).offset() >= offset));
+        return run(numberFrom(offset));
     }
 
     Run end() {
@@ -191,6 +191,10 @@ final class SegmentIndex {
             run += distance;
             runAndRecords.accept(run, records);
         }
+    }
+
+    private int numberFrom(long offset) {
+        return firstRun(run -> run(run).offset() >= offset);
     }
 
     private Run run(int number) {

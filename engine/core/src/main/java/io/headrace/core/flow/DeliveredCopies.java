@@ -79,11 +79,7 @@ final class DeliveredCopies {
         if (!files.isEmpty()) {
             copy.put("files", files);
             // A rewind could not write the lines of expired records again, and is refused.
-            if (plan.history()
-                    .expiredAfter(
-                            firstSeq - 1,
-                            stream -> plan.config().reads(stream, plan.state().id()))
-                    .isEmpty()) {
+            if (plan.history().expiredAfter(firstSeq - 1, plan::reads).isEmpty()) {
                 copy.put(
                         "rewind",
                         "headrace flow rewind %s --to %d --replace"

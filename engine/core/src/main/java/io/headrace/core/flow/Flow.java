@@ -147,8 +147,9 @@ public final class Flow {
 
     public Map<String, Object> status() {
         Map<String, Object> status = report.document(state.generation(), lag());
-        status.put("waitingRecords", backlogs.records(place()));
-        status.put("oldestWaitingMillis", backlogs.ageMillis(place()));
+        Backlogs.FlowPlace place = place();
+        status.put("waitingRecords", backlogs.records(place));
+        status.put("oldestWaitingMillis", backlogs.ageMillis(place));
         return status;
     }
 
@@ -159,9 +160,16 @@ public final class Flow {
 
     /** Whether the flow reads this stream, to deliver its records or to learn of its own failures and its sources' tables. */
     boolean reads(String stream) {
-        return delivers(stream)
-                || state.isErrorStream(stream)
-                || (report.readsNotices && stream.startsWith(Names.eventStream("")));
+        return takes(stream) || isErrorStream(stream);
+    }
+
+    boolean isErrorStream(String stream) {
+        return state.isErrorStream(stream);
+    }
+
+    /** Whether this stream's records go to the targets, as records or as notices. */
+    private boolean takes(String stream) {
+        return delivers(stream) || (report.readsNotices && stream.startsWith(Names.eventStream("")));
     }
 
     private boolean delivers(String stream) {
@@ -215,7 +223,7 @@ public final class Flow {
         return ended == null ? report.phase() == FlowPhase.IDLE : ended.reachedEnd();
     }
 
-    /** Asks the flow to finish its output for an erase, once the gate is shut. Does not wait. */
+    /** Asks the flow to finish its output and stop. Does not wait. */
     void askToStop() {
         Optional.ofNullable(supervisor).ifPresent(Supervisor::stop);
     }
@@ -256,7 +264,7 @@ public final class Flow {
     /** Asks the flow to stop for the server's shutdown. Does not wait. */
     void shutDown() {
         serving = false;
-        Optional.ofNullable(supervisor).ifPresent(Supervisor::stop);
+        askToStop();
     }
 
     boolean awaitEnd(Duration patience) {
@@ -270,7 +278,7 @@ public final class Flow {
                     ErrorCode.FLOW_CONFLICT,
                     "Flow '" + state.id() + "' has just been reloaded, so nothing was changed. Repeat the command.");
         }
-        Optional.ofNullable(supervisor).ifPresent(Supervisor::stop);
+        askToStop();
         if (!awaitEnd(PATIENCE)) {
             String cause = Optional.ofNullable(status().get("reason"))
                     .map(reason -> " Before that: " + reason)
@@ -311,7 +319,7 @@ public final class Flow {
 
     /** The flow's own errors do not count, since it makes nothing of them. */
     private boolean needs(String stream, long seq) {
-        return (delivers(stream) || (reads(stream) && !state.isErrorStream(stream))) && isBefore(seq);
+        return takes(stream) && isBefore(seq);
     }
 
     private boolean isBefore(long seq) {

@@ -31,7 +31,7 @@ record FlowHolds(History history, Map<String, Flow> admitted, Set<String> orphan
         // Once an idle flow has stored its position, the segment may go whole, which saves rewriting it.
         Predicate<Flow> readers = flow -> flow.reads(stream) || flow.isPast(stretch);
         for (Flow flow : admitted.values()) {
-            if (flow.errors().concerns(stream) && holders(stretch, readers).isEmpty()) {
+            if (flow.isErrorStream(stream) && holders(stretch, readers).isEmpty()) {
                 flow.beforeRemoval(stretch.lastSeq());
             }
         }

@@ -30,6 +30,11 @@ record FlowPlan(
         return target.create(new FlowTargetContext(this, target.name()));
     }
 
+    /** Whether the flow's {@code from} names this stream. */
+    boolean reads(String stream) {
+        return config.reads(stream, state.id());
+    }
+
     boolean delivers(String stream) {
         return state.delivers(stream, config);
     }

@@ -96,7 +96,7 @@ record FlowTargetContext(FlowPlan plan, String id) implements EngineTargetContex
 
     @Override
     public boolean reads(String stream) {
-        return plan.config().reads(stream, plan.state().id());
+        return plan.reads(stream);
     }
 
     @Override

@@ -33,7 +33,7 @@ final class RecordPicker {
 
     /** Whether the flow may take any record of this stream. Any thread may ask. */
     boolean concerns(String stream) {
-        return reads(stream)
+        return plan.reads(stream)
                 || stream.equals(redriveStream)
                 || (withNotices && stream.startsWith(Names.eventStream("")));
     }
@@ -44,12 +44,12 @@ final class RecordPicker {
         String stream = stored.stream();
         if (!stream.equals(lastStream)) {
             lastStream = stream;
-            readsLastStream = reads(stream);
+            readsLastStream = plan.reads(stream);
         }
         String concerned = withNotices ? FormerRows.streamOf(stored) : null;
         isNotice = concerned != null;
         redriven = null;
-        boolean isWanted = readsLastStream || (concerned != null && reads(concerned));
+        boolean isWanted = readsLastStream || (concerned != null && plan.reads(concerned));
         if (isWanted && start.isReachedBy(stored.seq(), stored.receivedAt().micros())) {
             return record.load(stored);
         }
@@ -70,9 +70,5 @@ final class RecordPicker {
         if (redriven != null) {
             slot.redriven.put(record.position(), redriven);
         }
-    }
-
-    private boolean reads(String stream) {
-        return plan.config().reads(stream, plan.state().id());
     }
 }

@@ -84,24 +84,20 @@ public final class Rewinding {
     private long beforeEarliest() throws IOException {
         long before = plan.history().keptSeqBefore(JournalBound.START);
         return request.replace()
-                ? plan.history().expiredAfter(before, this::reads).values().stream()
+                ? plan.history().expiredAfter(before, plan::reads).values().stream()
                         .reduce(before, Math::max)
                 : before;
     }
 
+    /** Expired copies of redriven records do not count, since a rewind delivers the records themselves again. */
     private void requireKept() {
         if (!isToEarliest || request.replace()) {
-            plan.history().expiredAfter(after, this::reads).entrySet().stream()
+            plan.history().expiredAfter(after, plan::reads).entrySet().stream()
                     .max(Map.Entry.comparingByValue())
                     .ifPresent(last -> {
                         throw new RemovedException(last.getKey(), last.getValue());
                     });
         }
-    }
-
-    /** Expired copies of redriven records do not count, since a rewind delivers the records themselves again. */
-    private boolean reads(String stream) {
-        return plan.config().reads(stream, plan.state().id());
     }
 
     private List<String> describe(String id, Target target) throws IOException {
