@@ -289,6 +289,12 @@
           </exclusion>
         </exclusions>
       </dependency>
+      <!-- The version that Kafka Streams uses, so that a program which embeds both has one. -->
+      <dependency>
+        <groupId>org.rocksdb</groupId>
+        <artifactId>rocksdbjni</artifactId>
+        <version>10.1.3</version>
+      </dependency>
       <dependency>
         <groupId>org.roaringbitmap</groupId>
         <artifactId>RoaringBitmap</artifactId>

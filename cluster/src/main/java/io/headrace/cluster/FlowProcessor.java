@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.core.config.ClusterType;
+import io.headrace.core.config.FlowLanes;
 import io.headrace.core.config.OnError;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
@@ -81,7 +82,7 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
         this.lanes = job.flow().targets().stream()
                 .map(target -> new ClusterLane(
                         target,
-                        new Gate(target),
+                        new Gate(new FlowLanes(job.flow()), target),
                         new Outgoing((KafkaTargetType.Config) target.component().config(), rules, null),
                         job.metrics()
                                 .counter(

@@ -77,6 +77,11 @@ public final class KafkaCluster extends Described<KafkaCluster.Config> implement
         if (flow.maxLag() != null) {
             problems.put("maxLag", "a cluster flow holds nothing back from retention, which is Kafka's. Remove it.");
         }
+        for (int stage : flow.statefulStages()) {
+            problems.put(
+                    "stages[" + stage + "]",
+                    "its state depends on one order of all records, which a topic's partitions do not have. Read the topics with a kafka source, and put this stage in an ordinary flow.");
+        }
         if (flow.renamedFrom() != null) {
             problems.put(
                     "renamedFrom",

@@ -91,6 +91,8 @@ public final class Backup {
             requireSameHistory(before);
             before.write(to, disk);
             boolean hasNewErasure = copyErasures();
+            // Before the mark is read, so that the copy has every record that a snapshot holds.
+            copiedBytes += new StateCopy(from.root(), to.root(), disk).run();
             DurableMark mark = copy(before.mark(), prune);
             if (prune) {
                 prune();

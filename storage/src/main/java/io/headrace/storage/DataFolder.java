@@ -26,7 +26,7 @@ record DataFolder(Path root) {
     private static final Pattern IDENTITY = Pattern.compile("headrace-journal (\\d{1,9})\\s+id (\\S+)\\s*");
 
     private static final Pattern OWN_NAMES = Pattern.compile(
-            "(identity|lock|durable|checkpoint|checkpoint-spare|reserve|lost|expired|backup|admin)(\\.tmp)?|journal|set-aside|in-hand|erased");
+            "(identity|lock|durable|checkpoint|checkpoint-spare|reserve|lost|expired|backup|admin)(\\.tmp)?|journal|set-aside|in-hand|erased|state");
 
     static boolean isOwn(Path entry) {
         return OWN_NAMES.matcher(entry.getFileName().toString()).matches();

@@ -34,6 +34,10 @@ final class EraseCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         StoredDocument answer = ask();
         printRecords(answer);
+        answer.objects("state")
+                .forEach(stage -> Commands.OUT.println((isConfirmed ? "Removed " : "Would remove ")
+                        + Terminal.count(stage.whole("entries"), "key") + " from the state of stage '"
+                        + stage.text("stage") + "' in flow '" + stage.text("flow") + "'."));
         answer.objects("targets").forEach(EraseCommand::printTarget);
         answer.texts("warnings").forEach(warning -> System.err.println("headrace: " + warning));
         if (!isConfirmed) {

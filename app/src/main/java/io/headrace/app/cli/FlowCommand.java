@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "flow", description = "Pauses, resumes, rewinds or forgets a flow.")
+@Command(name = "flow", description = "Pauses, resumes, rewinds or forgets a flow, or resets its state.")
 final class FlowCommand {
     @Command(description = "Finishes the flow's files and holds it, across restarts, until it is resumed.")
     void pause(@Parameters(paramLabel = "NAME") String flow, @Mixin ControlOptions control) throws IOException {
@@ -30,6 +30,11 @@ final class FlowCommand {
     void forget(@Parameters(paramLabel = "NAME") String flow, @Mixin ControlOptions control) throws IOException {
         control.command(flow, "forget");
         System.out.println(flow + ": forgotten");
+    }
+
+    @Command(name = "reset-state", description = "Lets a flow go on without the state that it can no longer rebuild.")
+    void resetState(@Parameters(paramLabel = "NAME") String flow, @Mixin ControlOptions control) throws IOException {
+        System.out.println(flow + ": " + control.command(flow, "reset-state").get("effect"));
     }
 
     @Command(description = "Delivers again from a position, as a new generation.")

@@ -51,10 +51,10 @@ final class Foreground {
     }
 
     /** Drains every flow. A signal has them finish their files where they are. */
-    static int drain(ServerConfig config, Disk disk) throws IOException {
+    static int drain(ServerConfig config, boolean closesWindows, Disk disk) throws IOException {
         try (Engine engine = Server.openEngine(config, disk, InstantSource.system())) {
             Runtime.getRuntime().addShutdownHook(new Thread(engine::stopFlows, "headrace-stop"));
-            return engine.drain() ? 0 : Commands.FAILURE;
+            return engine.drain(closesWindows) ? 0 : Commands.FAILURE;
         }
     }
 

@@ -79,6 +79,7 @@ final class PreviewCommand implements Callable<Integer> {
                     item.shared.forEach(sample.attributes()::put);
                     preview.show(Samples.withAttributes(sample, attributes));
                 }
+                preview.finish();
             } catch (HeadraceException e) {
                 throw new HeadraceException(e.code(), input + ": " + e.getMessage());
             }

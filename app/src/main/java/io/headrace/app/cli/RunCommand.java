@@ -44,6 +44,12 @@ final class RunCommand implements Callable<Integer> {
     private boolean once;
 
     @Option(
+            names = "--close-windows",
+            description =
+                    "With --once: emit the windows that are still open at the end. Records that come for them later are late.")
+    private boolean closesWindows;
+
+    @Option(
             names = "--log-format",
             paramLabel = "F",
             description = "text, or json for a JSON object on each line. Default: text.")
@@ -56,11 +62,15 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (closesWindows && !once) {
+            throw new ParameterException(
+                    spec.commandLine(), "--close-windows needs --once. A server closes windows by the clock.");
+        }
         if (logFormat == LogFormat.JSON) {
             JsonLogs.install();
         }
         return once
-                ? Foreground.drain(load(), new Disk())
+                ? Foreground.drain(load(), closesWindows, new Disk())
                 : Foreground.serve(load(), options.hasFile() ? this::load : null, new Disk());
     }
 

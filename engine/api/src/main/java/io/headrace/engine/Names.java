@@ -10,8 +10,10 @@ public final class Names {
     private static final String ERRORS_PREFIX = "errors.";
     private static final String EVENTS_PREFIX = "events.";
 
-    /** No sender can write such a name. */
+    /** No sender can write a name with this prefix or the next. */
     private static final String REDRIVE_PREFIX = "_redrive.";
+
+    private static final String TICKS_PREFIX = "_ticks.";
 
     private static final int MAX_LENGTH = 128;
     private static final int MAX_QUOTED_LENGTH = 140;
@@ -37,7 +39,8 @@ public final class Names {
     public static boolean isReserved(String stream) {
         return stream.startsWith(ERRORS_PREFIX)
                 || stream.startsWith(EVENTS_PREFIX)
-                || stream.startsWith(REDRIVE_PREFIX);
+                || stream.startsWith(REDRIVE_PREFIX)
+                || stream.startsWith(TICKS_PREFIX);
     }
 
     public static String errorStream(String sourceId) {
@@ -50,6 +53,10 @@ public final class Names {
 
     public static String redriveStream(String flowId) {
         return REDRIVE_PREFIX + flowId;
+    }
+
+    public static String tickStream(String flowId) {
+        return TICKS_PREFIX + flowId;
     }
 
     /** Returns the name, or throws a {@link HeadraceException} if it is not a valid stream name. */

@@ -177,19 +177,24 @@ public final class Engine implements AutoCloseable {
 
     /** Reads each polling source to its current end, drains every flow, then runs rewriting and retention. Returns whether all finished. */
     public boolean drain() {
+        return drain(false);
+    }
+
+    /** With {@code closesWindows}, the stages also close the windows that are open at the end. */
+    public boolean drain(boolean closesWindows) {
         Set<String> failed = new HashSet<>();
         for (String id : sourceOrder) {
             if (!Optional.ofNullable(pollers.get(id)).map(Poller::drain).orElse(true)) {
                 failed.add(id);
             }
         }
-        boolean all = flows().drain();
+        boolean all = flows().drain(closesWindows);
         // A replica may have asked for a table to be loaded again.
         for (List<String> asked = askedSources(failed); !asked.isEmpty(); asked = askedSources(failed)) {
             asked.stream()
                     .filter(id -> !requireNonNull(pollers.get(id)).drain())
                     .forEach(failed::add);
-            all = flows().drain();
+            all = flows().drain(closesWindows);
         }
         compaction.drain();
         if (sweeper != null) {

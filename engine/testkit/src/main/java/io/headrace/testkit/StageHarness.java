@@ -7,6 +7,8 @@ import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.StageConfig;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.stage.Chain;
+import io.headrace.core.stage.StateDriver;
+import io.headrace.core.state.Tick;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.StageType;
@@ -20,6 +22,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
@@ -95,6 +98,7 @@ public final class StageHarness implements AutoCloseable {
     private final Map<String, LongAdder> counters = new ConcurrentHashMap<>();
     private final FlowRecord record;
     private final Chain chain;
+    private final StateDriver driver;
     private Result result = new Result();
     private long seq;
 
@@ -102,6 +106,7 @@ public final class StageHarness implements AutoCloseable {
         Route route = flow.route(FLOW, 1, clock.instant());
         record = new FlowRecord(route);
         chain = new Chain(flow, route, Settings.defaults(Limits.class), new Collector());
+        driver = chain.driver();
     }
 
     /**
@@ -121,7 +126,7 @@ public final class StageHarness implements AutoCloseable {
     public static <C extends Record> StageHarness of(StageType<C> type, C config) {
         type.verify(config);
         StageConfig stage =
-                new StageConfig(null, null, null, null, List.of(), List.of(), new Component<>(type, config));
+                new StageConfig(null, null, List.of(), null, null, List.of(), List.of(), new Component<>(type, config));
         return new StageHarness(Settings.with(load("[]", List.of()), "stages", List.of(stage)));
     }
 
@@ -141,14 +146,39 @@ public final class StageHarness implements AutoCloseable {
 
     /** Gives the stage one record. An {@link io.headrace.engine.flow.Outage} is thrown on to the caller. */
     public Result run(String json, Map<String, String> attributes) {
+        load("in", json, attributes);
+        driver.begin(seq, nowMicros());
+        chain.run(record);
+        driver.end();
+        return result;
+    }
+
+    /** Gives a stateful stage one record of a side stream. The result can hold only faults. */
+    public Result runSide(String stream, String json, Map<String, String> attributes) {
+        load(stream, json, attributes);
+        driver.side(record, (stage, fault) -> new Collector().reject("", stage, fault));
+        return result;
+    }
+
+    /** Moves the {@link #clock} while no record comes, and returns what the timers that fire then emit. */
+    public Result waitFor(Duration quiet) {
+        clock.advance(quiet);
+        result = new Result();
+        driver.tick(++seq, nowMicros(), new Tick(0, false));
+        return result;
+    }
+
+    private long nowMicros() {
+        return ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant());
+    }
+
+    private void load(String stream, String json, Map<String, String> attributes) {
         Json.parse(json); // A server would have refused anything else, so stages do not check.
         byte[] bytes = json.strip().getBytes(UTF_8);
-        record.loadJson(++seq, ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant()), "in", "test", bytes)
+        record.loadJson(++seq, nowMicros(), stream, "test", bytes)
                 .wrapPayload(PayloadKind.JSON, new UnsafeBuffer(bytes), 0, bytes.length);
         attributes.forEach(record.attributes()::put);
         result = new Result();
-        chain.run(record);
-        return result;
     }
 
     /** The total of a counter that the stage has asked its context for. */

@@ -10,6 +10,7 @@ import io.headrace.core.journal.JournalBound;
 import io.headrace.core.replay.RecordPrinter;
 import io.headrace.core.stage.Preview;
 import io.headrace.core.stage.RecordFailure;
+import io.headrace.core.stage.ResumePoint;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
@@ -175,7 +176,7 @@ record Console(Served server) {
             }
         };
         try (Preview preview = new Preview(flow, route, config.limits(), capped)) {
-            preview.show(failure == null ? input : failure.restore(input));
+            preview.show(failure == null ? input : ResumePoint.restore(failure, input, flow));
         } catch (Outage outage) {
             throw new HeadraceException(ErrorCode.FLOW_CONFLICT, "A stage cannot run now: " + outage.getMessage());
         }

@@ -47,13 +47,17 @@ final class FlowRoutes {
             case "redrive" -> {
                 return Documents.object("flow", id, "redriven", flows.named(id).redrive());
             }
+            case "reset-state" -> {
+                return Documents.object("flow", id, "effect", flows.named(id).resetState());
+            }
             case "rewind" -> {
                 return flows.named(id).rewind(rewind(options));
             }
             default ->
                 throw new HeadraceException(
                         ErrorCode.NOT_FOUND,
-                        Names.quote(action) + " is not an action. Use pause, resume, forget, rewind or redrive.");
+                        Names.quote(action)
+                                + " is not an action. Use pause, resume, forget, rewind, redrive or reset-state.");
         }
         return Documents.object("flow", id, "done", action);
     }

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.core.config.ClusterType;
 import io.headrace.core.config.Component;
 import io.headrace.core.config.FlowInput;
+import io.headrace.core.config.StageConfig;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.StreamPattern;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
 import io.headrace.engine.config.ComponentType;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.flow.StageType;
+import io.headrace.engine.flow.TargetType;
 import io.headrace.kit.Suggestions;
 import io.headrace.kit.config.Providers;
 import io.headrace.kit.config.Relative;
@@ -41,6 +44,8 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /** Turns YAML nodes into config records. It reports each problem and goes on, giving null for what it could not build. */
 final class Binder {
+    private static final String LANE = "lane";
+
     private final Findings findings;
     private final Scope scope;
     private final Path folder;
@@ -193,10 +198,7 @@ final class Binder {
 
     private @Nullable Object component(Type type, Map<String, NodeTuple> entries, String key, List<String> outerKeys) {
         Class<?> service = Shapes.raw(Shapes.element(type));
-        Map<String, ComponentType<?>> choices = Shapes.choices(service);
-        if (service == StageType.class) {
-            addedStages.forEach(stage -> Providers.add(choices, stage));
-        }
+        Map<String, ComponentType<?>> choices = choices(service);
         Set<String> names = new TreeSet<>(choices.keySet());
         Plugin.all().forEach(plugin -> names.addAll(plugin.types(service)));
         NodeTuple named = entries.remove("type");
@@ -237,8 +239,12 @@ final class Binder {
         Map<String, @Nullable Object> values = new HashMap<>();
         Set<Class<?>> faulty = new HashSet<>();
         boolean whole = true;
+        boolean leavesLane = declaresLane(type, entries);
         for (RecordComponent part : Shapes.keys(type)) {
             known.add(part.getName());
+            if (leavesLane && part.getName().equals(LANE)) {
+                continue;
+            }
             whole &= part(part, entries.remove(part.getName()), join(key, part.getName()), values, faulty);
         }
         RecordComponent inlined = Shapes.inlined(type).orElse(null);
@@ -262,6 +268,30 @@ final class Binder {
             }
             return null;
         }
+    }
+
+    /** Whether the section is a user's own stage or target with a setting called {@code lane}, which then stays its own. */
+    private boolean declaresLane(Class<?> type, Map<String, NodeTuple> entries) {
+        NodeTuple named = entries.get("type");
+        if (!entries.containsKey(LANE)
+                || !StepConfig.class.isAssignableFrom(type)
+                || named == null
+                || !(named.getValueNode() instanceof ScalarNode name)) {
+            return false;
+        }
+        ComponentType<?> own = choices(type == StageConfig.class ? StageType.class : TargetType.class)
+                .get(name.getValue());
+        return own != null
+                && Shapes.keys(own.configType()).stream()
+                        .anyMatch(part -> part.getName().equals(LANE));
+    }
+
+    private Map<String, ComponentType<?>> choices(Class<?> service) {
+        Map<String, ComponentType<?>> choices = Shapes.choices(service);
+        if (service == StageType.class) {
+            addedStages.forEach(stage -> Providers.add(choices, stage));
+        }
+        return choices;
     }
 
     /** Returns whether the part has a value. A faulty one takes its default if it has one, so that checks go on. */

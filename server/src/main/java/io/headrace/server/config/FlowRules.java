@@ -3,6 +3,7 @@ package io.headrace.server.config;
 import io.headrace.core.config.ClusterType;
 import io.headrace.core.config.Component;
 import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.FlowLanes;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.core.config.Topology;
@@ -41,6 +42,7 @@ final class FlowRules {
                 problems(cluster.type(), cluster.config(), id, flow)
                         .forEach((place, problem) -> findings.add(key + "." + place, problem));
             }
+            new FlowLanes(flow).problems().forEach((place, problem) -> findings.add(key + "." + place, problem));
             Set<String> ids = new HashSet<>();
             checkIds(flow.stages(), key + ".stages", ids, findings);
             checkIds(flow.targets(), key + ".targets", ids, findings);

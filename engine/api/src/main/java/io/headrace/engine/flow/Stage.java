@@ -2,6 +2,7 @@ package io.headrace.engine.flow;
 
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.value.TextBuffer;
 
 /**
  * One step of a flow, which edits, drops or multiplies records. The engine creates one copy of a stage for each thread,
@@ -37,4 +38,21 @@ public interface Stage {
 
     /** Frees the copy's resources. */
     default void close() {}
+
+    /** A stage that sets timers or reads side streams. Its type declares a {@link StageType#state}. */
+    interface Stateful extends Stage {
+        /**
+         * Called for a timer whose time has come, earliest first. An exception stops the flow.
+         *
+         * @param cause an empty record with the timer's place in the journal, from which the stage derives what it emits
+         */
+        default void onTimer(TextBuffer key, long micros, FlowRecord cause, Output out) {}
+
+        /**
+         * Takes a record of a side stream, as the journal has it.
+         *
+         * @throws RecordFault to leave this record out, with a warning in the flow's status
+         */
+        default void onSideRecord(FlowRecord record) {}
+    }
 }

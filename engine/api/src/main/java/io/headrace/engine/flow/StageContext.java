@@ -24,4 +24,10 @@ public interface StageContext {
      * the config check can find a cycle of flows through the events.
      */
     void event(String type, int version, Map<String, Object> fields);
+
+    /** Finds a lane that the stage has declared in {@link StageType#lanes}. */
+    Lane lane(String name);
+
+    /** The stage's state, which it has declared in {@link StageType#state}. */
+    KeyedState state();
 }

@@ -2,6 +2,7 @@ package io.headrace.engine.flow;
 
 import io.headrace.engine.config.ComponentType;
 import io.headrace.engine.record.Route;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -37,17 +38,35 @@ public interface StageType<C> extends ComponentType<C> {
     }
 
     /**
-     * The text of the stage's condition, if all that the stage does is drop the records that fail it. The engine then
+     * The text of the stage's condition, if all that the stage does is drop or route records by it. The engine then
      * removes a row from a replica when a change takes the row out of the selection.
      */
     default Optional<String> selection(C config) {
         return Optional.empty();
     }
 
+    /** Declares the stage's {@link KeyedState}. One copy of such a stage sees every record, in order. By default it has none. */
+    default Optional<StateSpec> state(C config) {
+        return Optional.empty();
+    }
+
+    /** Names the lanes that the stage can put records in. By default it has none. */
+    default Lanes lanes(C config) {
+        return new Lanes(List.of(), List.of());
+    }
+
+    /**
+     * The lanes that a stage makes.
+     *
+     * @param branches lanes whose records also reach the later steps that name no lane
+     * @param exits lanes for records that the stage sets aside, which reach only the steps that name the lane
+     */
+    record Lanes(List<String> branches, List<String> exits) {}
+
     /**
      * What a stage needs from its flow.
      *
-     * @param threads 1 if one copy must see every record, because the stage keeps state. More than 1 if the stage
+     * @param threads 1 if one copy must see every record, for example to number them. More than 1 if the stage
      *     waits for the network, so that this many records are under way at once. Otherwise 0.
      * @param hasEvents whether the stage writes events
      */

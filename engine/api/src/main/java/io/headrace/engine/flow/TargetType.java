@@ -37,7 +37,7 @@ public interface TargetType<C> extends ComponentType<C> {
     /**
      * What a target affects.
      *
-     * @param stream the stream that the target writes, if any
+     * @param stream the stream that the target writes, or a pattern for its streams, if any
      * @param hasEvents whether the target writes events
      * @param obeyed the attributes that steer the target, which only trusted request headers may then set
      * @param root the local folder that the target writes below, if any

@@ -27,6 +27,9 @@ public final class FlowRecord implements RecordView {
     /** In {@link #passed}: the last stage that it passed made it out of another record. */
     private static final long JUST_DERIVED = Long.MIN_VALUE;
 
+    /** In a {@link #part}, this precedes the number of a copy. */
+    private static final String COPY_MARK = "_c";
+
     /** A payload up to this size is within every limit on the heap, so it is not measured. */
     private static final int LARGE_BYTES = 256 << 10;
 
@@ -41,6 +44,7 @@ public final class FlowRecord implements RecordView {
     private String source = "";
     private String part = "";
     private long passed;
+    private long lanes;
     private PayloadKind kind = PayloadKind.JSON;
     private DirectBuffer bytes = new UnsafeBuffer();
     private int payloadOffset;
@@ -80,8 +84,7 @@ public final class FlowRecord implements RecordView {
      * {@link Fields#rebuild} of the result, and then pass the child to {@code emitDerived}.
      */
     public Fields derive(FlowRecord parent, int ordinal) {
-        identify(parent.seq, parent.time.micros(), parent.stream, parent.source)
-                .trace(parent.position, parent.part + "_" + ordinal, parent.passed | JUST_DERIVED);
+        identify(parent.seq, parent.time.micros(), parent.stream, parent.source).traceFrom(parent, "_" + ordinal);
         if (parent.hadNotes) { // Otherwise every child would have to read through all of its parent's notes.
             FieldNotes.erase(parent.attributes);
             parent.hadNotes = false;
@@ -91,6 +94,18 @@ public final class FlowRecord implements RecordView {
         hadNotes = false;
         renamings = parent.renamings;
         return fields;
+    }
+
+    /** Makes this the {@code ordinal}th child of a parent, equal to the parent. Pass it to {@code emitDerived}. */
+    public FlowRecord deriveCopy(FlowRecord parent, int ordinal) {
+        load(parent).traceFrom(parent, COPY_MARK + ordinal);
+        renamings = parent.renamings;
+        return this;
+    }
+
+    private void traceFrom(FlowRecord parent, String suffix) {
+        trace(parent.position, parent.part + suffix, parent.passed | JUST_DERIVED);
+        lanes = parent.lanes;
     }
 
     public FlowRecord identify(long newSeq, long micros, String newStream, String newSource) {
@@ -105,6 +120,13 @@ public final class FlowRecord implements RecordView {
         position = newPosition;
         part = newPart;
         passed = passedStages;
+        lanes = 0;
+        return this;
+    }
+
+    /** Sets the record's {@link #lanes}. */
+    public FlowRecord inLanes(long bits) {
+        lanes = bits;
         return this;
     }
 
@@ -169,9 +191,34 @@ public final class FlowRecord implements RecordView {
         return part;
     }
 
+    /** The {@link #part}, except that copies of one record count as that record. */
+    public String piece() {
+        return part.contains(COPY_MARK) ? part.replaceAll(COPY_MARK + "\\d+", "") : part;
+    }
+
+    /** Whether a timer made the record, which then has nothing to do with the input at its {@link #position}. */
+    public boolean isFromTimer() {
+        return isTimerPart(part);
+    }
+
+    /** Whether this is the {@link #part} of a record that a timer made. It lies within no part of the input. */
+    public static boolean isTimerPart(String part) {
+        return !part.isEmpty() && part.charAt(0) != '_';
+    }
+
     /** A bit for each stage that has emitted it. */
     public long passed() {
         return passed;
+    }
+
+    /** The index of the last stage that has emitted it, or -1. */
+    public int lastStage() {
+        return Long.SIZE - 1 - Long.numberOfLeadingZeros(passed & ~JUST_DERIVED);
+    }
+
+    /** A bit for each of the flow's lanes that the record is in. */
+    public long lanes() {
+        return lanes;
     }
 
     /** The record's attributes, for setting them. */

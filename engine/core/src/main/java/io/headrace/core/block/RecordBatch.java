@@ -35,8 +35,9 @@ public final class RecordBatch implements AutoCloseable {
     private static final int PAYLOAD_OFFSET = 56;
     private static final int END = 60;
     private static final int SHARED_STAMP = 64;
-    private static final int KIND = 72;
-    private static final int HEADER_BYTES = 73;
+    private static final int LANES = 72;
+    private static final int KIND = 80;
+    private static final int HEADER_BYTES = 81;
 
     /** A buffer that a huge record has grown past this size is freed when the batch is cleared. */
     private static final int MAX_KEPT_BYTES = 2 << 20;
@@ -107,6 +108,7 @@ public final class RecordBatch implements AutoCloseable {
         bytes.putLong(entry + SEQ, record.seq());
         bytes.putLong(entry + MICROS, record.receivedAt().micros());
         bytes.putLong(entry + PASSED, record.passed());
+        bytes.putLong(entry + LANES, record.lanes());
         bytes.putInt(entry + STREAM, name(record.stream(), entry == 0 ? -1 : bytes.getInt(last + STREAM)));
         bytes.putInt(entry + SOURCE, name(record.source(), entry == 0 ? -1 : bytes.getInt(last + SOURCE)));
         bytes.putByte(entry + KIND, (byte) record.kind().code());
@@ -212,6 +214,16 @@ public final class RecordBatch implements AutoCloseable {
         return record;
     }
 
+    /** Names the current entry, for {@link #moveTo}. */
+    public int entry() {
+        return current;
+    }
+
+    public void moveTo(int entry) {
+        next = entry;
+        advance();
+    }
+
     /** Points {@code record} at the current entry, discarding any edits made to that record. */
     public FlowRecord load(FlowRecord record) {
         int part = bytes.getInt(current + PART_OFFSET);
@@ -227,6 +239,7 @@ public final class RecordBatch implements AutoCloseable {
                         bytes.getLong(current),
                         part == ownOffset ? "" : bytes.getStringWithoutLengthAscii(part, ownOffset - part),
                         bytes.getLong(current + PASSED))
+                .inLanes(bytes.getLong(current + LANES))
                 .wrapPayload(
                         PayloadKind.of(bytes.getByte(current + KIND)),
                         bytes,

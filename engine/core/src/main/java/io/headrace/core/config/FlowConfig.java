@@ -7,6 +7,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One entry of the config's {@code flows}. */
@@ -29,6 +32,9 @@ public record FlowConfig(
         @Nullable
         MaxLag maxLag,
 
+        @Setting(doc = "How the state of its stateful stages is kept.")
+        StateConfig state,
+
         @Setting(doc = "What is done to each record, in order.")
         List<StageConfig> stages,
 
@@ -37,6 +43,10 @@ public record FlowConfig(
     public FlowConfig {
         if (from.streams().isEmpty() && from.cluster() == null) {
             throw new IllegalArgumentException("'from' is required. Name the streams to read, as in from: [orders].");
+        }
+        if (maxLag != null && stages.stream().anyMatch(stage -> stage.state().isPresent())) {
+            throw new IllegalArgumentException(
+                    "maxLag lets retention remove records that the flow has not read, which would leave its stages' state wrong. Remove maxLag.");
         }
         if (stages.size() > Route.MAX_STAGES) {
             throw new IllegalArgumentException(
@@ -48,7 +58,14 @@ public record FlowConfig(
         return from.streams().stream().anyMatch(pattern -> pattern.matches(stream, flow));
     }
 
-    /** The streams that the flow can write to: its targets' streams, its errors and its events. */
+    /** Whether the flow can read what another {@link #writes}. */
+    boolean readsAnyOf(String written, String flow) {
+        return Names.isReserved(written)
+                ? reads(written, flow)
+                : from.streams().stream().anyMatch(pattern -> pattern.overlaps(written));
+    }
+
+    /** The streams that the flow can write to, as names or patterns: its targets' streams, its errors and its events. */
     public List<String> writes(String flow) {
         List<String> streams = new ArrayList<>(List.of(Names.errorStream(flow)));
         for (TargetConfig target : targets) {
@@ -61,6 +78,25 @@ public record FlowConfig(
             streams.add(Names.eventStream(flow));
         }
         return streams;
+    }
+
+    /** The indexes of the stages that have keyed state. */
+    public int[] statefulStages() {
+        return IntStream.range(0, stages.size())
+                .filter(i -> stages.get(i).state().isPresent())
+                .toArray();
+    }
+
+    public boolean isStateful() {
+        return statefulStages().length > 0;
+    }
+
+    /** The streams that stateful stages read beside the flow's own. */
+    public Set<String> sideStreams() {
+        return stages.stream()
+                .flatMap(stage -> stage.state().stream())
+                .flatMap(spec -> spec.sideStreams().stream())
+                .collect(Collectors.toSet());
     }
 
     /** Whether a stage waits for the network, and so asks for several records to be under way at once. */

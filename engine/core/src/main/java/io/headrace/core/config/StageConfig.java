@@ -3,6 +3,7 @@ package io.headrace.core.config;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.flow.StageType;
+import io.headrace.engine.flow.StateSpec;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.kit.expression.Condition;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record StageConfig(
         @Setting(doc = ID, optional = true) @Nullable String id,
         @Setting(doc = LABEL, optional = true) @Nullable String label,
+        @Setting(doc = LANE) List<String> lane,
         @Setting(doc = WHEN, optional = true) @Nullable Condition when,
         @Setting(doc = ON_ERROR, optional = true) @Nullable OnError onError,
         @Setting(doc = REQUIRED) List<FieldPath> requiredFields,
@@ -30,6 +32,22 @@ public record StageConfig(
 
     private <C> StageType.Needs needs(StageType<C> type) {
         return type.needs(type.configType().cast(component.config()));
+    }
+
+    public Optional<StateSpec> state() {
+        return state(component.type());
+    }
+
+    private <C> Optional<StateSpec> state(StageType<C> type) {
+        return type.state(type.configType().cast(component.config()));
+    }
+
+    public StageType.Lanes lanes() {
+        return lanes(component.type());
+    }
+
+    private <C> StageType.Lanes lanes(StageType<C> type) {
+        return type.lanes(type.configType().cast(component.config()));
     }
 
     public boolean onlyComputes() {

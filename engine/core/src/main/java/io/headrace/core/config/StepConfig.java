@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 public interface StepConfig {
     String ID = "Its name in paths, errors and file names. Left out, it is the type.";
     String LABEL = "Its errorStageLabel. Left out, it is the id.";
+    String LANE =
+            "Only records in one of these lanes go through it. Left out, it takes the records of every lane, except those set aside as late or repeated.";
     String WHEN = "Only records for which this is true go through it. The rest pass it by.";
     String ON_ERROR =
             "What becomes of a record that it cannot handle: an error record, nothing, or a stop of the flow. Left out, it is keep, but stop for a change on its way to a table.";
@@ -22,6 +24,8 @@ public interface StepConfig {
 
     @Nullable
     String label();
+
+    List<String> lane();
 
     @Nullable
     Condition when();

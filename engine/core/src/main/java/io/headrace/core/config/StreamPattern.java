@@ -28,6 +28,26 @@ public final class StreamPattern implements Written {
         return own ? text.equals(stream) : matches(stream);
     }
 
+    /** Whether some name matches both this pattern and another, which stands for no errors or events. */
+    boolean overlaps(String other) {
+        // Whether the rest of this pattern from i can meet the rest of the other from j.
+        boolean[][] meets = new boolean[text.length() + 2][other.length() + 2];
+        for (int i = text.length(); i >= 0; i--) {
+            for (int j = other.length(); j >= 0; j--) {
+                char mine = i < text.length() ? text.charAt(i) : 0;
+                char theirs = j < other.length() ? other.charAt(j) : 0;
+                if (mine == '*' || theirs == '*') {
+                    meets[i][j] = meets[i + 1][j] || meets[i][j + 1];
+                } else if (mine == 0 || theirs == 0) {
+                    meets[i][j] = mine == theirs;
+                } else {
+                    meets[i][j] = (mine == theirs || mine == '?' || theirs == '?') && meets[i + 1][j + 1];
+                }
+            }
+        }
+        return !Names.isReserved(text) && meets[0][0];
+    }
+
     /** Errors and events match only a pattern that names their prefix. */
     public boolean matches(String stream) {
         return Names.isReserved(stream) == Names.isReserved(text)

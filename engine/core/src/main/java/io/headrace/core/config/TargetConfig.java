@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record TargetConfig(
         @Setting(doc = ID, optional = true) @Nullable String id,
         @Setting(doc = LABEL, optional = true) @Nullable String label,
+        @Setting(doc = LANE) List<String> lane,
         @Setting(doc = WHEN, optional = true) @Nullable Condition when,
         @Setting(doc = ON_ERROR, optional = true) @Nullable OnError onError,
         @Setting(doc = REQUIRED) List<FieldPath> requiredFields,

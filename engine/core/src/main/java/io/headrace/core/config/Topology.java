@@ -42,7 +42,7 @@ public final class Topology {
         } else if (!ordered.contains(id)) {
             FlowConfig reader = requireNonNull(flows.get(id));
             flows.forEach((writer, config) -> config.writes(writer).stream()
-                    .filter(stream -> reader.reads(stream, id))
+                    .filter(stream -> reader.readsAnyOf(stream, id))
                     .findFirst()
                     .ifPresent(stream -> visit(writer, with(readers, id), with(streams, stream))));
             ordered.add(id);

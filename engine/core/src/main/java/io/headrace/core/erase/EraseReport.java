@@ -39,7 +39,11 @@ final class EraseReport {
     }
 
     static Map<String, Object> answer(
-            boolean isDone, EraseSearch search, List<Map<String, Object>> targets, List<String> warnings) {
+            boolean isDone,
+            EraseSearch search,
+            List<Map<String, Object>> targets,
+            List<Map<String, Object>> state,
+            List<String> warnings) {
         Erasure erasure = search.erasure;
         return Documents.object(
                 "erased",
@@ -56,6 +60,8 @@ final class EraseReport {
                 listed(erasure.removed()),
                 "targets",
                 targets,
+                "state",
+                state,
                 "untraced",
                 List.copyOf(search.untraced),
                 "warnings",
@@ -101,7 +107,8 @@ final class EraseReport {
                         file
                                 + " is a working copy of data from outside the journal, and is not examined. It is deleted once it has been read."));
         unknownFlows.forEach(flow -> warnings.add(
-                "The targets of flow '%s' are not listed, because that flow has left the config.".formatted(flow)));
+                "The targets of flow '%s' are not listed and its stages' state is not purged, because that flow has left the config."
+                        .formatted(flow)));
         return warnings;
     }
 

@@ -61,7 +61,7 @@ public final class Erasing {
         if (!request.isConfirmed()) {
             EraseSearch search = new EraseSearch(journal.reader(), request);
             search.readOn();
-            return describe(search, false);
+            return describe(request, search, false);
         }
         turn.lock();
         try {
@@ -108,7 +108,8 @@ public final class Erasing {
             flows.stopForErase(false);
             requireNothingStaged();
             search.readOn();
-            answer = describe(search, true);
+            // The state goes first, because the stored decision does not hold the condition that finds it.
+            answer = describe(request, search, true);
             begin(search.erasure);
         } finally {
             finishPending();
@@ -126,13 +127,15 @@ public final class Erasing {
         }
     }
 
-    private Map<String, Object> describe(EraseSearch search, boolean isDone) throws IOException {
+    /** With {@code isDone}, it also purges the stages' state. */
+    private Map<String, Object> describe(EraseRequest request, EraseSearch search, boolean isDone) throws IOException {
         Map<String, SeqSet> revived = search.revivals.find(journal.reader(), search.erasure.removed());
         List<Map<String, Object>> targets = flows.copiesOf(search.byStream);
         return EraseReport.answer(
                 isDone,
                 search,
                 targets,
+                flows.purgeState(new SoughtInState(request, search.erasure.removed()), isDone),
                 EraseReport.warnings(search, revived, working.unexamined(), flows.orphanIds(), targets));
     }
 

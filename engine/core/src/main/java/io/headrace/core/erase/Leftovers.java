@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Looks for the texts that a condition compares with in the records that stay. It finds what no link leads to, such as a
@@ -31,14 +32,19 @@ final class Leftovers {
     private final TextBuffer content = new TextBuffer();
 
     Leftovers(String condition) {
-        sought = QUOTED.matcher(condition)
-                .results()
-                .filter(quoted -> quoted.group(1) == null)
-                .map(quoted -> quoted.group(quoted.group(2) != null ? 2 : 3))
+        sought = quotedValues(condition)
                 .filter(text -> text.length() >= LEAST_LENGTH)
                 .distinct()
                 .map(text -> new SoughtText(text, new String(text.getBytes(UTF_8), ISO_8859_1), new TreeMap<>()))
                 .toList();
+    }
+
+    /** The texts that a condition compares with. */
+    static Stream<String> quotedValues(String condition) {
+        return QUOTED.matcher(condition)
+                .results()
+                .filter(quoted -> quoted.group(1) == null)
+                .map(quoted -> quoted.group(quoted.group(2) != null ? 2 : 3));
     }
 
     void examine(RecordView record) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt at running a flow, from the positions that its targets have stored. It moves finished slots from the
@@ -27,6 +28,12 @@ final class Attempt implements AutoCloseable {
     private final Activity activity;
     private final Delivery delivery;
     private final Pipeline pipeline;
+    private final @Nullable StateKeeper state;
+    private final Ticker ticker;
+    private final boolean isEndless;
+
+    /** The last sequence of the slots delivered so far. It is behind the delivery's while the state catches up. */
+    private long passedSeq;
 
     /** While the held slots have the start of an unsettled batch, that batch's last position. Otherwise 0. */
     private long batchEnd;
@@ -40,7 +47,11 @@ final class Attempt implements AutoCloseable {
         this.lanes = lanes;
         this.activity = activity;
         this.delivery = new Delivery(plan, lanes, activity);
-        this.pipeline = new Pipeline(plan, delivery.seq(), lastSeq, lanes, onWork);
+        this.ticker = new Ticker(plan);
+        this.isEndless = lastSeq == Supervisor.NO_END;
+        this.state = plan.config().isStateful() ? new StateKeeper(plan, delivery.seq(), ticker.sinceMicros) : null;
+        this.passedSeq = state == null ? delivery.seq() : state.afterSeq;
+        this.pipeline = new Pipeline(plan, passedSeq, lastSeq, lanes, state, onWork);
         plan.report().passQuietWith(pipeline::quietThrough);
     }
 
@@ -86,11 +97,15 @@ final class Attempt implements AutoCloseable {
             }
             if (!isGathering()) {
                 delivery.commitWhatIsDue();
+                tendState();
             }
         }
         flush();
         delivery.passTo(pipeline.quietThrough(delivery.seq()));
         delivery.commitAll();
+        if (state != null) {
+            state.finish(pipeline.quietThrough(passedSeq), delivery.committedSeq(), hasEnded);
+        }
         isOver = true;
         return Step.WHEN_WOKEN;
     }
@@ -124,6 +139,7 @@ final class Attempt implements AutoCloseable {
     private void deliver(FlowSlot slot) throws IOException {
         Throwable failure = slot.failure;
         hasEnded = slot.last;
+        passedSeq = Math.max(passedSeq, slot.throughSeq);
         try (LargeRecordTurn turn = new LargeRecordTurn()) {
             boolean isLarge = turn.takeFor(Math.max(slot.input.length(), slot.output.length()));
             delivery.deliver(slot);
@@ -158,9 +174,21 @@ final class Attempt implements AutoCloseable {
         flush();
         delivery.passTo(pipeline.quietThrough(delivery.seq()));
         delivery.commitWhatIsDue();
-        long pauseNanos = delivery.rest();
+        long pauseNanos = Math.min(delivery.rest(), tendState());
         return plan.report().phase() == FlowReport.FlowPhase.RETRYING
                 ? Math.min(pauseNanos, RECOVERY_NANOS)
+                : pauseNanos;
+    }
+
+    /** Sees to the state's snapshots and ticks, and returns the time until it must do so again. */
+    private long tendState() throws IOException {
+        if (state == null || hasEnded) {
+            return Step.WHEN_WOKEN;
+        }
+        long throughSeq = pipeline.quietThrough(passedSeq);
+        long pauseNanos = state.onProgress(throughSeq, delivery.committedSeq());
+        return isEndless && throughSeq >= state.deliveredSeq
+                ? Math.min(pauseNanos, ticker.tickIfDue(state.tickMicros(), throughSeq))
                 : pauseNanos;
     }
 }

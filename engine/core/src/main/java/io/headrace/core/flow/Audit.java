@@ -3,6 +3,7 @@ package io.headrace.core.flow;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.block.RecordBatch;
+import io.headrace.core.config.FlowLanes;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.core.journal.JournalBound;
@@ -171,9 +172,14 @@ public final class Audit implements Chain.RecordSink {
     private void openReplicas() throws IOException {
         for (TargetConfig config : plan.config().targets()) {
             Target target = plan.target(config);
-            if (target instanceof Target.Replica replica && replica.appliesChanges()) {
-                replicas.add(
-                        new Audited(config.name(), replica, new Gate(config), new ReplicaGate(plan.config(), config)));
+            if (target instanceof Target.Replica replica
+                    && replica.appliesChanges()
+                    && !plan.config().isStateful()) {
+                replicas.add(new Audited(
+                        config.name(),
+                        replica,
+                        new Gate(new FlowLanes(plan.config()), config),
+                        new ReplicaGate(plan.config(), config)));
             } else {
                 target.close();
             }

@@ -129,12 +129,13 @@ final class Delivery implements AutoCloseable {
         outputIndex = 0;
         slot.events.rewind();
         slot.formers.rewind();
-        for (slot.input.rewind(); slot.input.hasNext(); ) {
+        slot.input.rewind();
+        for (int index = 0; slot.input.hasNext(); index++) {
             long position = slot.input.nextPosition();
             slot.input.advance();
             standing = errors.takeStanding(position);
             redriven = slot.redriven.isEmpty() ? null : slot.redriven.get(position);
-            if (followsTransactions) {
+            if (followsTransactions && !slot.asides.get(index)) {
                 follow(slot, position);
             }
             deliverInput(slot, position);
@@ -237,7 +238,7 @@ final class Delivery implements AutoCloseable {
                     .map(lane -> lane.id)
                     .toList();
             if (!targets.isEmpty()) {
-                fail(slot, rejection, targets, isChange(slot.input.load(record)));
+                fail(slot, rejection, targets, isChange(slot.loadFailed(position, rejection.part(), record)));
             }
         }
         for (; slot.output.advanceTo(position); outputIndex++) {
@@ -349,7 +350,7 @@ final class Delivery implements AutoCloseable {
                     rejection.position());
         }
         for (TargetLane lane : lanes) {
-            if (targets.contains(lane.id)) {
+            if (targets.contains(lane.id) && !FlowRecord.isTimerPart(rejection.part())) {
                 lane.onFailure(slot.input.loadAt(rejection.position(), record), rejection.fault());
             }
         }
@@ -359,7 +360,12 @@ final class Delivery implements AutoCloseable {
                             && redriven.part().length() > rejection.part().length()
                     ? redriven.part()
                     : rejection.part();
-            errors.add(slot.input.loadAt(rejection.position(), record), part, step, rejection.fault(), targets);
+            errors.add(
+                    slot.loadFailed(rejection.position(), rejection.part(), record),
+                    part,
+                    step,
+                    rejection.fault(),
+                    targets);
             if (errors.isFull()) {
                 errors.flush(committedSeq());
             }
@@ -427,7 +433,8 @@ final class Delivery implements AutoCloseable {
         }
     }
 
-    private long committedSeq() {
+    /** How far the slowest target has committed. */
+    long committedSeq() {
         long least = Long.MAX_VALUE;
         for (TargetLane lane : lanes) {
             least = Math.min(least, lane.seq());

@@ -6,6 +6,7 @@ import io.headrace.core.block.RecordBatch;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.stage.RecordFailure;
+import io.headrace.core.stage.ResumePoint;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
@@ -71,6 +72,7 @@ final class ErrorLog implements AutoCloseable {
         FlowRecord error = RecordFailure.report(
                 received, part, step, fault, targets, plan.services().clock().instant());
         error.attributes().put(ErrorAttribute.COLLECTOR_ID, plan.history().id());
+        ResumePoint.mark(error, plan.config());
         pending.add(error);
     }
 

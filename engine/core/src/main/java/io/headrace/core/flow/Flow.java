@@ -6,11 +6,14 @@ import io.headrace.core.config.TargetConfig;
 import io.headrace.core.flow.FlowReport.FlowPhase;
 import io.headrace.core.journal.Holds;
 import io.headrace.core.journal.SeqSet;
+import io.headrace.core.state.StageStates;
+import io.headrace.core.state.StatePurge;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
 import io.headrace.engine.flow.Outage;
 import io.headrace.engine.flow.Progress;
+import io.headrace.engine.flow.StateSpec;
 import io.headrace.engine.flow.Target;
 import io.headrace.kit.Io;
 import io.headrace.kit.IoErrors;
@@ -20,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +39,7 @@ public final class Flow {
     private final ExpiringErrors expiring;
     private final FlowGate gate;
     private final Backlogs backlogs;
+    private final Set<String> stateStreams;
     private volatile FlowState state;
     private volatile @Nullable Supervisor supervisor;
 
@@ -54,6 +59,10 @@ public final class Flow {
         this.gate = gate;
         this.backlogs = backlogs;
         this.marks = new CrashMarks(services.dataFolder(), state.key());
+        this.stateStreams = config.targets().isEmpty() ? Set.of() : state.stateStreams(config);
+        if (isStateful()) {
+            report.state.export(services.metrics());
+        }
         this.expiring = new ExpiringErrors(services, report);
         services.metrics()
                 .gauge(
@@ -129,6 +138,22 @@ public final class Flow {
         return done;
     }
 
+    /** Lets the flow go on without the state that it can no longer rebuild, and says what becomes of its stages. */
+    public synchronized String resetState() throws IOException {
+        gate.requireOpen();
+        if (!isStateful()) {
+            throw new HeadraceException(
+                    ErrorCode.FLOW_CONFLICT,
+                    "Flow '" + state.id() + "' has no stateful stage, so nothing was changed.");
+        }
+        StringBuilder effect = new StringBuilder();
+        whileStopped(() -> {
+            notePositions();
+            effect.append(new StateHistory(plan()).reset(report.deliveredSeq()));
+        });
+        return effect.toString();
+    }
+
     /** Sends the flow's open error records through it again, and returns how many there were. */
     public synchronized long redrive() throws IOException {
         gate.requireOpen();
@@ -150,6 +175,9 @@ public final class Flow {
         Backlogs.FlowPlace place = place();
         status.put("waitingRecords", backlogs.records(place));
         status.put("oldestWaitingMillis", backlogs.ageMillis(place));
+        if (isStateful()) {
+            status.put("stageState", report.state.document());
+        }
         return status;
     }
 
@@ -167,9 +195,11 @@ public final class Flow {
         return state.isErrorStream(stream);
     }
 
-    /** Whether this stream's records go to the targets, as records or as notices. */
+    /** Whether this stream's records go to the targets, as records or as notices, or to the stages' state. */
     private boolean takes(String stream) {
-        return delivers(stream) || (report.readsNotices && stream.startsWith(Names.eventStream("")));
+        return delivers(stream)
+                || stateStreams.contains(stream)
+                || (report.readsNotices && stream.startsWith(Names.eventStream("")));
     }
 
     private boolean delivers(String stream) {
@@ -213,6 +243,36 @@ public final class Flow {
 
     /** Delivers what is in the journal now, and returns whether it got to the end. */
     public boolean drain() {
+        return drain(false);
+    }
+
+    /** Also fires the timers that are due and, with {@code closesWindows}, closes every window. It then says what is still open. */
+    boolean drain(boolean closesWindows) {
+        Ticker ticker = new Ticker(plan());
+        boolean isAtEnd = runToEnd();
+        try {
+            // What one stage's timers emit can set timers in the next.
+            for (int stage = 0; isAtEnd && stage < config.statefulStages().length; stage++) {
+                List<StageStates.OpenTimers> open = report.state.open;
+                if (report.state.tickMicros <= ticker.sinceMicros
+                        || (closesWindows && open.stream().anyMatch(StageStates.OpenTimers::areWindows))) {
+                    ticker.tick(
+                            open.stream()
+                                    .mapToLong(StageStates.OpenTimers::count)
+                                    .sum(),
+                            closesWindows);
+                    isAtEnd = runToEnd();
+                }
+            }
+        } catch (IOException | HeadraceException e) {
+            report.enter(FlowPhase.STOPPED, "its timers cannot fire: " + IoErrors.describe(e));
+            return false;
+        }
+        report.state.logOpen();
+        return isAtEnd;
+    }
+
+    private boolean runToEnd() {
         start(services.history().durableSeq());
         while (!awaitEnd(PATIENCE)) {
             if (Thread.currentThread().isInterrupted()) {
@@ -251,6 +311,12 @@ public final class Flow {
     /** What each target that may have delivered these records still holds of them, and the rewind that replaces it. */
     List<Map<String, Object>> copiesOf(Map<String, SeqSet> byStream) throws IOException {
         return new DeliveredCopies(plan(), byStream).list();
+    }
+
+    /** Takes what an erase is looking for out of the stages' state, or only counts it. To take it, the flow must be at the shut gate. */
+    Map<String, Long> purgeState(StateSpec.Sought sought, boolean isConfirmed) throws IOException {
+        StatePurge purge = new StatePurge(plan().stateFolder(), config, sought);
+        return isConfirmed ? purge.run() : purge.count();
     }
 
     /** Stops the flow for a reload. Throws if the flow takes too long to stop. */
@@ -323,7 +389,12 @@ public final class Flow {
     }
 
     private boolean isBefore(long seq) {
-        return config.targets().stream().anyMatch(target -> report.needs(target.name(), seq));
+        return (isStateful() && report.state.snapshotSeq < seq)
+                || config.targets().stream().anyMatch(target -> report.needs(target.name(), seq));
+    }
+
+    private boolean isStateful() {
+        return !stateStreams.isEmpty();
     }
 
     /** Reads the targets' positions, so that a paused flow shows its true lag and does not hold up retention. */
@@ -345,7 +416,17 @@ public final class Flow {
                 report.warn("target '" + each.name() + "': " + IoErrors.describe(e));
             }
         }
-        report.readsNotices = hasReplica;
+        report.readsNotices = hasReplica && !isStateful();
+        try {
+            if (isStateful()) {
+                report.state.snapshotSeq = new StateHistory(plan())
+                        .startFor(report.deliveredSeq())
+                        .map(StateHistory.StateStart::afterSeq)
+                        .orElse(0L);
+            }
+        } catch (IOException | HeadraceException e) {
+            report.warn("its state cannot be read: " + IoErrors.describe(e));
+        }
     }
 
     private long lag() {

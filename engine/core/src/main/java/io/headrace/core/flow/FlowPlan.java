@@ -2,6 +2,7 @@ package io.headrace.core.flow;
 
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.TargetConfig;
+import io.headrace.core.state.StateFolder;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.record.Route;
 import java.util.concurrent.CompletableFuture;
@@ -37,6 +38,10 @@ record FlowPlan(
 
     boolean delivers(String stream) {
         return state.delivers(stream, config);
+    }
+
+    StateFolder stateFolder() {
+        return StateFolder.of(services.dataFolder(), state.key(), services.disk());
     }
 
     History history() {

@@ -41,6 +41,8 @@ final class FlowReport {
     /** Whether a target takes the notices in the sources' event streams. It counts as true until the targets are known. */
     volatile boolean readsNotices = true;
 
+    final StateReport state;
+
     private final String id;
     private final Metrics metrics;
     private final Map<String, Long> reached = new ConcurrentSkipListMap<>();
@@ -57,6 +59,7 @@ final class FlowReport {
         // A target counts as having delivered nothing until it is opened.
         targets.forEach(target -> reached.put(target.name(), 0L));
         this.id = id;
+        this.state = new StateReport(id);
         this.metrics = metrics;
         // These series start at 0, so that Prometheus sees their first rise.
         List.of(OnError.values()).forEach(this::failed);

@@ -6,7 +6,9 @@ import io.headrace.core.memory.MemoryShare;
 import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Target;
+import io.headrace.engine.record.FlowRecord;
 import java.util.ArrayDeque;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,11 @@ final class FlowSlot {
     RecordBatch output;
 
     RecordBatch events;
+
+    /** The indexes of the inputs that only the stateful stages get: ticks, and records of side streams. */
+    final BitSet asides = new BitSet(0);
+
+    final StateExits leftState;
 
     /** For replicas: what the stages make of each change's old row and of each notice, and how sure each of those is. */
     final RecordBatch formers;
@@ -64,6 +71,7 @@ final class FlowSlot {
         this.output = resources.newBatch();
         this.events = resources.newBatch();
         this.formers = resources.newBatch();
+        this.leftState = new StateExits(resources.newBatch());
     }
 
     /** Readies the output for reading. Without stages it is the input. */
@@ -75,6 +83,14 @@ final class FlowSlot {
         output.rewind();
     }
 
+    /**
+     * Points {@code record} at what an error record keeps of a part that has failed: the record as it last left a stateful stage, or
+     * else the input.
+     */
+    FlowRecord loadFailed(long position, String part, FlowRecord record) {
+        return leftState.load(position, part, record) ? record : input.loadAt(position, record);
+    }
+
     /** Notes bytes that were taken for this slot, which {@link #clear} gives back. */
     void charge(MemoryShare.Lease from, long bytes) {
         lease = from;
@@ -83,8 +99,12 @@ final class FlowSlot {
 
     /** Charges whatever the stages have made beyond what was expected, which slows the reading of further records. */
     void chargeResults() {
-        long excess =
-                (long) input.capacity() + output.capacity() + events.capacity() + formers.capacity() - chargedBytes;
+        long excess = (long) input.capacity()
+                + output.capacity()
+                + events.capacity()
+                + formers.capacity()
+                + leftState.records.capacity()
+                - chargedBytes;
         for (EncodedRecords each : encoded.values()) {
             excess += each.capacity();
         }
@@ -106,6 +126,8 @@ final class FlowSlot {
         input.clear();
         events.clear();
         formers.clear();
+        leftState.clear();
+        asides.clear();
         matches.clear();
         rejections.clear();
         redriven.clear();

@@ -9,6 +9,8 @@ import io.headrace.engine.io.StoredDocument;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -21,13 +23,21 @@ import java.util.stream.Stream;
 record FlowState(List<String> ids, FlowStart start, boolean paused, List<Rewind> rewinds) {
     static final String PREFIX = "state/";
 
-    /** The start of a generation. Unless {@code skip}, a target that is behind {@code after} stays where it is. */
-    record Rewind(int generation, long after, boolean replace, boolean skip) {}
+    /**
+     * The start of a generation. Unless {@code skip}, a target that is behind {@code after} stays where it is.
+     *
+     * @param skippedAfter every target left out the records after this sequence, through {@code after}
+     */
+    record Rewind(int generation, long after, boolean replace, boolean skip, long skippedAfter) {}
 
     static FlowState from(StoredDocument stored) {
         List<Rewind> rewinds = stored.objects("rewinds").stream()
                 .map(each -> new Rewind(
-                        (int) each.whole("generation"), each.whole("after"), each.flag("replace"), each.flag("skip")))
+                        (int) each.whole("generation"),
+                        each.whole("after"),
+                        each.flag("replace"),
+                        each.flag("skip"),
+                        each.whole(each.has("skippedAfter") ? "skippedAfter" : "after")))
                 .toList();
         return new FlowState(stored.texts("ids"), new FlowStart(stored.text("start")), stored.flag("paused"), rewinds);
     }
@@ -43,7 +53,9 @@ record FlowState(List<String> ids, FlowStart start, boolean paused, List<Rewind>
                         "replace",
                         each.replace(),
                         "skip",
-                        each.skip()))
+                        each.skip(),
+                        "skippedAfter",
+                        each.skippedAfter()))
                 .toList();
         journal.put(
                 PREFIX + key(),
@@ -70,6 +82,16 @@ record FlowState(List<String> ids, FlowStart start, boolean paused, List<Rewind>
                 .anyMatch(rewind -> rewind.generation() > failure.generation() && rewind.after() < failure.position());
     }
 
+    /** Whether the flow has skipped this sequence, and no later rewind has gone back before it. */
+    boolean hasSkipped(long seq) {
+        boolean isSkipped = false;
+        for (int i = 0; i < rewinds.size(); i++) {
+            Rewind rewind = rewinds.get(i);
+            isSkipped = seq <= rewind.after() && (isSkipped || seq > rewind.skippedAfter());
+        }
+        return isSkipped;
+    }
+
     boolean isErrorStream(String stream) {
         return Names.isReserved(stream)
                 && ids.stream().anyMatch(id -> Names.errorStream(id).equals(stream));
@@ -78,6 +100,14 @@ record FlowState(List<String> ids, FlowStart start, boolean paused, List<Rewind>
     /** Whether the flow delivers this stream's records: it is one that the config names, or that of the redriven ones. */
     boolean delivers(String stream, FlowConfig config) {
         return config.reads(stream, id()) || stream.equals(Names.redriveStream(key()));
+    }
+
+    /** The streams that only the flow's stateful stages read: their side streams, and the flow's ticks. */
+    Set<String> stateStreams(FlowConfig config) {
+        return config.isStateful()
+                ? Stream.concat(config.sideStreams().stream(), Stream.of(Names.tickStream(key())))
+                        .collect(Collectors.toSet())
+                : Set.of();
     }
 
     FlowState renamed(String id) {

@@ -119,7 +119,7 @@ record FlowTargetContext(FlowPlan plan, String id) implements EngineTargetContex
 
     @Override
     public boolean isCapturing(String source) {
-        return plan.services().tables().isCapturing(source);
+        return !plan.config().isStateful() && plan.services().tables().isCapturing(source);
     }
 
     @Override

@@ -8,9 +8,11 @@ import io.headrace.core.config.Topology;
 import io.headrace.core.journal.Erasure;
 import io.headrace.core.journal.Holds;
 import io.headrace.core.journal.SeqSet;
+import io.headrace.core.state.StateFolder;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
+import io.headrace.engine.flow.StateSpec;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.RecordView;
 import io.headrace.kit.Suggestions;
@@ -143,8 +145,8 @@ public final class Flows {
         members.serve();
     }
 
-    /** Drains every flow, each after those that feed it. Returns whether all got to the end. */
-    public boolean drain() {
+    /** Drains every flow, each after those that feed it, and may close their windows. Returns whether all got to the end. */
+    public boolean drain(boolean closesWindows) {
         warnOfOrphans();
         members.configs()
                 .keySet()
@@ -154,7 +156,7 @@ public final class Flows {
         try (FlowWatchdog watching = watch()) {
             for (String id : new Topology(configs).order()) {
                 Flow flow = admitted.get(id);
-                all &= flow != null && !shutDown && flow.drain();
+                all &= flow != null && !shutDown && flow.drain(closesWindows);
             }
         }
         return all;
@@ -216,6 +218,12 @@ public final class Flows {
         }
         journal.remove(ErrorLog.PREFIX + state.key());
         journal.remove(EventLog.PREFIX + state.key());
+        StateFolder.of(services.dataFolder(), state.key(), services.disk()).deleteAll();
+        for (String name : List.of(StateHistory.PREFIX + state.key(), Ticker.PREFIX + state.key())) {
+            if (journal.document(name) != null) {
+                journal.remove(name);
+            }
+        }
         journal.remove(FlowState.PREFIX + state.key());
         CrashMarks.forget(services.dataFolder(), state.key());
         orphans.remove(id);
@@ -278,6 +286,18 @@ public final class Flows {
             copies.addAll(flow.copiesOf(byStream));
         }
         return copies;
+    }
+
+    /** Takes what an erase is looking for out of the flows' state, or only counts it. Returns one document for each stage that has some. */
+    public List<Map<String, Object>> purgeState(StateSpec.Sought sought, boolean isConfirmed) throws IOException {
+        List<Map<String, Object>> stages = new ArrayList<>();
+        for (Map.Entry<String, Flow> flow : new TreeMap<>(admitted).entrySet()) {
+            flow.getValue()
+                    .purgeState(sought, isConfirmed)
+                    .forEach((stage, entries) ->
+                            stages.add(Documents.object("flow", flow.getKey(), "stage", stage, "entries", entries)));
+        }
+        return stages;
     }
 
     /** The flows that the journal remembers and the config lacks. */

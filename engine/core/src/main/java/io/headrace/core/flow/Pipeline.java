@@ -12,9 +12,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.agrona.BitUtil;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,7 @@ final class Pipeline implements AutoCloseable {
     private final SlotFiller filler;
     private final Feeder feeder;
     private final Runnable onFinished;
+    private final @Nullable StateKeeper state;
     private long taken = released.get();
 
     private volatile @Nullable Throwable failure;
@@ -50,11 +53,19 @@ final class Pipeline implements AutoCloseable {
     /**
      * Starts to read what follows {@code afterSeq}, through {@code lastSeq}.
      *
+     * @param state the stateful stages' state, which the pipeline closes, or null if there are no such stages
      * @param onFinished is told when there may be a slot to take
      */
-    Pipeline(FlowPlan plan, long afterSeq, long lastSeq, List<TargetLane> lanes, Runnable onFinished) {
+    Pipeline(
+            FlowPlan plan,
+            long afterSeq,
+            long lastSeq,
+            List<TargetLane> lanes,
+            @Nullable StateKeeper state,
+            Runnable onFinished) {
+        this.state = state;
         this.onFinished = onFinished;
-        List<StageHandler.Job> jobs = jobs(plan, lanes);
+        List<StageHandler.Job> jobs = jobs(plan, lanes, state);
         boolean takesSingles = plan.config().hasConcurrentStage();
         int copies = jobs.stream().mapToInt(job -> job.width(plan)).sum();
         int size = Math.max(
@@ -123,18 +134,20 @@ final class Pipeline implements AutoCloseable {
 
     @Override
     public void close() {
+        Optional.ofNullable(state).ifPresent(StateKeeper::abandon);
         feeder.close();
         CompletableFuture<Void> stopped = CompletableFuture.allOf(
                 handlers.stream().map(StageHandler::stop).toArray(CompletableFuture<?>[]::new));
         // A stuck stage may still touch its slot, so the memory is freed only when that stage returns.
-        Threads.await(stopped.thenRun(this::clearSlots), PATIENCE);
+        Threads.await(stopped.thenRun(this::free), PATIENCE);
         filler.close();
     }
 
-    private void clearSlots() {
+    private void free() {
         for (int i = 0; i < ring.getBufferSize(); i++) {
             ring.get(i).clear();
         }
+        CloseHelper.close(state);
     }
 
     private void wake(int step) {
@@ -150,7 +163,7 @@ final class Pipeline implements AutoCloseable {
         onFinished.run();
     }
 
-    private static List<StageHandler.Job> jobs(FlowPlan plan, List<TargetLane> lanes) {
+    private static List<StageHandler.Job> jobs(FlowPlan plan, List<TargetLane> lanes, @Nullable StateKeeper state) {
         List<TargetConfig> replicas = lanes.stream()
                 .filter(TargetLane::isReplica)
                 .map(lane -> lane.config)
@@ -166,11 +179,16 @@ final class Pipeline implements AutoCloseable {
                     number -> new FormerRowsWorker(plan, number, needsOldRows)));
             if (plan.config().stages().isEmpty()) { // This step only leaves the notices out of the output.
                 jobs.add(new StageHandler.Job(
-                        whole, slot -> slot.hasNotices, number -> new StageWorker(plan, number, whole)));
+                        whole, slot -> slot.hasNotices, number -> new StageWorker(plan, number, whole, null)));
             }
         }
         for (StageRun run : StageRun.split(plan.config())) {
-            jobs.add(new StageHandler.Job(run, slot -> true, number -> new StageWorker(plan, number, run)));
+            jobs.add(new StageHandler.Job(
+                    run,
+                    slot -> true,
+                    number -> state != null && run.isStateful(plan.config())
+                            ? new StatefulWorker(plan, number, run, state)
+                            : new StageWorker(plan, number, run, null)));
         }
         StageRun noStages = new StageRun(0, 0, 0, true);
         for (TargetLane lane : lanes) {

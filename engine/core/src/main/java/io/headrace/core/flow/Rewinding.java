@@ -1,5 +1,7 @@
 package io.headrace.core.flow;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headrace.core.config.FlowStart;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.core.journal.JournalBound;
@@ -14,6 +16,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Works out a rewind and carries it out. The flow must not be running while it is carried out. */
 public final class Rewinding {
@@ -25,18 +29,26 @@ public final class Rewinding {
     private final boolean isToEarliest;
     private final long after;
     private final Map<String, Object> effects = new LinkedHashMap<>();
+    private final @Nullable StateHistory states;
     private int generation;
+
+    /** How far the target that is furthest ahead has got. */
+    private long furthestSeq;
 
     /** Reads every target's position and changes nothing. It throws if the rewind could not be done. */
     Rewinding(FlowPlan plan, RewindRequest request) throws IOException {
         this.plan = plan;
         this.request = request;
+        this.states = plan.config().isStateful() ? new StateHistory(plan) : null;
         JournalBound to = request.to()
                 .fixed(plan.history().durableSeq(), plan.services().clock().instant())
                 .bound();
         this.isToEarliest = to == JournalBound.START;
-        this.after = isToEarliest ? beforeEarliest() : plan.history().seqBefore(to);
+        this.after = isToEarliest
+                ? Math.max(beforeEarliest(), states == null ? 0 : states.earliestSeq())
+                : plan.history().seqBefore(to);
         requireKept();
+        requireState();
         this.generation = plan.state().generation() + 1;
         for (TargetConfig config : plan.config().targets()) {
             try (Target target = plan.target(config)) {
@@ -53,7 +65,12 @@ public final class Rewinding {
                 throw new RemovedException(plan.history().firstSeq());
             }
             requireKept();
+            plan.report().state.snapshotSeq = Math.min(plan.report().state.snapshotSeq, requireState());
             plan.report().goingBackTo(after);
+        }
+        long skippedAfter = request.skip() ? Math.min(furthestSeq, after) : after;
+        if (skippedAfter < after) {
+            plan.stateFolder().delete(snapshot -> snapshot.place().seq() > skippedAfter);
         }
         for (TargetConfig target : plan.config().targets()) {
             ExpiredGaps.accept(plan, target.name(), after);
@@ -61,7 +78,7 @@ public final class Rewinding {
         boolean beforeStart =
                 after <= plan.history().keptSeqBefore(state.start().bound());
         return state.rewound(
-                        new FlowState.Rewind(generation, after, request.replace(), request.skip()),
+                        new FlowState.Rewind(generation, after, request.replace(), request.skip(), skippedAfter),
                         beforeStart ? new FlowStart(Long.toString(after + 1)) : state.start())
                 .save(plan.journal());
     }
@@ -100,12 +117,31 @@ public final class Rewinding {
         }
     }
 
+    /** Returns the sequence after which the stages' state is brought up to the rewind's position. */
+    private long requireState() throws IOException {
+        Optional<StateHistory.StateStart> start =
+                states == null ? Optional.of(new StateHistory.StateStart(null, after)) : states.startFor(after);
+        if (start.isEmpty()) {
+            long earliestSeq = requireNonNull(states).earliestSeq();
+            throw new HeadraceException(
+                    ErrorCode.FLOW_CONFLICT,
+                    "The state that the flow's stages had before sequence " + (after + 1)
+                            + " cannot be rebuilt, because retention has removed earlier records. "
+                            + (earliestSeq > after
+                                    ? "Rewind to sequence " + (earliestSeq + 1) + " or later."
+                                    : "Run 'headrace flow reset-state "
+                                            + plan.state().id() + "' first."));
+        }
+        return start.get().afterSeq();
+    }
+
     private List<String> describe(String id, Target target) throws IOException {
         Progress stored = target.stored();
         if (stored == null) {
             return List.of("has delivered nothing yet");
         }
         generation = Math.max(generation, stored.generation() + 1);
+        furthestSeq = Math.max(furthestSeq, stored.seq());
         if (stored.generation() > plan.state().generation() || !plan.history().holds(stored)) {
             if (request.replace()) {
                 throw new HeadraceException(

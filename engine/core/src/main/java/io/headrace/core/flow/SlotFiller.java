@@ -54,7 +54,7 @@ final class SlotFiller implements AutoCloseable {
         this.unsettled = unsettled;
         this.onPublished = onPublished;
         this.slotRecords = plan.config().hasConcurrentStage() ? 1 : Integer.MAX_VALUE;
-        this.weight = plan.config().stages().isEmpty() ? 1 : 2;
+        this.weight = plan.config().stages().isEmpty() ? 1 : plan.config().isStateful() ? 3 : 2;
         this.small = plan.resources().slots.lease(() -> {});
         this.large = plan.resources().large.lease(() -> {});
         this.readSeq = afterSeq;
@@ -111,7 +111,7 @@ final class SlotFiller implements AutoCloseable {
         picker.addTo(slot);
         readSeq = stored.seq();
         epoch = storedEpoch;
-        if (slot.input.count() == slotRecords || slot.input.length() >= SLOT_BYTES) {
+        if (slot.input.count() == slotRecords || slot.input.length() >= SLOT_BYTES || picker.endsSlot()) {
             publish();
         }
         return true;

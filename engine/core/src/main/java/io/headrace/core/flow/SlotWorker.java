@@ -9,6 +9,9 @@ abstract class SlotWorker implements AutoCloseable {
     final FlowPlan plan;
     final FlowRecord record;
 
+    /** Which of the slot's inputs is in hand. */
+    int inputIndex;
+
     private final Activity activity;
     private final boolean onlyComputes;
     private final Supplier<String> step = this::describeStep;
@@ -50,13 +53,14 @@ abstract class SlotWorker implements AutoCloseable {
         return false;
     }
 
-    final void process(FlowSlot slot) {
+    void process(FlowSlot slot) {
         activity.adopt();
         try (LargeRecordTurn turn = new LargeRecordTurn()) {
             int bytes = Math.max(slot.input.length(), slot.output.length());
             boolean isLarge = mostlyWaits() ? LargeRecordTurn.isLarge(bytes) : turn.takeFor(bytes);
             beginSlot(slot);
-            for (slot.input.rewind(); slot.input.hasNext(); ) {
+            inputIndex = 0;
+            for (slot.input.rewind(); slot.input.hasNext(); inputIndex++) {
                 slot.input.advance();
                 processInput(slot.input.load(record).position());
             }

@@ -8,6 +8,7 @@ import io.headrace.core.config.StepConfig;
 import io.headrace.core.stage.Chain;
 import io.headrace.core.stage.FormerRows;
 import io.headrace.core.stage.StageRun;
+import io.headrace.core.state.StageStates;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FlowRecord;
@@ -16,13 +17,14 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a slot's records through one run of a flow's stages. The first run starts from the input, and a later one from
  * the results of the run before, which its own results then replace.
  */
-final class StageWorker extends SlotWorker implements Chain.RecordSink {
+class StageWorker extends SlotWorker implements Chain.RecordSink {
     /** The bytes that a rejection is charged for its use of memory and of the journal. */
     private static final int REJECTION_BYTES = 4 << 10;
 
@@ -36,7 +38,7 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
     }
 
     private final List<StageConfig> stages;
-    private final Chain chain;
+    final Chain chain;
     private final boolean isConcurrent;
     private final ArrayDeque<FlowSlot.Rejection> earlierRejections = new ArrayDeque<>(0);
 
@@ -47,11 +49,20 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
     private RecordBatch earlierEvents;
     private @Nullable FlowSlot slot;
     private boolean isFirstRun;
+
+    /** Whether timers are firing, whose output does not count towards the input's budget. */
+    boolean isInTimer;
+
     private long position;
+
+    /** The last input that has exceeded the budget. */
+    private long rejectedPosition;
+
     private int inputBytes;
     private long spentBytes;
 
-    StageWorker(FlowPlan plan, int number, StageRun run) {
+    /** {@code states} is null if the run has no stateful stage. */
+    StageWorker(FlowPlan plan, int number, StageRun run, @Nullable StageStates states) {
         super(plan, number, run.onlyComputes());
         this.stages = plan.config().stages().subList(run.from(), run.to());
         this.isConcurrent = run.copies() > 1;
@@ -59,7 +70,7 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
                 LEAST_BUDGET_BYTES, 2 * plan.services().limits().requestBytes().bytes());
         this.earlierOutput = plan.resources().newBatch();
         this.earlierEvents = plan.resources().newBatch();
-        this.chain = new Chain(plan.config(), run, plan.route(), plan.services().limits(), this);
+        this.chain = new Chain(plan.config(), run, plan.route(), plan.services().limits(), this, states);
     }
 
     @Override
@@ -85,14 +96,23 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
         position = record.position();
         inputBytes = record.payloadLength();
         spentBytes = 0;
+        runInput();
+    }
+
+    /** Takes the input in hand, or what the earlier runs have made of it, through the stages. */
+    void runInput() {
         try {
             if (!isFirstRun) {
                 runEarlierResults();
-            } else if (!slot().hasNotices || isForStages()) {
+            } else if (!slot().asides.get(inputIndex) && (!slot().hasNotices || isForStages())) {
                 chain.run(record);
             }
         } catch (TooMuch e) {
             rejectWhole();
+            spentBytes = 0;
+            if (!isFirstRun) {
+                runEarlierResults(); // What timers have made is no part of the input, and still goes on.
+            }
         }
     }
 
@@ -118,13 +138,16 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
         RecordBatch output = slot().output;
         int before = output.length();
         output.add(result);
-        spend(output.length() - before);
+        spend(result.isFromTimer() ? 0 : output.length() - before);
     }
 
     @Override
     public void reject(String part, StepConfig stage, RecordFault fault) {
         slot().rejections.add(new FlowSlot.Rejection(position, part, stage, fault));
-        spend(part.isEmpty() ? 0 : REJECTION_BYTES + inputBytes); // Each error record holds the whole input.
+        spend(
+                part.isEmpty() || FlowRecord.isTimerPart(part)
+                        ? 0
+                        : REJECTION_BYTES + inputBytes); // Each error record holds the whole input.
     }
 
     @Override
@@ -132,11 +155,11 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
         addEvent(event);
     }
 
-    private void addEvent(FlowRecord event) {
+    void addEvent(FlowRecord event) {
         RecordBatch events = slot().events;
         int before = events.length();
         events.add(event.trace(position, "", 0));
-        spend(events.length() - before);
+        spend(isInTimer ? 0 : events.length() - before);
     }
 
     @Override
@@ -172,19 +195,27 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
     private void runEarlierResults() {
         while (!earlierRejections.isEmpty() && earlierRejections.getFirst().position() <= position) {
             FlowSlot.Rejection rejection = earlierRejections.removeFirst();
-            if (rejection.position() == position) {
+            if (rejection.position() == position && isWanted(rejection.part())) {
                 reject(rejection.part(), rejection.step(), rejection.fault());
             }
         }
         while (earlierEvents.advanceTo(position)) {
-            addEvent(earlierEvents.load(record));
+            if (isWanted("")) {
+                addEvent(earlierEvents.load(record));
+            }
         }
         while (earlierOutput.advanceTo(position)) {
-            chain.resume(earlierOutput.load(record));
+            if (isWanted(earlierOutput.load(record).part())) {
+                chain.resume(record);
+            }
         }
     }
 
-    private FlowSlot slot() {
+    private boolean isWanted(String part) {
+        return position != rejectedPosition || FlowRecord.isTimerPart(part);
+    }
+
+    final FlowSlot slot() {
         return requireNonNull(slot);
     }
 
@@ -197,11 +228,13 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
 
     private void rejectWhole() {
         FlowSlot failed = slot();
-        Optional<FlowSlot.Rejection> first = failed.rejections.stream()
-                .filter(rejection -> rejection.position() == position)
-                .findFirst();
-        failed.rejections.removeIf(rejection -> rejection.position() == position);
-        failed.output.dropLast(position);
+        rejectedPosition = position;
+        Predicate<FlowSlot.Rejection> isOfInput =
+                rejection -> rejection.position() == position && !FlowRecord.isTimerPart(rejection.part());
+        Optional<FlowSlot.Rejection> first =
+                failed.rejections.stream().filter(isOfInput).findFirst();
+        failed.rejections.removeIf(isOfInput);
+        dropOutput(failed.output);
         failed.events.dropLast(position);
         String message =
                 "The records and errors made from this one are over twice limits.requestBytes. Send smaller records, or raise the limit."
@@ -211,5 +244,20 @@ final class StageWorker extends SlotWorker implements Chain.RecordSink {
         StepConfig blamed = first.map(FlowSlot.Rejection::step).orElse(stages.get(stages.size() - 1));
         failed.rejections.add(new FlowSlot.Rejection(
                 position, "", blamed, new RecordFault(ErrorCode.RECORD_TOO_LARGE.name(), message)));
+    }
+
+    /** Drops what was made from the input in hand, and keeps what timers have made beside it. */
+    private void dropOutput(RecordBatch output) {
+        try (RecordBatch kept = plan.resources().newBatch()) {
+            for (output.rewind(); output.advanceTo(position); ) {
+                if (output.load(record).isFromTimer()) {
+                    kept.add(record);
+                }
+            }
+            output.dropLast(position);
+            while (kept.advanceTo(position)) {
+                output.add(kept.load(record));
+            }
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.headrace.core.flow;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.headrace.core.config.FlowLanes;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.core.stage.Gate;
 import io.headrace.core.stage.ReplicaGate;
@@ -68,13 +69,18 @@ final class TargetLane implements AutoCloseable {
         this.id = config.name();
         this.step = stepOf(config);
         this.target = target;
-        this.gate = new Gate(config);
+        this.gate = new Gate(new FlowLanes(plan.config()), config);
         this.written = plan.report().written(id);
         this.progress = progress;
         this.paced = target instanceof Target.Paced capable ? capable : null;
         this.timed = target instanceof Target.Timed capable ? capable : null;
         this.transactional = target instanceof Target.Transactional capable ? capable : null;
-        this.replica = target instanceof Target.Replica capable && capable.appliesChanges() ? capable : null;
+        // A replica's old rows cannot be run through stages whose results depend on all the rows before.
+        this.replica = target instanceof Target.Replica capable
+                        && capable.appliesChanges()
+                        && !plan.config().isStateful()
+                ? capable
+                : null;
         this.replicaGate = new ReplicaGate(plan.config(), config);
         this.intervalNanos = paced == null ? 0 : paced.commitInterval().toNanos();
         this.gapNanos = intervalNanos;
@@ -105,8 +111,10 @@ final class TargetLane implements AutoCloseable {
         FlowState state = plan.state();
         Progress progress = target.stored();
         if (progress == null) {
+            long stateSeq = plan.config().isStateful() ? new StateHistory(plan).earliestSeq() : 0;
             progress = history.progress(
-                    state.generation(), history.keptSeqBefore(state.start().bound()));
+                    state.generation(),
+                    Math.max(stateSeq, history.keptSeqBefore(state.start().bound())));
             Beginnings.note(plan, id, progress.seq());
             ExpiredGaps.accept(plan, id, progress.seq());
             recover(target);
@@ -169,9 +177,9 @@ final class TargetLane implements AutoCloseable {
         return uncommitted > 0;
     }
 
-    /** Empty for a target with a condition too, since most of the encoding ahead could then be wasted. */
+    /** Empty for a target with a condition or a lane too, since most of the encoding ahead could then be wasted. */
     Optional<Supplier<Encoder>> encoders() {
-        return config.when() == null && target instanceof Target.Encoding capable
+        return config.when() == null && config.lane().isEmpty() && target instanceof Target.Encoding capable
                 ? capable.encoders()
                 : Optional.empty();
     }
@@ -282,9 +290,15 @@ final class TargetLane implements AutoCloseable {
         if (isDirty()) {
             return timedOut || nowNanos - committedNanos >= gapNanos;
         }
-        long wantedSeq = plan.history().wantedSeq();
-        boolean holdsRetentionUp = seq() < wantedSeq && wantedSeq <= seq;
-        return timedOut || holdsRetentionUp || (inputSeq > seq() && nowNanos - committedNanos >= IDLE_COMMIT_NANOS);
+        return timedOut
+                || isAwaited(plan.history().wantedSeq(), seq)
+                || isAwaited(plan.report().state.awaitedSeq, seq)
+                || (inputSeq > seq() && nowNanos - committedNanos >= IDLE_COMMIT_NANOS);
+    }
+
+    /** Whether retention or a snapshot is waiting for a commit through a sequence that the flow has got past. */
+    private boolean isAwaited(long wantedSeq, long flowSeq) {
+        return seq() < wantedSeq && wantedSeq <= flowSeq;
     }
 
     /** How long until {@link #isDue} must be asked again, if no record comes. */

@@ -47,6 +47,9 @@ public final class Replay implements Closeable {
     public interface Transform {
         void apply(RecordView record, Consumer<FlowRecord> out);
 
+        /** Gives out what the transform still holds, at the end of the range. */
+        default void finish(Consumer<FlowRecord> out) {}
+
         /** Whether the transform takes records of this stream. It is not given any others.  */
         default boolean reads(String stream) {
             return true;
@@ -143,6 +146,9 @@ public final class Replay implements Closeable {
                     exhausted = true;
                 }
                 printHeartbeatIfDue();
+            }
+            if (transform != null && (exhausted || isDone())) {
+                transform.finish(chooser);
             }
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());

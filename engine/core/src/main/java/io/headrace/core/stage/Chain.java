@@ -1,12 +1,18 @@
 package io.headrace.core.stage;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.FlowLanes;
 import io.headrace.core.config.StageConfig;
 import io.headrace.core.config.StepConfig;
+import io.headrace.core.state.StageStates;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.Limits;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.config.ByteSize;
+import io.headrace.engine.flow.KeyedState;
+import io.headrace.engine.flow.Lane;
 import io.headrace.engine.flow.Outage;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.flow.StageContext;
@@ -14,9 +20,12 @@ import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A run of a flow's stages, compiled for one thread. Each record goes through all of them before the next is made, which keeps order. */
 public final class Chain implements AutoCloseable {
@@ -41,6 +50,14 @@ public final class Chain implements AutoCloseable {
             return new LongAdder();
         }
 
+        /** Called for each record that a stateful stage emits, after {@link #observe}. */
+        default void leftState(FlowRecord record) {}
+
+        /** Whether the stateful stages have yet to see this record. If not, it is dropped before them. */
+        default boolean isNewToState(FlowRecord record) {
+            return true;
+        }
+
         /** Whether the records go on to targets. If not, the stages must have no side effects. */
         default boolean delivers() {
             return false;
@@ -48,7 +65,7 @@ public final class Chain implements AutoCloseable {
     }
 
     /** Carries a sink's exception past the stages' handlers. */
-    private static final class SinkFailure extends RuntimeException {
+    static final class SinkFailure extends RuntimeException {
         private final RuntimeException failure;
 
         SinkFailure(RuntimeException failure) {
@@ -61,16 +78,23 @@ public final class Chain implements AutoCloseable {
     private final ByteSize attributeLimit;
     private final RecordSink sink;
     private final Route route;
+    private final FlowLanes lanes;
     private final int firstStage;
+    private final @Nullable StageStates states;
     private int running;
     private int carriedBytes;
 
+    /** All of a flow's stages. Any state starts empty, on the heap. */
     public Chain(FlowConfig flow, Route route, Limits limits, RecordSink sink) {
-        this(flow, StageRun.whole(flow), route, limits, sink);
+        this(flow, StageRun.whole(flow), route, limits, sink, flow.isStateful() ? new StageStates(flow) : null);
     }
 
-    public Chain(FlowConfig flow, StageRun run, Route route, Limits limits, RecordSink sink) {
+    /** {@code states} is null if the run has no stateful stage. */
+    public Chain(
+            FlowConfig flow, StageRun run, Route route, Limits limits, RecordSink sink, @Nullable StageStates states) {
+        this.states = states;
         this.firstStage = run.from();
+        this.lanes = new FlowLanes(flow);
         this.links = IntStream.range(0, run.to() - firstStage)
                 .mapToObj(i -> new Link(i, flow.stages().get(firstStage + i), route, sink.delivers()))
                 .toArray(Link[]::new);
@@ -94,7 +118,26 @@ public final class Chain implements AutoCloseable {
     private void run(FlowRecord record, int extraBytes) {
         carriedBytes = extraBytes;
         try {
-            enter(0, record);
+            // A redriven record may already have passed some of these stages.
+            enter(Math.min(links.length, Math.max(0, record.lastStage() + 1 - firstStage)), record);
+        } catch (SinkFailure carrier) {
+            throw carrier.failure;
+        }
+    }
+
+    /** Makes what drives the stateful stages' clocks, timers and side streams. */
+    public StateDriver driver() {
+        List<StateDriver.DrivenStage> driven = Stream.of(links)
+                .filter(link -> link.isStateful)
+                .map(link -> new StateDriver.DrivenStage(firstStage + link.index, link.config, link.stage, link))
+                .toList();
+        return new StateDriver(route, lanes, states, driven);
+    }
+
+    /** Makes a call in which a stage may emit, and throws the sink's own exception if the sink fails. */
+    static void callStage(Runnable call) {
+        try {
+            call.run();
         } catch (SinkFailure carrier) {
             throw carrier.failure;
         }
@@ -129,21 +172,23 @@ public final class Chain implements AutoCloseable {
         private final StageConfig config;
         private final Gate gate;
         private final Stage stage;
+        private final boolean isStateful;
 
         Link(int index, StageConfig config, Route route, boolean delivers) {
             this.index = index;
             this.config = config;
-            this.gate = new Gate(config);
+            this.gate = new Gate(lanes, config);
             this.stage = config.create(route, delivers);
+            this.isStateful = config.state().isPresent();
         }
 
         void take(FlowRecord record) {
             running = index;
             try {
-                if (gate.admits(record)) {
-                    stage.onRecord(record, this);
-                } else {
+                if (!gate.admits(record)) {
                     enter(index + 1, record);
+                } else if (!isStateful || sink.isNewToState(record)) {
+                    stage.onRecord(record, this);
                 }
             } catch (SinkFailure | Outage notTheRecords) {
                 throw notTheRecords;
@@ -192,6 +237,16 @@ public final class Chain implements AutoCloseable {
             return sink.counter(config, name, help);
         }
 
+        @Override
+        public Lane lane(String name) {
+            return lanes.lane(config, name);
+        }
+
+        @Override
+        public KeyedState state() {
+            return requireNonNull(states, "The stage's type declares no state.").of(firstStage + index);
+        }
+
         private void toSink(Runnable call) {
             try {
                 call.run();
@@ -209,6 +264,9 @@ public final class Chain implements AutoCloseable {
             }
             record.pass(firstStage + index, derived);
             sink.observe(config, record);
+            if (isStateful) {
+                sink.leftState(record);
+            }
             enter(index + 1, record);
             running = index;
         }

@@ -58,7 +58,7 @@ public final class FormerRows implements Chain.RecordSink, AutoCloseable {
     public FormerRows(FlowConfig flow, Route route, Limits limits, BiConsumer<FlowRecord, Target.Replica.Match> out) {
         Map<StageConfig, String> selections = Selections.byRow(flow.stages());
         List<StageConfig> others = flow.stages().stream()
-                .filter(stage -> !selections.containsKey(stage))
+                .map(stage -> selections.containsKey(stage) ? EveryLane.inPlaceOf(stage) : stage)
                 .toList();
         this.all = new Chain(flow, route, limits, this);
         this.unselective =

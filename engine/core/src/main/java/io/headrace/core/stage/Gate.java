@@ -1,5 +1,6 @@
 package io.headrace.core.stage;
 
+import io.headrace.core.config.FlowLanes;
 import io.headrace.core.config.StepConfig;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FlowRecord;
@@ -9,17 +10,19 @@ import io.headrace.kit.expression.Evaluator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A step's {@code when}, required fields and preconditions, compiled for one thread. */
+/** A step's lanes, {@code when}, required fields and preconditions, compiled for one thread. */
 public final class Gate {
     /** StreamSets' code for both kinds of check. Its finer codes appear in the message. */
     private static final String UNMET = "COMMON_0001";
 
+    private final long lanes;
     private final @Nullable Evaluator when;
     private final List<FieldPath> required;
     private final List<Condition> conditions;
     private final List<Evaluator> preconditions;
 
-    public Gate(StepConfig step) {
+    public Gate(FlowLanes lanes, StepConfig step) {
+        this.lanes = lanes.bitsOf(step.lane());
         Condition condition = step.when();
         this.when = condition == null ? null : condition.compile();
         this.required = step.requiredFields();
@@ -29,7 +32,7 @@ public final class Gate {
 
     /** Whether the step applies to the record. If it does but the record fails a check, this throws a {@link RecordFault}. */
     public boolean admits(FlowRecord record) {
-        if (when != null && !when.test(record)) {
+        if (!isInLanes(lanes, record) || (when != null && !when.test(record))) {
             return false;
         }
         String missing = "";
@@ -54,5 +57,10 @@ public final class Gate {
             throw new RecordFault(UNMET, unmet.strip());
         }
         return true;
+    }
+
+    /** Whether a step with these lanes, or with none, takes the record. */
+    static boolean isInLanes(long lanes, FlowRecord record) {
+        return lanes == 0 ? (record.lanes() & FlowLanes.ASIDE) == 0 : (record.lanes() & lanes) != 0;
     }
 }

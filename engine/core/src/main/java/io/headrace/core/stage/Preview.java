@@ -22,6 +22,7 @@ public final class Preview implements Chain.RecordSink, AutoCloseable {
     private final FlowRecord record;
     private final FlowRecord received;
     private final Chain chain;
+    private final StateDriver driver;
     private final JsonOutput json;
     private final RecordPrinter printer;
 
@@ -31,6 +32,7 @@ public final class Preview implements Chain.RecordSink, AutoCloseable {
         this.record = new FlowRecord(route);
         this.received = new FlowRecord(route);
         this.chain = new Chain(flow, route, limits, this);
+        this.driver = chain.driver();
         this.json = new JsonOutput(out);
         this.printer = new RecordPrinter(json);
     }
@@ -40,7 +42,9 @@ public final class Preview implements Chain.RecordSink, AutoCloseable {
         cameOut = false;
         try {
             print(sample.source(), sample);
+            driver.begin(sample.seq(), sample.receivedAt().micros());
             chain.run(record.load(sample));
+            driver.end();
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         }
@@ -48,6 +52,16 @@ public final class Preview implements Chain.RecordSink, AutoCloseable {
             json.raw(Documents.write(
                             Documents.object("seq", sample.seq(), "dropped", true, "after", record.stagesPath()))
                     + "\n");
+        }
+        json.flush();
+    }
+
+    /** Prints what the stages still hold in open windows, after the last sample. */
+    public void finish() throws IOException {
+        try {
+            driver.closeWindows();
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
         }
         json.flush();
     }
@@ -64,7 +78,7 @@ public final class Preview implements Chain.RecordSink, AutoCloseable {
 
     @Override
     public void accept(FlowRecord result) {
-        cameOut = true;
+        cameOut |= !result.isFromTimer();
     }
 
     @Override

@@ -131,7 +131,12 @@ public record RecordFailure(
 
     /** Whether this failure applies to the target, and its part contains or lies within the given part. */
     public boolean touches(String otherPart, String target) {
-        return targets.contains(target) && (isWithin(otherPart, part) || isWithin(part, otherPart));
+        return targets.contains(target) && touches(otherPart);
+    }
+
+    /** Whether the part that failed contains or lies within the given part. */
+    public boolean touches(String otherPart) {
+        return isWithin(otherPart, part) || isWithin(part, otherPart);
     }
 
     private static boolean isWithin(String inner, String outer) {

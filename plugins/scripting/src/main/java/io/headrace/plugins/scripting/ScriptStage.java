@@ -4,11 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.flow.KeyedState;
 import io.headrace.engine.flow.Outage;
 import io.headrace.engine.flow.Stage;
+import io.headrace.engine.flow.StageContext;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.Fields;
+import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.Handover;
 import io.headrace.kit.config.Durations;
 import java.io.IOException;
@@ -26,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Hands each record to a script on a {@link Leash}, as a batch of one, so that results never depend on how records were batched. */
-final class ScriptStage implements Stage {
+final class ScriptStage implements Stage.Stateful {
     private static final Logger LOG = LoggerFactory.getLogger(ScriptStage.class);
 
     /** Engines take seconds to start on a busy machine, which is not the script's doing. */
@@ -46,6 +49,7 @@ final class ScriptStage implements Stage {
     private final boolean isPreview;
     private final FlowRecord made;
     private Leash leash;
+    private @Nullable KeyedState state;
     private @Nullable LoadedScripts session;
 
     ScriptStage(Language language, ScriptStageType.Config config, Route route, boolean isPreview) {
@@ -58,25 +62,48 @@ final class ScriptStage implements Stage {
     }
 
     @Override
+    public void open(StageContext context) {
+        state = config.storeVersion() == null ? null : context.state();
+    }
+
+    @Override
     public void onRecord(FlowRecord record, Output out) {
-        LoadedScripts running = session == null ? open() : session;
+        take(record, null, out);
+    }
+
+    @Override
+    public void onTimer(TextBuffer key, long micros, FlowRecord cause, Output out) {
+        take(cause, new ScriptStore.ScriptTimer(key.toString(), Math.floorDiv(micros, 1000)), out);
+    }
+
+    private void take(FlowRecord record, ScriptStore.@Nullable ScriptTimer timer, Output out) {
+        LoadedScripts running = session == null ? load() : session;
         StageSdc sdc = running.sdc();
         int earlierEvents = sdc.events.size();
         boolean isLarge = record.payloadLength() > LARGE_BYTES;
         ScriptRecord shown = new ScriptRecord(record);
+        boolean hasSucceeded = false;
+        sdc.store.begin(state);
         try {
             run(
                     Handover.of(() -> {
                         sdc.show(shown);
-                        running.scripts().main().run();
+                        sdc.timer = timer;
+                        (timer == null
+                                        ? running.scripts().main()
+                                        : running.scripts().onTimer())
+                                .run();
                         return true;
                     }),
                     config.timeout());
+            hasSucceeded = true;
         } catch (ScriptFault fault) {
             sdc.events.subList(earlierEvents, sdc.events.size()).clear();
             throw config.mode() == ScriptStageType.ProcessingMode.RECORD
                     ? new RecordFault("SCRIPTING_05", fault.getMessage())
                     : new RecordFault("SCRIPTING_06", fault.getMessage()).stopping();
+        } finally {
+            sdc.store.end(hasSucceeded);
         }
         List<WrittenRecord> events = List.copyOf(sdc.events);
         sdc.events.clear();
@@ -121,7 +148,7 @@ final class ScriptStage implements Stage {
         }
     }
 
-    private LoadedScripts open() {
+    private LoadedScripts load() {
         try {
             LoadedScripts opened = run(
                     () -> {

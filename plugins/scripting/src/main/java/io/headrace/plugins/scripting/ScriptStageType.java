@@ -4,8 +4,11 @@ import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.flow.StageType;
+import io.headrace.engine.flow.StateSpec;
 import io.headrace.engine.record.Route;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The stages {@code groovy}, {@code javascript} and {@code jython}. */
@@ -29,12 +32,30 @@ public abstract class ScriptStageType extends Described<ScriptStageType.Config>
 
             @Setting(
                     doc =
+                            "Gives the script sdc.store, whose keys and timers last. Raise the number when the stored values no longer fit the script.",
+                    optional = true,
+                    min = "1")
+            @Nullable
+            Integer storeVersion,
+
+            @Setting(doc = "A script that runs for each timer of sdc.store.", optional = true) @Nullable
+            Code onTimer,
+
+            @Setting(
+                    doc =
                             "What an exception does, unless onError says: in batch it stops the flow, and in record it makes an error record.",
                     fallback = "batch")
             ProcessingMode mode,
 
             @Setting(doc = "How long one run of a script may take before it is stopped.", fallback = "30s", min = "1ms")
-            Duration timeout) {}
+            Duration timeout) {
+        public Config {
+            if (onTimer != null && storeVersion == null) {
+                throw new IllegalArgumentException(
+                        "onTimer needs the store in which timers are set. Add storeVersion: 1.");
+            }
+        }
+    }
 
     /** {@code type: groovy}. */
     public static final class Groovy extends ScriptStageType {
@@ -70,6 +91,12 @@ public abstract class ScriptStageType extends Described<ScriptStageType.Config>
     @Override
     public final Needs needs(Config config) {
         return new Needs(1, true);
+    }
+
+    @Override
+    public final Optional<StateSpec> state(Config config) {
+        return Optional.ofNullable(config.storeVersion())
+                .map(version -> new StateSpec(version.toString(), List.of(), false, ScriptStore::isErased));
     }
 
     @Override

@@ -2,12 +2,13 @@ package io.headrace.plugins.scripting;
 
 import org.jspecify.annotations.Nullable;
 
-/** A stage's three scripts, compiled. */
-record Scripts(Runnable init, Runnable main, Runnable destroy) {
+/** A stage's scripts, compiled. */
+record Scripts(Runnable init, Runnable main, Runnable onTimer, Runnable destroy) {
     static Scripts compile(ScriptStageType.Config config, Interpreter interpreter) {
         return new Scripts(
                 compile("init", config.init(), interpreter),
                 config.program().compile(interpreter),
+                compile("onTimer", config.onTimer(), interpreter),
                 compile("destroy", config.destroy(), interpreter));
     }
 

@@ -35,7 +35,9 @@ public final class StageSdc extends Sdc {
 
     public final ScriptOutput output = new ScriptOutput();
     public final Errors error = new Errors();
+    public final ScriptStore store = new ScriptStore(this);
     public @Nullable Object records;
+    public ScriptStore.@Nullable ScriptTimer timer;
 
     final List<WrittenRecord> written = new ArrayList<>();
     final List<WrittenRecord> events = new ArrayList<>();

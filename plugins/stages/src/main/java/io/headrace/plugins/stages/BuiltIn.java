@@ -12,8 +12,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** What the built-in stages share. */
-abstract class BuiltIn<C> extends Described<C> implements StageType<C> {
-    BuiltIn(String name, Class<C> configType, String doc) {
+public abstract class BuiltIn<C> extends Described<C> implements StageType<C> {
+    protected BuiltIn(String name, Class<C> configType, String doc) {
         super(name, configType, doc);
     }
 

@@ -12,6 +12,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
@@ -25,8 +26,8 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes times for one {@code convert} stage. Unlike the {@code time:} functions, it is strict. */
-final class Times {
+/** Reads and writes times for one stage. Unlike the {@code time:} functions, it is strict. */
+public final class Times {
     /** A local time that its zone's clocks skip. The message ends a sentence about the field. */
     static final class DaylightGap extends DateTimeException {
         DaylightGap(String message) {
@@ -67,13 +68,18 @@ final class Times {
         this.format = pattern == null ? null : new TimePattern(pattern, zone, requireNonNullElse(locale, Locale.US));
     }
 
+    /** Reads times, ISO 8601 text and milliseconds since 1970. Text without an offset is in UTC. */
+    public static Times standard() {
+        return new Times(null, ZoneOffset.UTC, null, null);
+    }
+
     /** Sets the current record's receive time, which supplies the year for dates that have none. */
     void receivedAt(long micros) {
         receivedMicros = micros;
     }
 
     /** A number counts from 1970 if there is an epoch unit. Otherwise it is milliseconds, unless there is a pattern for it to match. */
-    OffsetDateTime read(Value value) {
+    public OffsetDateTime read(Value value) {
         Object time = value.object();
         if (time instanceof OffsetDateTime zoned) {
             return zoned;

@@ -171,7 +171,7 @@ final class Life implements AutoCloseable {
     boolean deliver() throws IOException {
         disturbed = false;
         openFlows();
-        boolean isDone = flows.drain();
+        boolean isDone = flows.drain(false);
         assertThat(isDone || disturbed)
                 .as("a flow that met no fault gets to the end: %s", flows.status())
                 .isTrue();

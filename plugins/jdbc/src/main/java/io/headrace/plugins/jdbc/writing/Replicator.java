@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** Takes a flow's records to their tables, and keeps each copy of a source table equal to it or says why not. For one thread. */
 final class Replicator {
     /** A row as the stages gave it before the change in hand. */
-    private record Former(long position, String part, TableRow row, Target.Replica.Match match, String time) {}
+    private record Former(
+            long position, String part, String piece, TableRow row, Target.Replica.Match match, String time) {}
 
     private static final String NEEDS_OLD_ROWS = "Give the source table REPLICA IDENTITY FULL, and run ";
 
@@ -69,10 +70,15 @@ final class Replicator {
                     + NEEDS_OLD_ROWS + Notice.reloadCommand(copy.origin) + ".";
         } else if (input.operation != Operation.DELETE || planner.code(former).equals(Operation.DELETE.code())) {
             formers.add(new Former(
-                    former.position(), former.part(), planner.rows.read(former), match, planner.timeOf(former)));
+                    former.position(),
+                    former.part(),
+                    former.piece(),
+                    planner.rows.read(former),
+                    match,
+                    planner.timeOf(former)));
         }
         // The rows that a stage makes of one cannot be paired with those that it made before.
-        if (match == Target.Replica.Match.PASSED && !former.part().isEmpty()) {
+        if (match == Target.Replica.Match.PASSED && !former.piece().isEmpty()) {
             removeFormers();
         }
     }
@@ -194,7 +200,7 @@ final class Replicator {
         copy.phase = copy.phase == Copy.Phase.DROPPED ? Copy.Phase.STREAMING : copy.phase;
         Former former = formers.stream()
                 .filter(each ->
-                        each.part.equals(record.part()) && each.row.table().equals(row.table()))
+                        each.piece.equals(record.piece()) && each.row.table().equals(row.table()))
                 .findFirst()
                 .orElse(null);
         formers.remove(former);
@@ -212,6 +218,7 @@ final class Replicator {
                     new Former(
                             record.position(),
                             record.part(),
+                            record.piece(),
                             row,
                             Target.Replica.Match.PASSED,
                             planner.timeOf(record)));
