@@ -44,6 +44,11 @@ flows:
       - {type: javascript, script: "sdc.output.write(sdc.records[0])"}
       - {type: jython, script: "sdc.output.write(sdc.records[0])"}
       - {type: keep, fields: [/b, /card, /d]}
+      - {type: route, lanes: {all: true}}
+      - {type: dedupe, key: "${record:value('/b')}", within: 1h}
+      - {type: aggregate, window: 1m, when: false}
+      - {type: lookup, key: "${record:value('/b')}", into: /found, jdbc: {SQLITE, query: "SELECT ? AS id"}}
+      - {id: tidy, type: remove, fields: [/found]}
       - {type: schema-generator}
       - {type: postgres-metadata, POSTGRES, table: landed}
     targets:

@@ -1,30 +1,32 @@
 package io.headrace.server;
 
-import java.util.ArrayList;
-import io.headrace.storage.Backup;
-import org.junit.jupiter.api.BeforeEach;
-import io.headrace.engine.io.Disk;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.agrona.IoUtil;
-import java.util.List;
-import io.headrace.testkit.LocalServer;
-import java.nio.file.Path;
-import io.headrace.rig.Project;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import java.net.URLEncoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;import io.headrace.rig.Output;
-
 import static io.headrace.server.StateTest.flow;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.headrace.engine.io.Disk;
+import io.headrace.rig.Output;
+import io.headrace.rig.Project;
+import io.headrace.storage.Backup;
+import io.headrace.testkit.LocalServer;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.agrona.IoUtil;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** State once the journal no longer has the records that it was made from. */
 class StateRetentionTest {
     private static final String RETAIN = "journal: {retain: {age: 1s}}";
-    private static final String LOOKUP = "{type: lookup, key: \"${record:value('/id')}\", into: /u, stream: users, streamKey: \"${record:value('/id')}\"}";
+    private static final String LOOKUP =
+            "{type: lookup, key: \"${record:value('/id')}\", into: /u, stream: users, streamKey: \"${record:value('/id')}\"}";
     private static final String DEDUPE = ", {type: dedupe, key: \"${record:value('/%s')}\", within: 1h}";
     private static final String OUT = "{id: out, type: files, root: out}";
     private static final String ADA = "{\"id\":1,\"mail\":\"ada@example.org\"}";
@@ -44,7 +46,12 @@ class StateRetentionTest {
 
     @Test
     void aRewindSaysHowFarBackItCanGoAndAChangedStageStopsTheFlowUntilItIsReset() throws IOException {
-        assertThat(server.start(FLOW).control("f/rewind?to=earliest").json().get("from").asInt()).isEqualTo(3);
+        assertThat(server.start(FLOW)
+                        .control("f/rewind?to=earliest")
+                        .json()
+                        .get("from")
+                        .asInt())
+                .isEqualTo(3);
         assertThat(server.control("f/reset-state").body()).contains("has lost no state");
         assertThat(lookUp(1)).contains(ADA);
 
@@ -85,9 +92,14 @@ class StateRetentionTest {
         assertThat(filesWith("ada@", backup.resolve("state"))).isNotEmpty();
 
         String erase = "/v1/erase?where=" + URLEncoder.encode("record:value('/mail') == 'ada@example.org'", UTF_8);
-        String found = "[{\"flow\":\"f\",\"stage\":\"dedupe\",\"entries\":1},{\"flow\":\"f\",\"stage\":\"lookup\",\"entries\":1}]";
-        assertThat(server.call("admin", "POST", erase, new byte[0]).json().get("state")).hasToString(found);
-        assertThat(server.call("admin", "POST", erase + "&yes=true", new byte[0]).json().get("state")).hasToString(found);
+        String found =
+                "[{\"flow\":\"f\",\"stage\":\"dedupe\",\"entries\":1},{\"flow\":\"f\",\"stage\":\"lookup\",\"entries\":1}]";
+        assertThat(server.call("admin", "POST", erase, new byte[0]).json().get("state"))
+                .hasToString(found);
+        assertThat(server.call("admin", "POST", erase + "&yes=true", new byte[0])
+                        .json()
+                        .get("state"))
+                .hasToString(found);
         assertThat(lookUp(1)).contains("\"u\":null");
         assertThat(lookUp(2)).contains(BOB);
         server.stop();
@@ -101,7 +113,10 @@ class StateRetentionTest {
         server.post("in", "{\"n\":" + ++orders + ",\"id\":" + user + "}");
         server.settle("f");
         List<String> lines = Output.lines(server.folder().resolve("out"));
-        return lines.stream().filter(line -> line.startsWith("{\"n\":" + orders + ",")).findFirst().orElseThrow();
+        return lines.stream()
+                .filter(line -> line.startsWith("{\"n\":" + orders + ","))
+                .findFirst()
+                .orElseThrow();
     }
 
     private static List<Path> filesWith(String text, Path folder) throws IOException {

@@ -1,23 +1,26 @@
 package io.headrace.server;
 
-import io.headrace.server.config.ConfigLoader;
-import io.headrace.core.Engine;
-import java.io.IOException;
-import java.time.InstantSource;
-import java.util.stream.IntStream;
-import org.agrona.IoUtil;
-import java.util.List;
-import io.headrace.testkit.LocalServer;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
+import io.headrace.core.Engine;
+import io.headrace.server.config.ConfigLoader;
+import io.headrace.testkit.LocalServer;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.agrona.IoUtil;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 /** Stateful stages in a running flow: what they emit does not depend on restarts, rewinds or redrives. */
 class StateTest {
     private static final String DEDUPE = "{type: dedupe, key: \"${record:value('/id')}\", within: 1h%s}";
-    private static final String LOOKUP = "{type: lookup, key: \"${record:value('/id')}\", into: /u, stream: users, streamKey: \"${record:value('/id')}\"}";
+    private static final String LOOKUP =
+            "{type: lookup, key: \"${record:value('/id')}\", into: /u, stream: users, streamKey: \"${record:value('/id')}\"}";
     private static final String OUT = "{id: out, type: stream, stream: out}";
 
     @RegisterExtension
@@ -30,7 +33,9 @@ class StateTest {
         server.start(flow("start: latest,", LOOKUP, OUT)).post("in", "{\"id\":1}");
         server.post("users", "{\"id\":1,\"v\":2}{\"name\":\"no key\"}");
         server.post("in", "{\"id\":1}{\"id\":2}");
-        String[] joined = {"{\"id\":1,\"u\":{\"id\":1,\"v\":1}}", "{\"id\":1,\"u\":{\"id\":1,\"v\":2}}", "{\"id\":2,\"u\":null}"};
+        String[] joined = {
+            "{\"id\":1,\"u\":{\"id\":1,\"v\":1}}", "{\"id\":1,\"u\":{\"id\":1,\"v\":2}}", "{\"id\":2,\"u\":null}"
+        };
         server.awaitValues("out", joined);
         assertThat(server.flow("f").get("warning").asText()).contains("stream 'users'", "streamKey is null");
 
@@ -44,7 +49,8 @@ class StateTest {
     void aNewTargetGetsWhatTheFirstDidAndDeletedStateIsRebuilt() throws IOException {
         server.start(flow("", DEDUPE.formatted(""), OUT)).post("in", ids(1, 2, 1));
         server.settle("f");
-        server.start(flow("", DEDUPE.formatted(""), OUT + ", {id: late, type: stream, stream: late}")).post("in", ids(2, 3));
+        server.start(flow("", DEDUPE.formatted(""), OUT + ", {id: late, type: stream, stream: late}"))
+                .post("in", ids(2, 3));
         server.awaitValues("late", each(1, 2, 3));
         server.stop();
         IoUtil.delete(server.data().resolve("state").toFile(), false);
@@ -56,15 +62,19 @@ class StateTest {
     void aChangedStageGetsTheStateThatItWouldHaveHad() throws IOException {
         server.start(flow("", DEDUPE.formatted(""), OUT)).post("in", "{\"id\":1,\"other\":2}");
         server.settle("f");
-        server.start(flow("", DEDUPE.formatted("").replace("/id", "/other"), OUT)).post("in", "{\"other\":2}{\"other\":1}");
+        server.start(flow("", DEDUPE.formatted("").replace("/id", "/other"), OUT))
+                .post("in", "{\"other\":2}{\"other\":1}");
         server.awaitValues("out", "{\"id\":1,\"other\":2}", "{\"other\":1}");
     }
 
     @Test
     void aRedriveNeitherTakesARecordForItsOwnRepeatNorCountsItsCopyAgain() throws IOException {
-        String stages = DEDUPE.formatted(", repeats: again") + ", {type: route, lanes: {all: true, counted: true}}, {type: aggregate, lane: counted, session: 1h, count: n}";
-        String targets = "{id: out, type: stream, stream: out, lane: all%s}, {id: again, type: stream, stream: again, lane: again%<s}, {id: n, type: stream, stream: n, lane: counted%<s}";
-        server.start(flow("", stages, targets.formatted(", requiredFields: /none"))).post("in", ids(1, 1, 2));
+        String stages = DEDUPE.formatted(", repeats: again")
+                + ", {type: route, lanes: {all: true, counted: true}}, {type: aggregate, lane: counted, session: 1h, count: n}";
+        String targets =
+                "{id: out, type: stream, stream: out, lane: all%s}, {id: again, type: stream, stream: again, lane: again%<s}, {id: n, type: stream, stream: n, lane: counted%<s}";
+        server.start(flow("", stages, targets.formatted(", requiredFields: /none")))
+                .post("in", ids(1, 1, 2));
         await().until(() -> server.errorCodes("f").size() == 3);
         server.start(flow("", stages, targets.formatted(""))).control("f/redrive");
         server.awaitValues("out", each(1, 2));
@@ -81,10 +91,12 @@ class StateTest {
 
     @Test
     void aQuietWindowClosesByATickAndARewindClosesItAtTheSamePlace() throws IOException {
-        String stage = "{type: aggregate, window: 1s, lateness: 0s, time: \"${record:value('/t')}\", count: n, late: late}";
+        String stage =
+                "{type: aggregate, window: 1s, lateness: 0s, time: \"${record:value('/t')}\", count: n, late: late}";
         String record = "{\"t\":\"2020-01-01T00:00:00.9Z\"}";
         String window = "{\"windowStart\":\"2020-01-01T00:00:00Z\",\"windowEnd\":\"2020-01-01T00:00:01Z\",\"n\":2}";
-        server.start(flow("", stage, OUT + ", {id: late, type: stream, stream: late, lane: late}")).post("in", record + record);
+        server.start(flow("", stage, OUT + ", {id: late, type: stream, stream: late, lane: late}"))
+                .post("in", record + record);
         server.awaitValues("out", window);
         server.post("in", record);
         server.awaitValues("late", record);
@@ -126,13 +138,16 @@ class StateTest {
 
     @Test
     void theConfigCheckRefusesWhatWouldLoseRecords() {
-        assertThatThrownBy(() -> server.start(flow("", DEDUPE.formatted(", repeats: again"), OUT))).hasMessageContaining("no stage or target has 'lane: again'");
-        assertThatThrownBy(() -> server.start(flow("maxLag: 1h,", DEDUPE.formatted(""), OUT))).hasMessageContaining("Remove maxLag");
+        assertThatThrownBy(() -> server.start(flow("", DEDUPE.formatted(", repeats: again"), OUT)))
+                .hasMessageContaining("no stage or target has 'lane: again'");
+        assertThatThrownBy(() -> server.start(flow("maxLag: 1h,", DEDUPE.formatted(""), OUT)))
+                .hasMessageContaining("Remove maxLag");
     }
 
     private void closeWindows() throws IOException {
         server.stop();
-        try (Engine engine = Server.openEngine(ConfigLoader.loadWith(server.config(), List.of()), server.disk, InstantSource.system())) {
+        try (Engine engine = Server.openEngine(
+                ConfigLoader.loadWith(server.config(), List.of()), server.disk, InstantSource.system())) {
             assertThat(engine.drain(true)).isTrue();
         }
     }

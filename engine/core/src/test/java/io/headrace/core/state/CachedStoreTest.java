@@ -1,17 +1,19 @@
 package io.headrace.core.state;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import io.headrace.engine.flow.StateSpec;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.headrace.engine.value.TextBuffer;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headrace.engine.flow.StateSpec;
+import io.headrace.engine.value.TextBuffer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class CachedStoreTest {
     @TempDir
     Path folder;
@@ -28,7 +30,8 @@ class CachedStoreTest {
                 TextBuffer key = new TextBuffer().append("key-number-" + random.nextInt(seed == 3 ? 20 : 2000));
                 int choice = random.nextInt(1000);
                 if (choice < 400) {
-                    TextBuffer value = new TextBuffer().append(("" + step).repeat(choice < 4 ? 1000 : random.nextInt(6)));
+                    TextBuffer value =
+                            new TextBuffer().append(("" + step).repeat(choice < 4 ? 1000 : random.nextInt(6)));
                     List.of(model, cached).forEach(store -> store.put(key, value));
                 } else if (choice < 550) {
                     List.of(model, cached).forEach(store -> store.remove(key));

@@ -1,11 +1,13 @@
 package io.headrace.plugins.stages;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.headrace.testkit.StageHarness;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headrace.testkit.StageHarness;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class DedupeTest {
     private static final String DEDUPE = "{type: dedupe, key: \"${record:value('/id')}\", within: 1h}";
 
@@ -39,7 +41,8 @@ class DedupeTest {
 
     @Test
     void thePartsOfAKeyCannotRunIntoEachOtherAndNoneMayBeNull() {
-        try (StageHarness dedupe = StageHarness.of(new Dedupe(), "key: [\"${record:value('/a')}\", \"${record:value('/b')}\"], within: 1h")) {
+        try (StageHarness dedupe = StageHarness.of(
+                new Dedupe(), "key: [\"${record:value('/a')}\", \"${record:value('/b')}\"], within: 1h")) {
             assertThat(dedupe.run("{\"a\":\"x\\u0000y\",\"b\":\"z\"}").values()).hasSize(1);
             assertThat(dedupe.run("{\"a\":\"x\",\"b\":\"y\\u0000z\"}").values()).hasSize(1);
             assertThat(dedupe.run("{\"a\":\"x\"}").faultCodes()).containsExactly("KEY_MISSING");

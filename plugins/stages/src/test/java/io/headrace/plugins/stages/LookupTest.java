@@ -1,21 +1,24 @@
 package io.headrace.plugins.stages;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import io.headrace.engine.flow.Outage;
-import java.nio.file.Path;
-import io.headrace.testkit.StageHarness;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headrace.engine.flow.Outage;
+import io.headrace.testkit.StageHarness;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class LookupTest {
     private static final String LOOKUP = "{type: lookup, key: \"${record:value('/k')}\", into: /row, %s}";
-    private static final String IN_STREAM = "stream: shop, streamKey: \"${record:value('/%s')}\", streamWhen: \"${record:attribute('jdbc.tables') == 'users' && record:value('/name') != 'gone'}\"";
+    private static final String IN_STREAM =
+            "stream: shop, streamKey: \"${record:value('/%s')}\", streamWhen: \"${record:attribute('jdbc.tables') == 'users' && record:value('/name') != 'gone'}\"";
 
     @TempDir
     Path folder;
@@ -39,7 +42,8 @@ class LookupTest {
             change(lookup, "users", 1, "{\"id\":3}");
             change(lookup, "users", 1, "{\"id\":4}");
             change(lookup, "users", 2, "{\"id\":3}");
-            assertThat(Stream.of("2", "3", "4").map(key -> find(lookup, key))).containsExactly("null", "null", "{\"id\":4}");
+            assertThat(Stream.of("2", "3", "4").map(key -> find(lookup, key)))
+                    .containsExactly("null", "null", "{\"id\":4}");
             change(lookup, "users", 100, "{}");
             assertThat(find(lookup, "4")).isEqualTo("null");
         }
@@ -74,13 +78,22 @@ class LookupTest {
             assertThat(find(lookup, "2")).isEqualTo("{\"id\":2}");
             Files.writeString(file, "{\"id\":2}\n{\"ID\":3}");
             lookup.clock().advance(Duration.ofSeconds(1));
-            assertThatThrownBy(() -> find(lookup, "2")).isInstanceOf(Outage.class).hasMessageContainingAll("users.json", "row 2");
+            assertThatThrownBy(() -> find(lookup, "2"))
+                    .isInstanceOf(Outage.class)
+                    .hasMessageContainingAll("users.json", "row 2");
         }
-        assertThatThrownBy(() -> StageHarness.ofStages(LOOKUP.formatted(keys))).hasMessageContaining("row 2 has no value");
+        assertThatThrownBy(() -> StageHarness.ofStages(LOOKUP.formatted(keys)))
+                .hasMessageContaining("row 2 has no value");
     }
 
     private static void change(StageHarness lookup, String table, int operation, String row, String... more) {
-        Map<String, String> attributes = new HashMap<>(Map.of("jdbc.tables", table, "sdc.operation.type", "" + operation, "jdbc.primaryKeySpecification", "{\"id\":{}}"));
+        Map<String, String> attributes = new HashMap<>(Map.of(
+                "jdbc.tables",
+                table,
+                "sdc.operation.type",
+                "" + operation,
+                "jdbc.primaryKeySpecification",
+                "{\"id\":{}}"));
         for (int i = 0; i < more.length; i += 2) {
             attributes.put(more[i], more[i + 1]);
         }

@@ -1,11 +1,13 @@
 package io.headrace.plugins.stages;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.headrace.testkit.StageHarness;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headrace.testkit.StageHarness;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class RouterTest {
     private static final String ROUTE = """
             {type: route, lanes: {big: "${record:value('/n') > 10}", even: "${record:value('/n') % 2 == 0}"}, otherwise: rest}""";
@@ -22,14 +24,18 @@ class RouterTest {
             """)
     void eachLaneHasItsOwnCopy(String stages, int n, String outcomes) {
         try (StageHarness flow = StageHarness.ofStages(ROUTE + ", " + stages)) {
-            assertThat(String.join(" ", flow.run("{\"n\":" + n + "}").outcomes())).isEqualTo(outcomes);
+            assertThat(String.join(" ", flow.run("{\"n\":" + n + "}").outcomes()))
+                    .isEqualTo(outcomes);
         }
     }
 
     @Test
     void aLaneMustBeMadeOnceAndBeforeItIsUsed() {
-        assertThatThrownBy(() -> StageHarness.ofStages(ROUTE + ", {type: flatten, lane: evn}")).hasMessageContainingAll("stages[1].lane", "'evn'", "even");
-        assertThatThrownBy(() -> StageHarness.ofStages("{type: flatten, lane: big}, " + ROUTE)).hasMessageContaining("Add a route stage before");
-        assertThatThrownBy(() -> StageHarness.ofStages(ROUTE + ", {id: r, type: route, lanes: {rest: true}}")).hasMessageContaining("already has a lane called 'rest'");
+        assertThatThrownBy(() -> StageHarness.ofStages(ROUTE + ", {type: flatten, lane: evn}"))
+                .hasMessageContainingAll("stages[1].lane", "'evn'", "even");
+        assertThatThrownBy(() -> StageHarness.ofStages("{type: flatten, lane: big}, " + ROUTE))
+                .hasMessageContaining("Add a route stage before");
+        assertThatThrownBy(() -> StageHarness.ofStages(ROUTE + ", {id: r, type: route, lanes: {rest: true}}"))
+                .hasMessageContaining("already has a lane called 'rest'");
     }
 }
