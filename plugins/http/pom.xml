@@ -8,7 +8,7 @@
     <relativePath>../parent.xml</relativePath>
   </parent>
   <artifactId>headrace-http</artifactId>
-  <description>The HTTP client as a source, a stage and a target.</description>
+  <description>The HTTP client as a source, a stage and a target, and the Elasticsearch target that is built on it.</description>
 
   <properties>
     <test.sideBySide>true</test.sideBySide>

@@ -52,6 +52,7 @@ flows:
       - {type: jdbc, POSTGRES, table: landed}
       - {type: kafka, BROKERS, topic: NAME}
       - {id: post, type: http-client, url: "WEB/landed"}
+      - {type: elasticsearch, url: "WEB/search"}
   answer: {from: from-rest, targets: [{type: response}]}
   cluster: {from: {kafka: {BROKERS, topics: NAME}}, targets: [{type: kafka, BROKERS, topic: NAME-out}]}
   formats:

@@ -95,6 +95,8 @@ class ClassPathIT {
         Db maria = DbServer.MARIADB.create().run(seed, "INSERT INTO seed VALUES (1)");
         kafka.create(name, 1, Map.of());
         kafka.create(name + "-out", 1, Map.of());
+        web.handler = request -> Web.json(
+                200, request.target().startsWith("/search/") ? "{\"items\":[{\"index\":{\"status\":201}}]}" : "{}");
         shell.write("in/a.json", "1\n");
         shell.write(
                 "c.yaml",
@@ -135,6 +137,7 @@ class ClassPathIT {
         });
         postgres.awaitRows("SELECT b, card, d FROM landed", "2|xx|4");
         await().until(() -> web.targets().contains("/landed") && server.out().contains("\"card\":\"xx\""));
+        await().until(() -> web.targets().stream().anyMatch(target -> target.startsWith("/search/_bulk")));
 
         server.settle("formats");
         for (Format format : Format.all().stream().filter(Format::isWritable).toList()) {

@@ -26,12 +26,12 @@ import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Makes an endpoint's requests, only ever to the hosts that it allows. For one thread. */
-final class Caller {
+public final class Caller {
     private static final int MAX_REDIRECTS = 5;
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
 
     /** A request without its body. The names of its headers are in lower case. */
-    record RequestHead(URI url, Map<String, String> headers) {
+    public record RequestHead(URI url, Map<String, String> headers) {
         RequestHead with(String name, String value) {
             Map<String, String> more = new TreeMap<>(headers);
             more.putIfAbsent(name, value);
@@ -46,7 +46,7 @@ final class Caller {
     private final Map<String, Evaluator> headers = new TreeMap<>();
     private @Nullable HttpClient client;
 
-    Caller(HttpEndpoint endpoint, boolean hasBody) {
+    public Caller(HttpEndpoint endpoint, boolean hasBody) {
         this.endpoint = endpoint;
         this.method = endpoint.methodFor(hasBody);
         this.url = new UrlTemplate(endpoint.url());
@@ -71,7 +71,7 @@ final class Caller {
     }
 
     /** Returns once the answer's head is there. Only a GET follows redirects. */
-    HttpAnswer send(RequestHead request, byte @Nullable [] body) throws IOException {
+    public HttpAnswer send(RequestHead request, byte @Nullable [] body) throws IOException {
         long deadline = System.nanoTime() + endpoint.timeout().toNanos();
         URI at = request.url();
         for (int redirects = 0; ; redirects++) {

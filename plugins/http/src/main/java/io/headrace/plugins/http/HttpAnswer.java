@@ -31,7 +31,8 @@ import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 
 /** What a server answered. {@code deadline} is by {@link System#nanoTime}, for the whole body. */
-record HttpAnswer(URI url, int status, HttpHeaders headers, Chunks chunks, long deadline) implements AutoCloseable {
+public record HttpAnswer(URI url, int status, HttpHeaders headers, Chunks chunks, long deadline)
+        implements AutoCloseable {
     private static final Pattern CHARSET = Pattern.compile("(?i)charset=\"?([-\\w.:]+)");
 
     /** A server that asks for longer is more likely mistaken than down for that long. */
@@ -60,7 +61,7 @@ record HttpAnswer(URI url, int status, HttpHeaders headers, Chunks chunks, long 
     }
 
     /** The whole body, decompressed. Over the limit it throws a {@link HeadraceException}. */
-    byte[] body(Limits limits) throws IOException {
+    public byte[] body(Limits limits) throws IOException {
         TextBuffer body = new TextBuffer();
         int most = limits.maxRequestBytes();
         while (!chunks.hasEnded() && body.length() <= most) {
@@ -107,7 +108,7 @@ record HttpAnswer(URI url, int status, HttpHeaders headers, Chunks chunks, long 
     }
 
     /** What {@code Retry-After} asks for, in seconds or as a date, or zero. */
-    Duration retryAfter() {
+    public Duration retryAfter() {
         String text = header("retry-after").orElse("0").strip();
         try {
             Duration asked = text.matches("\\d{1,18}")
@@ -123,7 +124,7 @@ record HttpAnswer(URI url, int status, HttpHeaders headers, Chunks chunks, long 
     }
 
     /** For a status line. The body is left out, since it may repeat a record or a secret. */
-    String describe() {
+    public String describe() {
         String fix = switch (status) {
             case 401, 403 -> " Check the credentials.";
             case 404, 405 -> " Check the url and the method.";
