@@ -480,6 +480,7 @@
       <modules>
         <module>plugins/aws</module>
         <module>plugins/azure</module>
+        <module>plugins/enrich</module>
         <module>plugins/ftp</module>
         <module>plugins/jms</module>
         <module>plugins/mqtt</module>

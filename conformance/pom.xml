@@ -98,6 +98,20 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- Built first, so that the tests can load it as a plugin. -->
+    <dependency>
+      <groupId>io.headrace</groupId>
+      <artifactId>headrace-enrich</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- Built first, so that ClassPathIT finds the jars that Maven gives a program that embeds Headrace. -->
     <dependency>
       <groupId>example</groupId>
