@@ -57,7 +57,13 @@ final class JournalServer implements Closeable {
     /** Sends the next requests at a rate in records a second, for at most {@code duration}. */
     Run.RunResult load(Posts posts, int requests, double rate, Duration duration)
             throws IOException, InterruptedException {
-        HeadraceSubject sender = new HeadraceSubject(subject.name, WireProtocol.HTTP, child) {
+        return load(child, loop, posts, requests, rate, duration);
+    }
+
+    static Run.RunResult load(
+            ChildServer child, EventLoop loop, Posts posts, int requests, double rate, Duration duration)
+            throws IOException, InterruptedException {
+        HeadraceSubject sender = new HeadraceSubject(Contenders.HEADRACE, WireProtocol.HTTP, child) {
             @Override
             public Dialogue dialogue(String stream, Workload work, int connection) {
                 return posts.dialogue(connection);

@@ -63,7 +63,14 @@ enum Measure {
     JOURNAL_REPLAY_DISK("Disk for the replayed history", "times the bodies"),
     JOURNAL_RARE_STREAM(
             "Reading a 100-record stream", "ms", new Goal(RareStreamTrial.LARGE, RareStreamTrial.SMALL, 1.5, false)),
-    JOURNAL_ERRORS("Disk for records that fail in a stage", "MiB");
+    JOURNAL_ERRORS("Disk for records that fail in a stage", "MiB"),
+    STATE_DEDUPE("Deduplicate, exactly once", "records/s", over(HEADRACE, StreamsStateContender.NAME, 3)),
+    STATE_COUNT("Count by key and minute, exactly once", "records/s", over(HEADRACE, StreamsStateContender.NAME, 3)),
+    STATE_JOIN("Join to a table, exactly once", "records/s", over(HEADRACE, StreamsStateContender.NAME, 3)),
+    STATE_KEYS("Deduplicate against stored keys", "records/s", over(StateTrials.MANY_KEYS, StateTrials.FEW_KEYS, 0.5)),
+    STATE_RESIDENT("Resident memory with those keys, mapped files included", "MiB"),
+    STATE_RESTART("From kill -9 to the next record delivered", "s"),
+    STATE_STORES("Embedded stores: read and write a new key", "keys/s");
 
     /** A bound on a subject's median over a peer's or, with no peer, on the median itself. */
     record Goal(String subject, @Nullable String peer, double bound, boolean isLeast) {}

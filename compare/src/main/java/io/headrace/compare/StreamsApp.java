@@ -42,7 +42,7 @@ public final class StreamsApp {
     }
 
     /** Starts an application with the settings that every comparison gives Kafka Streams, and prints each change of its state. */
-    static void start(StreamsBuilder builder, String id, String broker) {
+    static KafkaStreams start(StreamsBuilder builder, String id, String broker) {
         KafkaStreams streams = new KafkaStreams(
                 builder.build(),
                 new StreamsConfig(Map.of(
@@ -64,6 +64,7 @@ public final class StreamsApp {
                         -1)));
         streams.setStateListener((now, before) -> System.out.println(now));
         streams.start();
+        return streams;
     }
 
     private static final class ShardProcessor extends ContextualFixedKeyProcessor<byte[], byte[], byte[]> {

@@ -3,6 +3,7 @@ package io.headrace.app.cli;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
+import io.headrace.engine.flow.StageType;
 import io.headrace.engine.flow.TargetType;
 import io.headrace.engine.source.SourceType;
 import io.headrace.kit.Suggestions;
@@ -55,7 +56,8 @@ final class PluginCommand {
     }
 
     private static List<String> typesOf(Plugin plugin) {
-        return Stream.concat(plugin.types(SourceType.class).stream(), plugin.types(TargetType.class).stream())
+        return Stream.of(SourceType.class, StageType.class, TargetType.class)
+                .flatMap(service -> plugin.types(service).stream())
                 .distinct()
                 .toList();
     }

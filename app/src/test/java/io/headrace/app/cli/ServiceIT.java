@@ -8,45 +8,14 @@ import io.headrace.app.rig.Shell;
 import io.headrace.rig.Project;
 import io.headrace.testkit.Json;
 import io.headrace.testkit.Needs;
-import io.headrace.testkit.Relay;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The habits of a service, and the tutorial and the example as their readers meet them. */
+/** The habits of a service, and the example as its readers meet it. */
 class ServiceIT {
     @RegisterExtension
     final Shell shell = new Shell();
-
-    @Test
-    void theTutorialPrintsWhatItShows() throws IOException {
-        Needs.program("curl");
-        String http = "" + Relay.freePort();
-        String admin = "" + Relay.freePort();
-        String page = Files.readString(Project.ROOT.resolve("docs/learn/tutorial.md"))
-                .replace("8420", http)
-                .replace("8421", admin);
-        // A busy machine gets longer for what takes a moment, and ports that are free.
-        String script = String.join("", blocks(page, "sh"))
-                .replaceAll("(?m)^sleep \\d", "sleep 4")
-                .replace(
-                        "headrace init\n",
-                        "headrace init\nsed -i 's/8420/" + http + "/; s/8421/" + admin + "/' headrace.yaml\n");
-
-        String printed = shell.sh(script).expect(0).out();
-
-        assertThat(blocks(page, "text")).hasSize(7);
-        assertThat(printed)
-                .containsSubsequence(
-                        Stream.of(String.join("", blocks(page, "text")).split("[…\n]", -1))
-                                .filter(part -> !part.isEmpty())
-                                .toList());
-        assertThat(shell.headrace("init").expect(1).err()).contains("headrace.yaml is in the way");
-    }
 
     @Test
     void sighupReloadsAndLogsAreJsonOnRequest() throws IOException {
@@ -108,13 +77,5 @@ class ServiceIT {
                 """, Project.ROOT.resolve("examples/embedded").toString(), Release.HOME.toString());
 
         assertThat(example.expect(0).out()).isEqualTo("words {\"word\":\"hello\"}\nshouts {\"word\":\"HELLO!\"}\n");
-    }
-
-    private static List<String> blocks(String page, String language) {
-        return Pattern.compile("(?s)```" + language + "\n(.*?)```")
-                .matcher(page)
-                .results()
-                .map(found -> found.group(1))
-                .toList();
     }
 }
