@@ -53,6 +53,18 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>io.opentelemetry</groupId>
+          <artifactId>opentelemetry-sdk</artifactId>
+          <version>1.68.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.opentelemetry</groupId>
+          <artifactId>opentelemetry-exporter-otlp</artifactId>
+          <version>1.68.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>com.stripe</groupId>
           <artifactId>stripe-java</artifactId>
           <version>31.1.0</version>

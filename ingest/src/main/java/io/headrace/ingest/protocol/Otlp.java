@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 
 /** OpenTelemetry's logs over HTTP. Each log record becomes one record, with its resource and scope, and with plain values. */
 record Otlp(String stream, String mediaType) implements Protocol {
-    private static final String PROTOBUF = "application/x-protobuf";
+    static final String PROTOBUF = "application/x-protobuf";
     private static final Pattern WHOLE = Pattern.compile("0|-?[1-9]\\d{0,19}");
     private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?");
 
