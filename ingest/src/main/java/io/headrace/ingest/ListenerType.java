@@ -1,8 +1,11 @@
 package io.headrace.ingest;
 
+import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.source.SourceType;
 import io.headrace.ingest.access.TlsSettings;
 import io.headrace.kit.config.Address;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.socket.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
@@ -31,5 +34,19 @@ public interface ListenerType<C extends ListenerType.Config> extends SourceType<
         void accept(SocketChannel channel, LoopTools lane);
     }
 
+    /** Makes the handler of a UDP socket. It must close the socket after {@link Connection.Signal#DRAIN}. */
+    @FunctionalInterface
+    interface Receiver {
+        ChannelHandler create(Channel socket, LoopTools lane, DatagramDrops drops);
+    }
+
+    /** How a source takes UDP on the port that it listens on. */
+    record Datagrams(ByteSize receiveBuffer, Receiver receiver) {}
+
     Acceptor create(SourceContext source, C config);
+
+    /** Null if the source takes no UDP. */
+    default @Nullable Datagrams datagrams(SourceContext source, C config) {
+        return null;
+    }
 }

@@ -2,6 +2,7 @@ package io.headrace.ingest;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.core.block.BodyParser;
@@ -12,6 +13,7 @@ import io.headrace.ingest.access.Tokens;
 import io.headrace.kit.config.Address;
 import io.headrace.kit.record.HeaderMapWriter;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
@@ -19,14 +21,18 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** All of a server's ingest listeners, with the event loops and workers they share. */
 public final class Listeners {
@@ -36,11 +42,15 @@ public final class Listeners {
     /** Long enough for a loop to look at its sockets once more. */
     private static final long ACCEPT_MILLIS = 20;
 
+    private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
+
     final Intake intake;
     final ExecutorService workers;
     final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
 
     private final ChannelGroup sockets = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+    private final ChannelGroup udpSockets = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+    private final Map<String, DatagramDrops> drops = new LinkedHashMap<>();
     private final Map<EventExecutor, LoopTools> lanes = new HashMap<>();
     private final List<Tls> secured = new ArrayList<>();
     private final EventLoopGroup loops;
@@ -70,15 +80,26 @@ public final class Listeners {
         TlsSettings settings = config.tls();
         Tls tls = settings == null ? null : new Tls(id, settings, intake.metrics());
         Optional.ofNullable(tls).ifPresent(secured::add);
-        ListenerType.Acceptor acceptor = type.create(
-                new SourceContext(id, config.anonymous() ? Tokens.NONE : intake.tokens(), this),
-                type.configType().cast(config));
+        SourceContext source = new SourceContext(id, config.anonymous() ? Tokens.NONE : intake.tokens(), this);
+        C own = type.configType().cast(config);
+        ListenerType.Acceptor acceptor = type.create(source, own);
         Channel socket = Transport.listen(loops, id, config.listen(), tls, channel -> {
             connections.add(channel);
             acceptor.accept(channel, requireNonNull(lanes.get(channel.eventLoop())));
         });
         sockets.add(socket);
+        ListenerType.Datagrams datagrams = type.datagrams(source, own);
+        if (datagrams != null) {
+            openUdp(id, (InetSocketAddress) socket.localAddress(), datagrams);
+        }
         return Transport.boundAddress(socket, config.listen());
+    }
+
+    /** For each source that takes UDP, the datagrams that it has dropped, by reason. Call it once all sources are open. */
+    public Map<String, Object> droppedDatagrams() {
+        Map<String, Object> bySource = new LinkedHashMap<>();
+        drops.forEach((id, counts) -> bySource.put(id, counts.totals()));
+        return bySource;
     }
 
     /** Takes no more connections, and gives the open ones this long to be answered. */
@@ -93,13 +114,18 @@ public final class Listeners {
         }
         sockets.close().awaitUninterruptibly(PATIENCE_MILLIS);
         connections.forEach(channel -> channel.pipeline().fireUserEventTriggered(Connection.Signal.DRAIN));
-        connections.newCloseFuture().awaitUninterruptibly(patience.toMillis());
+        udpSockets.forEach(channel -> channel.pipeline().fireUserEventTriggered(Connection.Signal.DRAIN));
+        long dueNanos = System.nanoTime() + patience.toNanos();
+        for (ChannelGroup group : List.of(connections, udpSockets)) {
+            group.newCloseFuture().awaitUninterruptibly(dueNanos - System.nanoTime(), NANOSECONDS);
+        }
     }
 
     /** Cuts every connection off unanswered. */
     public void disconnect() {
         sockets.close().awaitUninterruptibly(PATIENCE_MILLIS);
         connections.close().awaitUninterruptibly(PATIENCE_MILLIS);
+        udpSockets.close().awaitUninterruptibly(PATIENCE_MILLIS);
     }
 
     /** Ends the threads. Call it once the sequencer has stopped handing answers to them. */
@@ -107,5 +133,25 @@ public final class Listeners {
         secured.forEach(Tls::close);
         workers.shutdown();
         loops.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly(2 * PATIENCE_MILLIS);
+    }
+
+    private void openUdp(String id, InetSocketAddress address, ListenerType.Datagrams datagrams) throws IOException {
+        int asked = Math.toIntExact(datagrams.receiveBuffer().bytes());
+        Channel socket = Transport.listenForDatagrams(loops, id, address, asked);
+        udpSockets.add(socket);
+        int granted = socket.config().getOption(ChannelOption.SO_RCVBUF);
+        if (granted < asked) {
+            LOG.warn(
+                    "Source '{}' got a UDP receive buffer of {} bytes, less than udpBufferBytes, so a burst may be dropped."
+                            + " On Linux, run: sysctl -w net.core.rmem_max={}",
+                    id,
+                    granted,
+                    asked);
+        }
+        DatagramDrops counts = new DatagramDrops(id, address, intake.metrics());
+        drops.put(id, counts);
+        socket.pipeline()
+                .addLast(datagrams.receiver().create(socket, requireNonNull(lanes.get(socket.eventLoop())), counts));
+        socket.config().setAutoRead(true);
     }
 }

@@ -2,19 +2,24 @@ package io.headrace.ingest;
 
 import io.headrace.ingest.access.Tls;
 import io.headrace.kit.config.Address;
+import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
@@ -28,6 +33,12 @@ import org.jspecify.annotations.Nullable;
 /** Native epoll where it is present, NIO elsewhere. */
 public final class Transport {
     private static final boolean EPOLL = Epoll.isAvailable();
+
+    /** UDP's length field has 16 bits, so a read of this size never cuts a datagram short. */
+    private static final int MAX_DATAGRAM_BYTES = 64 << 10;
+
+    /** About a millisecond of parsing, after which the loop's other sockets get their turn. */
+    private static final int DATAGRAMS_PER_TURN = 256;
 
     private Transport() {}
 
@@ -69,6 +80,29 @@ public final class Transport {
                 })
                 .bind(socket)
                 .awaitUninterruptibly();
+        return requireBound(bound, id, address.toString(), socket);
+    }
+
+    /** Binds a UDP socket to a TCP listener's address. It reads nothing until its auto-read is switched on. */
+    static Channel listenForDatagrams(EventLoopGroup loops, String id, InetSocketAddress socket, int receiveBufferBytes)
+            throws IOException {
+        ChannelFuture bound = new Bootstrap()
+                .group(loops)
+                .channel(EPOLL ? EpollDatagramChannel.class : NioDatagramChannel.class)
+                .option(ChannelOption.AUTO_READ, false)
+                .option(ChannelOption.SO_RCVBUF, receiveBufferBytes)
+                .handler(new ChannelInboundHandlerAdapter())
+                .bind(socket)
+                .awaitUninterruptibly();
+        Channel channel = requireBound(bound, id, NetUtil.toSocketAddressString(socket) + " for UDP", socket);
+        channel.config()
+                .setRecvByteBufAllocator(
+                        new FixedRecvByteBufAllocator(MAX_DATAGRAM_BYTES).maxMessagesPerRead(DATAGRAMS_PER_TURN));
+        return channel;
+    }
+
+    private static Channel requireBound(ChannelFuture bound, String id, String address, InetSocketAddress socket)
+            throws IOException {
         if (!bound.isSuccess()) {
             String cause = socket.isUnresolved()
                     ? "unknown host"

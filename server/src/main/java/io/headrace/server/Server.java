@@ -76,7 +76,7 @@ public final class Server implements AutoCloseable {
         Served served = new Served(
                 this::whyUnready,
                 engine.metrics,
-                () -> status.document(whyUnready().isEmpty(), addresses),
+                () -> status.document(whyUnready().isEmpty(), addresses, listeners.droppedDatagrams()),
                 reloader::current,
                 reloader::reload,
                 engine.reader(),

@@ -51,7 +51,7 @@ final class Status {
         JvmMetrics.register(metrics);
     }
 
-    Map<String, Object> document(boolean ready, Map<String, Address> listeners) {
+    Map<String, Object> document(boolean ready, Map<String, Address> listeners, Map<String, Object> droppedDatagrams) {
         JournalStore.Extent extent = extent();
         Map<String, Object> warnings = engine.warnings();
         Optional.of(reloadWarning.get())
@@ -68,6 +68,8 @@ final class Status {
                 Transport.name(),
                 "listeners",
                 listeners,
+                "droppedDatagrams",
+                droppedDatagrams,
                 "journal",
                 Documents.object(
                         "id",

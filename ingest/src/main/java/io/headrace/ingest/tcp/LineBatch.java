@@ -20,6 +20,9 @@ final class LineBatch extends Submission {
 
     int bytes;
 
+    /** How many records it has. Only a UDP socket sets this, to count them if they are refused. */
+    int records;
+
     private final Consumer<LineBatch> whenSettled;
     private final Series series;
     private final Urgency urgency;

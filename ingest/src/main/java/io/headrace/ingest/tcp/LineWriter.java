@@ -27,6 +27,7 @@ import io.headrace.kit.json.SyntaxFault;
 import io.headrace.kit.record.HeaderMapWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.function.Supplier;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -46,13 +47,25 @@ final class LineWriter {
 
     private final SourceContext source;
     private final LoopTools lane;
+    private final Supplier<CommitBuilder> openCommit;
     private final TcpSession session;
     private final String remoteHost;
     private OpenBatch open = OpenBatch.NONE;
     private long lines;
 
-    /** Numbers lines from after {@code linesStored}. */
+    /** Writes to the lane's commit, and numbers lines from after {@code linesStored}. */
     LineWriter(SourceContext source, LoopTools lane, TcpSession session, String remoteHost, long linesStored) {
+        this(source, lane, lane.publisher()::builder, session, remoteHost, linesStored);
+    }
+
+    LineWriter(
+            SourceContext source,
+            LoopTools lane,
+            Supplier<CommitBuilder> openCommit,
+            TcpSession session,
+            String remoteHost,
+            long linesStored) {
+        this.openCommit = openCommit;
         this.source = source;
         this.lane = lane;
         this.session = session;
@@ -60,7 +73,7 @@ final class LineWriter {
         this.lines = linesStored;
     }
 
-    /** Adds one line to the lane's commit, or throws {@code OVERLOADED} having added nothing. */
+    /** Adds one line to the commit, or throws {@code OVERLOADED} having added nothing. */
     void write(UnsafeBuffer bytes, int start, int end, long fullLength, boolean isCutOff, LineBatch batch) {
         HeadraceException error = fullLength > end - start
                 ? oversized(fullLength, end - start)
@@ -93,7 +106,7 @@ final class LineWriter {
         }
     }
 
-    /** Ends the lane's commit, with the producer's position in it. */
+    /** Ends the commit, with the producer's position in it. */
     CommitBuilder finish() {
         if (session.claim() != null) {
             commit().position(session.claim().name(), TcpSession.position(lines));
@@ -102,7 +115,7 @@ final class LineWriter {
         return commit();
     }
 
-    /** Drops the lane's commit. */
+    /** Drops the commit. */
     void abandon() {
         open = OpenBatch.NONE;
         commit().clear();
@@ -232,6 +245,6 @@ final class LineWriter {
     }
 
     private CommitBuilder commit() {
-        return lane.publisher().builder();
+        return openCommit.get();
     }
 }

@@ -1,5 +1,6 @@
 /**
- * The TCP source: one record per line, with acknowledgements and resume for senders that ask for them.
+ * The TCP source: one record per line, with acknowledgements and resume for senders that ask for them. The
+ * syslog source is here too, since its messages are stored as such lines are, whether they come over TCP or UDP.
  */
 @NullMarked
 package io.headrace.ingest.tcp;

@@ -29,8 +29,8 @@ public final class Metrics {
     }
 
     /** Registers a total that is kept elsewhere. */
-    public synchronized void total(String name, String help, Supplier<Number> value) {
-        family(name, "counter", help).series().put(name, value);
+    public synchronized void total(String name, String help, Supplier<Number> value, String... labels) {
+        family(name, "counter", help).series().put(series(name, labels), value);
     }
 
     public synchronized void gauge(String name, String help, Supplier<Number> value, String... labels) {
