@@ -39,6 +39,19 @@
       <groupId>io.krakens</groupId>
       <artifactId>java-grok</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.opensearch</groupId>
+      <artifactId>opensearch-grok</artifactId>
+      <!-- Version 3.8.0 has the same patterns, beside classes for Java 21. -->
+      <version>2.19.1</version>
+      <exclusions>
+        <!-- Only the library's pattern files are used. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <profiles>

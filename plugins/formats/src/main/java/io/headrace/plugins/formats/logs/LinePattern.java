@@ -10,7 +10,6 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -67,7 +66,7 @@ public final class LinePattern implements Written {
             throw new IllegalArgumentException(Names.quote(text)
                     + " has a class like [:alpha:], which Java does not know. Write it like \\p{Alpha}.");
         }
-        expand(text);
+        expand(text, null);
         try {
             compiled = Pattern.compile(regex.toString(), FLAGS);
         } catch (PatternSyntaxException e) {
@@ -116,7 +115,8 @@ public final class LinePattern implements Written {
         return text;
     }
 
-    private void expand(String part) {
+    /** {@code library} is the one that the part comes from, or null for the user's own text. */
+    private void expand(String part, @Nullable GrokPatterns library) {
         Matcher token = TOKEN.matcher(part);
         int copied = 0;
         for (; token.find(); copied = token.end()) {
@@ -126,7 +126,7 @@ public final class LinePattern implements Written {
                 classDepth += first == '[' ? 1 : first == ']' ? -1 : 0;
                 regex.append(token.group());
             } else if (token.group("grok") != null) {
-                insert(token.group("grok"), token.group("field"), token.group("type"));
+                insert(token.group("grok"), token.group("field"), token.group("type"), library);
             } else if (token.group("named") != null) {
                 open(token.group("named"), null);
             } else if (token.group("same") != null) {
@@ -139,15 +139,15 @@ public final class LinePattern implements Written {
         regex.append(part, copied, part.length());
     }
 
-    private void insert(String name, @Nullable String field, @Nullable String type) {
-        String definition = GrokPatterns.BY_NAME.get(name);
+    private void insert(String name, @Nullable String field, @Nullable String type, @Nullable GrokPatterns within) {
+        GrokPatterns.Definition definition = GrokPatterns.find(name, within);
         if (definition == null) {
             throw new IllegalArgumentException(Names.quote(name) + " is not a grok pattern. " + "The nearest name is "
-                    + Suggestions.nearest(name, new TreeSet<>(GrokPatterns.BY_NAME.keySet()))
+                    + Suggestions.nearest(name, GrokPatterns.names())
                     + ". You can also write the regular expression in its place.");
         }
         open(field, type);
-        expand(definition);
+        expand(definition.regex(), definition.library());
         regex.append(')');
         depth--;
     }
