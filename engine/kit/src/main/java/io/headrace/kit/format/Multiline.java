@@ -45,6 +45,8 @@ public record Multiline(
             "\\s|Caused by: |Traceback \\(most recent call last\\)|During handling of the above|The above exception was|--- End of "
                     + "|(?=[\\w.$]++(?::|$))[\\w.$]*(?:Exception|\\wError|Throwable)(?![\\w.$])");
 
+    private static final String TRACEBACK = "Traceback (most recent call last)";
+
     public Multiline {
         if ((start == null) == (preset == null)) {
             throw new IllegalArgumentException(
@@ -53,19 +55,46 @@ public record Multiline(
     }
 
     /** Returns a test of whether a line begins an event, which must be given every line in order. */
-    public Predicate<String> newStartTest() {
+    Predicate<String> newStartTest() {
         if (start != null) {
             return this::startsEvent;
         }
         boolean[] isInTraceback = {false};
         return line -> {
-            if (line.isBlank() || Character.isWhitespace(line.charAt(0))) {
+            if (isIndented(line)) {
                 return false;
             }
             boolean namesException = isInTraceback[0]; // Python's last line, whatever the name looks like.
-            isInTraceback[0] = line.startsWith("Traceback (most recent call last)");
+            isInTraceback[0] = line.startsWith(TRACEBACK);
             return !namesException && startsEvent(line);
         };
+    }
+
+    /** Where the last event in some whole lines begins, or 0. It reads backwards, so it tests only that event's lines. */
+    public int lastStart(byte[] lines, int length, Charset charset) {
+        int candidate = 0;
+        for (int end = length, at; end > 0; end = at) {
+            at = end - 1;
+            while (at > 0 && lines[at - 1] != '\n') {
+                at--;
+            }
+            int textEnd = end - 1 > at && lines[end - 2] == '\r' ? end - 2 : end - 1;
+            String line = new String(lines, at, textEnd - at, charset);
+            if (start != null && startsEvent(line)) {
+                return at;
+            }
+            if (start == null && !isIndented(line)) {
+                if (candidate > 0 && !line.startsWith(TRACEBACK)) {
+                    return candidate;
+                }
+                candidate = startsEvent(line) ? at : 0;
+            }
+        }
+        return candidate;
+    }
+
+    private static boolean isIndented(String line) {
+        return line.isBlank() || Character.isWhitespace(line.charAt(0));
     }
 
     /** A blank line never begins an event, and one that is too hard for the pattern always does. */

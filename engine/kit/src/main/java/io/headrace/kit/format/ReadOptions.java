@@ -108,10 +108,26 @@ public final class ReadOptions extends OpenOptions {
 
     /** Throws an {@link IllegalArgumentException} if the format cannot be read with these options, so that a config check finds that. */
     public void requireFit(@Nullable Format format) {
-        if (format != null && (format.is("grok") || format.is("regex")) && get("linePattern") == null) {
-            throw new IllegalArgumentException(
-                    "the format " + format + " needs linePattern, such as '%{IP:client} %{GREEDYDATA:rest}'.");
+        if (format != null && !format.isBuiltIn()) {
+            as(format.type().configType());
         }
+    }
+
+    /** A copy for reading one field of a record, with the options that the format has for that. */
+    public ReadOptions forField(Format format) {
+        if (format.isBuiltIn() || !(format.type() instanceof LineParsing<?> lines)) {
+            return this;
+        }
+        Map<String, Object> all = new HashMap<>(lines.optionsForField());
+        all.putAll(values());
+        return new ReadOptions(all);
+    }
+
+    /** A parser of single lines, or null if the format has none or its records are to be read as changes. */
+    public LineParsing.@Nullable Parser lineParser(Format format) {
+        return !format.isBuiltIn() && !changes.isOn() && format.type() instanceof LineParsing<?> lines
+                ? parser(lines)
+                : null;
     }
 
     public <R> boolean givePlainJson(FormatType<R> type) {
@@ -120,6 +136,10 @@ public final class ReadOptions extends OpenOptions {
 
     <R> Decoder decoder(FormatType<R> type, Content content, Limits limits) throws IOException {
         return type.decoder(content, of(type), limits);
+    }
+
+    private <R> LineParsing.Parser parser(LineParsing<R> type) {
+        return type.parser(of(type));
     }
 
     private <R> R of(FormatType<R> type) {

@@ -13,15 +13,20 @@ public final class Lines {
 
     /** The offset of the first LF from {@code start}, or {@code end} if there is none. */
     public static int endOf(UnsafeBuffer bytes, int start, int end) {
+        return indexOf((byte) '\n', bytes, start, end);
+    }
+
+    /** The offset of the first such ASCII character, or {@code end} if there is none. */
+    public static int indexOf(byte ascii, UnsafeBuffer bytes, int start, int end) {
         int at = start;
         for (; at <= end - Long.BYTES; at += Long.BYTES) {
-            long word = bytes.getLong(at, LITTLE_ENDIAN) ^ ('\n' * ONES);
+            long word = bytes.getLong(at, LITTLE_ENDIAN) ^ (ascii * ONES);
             long zeroBytes = (word - ONES) & ~word & TOP_BITS;
             if (zeroBytes != 0) {
                 return at + (Long.numberOfTrailingZeros(zeroBytes) >>> 3);
             }
         }
-        while (at < end && bytes.getByte(at) != '\n') {
+        while (at < end && bytes.getByte(at) != ascii) {
             at++;
         }
         return at;

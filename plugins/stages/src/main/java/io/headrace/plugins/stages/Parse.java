@@ -12,6 +12,7 @@ import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.ChangeHeader;
+import io.headrace.engine.record.FieldNotes;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Route;
@@ -22,9 +23,11 @@ import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.config.Settings;
 import io.headrace.kit.format.Format;
+import io.headrace.kit.format.LineParsing;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.format.Records;
 import io.headrace.kit.format.SchemaFormat;
+import io.headrace.kit.json.Lines;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -71,6 +74,48 @@ public final class Parse extends BuiltIn<Parse.Config> {
     private record ParsedValue(
             TextBuffer json, Map<String, Map<String, String>> notes, Map<String, String> attributes) {}
 
+    /** Reads the fields that are one short line, as a log's are, with one parser for all records. */
+    private static final class SingleLines {
+        /** Whatever a line of this size makes is within {@link #LIMITS}. */
+        private static final int MAX_LINE_BYTES = 16 << 10;
+
+        private final Item item = new Item();
+        private final ParsedValue parsed = new ParsedValue(item.value, new LinkedHashMap<>(), Map.of());
+        private final UnsafeBuffer text = new UnsafeBuffer();
+        private final Config config;
+        private final LineParsing.Parser parser;
+
+        SingleLines(Config config, LineParsing.Parser parser) {
+            this.config = config;
+            this.parser = parser;
+        }
+
+        /** Whether a decoder would find just this text, as one line. A blank or a byte-order mark at its start leaves that in doubt. */
+        boolean isOne(Value value) {
+            if (value.kind() != Value.Kind.TEXT) {
+                return false;
+            }
+            text.wrap(value.textBytes());
+            int start = value.textStart();
+            int end = value.textEnd();
+            return end > start
+                    && end - start <= MAX_LINE_BYTES
+                    && text.getByte(start) > ' '
+                    && text.getByte(end - 1) != '\r'
+                    && Lines.endOf(text, start, end) == end;
+        }
+
+        FlowRecord parse(Value value, FlowRecord record) {
+            parser.parse(value.textBytes(), value.textStart(), value.textEnd(), 1, item.clear());
+            if (item.fault != null) {
+                throw failed(config, item.fault);
+            }
+            parsed.notes().clear();
+            FieldNotes.read(item.own(), parsed.notes());
+            return put(parsed, config.into(), record);
+        }
+    }
+
     public Parse() {
         super(
                 "parse",
@@ -81,12 +126,19 @@ public final class Parse extends BuiltIn<Parse.Config> {
     @Override
     public Stage create(Config config, Route route) {
         FlowRecord child = new FlowRecord(route);
-        boolean matchesWhole = (config.format().is("grok") || config.format().is("regex"))
-                && config.reading().get("eachLine") == null;
-        ReadOptions ofBytes = matchesWhole ? config.reading().with("eachLine", false) : config.reading();
+        ReadOptions ofBytes = config.reading().forField(config.format());
         ReadOptions ofText = ofBytes.with("charset", UTF_8);
+        LineParsing.Parser parser = config.multiple() == Multiple.RECORDS ? ofText.lineParser(config.format()) : null;
+        SingleLines lines = parser == null ? null : new SingleLines(config, parser);
+        FlowRecord view = new FlowRecord(Route.NONE);
+        Value value = new Value();
         return (record, out) -> {
-            List<ParsedValue> results = read(config, ofText, ofBytes, record);
+            record.fields().get(config.field(), value);
+            if (lines != null && lines.isOne(value)) {
+                out.emit(lines.parse(value, record));
+                return;
+            }
+            List<ParsedValue> results = read(config, ofText, ofBytes, value, record, view);
             if (config.multiple() == Multiple.LIST) {
                 out.emit(put(asList(results), config.into(), record));
             } else if (results.size() == 1) {
@@ -138,9 +190,8 @@ public final class Parse extends BuiltIn<Parse.Config> {
         return record;
     }
 
-    private static List<ParsedValue> read(Config config, ReadOptions ofText, ReadOptions ofBytes, FlowRecord record) {
-        Value value = new Value();
-        record.fields().get(config.field(), value);
+    private static List<ParsedValue> read(
+            Config config, ReadOptions ofText, ReadOptions ofBytes, Value value, FlowRecord record, FlowRecord view) {
         byte[] bytes = value.kind() == Value.Kind.TEXT
                 ? value.string().getBytes(UTF_8)
                 : value.isContainer() || !(value.object() instanceof byte[] raw) ? null : raw;
@@ -160,17 +211,16 @@ public final class Parse extends BuiltIn<Parse.Config> {
         }
         try (Records records =
                 new Records(config.format(), Content.of(new UnsafeBuffer(bytes), 0, bytes.length), options, LIMITS)) {
-            return collect(records, config);
+            return collect(records, config, view);
         } catch (HeadraceException e) {
-            throw new RecordFault("PARSE_FAILED", config.field() + ": " + e.getMessage());
+            throw failed(config, e);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    private static List<ParsedValue> collect(Records records, Config config) throws IOException {
+    private static List<ParsedValue> collect(Records records, Config config, FlowRecord view) throws IOException {
         List<ParsedValue> results = new ArrayList<>();
-        FlowRecord view = new FlowRecord(Route.NONE);
         long bytes = 0;
         for (Item item = records.nextGood(); item != null; item = records.nextGood()) {
             if (item.role != Item.Role.RECORD) {
@@ -201,6 +251,10 @@ public final class Parse extends BuiltIn<Parse.Config> {
                                     : " Guard the stage with 'when'."));
         }
         return results;
+    }
+
+    private static RecordFault failed(Config config, HeadraceException cause) {
+        return new RecordFault("PARSE_FAILED", config.field() + ": " + cause.getMessage());
     }
 
     /** JSON carries bytes as Base64. */

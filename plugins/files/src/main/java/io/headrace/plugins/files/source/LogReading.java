@@ -1,7 +1,6 @@
 package io.headrace.plugins.files.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.HeadraceException;
@@ -17,16 +16,13 @@ import io.headrace.kit.format.Records;
 import io.headrace.kit.json.Lines;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the whole lines that one log has gained, a piece and a commit at a time. */
@@ -75,20 +71,12 @@ final class LogReading {
         boolean isFinal = isRotated && file.hasRested(TailSource.SETTLE);
         boolean isCompressed = Log.isCompressed(file);
         byte[] preamble = isTable ? preamble() : new byte[0];
-        boolean more = preamble != null;
-        // A plain file is found again for each piece, so that one emptied meanwhile is never read at the old offset.
-        while (more && !inlet.isStopping()) {
-            try (InputStream in = Log.open(file)) {
-                if (!cursor.seekIn(in)) {
-                    throw new Log.Moved();
-                }
-                pending.clear();
-                do {
-                    more = readPiece(in, requireNonNull(preamble), isFinal || isCompressed);
-                } while (more && isCompressed && !inlet.isStopping());
+        if (preamble != null) {
+            try {
+                readPieces(preamble, isFinal, isCompressed);
+            } finally {
+                inlet.awaitCommit();
             }
-            more &= isCompressed
-                    || cursor.offset < 2 * file.size(); // A fast writer does not keep the other files waiting.
         }
         if ((isFinal || isCompressed) && !cursor.ended && !inlet.isStopping()) {
             cursor.ended = true;
@@ -110,6 +98,25 @@ final class LogReading {
                 || (isRotated && !cursor.ended && pending.length() > 0);
     }
 
+    /** Each piece is read while the one before it is being synced. */
+    private void readPieces(byte[] preamble, boolean isFinal, boolean isCompressed) throws IOException {
+        boolean more = true;
+        // A plain file is found again for each piece, so that one emptied meanwhile is never read at the old offset.
+        while (more && !inlet.isStopping()) {
+            try (InputStream in = Log.open(file)) {
+                if (!cursor.seekIn(in)) {
+                    throw new Log.Moved();
+                }
+                pending.clear();
+                do {
+                    more = readPiece(in, preamble, isFinal || isCompressed);
+                } while (more && isCompressed && !inlet.isStopping());
+            }
+            more &= isCompressed
+                    || cursor.offset < 2 * file.size(); // A fast writer does not keep the other files waiting.
+        }
+    }
+
     /** For a file that has gone or been emptied. It does nothing if a later reading has taken the event. */
     private void storeHeldEvent(long offset) throws IOException {
         int end = endOfLines();
@@ -125,9 +132,7 @@ final class LogReading {
         int end = 0;
         boolean isAtEnd = false;
         while (end == 0 && !isAtEnd && pending.length() <= inlet.limits().maxRequestBytes()) {
-            byte[] piece = readSome(in, Math.max(PIECE_BYTES, pending.length()));
-            isAtEnd = piece.length < PIECE_BYTES;
-            pending.append(piece, 0, piece.length);
+            isAtEnd = readSome(in, Math.max(PIECE_BYTES, pending.length()), pending) < PIECE_BYTES;
             holdsEvent = false;
             end = isAtEnd && isFinal ? pending.length() : endOfEvents(endOfLines(), isAtEnd);
         }
@@ -151,23 +156,23 @@ final class LogReading {
         }
         cursor.advance(pending.array(), end);
         cursor.modified = file.modified();
-        inlet.commit(cursor.key, cursor.document());
+        inlet.commitAhead(cursor.key, cursor.document());
         pending.delete(0, end);
         return !isAtEnd || pending.length() > 0;
     }
 
-    /** A compressed file that is cut off gives what it has. */
-    private byte[] readSome(InputStream in, int most) throws IOException {
-        TextBuffer piece = new TextBuffer();
+    /** Appends about this many bytes, and returns how many. A compressed file that is cut off gives what it has. */
+    private int readSome(InputStream in, int most, TextBuffer piece) throws IOException {
+        int before = piece.length();
         byte[] part = new byte[32 << 10];
         try {
-            for (int read = in.read(part); read >= 0; read = piece.length() < most ? in.read(part) : -1) {
+            for (int read = in.read(part); read >= 0; read = piece.length() - before < most ? in.read(part) : -1) {
                 piece.append(part, 0, read);
             }
         } catch (HeadraceException unsound) {
             inlet.warn(file.name() + ": " + unsound.getMessage());
         }
-        return Arrays.copyOf(piece.array(), piece.length());
+        return piece.length() - before;
     }
 
     /** A newline in a quoted cell ends no row, unless that quote has stayed open for a whole piece. */
@@ -200,16 +205,8 @@ final class LogReading {
         if (isAtEnd && (now == null || now.inode() != file.inode() ? file : now).hasRested(rule.maxWait())) {
             return endOfLines;
         }
-        Charset charset = requireNonNullElse(config.reading().charset(), UTF_8);
-        Predicate<String> startsEvent = rule.newStartTest();
-        int start = 0;
-        for (int at = 0, end; at < endOfLines; at = end + 1) {
-            end = Lines.endOf(pending.view(), at, endOfLines);
-            start = startsEvent.test(
-                            new String(pending.array(), at, Lines.withoutCr(pending.view(), at, end) - at, charset))
-                    ? at
-                    : start;
-        }
+        int start = rule.lastStart(
+                pending.array(), endOfLines, requireNonNullElse(config.reading().charset(), UTF_8));
         holdsEvent = pending.length() - start
                 <= Math.min(rule.maxBytes().bytes(), inlet.limits().maxRequestBytes());
         return holdsEvent ? start : endOfLines;
@@ -224,9 +221,12 @@ final class LogReading {
 
     private void decode(byte[] preamble, int end) throws IOException {
         int inPreamble = (int) Math.min(cursor.offset, preamble.length);
-        TextBuffer text = new TextBuffer().append(preamble, 0, inPreamble).append(pending.array(), 0, end);
+        TextBuffer text = inPreamble == 0
+                ? pending
+                : new TextBuffer().append(preamble, 0, inPreamble).append(pending.array(), 0, end);
         long linesBefore = cursor.line - 1 - Lines.count(text.view(), 0, inPreamble);
-        try (Records records = new Records(format, Content.of(text), config.reading(), inlet.limits())
+        try (Records records = new Records(
+                        format, Content.of(text.view(), 0, inPreamble + end), config.reading(), inlet.limits())
                 .joiningLinesBy(config.multiline())) {
             for (Item item = records.next(); item != null; item = records.next()) {
                 item.offset += cursor.offset - inPreamble;
@@ -249,7 +249,8 @@ final class LogReading {
     /** The lines up to a table's first row, which every piece is read behind. Null until they are all there. */
     private byte @Nullable [] preamble() throws IOException {
         try (InputStream in = Log.open(file)) {
-            byte[] opening = readSome(in, PIECE_BYTES);
+            TextBuffer opening = new TextBuffer();
+            int length = readSome(in, PIECE_BYTES, opening);
             int end = 0;
             ReadOptions options = config.reading();
             boolean hasHeader = options.get("header") instanceof Boolean given
@@ -258,12 +259,12 @@ final class LogReading {
             for (int left = (options.get("skipLines") instanceof Integer lines ? lines : 0) + (hasHeader ? 1 : 0);
                     left > 0;
                     left--) {
-                end = Lines.endOf(new UnsafeBuffer(opening), end, opening.length) + 1;
-                if (end > opening.length) {
+                end = Lines.endOf(opening.view(), end, length) + 1;
+                if (end > length) {
                     return null;
                 }
             }
-            return Arrays.copyOf(opening, end);
+            return Arrays.copyOf(opening.array(), end);
         }
     }
 }

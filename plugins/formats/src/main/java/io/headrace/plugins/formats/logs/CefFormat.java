@@ -30,7 +30,12 @@ public final class CefFormat extends LineFormat<LineFormat.PlainLines> {
 
     @Override
     public Decoder decoder(Content content, PlainLines options, Limits limits) throws IOException {
-        return lines(content, options.charset(), limits, CefFormat::parse);
+        return lines(content, options.charset(), limits, parser(options));
+    }
+
+    @Override
+    LineReader reader(PlainLines options) {
+        return ofFields(CefFormat::parse);
     }
 
     private static Map<String, @Nullable Object> parse(String text) {

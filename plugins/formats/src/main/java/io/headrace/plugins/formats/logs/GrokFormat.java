@@ -1,7 +1,7 @@
 package io.headrace.plugins.formats.logs;
 
-import io.headrace.engine.ErrorCode;
-import io.headrace.engine.HeadraceException;
+import static java.util.Objects.requireNonNull;
+
 import io.headrace.engine.Limits;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.format.Content;
@@ -10,6 +10,7 @@ import io.headrace.kit.format.MultilineDecoder;
 import io.headrace.kit.format.ReadOptions;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** {@code format: grok}. */
@@ -31,7 +32,14 @@ public class GrokFormat extends LineFormat<GrokFormat.PatternLines> {
                             "Grok and regex: whether each line is matched by itself. Left out, it is, except that the parse stage matches its field whole.",
                     optional = true)
             @Nullable
-            Boolean eachLine) {}
+            Boolean eachLine) {
+        public PatternLines {
+            if (linePattern == null) {
+                throw new IllegalArgumentException(
+                        "a grok or regex format needs linePattern, such as '%{IP:client} %{GREEDYDATA:rest}'.");
+            }
+        }
+    }
 
     public GrokFormat() {
         this("grok");
@@ -43,18 +51,22 @@ public class GrokFormat extends LineFormat<GrokFormat.PatternLines> {
 
     @Override
     public Decoder decoder(Content content, PatternLines options, Limits limits) throws IOException {
-        LinePattern pattern = options.linePattern();
-        if (pattern == null) {
-            throw new HeadraceException(
-                    ErrorCode.BAD_PARAMETER,
-                    "The format " + name() + " needs linePattern, such as '%{IP:client} %{GREEDYDATA:rest}'.");
-        }
         if (Boolean.FALSE.equals(options.eachLine())) {
             return parsing(
                     new MultilineDecoder(content, options.charset(), limits, line -> false, limits.maxRequestBytes()),
                     () -> 1,
-                    pattern::match);
+                    parser(options));
         }
-        return lines(content, options.charset(), limits, pattern::match);
+        return lines(content, options.charset(), limits, parser(options));
+    }
+
+    @Override
+    public Map<String, Object> optionsForField() {
+        return Map.of("eachLine", false);
+    }
+
+    @Override
+    LineReader reader(PatternLines options) {
+        return ofFields(requireNonNull(options.linePattern())::match);
     }
 }

@@ -2,13 +2,16 @@ package io.headrace.plugins.formats.logs;
 
 /** Walks through one log line. Each method throws a {@link LineMismatch} that says what it expected. */
 final class LineCursor {
+    /** What is expected in place of a carriage return. The lines of a file that has only those would otherwise run together. */
+    static final String LINE_FEED = "a line feed, since a carriage return alone does not end a line";
+
     private final String line;
     private int at;
 
     LineCursor(String line) {
         this.line = line;
-        if (line.indexOf('\r') >= 0) { // The lines of such a file would otherwise run together.
-            throw mismatch(line.indexOf('\r'), "a line feed, since a carriage return alone does not end a line");
+        if (line.indexOf('\r') >= 0) {
+            throw mismatch(line.indexOf('\r'), LINE_FEED);
         }
     }
 
@@ -67,14 +70,6 @@ final class LineCursor {
         }
         at = end + 1;
         return line.substring(start, end);
-    }
-
-    /** Takes text in double quotes, with its escapes as they are. */
-    String quoted(String expected) {
-        if (!skip('"')) {
-            throw mismatch(at, expected + " in quotes");
-        }
-        return throughUnescaped('"', "a quote to close " + expected);
     }
 
     LineMismatch mismatch(int from, String expected) {

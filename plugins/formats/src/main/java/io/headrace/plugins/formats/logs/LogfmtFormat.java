@@ -21,7 +21,12 @@ public final class LogfmtFormat extends LineFormat<LineFormat.PlainLines> {
 
     @Override
     public Decoder decoder(Content content, PlainLines options, Limits limits) throws IOException {
-        return lines(content, options.charset(), limits, LogfmtFormat::parse);
+        return lines(content, options.charset(), limits, parser(options));
+    }
+
+    @Override
+    LineReader reader(PlainLines options) {
+        return ofFields(LogfmtFormat::parse);
     }
 
     private static Map<String, @Nullable Object> parse(String text) {
