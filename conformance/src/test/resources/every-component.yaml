@@ -4,6 +4,7 @@ sources:
   http: {type: http, listen: 0}
   tcp: {type: tcp, listen: 0, stream: from-tcp}
   syslog: {type: syslog, listen: 0, stream: from-syslog}
+  otlp: {type: otlp-grpc, listen: 0, stream: from-otlp}
   rest: {type: rest-service, listen: 0, stream: from-rest}
   directory: {type: directory, path: in, stream: from-directory}
   tail: {type: tail, path: in, stream: from-tail}

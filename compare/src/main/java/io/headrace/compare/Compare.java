@@ -53,6 +53,7 @@ public final class Compare implements Callable<Integer> {
         FLOWS,
         WARM_UP,
         ROLL,
+        LOGS,
         REPLICA,
         REPLICA_OTHERS,
         JOURNAL;
@@ -82,9 +83,10 @@ public final class Compare implements Callable<Integer> {
             split = ",",
             paramLabel = "PART",
             description =
-                    "Of start, batches, singles, load, one, flow, ship, cluster, console, flows, warm-up, roll, replica, replica-others and journal. The last two run only when they are named.",
+                    "Of start, batches, singles, load, one, flow, ship, cluster, console, flows, warm-up, roll, replica, replica-others, journal and logs. The last three run only when they are named.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
-    private Set<TrialGroup> parts = EnumSet.complementOf(EnumSet.of(TrialGroup.REPLICA_OTHERS, TrialGroup.JOURNAL));
+    private Set<TrialGroup> parts =
+            EnumSet.complementOf(EnumSet.of(TrialGroup.REPLICA_OTHERS, TrialGroup.JOURNAL, TrialGroup.LOGS));
 
     @Option(
             names = "--without",
@@ -132,7 +134,8 @@ public final class Compare implements Callable<Integer> {
     @Option(
             names = "--log",
             paramLabel = "FILE",
-            description = "A web log in UTF-8, which the part journal stores once. Repeat the option for more files.",
+            description =
+                    "A web log in UTF-8, which the part journal stores once and the part logs repeats up to --max-bytes. Repeat the option for more files.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
     private List<Path> logs = List.of();
 
@@ -221,6 +224,9 @@ public final class Compare implements Callable<Integer> {
                 parts.remove(TrialGroup.REPLICA);
             }
         }
+        if (parts.contains(TrialGroup.LOGS)) {
+            LogsTrial.require(logs, this::isWanted);
+        }
         if (measuresSqlite()) {
             InstalledPrograms.postgresFolder();
         }
@@ -294,6 +300,9 @@ public final class Compare implements Callable<Integer> {
         }
         if (parts.contains(TrialGroup.ROLL)) {
             pauses.roll(keys);
+        }
+        if (parts.contains(TrialGroup.LOGS)) {
+            new LogsTrial(data, plan, results, this::isWanted).run(logs);
         }
         if (parts.contains(TrialGroup.JOURNAL)) {
             new JournalTrials(data, loop, plan, results, this::isWanted).run(journalTrials, logs);

@@ -71,7 +71,7 @@ record DiskTrials(JournalTrials trials) {
     }
 
     /** Leaves out blank lines and byte-order marks, which the server does not store. */
-    private static List<byte[]> linesOf(List<Path> files) throws IOException {
+    static List<byte[]> linesOf(List<Path> files) throws IOException {
         List<byte[]> lines = new ArrayList<>();
         for (Path file : files) {
             try {

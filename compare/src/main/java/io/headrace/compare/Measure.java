@@ -28,6 +28,8 @@ enum Measure {
             "Cluster flow from topic to topic, exactly once",
             "records/s",
             over(HEADRACE, ClusterTrial.HAND_WRITTEN, 1)),
+    LOGS("Follow an access log, parse it, write JSON", "lines/s", over(HEADRACE, SyslogNg.NAME, 2)),
+    LOGS_CPU("Processor time for the access log", "ns/line"),
     REPLICA_LOAD("Load of pgbench's tables into a replica", "rows/s", over(HEADRACE, NativeReplicator.DUMP, 0.7)),
     REPLICA_BACKLOG(
             "Backlog applied to a replica; logical replication has its default synchronous_commit=off",

@@ -43,7 +43,7 @@ class CompareIT {
         assertThat(results.get("targets"))
                 .hasSize(Stream.of(Measure.values())
                         .filter(each -> each != Measure.REPLICA_LOAD && each != Measure.REPLICA_BACKLOG)
-                        .filter(each -> each != Measure.CLUSTER && !isOfJournal(each))
+                        .filter(each -> each != Measure.CLUSTER && each != Measure.LOGS && !isOfJournal(each))
                         .flatMap(each -> each.targets.stream())
                         .filter(goal -> !Contenders.KAFKA_DEFAULT.equals(goal.peer()))
                         .toList()
@@ -130,6 +130,25 @@ class CompareIT {
 
         assertThat(output(builder, 1)).contains("Set it to PostgreSQL's bin folder.");
         assertThat(folder).isEmptyDirectory();
+    }
+
+    /** syslog-ng cannot be installed beside rsyslog, which other tests need, so it takes part only where it is unpacked. */
+    @Test
+    void measuresParsingAnAccessLog(@TempDir Path folder, @TempDir Path input) throws Exception {
+        Path log = Files.writeString(
+                input.resolve("access.log"),
+                "192.0.2.7 - ada [25/Dec/2026:09:30:00 -0500] \"GET /café HTTP/1.1\" 200 - \"-\" \"curl/8 (x)\"\n");
+        boolean hasPeer = System.getenv("HEADRACE_SYSLOG_NG_ROOT") != null;
+        JsonNode results = compare(
+                folder,
+                "--only=logs",
+                "--log=" + log,
+                "--max-bytes=1MiB",
+                "--without=" + (hasPeer ? "none" : SyslogNg.NAME));
+
+        assertThat(results.get("losses"))
+                .hasSize(hasPeer ? 4 : 3)
+                .allSatisfy(each -> assertThat(each.get("checked").asLong()).isGreaterThan(10_000));
     }
 
     private static boolean isOfJournal(Measure measure) {

@@ -120,6 +120,11 @@ class ClassPathIT {
         }
         assertThat(server.call("rest", "POST", "/", "1".getBytes(UTF_8)).status())
                 .isEqualTo(200);
+        // One gRPC message, which holds one empty log record.
+        shell.sh(
+                        "printf '\\0\\0\\0\\0\\6\\12\\4\\22\\2\\22\\0' | curl -sS -o /dev/null --http2-prior-knowledge -H content-type:application/grpc --data-binary @- \"$1\"",
+                        server.url("otlp") + "/opentelemetry.proto.collector.logs.v1.LogsService/Export")
+                .expect(0);
 
         await().atMost(PATIENCE).untilAsserted(() -> {
             assertThat(server.values("staged")).as(server::err).containsExactly("{\"card\":\"xx\",\"b\":2,\"d\":4}");
