@@ -58,6 +58,7 @@ record AccessLog(Path file, BodyDigest expected) {
             DateTimeFormatter.ofPattern("dd/MMM/uuuu:HH:mm:ss xx", Locale.ENGLISH);
     private static final Logger LOG = LoggerFactory.getLogger(AccessLog.class);
 
+    @SuppressWarnings("ArrayRecordComponent") // Lines are never compared.
     private record Line(byte[] text, byte[] fields) {}
 
     /** Repeats the lines until the file has about this many bytes. */

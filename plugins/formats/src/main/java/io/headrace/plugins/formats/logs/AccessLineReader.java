@@ -14,13 +14,22 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** Copies the fields of an access log's line from its bytes into JSON, and allocates nothing for a usual line. For one thread. */
 final class AccessLineReader implements LineFormat.LineReader {
     /** A field, and the JSON that comes before its value. */
-    private record Member(String name, byte[] opening) {
+    private static final class Member {
+        final String name;
+        final byte[] opening;
+
+        Member(String name, int index) {
+            this.name = name;
+            this.opening = Item.opening(name, index);
+        }
+
+        /** One that follows another. */
         Member(String name) {
-            this(name, Item.opening(name, name.equals("clientip") ? 0 : 1));
+            this(name, 1);
         }
     }
 
-    private static final Member CLIENT = new Member("clientip");
+    private static final Member CLIENT = new Member("clientip", 0);
     private static final Member IDENT = new Member("ident");
     private static final Member AUTH = new Member("auth");
     private static final Member TIMESTAMP = new Member("timestamp");
@@ -33,7 +42,7 @@ final class AccessLineReader implements LineFormat.LineReader {
     private static final List<Member> QUOTED =
             List.of(new Member("referrer"), new Member("agent"), new Member("forwardedfor"));
 
-    private static final byte[] TIMESTAMP_STEP = Item.step(TIMESTAMP.name());
+    private static final byte[] TIMESTAMP_STEP = Item.step(TIMESTAMP.name);
     private static final byte[] BEFORE_VERSION = " HTTP/".getBytes(UTF_8);
     private static final String TIME = "a time like 25/Dec/2026:09:30:00 +0100";
 
@@ -192,7 +201,7 @@ final class AccessLineReader implements LineFormat.LineReader {
                 return quote;
             }
         }
-        throw mismatch(from, "a quote to close " + article + member.name());
+        throw mismatch(from, "a quote to close " + article + member.name);
     }
 
     /** Passes spaces and tabs, and returns whether anything follows them. */
@@ -204,7 +213,7 @@ final class AccessLineReader implements LineFormat.LineReader {
     }
 
     private TextBuffer open(Member member) {
-        return json.append(member.opening(), 0, member.opening().length);
+        return json.append(member.opening, 0, member.opening.length);
     }
 
     private void put(Member member, int from, int to) {
