@@ -94,7 +94,7 @@ record SyslogNg(Path root) {
         for (Path lib : List.of(root.resolve("usr/lib"), root.resolve("lib"))) {
             try (Stream<Path> files = Files.isDirectory(lib) ? Files.walk(lib, 3) : Stream.empty()) {
                 files.filter(file -> matcher.matches(file.getFileName()))
-                        .forEach(file -> folders.add(file.getParent().toString()));
+                        .forEach(file -> folders.add(String.valueOf(file.getParent())));
             }
         }
         return folders.build().distinct().collect(joining(":"));

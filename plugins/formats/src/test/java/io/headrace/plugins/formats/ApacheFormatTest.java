@@ -25,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The access log's reader works on bytes, so a regular expression and the JDK's parsers say what it should find. */
-class AccessLogTest {
+class ApacheFormatTest {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String GOOD =
             "10.0.0.1 - ada [25/Dec/2026:09:30:00 +0100] \"GET /é?b=c HTTP/1.1\" 200 512 \"-\" \"curl \\\"8\\\"\"";
