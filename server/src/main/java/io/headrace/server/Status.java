@@ -57,7 +57,7 @@ final class Status {
         Optional.of(reloadWarning.get())
                 .filter(text -> !text.isEmpty())
                 .ifPresent(text -> warnings.put("config", text));
-        return Documents.object(
+        Map<String, Object> document = Documents.object(
                 "version",
                 Version.number(),
                 "ready",
@@ -68,8 +68,6 @@ final class Status {
                 Transport.name(),
                 "listeners",
                 listeners,
-                "droppedDatagrams",
-                droppedDatagrams,
                 "journal",
                 Documents.object(
                         "id",
@@ -96,6 +94,10 @@ final class Status {
                 engine.ledger.streamTotals(),
                 "flows",
                 engine.flows().status());
+        if (!droppedDatagrams.isEmpty()) {
+            document.put("droppedDatagrams", droppedDatagrams);
+        }
+        return document;
     }
 
     private Map<String, Object> sources() {

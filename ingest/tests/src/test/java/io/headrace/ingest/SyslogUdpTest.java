@@ -95,7 +95,7 @@ class SyslogUdpTest {
         try (DatagramSocket free = new DatagramSocket(port(), LOOPBACK)) {
             assertThat(free.isBound()).isTrue();
         }
-        assertThat(server.get("/v1/status").json().get("droppedDatagrams")).isEmpty();
+        assertThat(server.get("/v1/status").json().has("droppedDatagrams")).isFalse();
     }
 
     @Test
