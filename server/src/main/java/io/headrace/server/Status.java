@@ -51,13 +51,13 @@ final class Status {
         JvmMetrics.register(metrics);
     }
 
-    Map<String, Object> document(boolean ready, Map<String, Address> listeners) {
+    Map<String, Object> document(boolean ready, Map<String, Address> listeners, Map<String, Object> droppedDatagrams) {
         JournalStore.Extent extent = extent();
         Map<String, Object> warnings = engine.warnings();
         Optional.of(reloadWarning.get())
                 .filter(text -> !text.isEmpty())
                 .ifPresent(text -> warnings.put("config", text));
-        return Documents.object(
+        Map<String, Object> document = Documents.object(
                 "version",
                 Version.number(),
                 "ready",
@@ -94,6 +94,10 @@ final class Status {
                 engine.ledger.streamTotals(),
                 "flows",
                 engine.flows().status());
+        if (!droppedDatagrams.isEmpty()) {
+            document.put("droppedDatagrams", droppedDatagrams);
+        }
+        return document;
     }
 
     private Map<String, Object> sources() {
