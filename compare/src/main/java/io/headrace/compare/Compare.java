@@ -56,7 +56,8 @@ public final class Compare implements Callable<Integer> {
         LOGS,
         REPLICA,
         REPLICA_OTHERS,
-        JOURNAL;
+        JOURNAL,
+        STATE;
 
         /** Picocli accepts this spelling too. */
         @Override
@@ -83,10 +84,10 @@ public final class Compare implements Callable<Integer> {
             split = ",",
             paramLabel = "PART",
             description =
-                    "Of start, batches, singles, load, one, flow, ship, cluster, console, flows, warm-up, roll, replica, replica-others, journal and logs. The last three run only when they are named.",
+                    "Of start, batches, singles, load, one, flow, ship, cluster, console, flows, warm-up, roll, replica, replica-others, journal, logs and state. The last four run only when they are named.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
-    private Set<TrialGroup> parts =
-            EnumSet.complementOf(EnumSet.of(TrialGroup.REPLICA_OTHERS, TrialGroup.JOURNAL, TrialGroup.LOGS));
+    private Set<TrialGroup> parts = EnumSet.complementOf(
+            EnumSet.of(TrialGroup.REPLICA_OTHERS, TrialGroup.JOURNAL, TrialGroup.LOGS, TrialGroup.STATE));
 
     @Option(
             names = "--without",
@@ -119,8 +120,20 @@ public final class Compare implements Callable<Integer> {
     @Option(names = "--idle-flows", paramLabel = "N", description = "How many idle flows the part flows watches.")
     private int idleFlows = 1000;
 
-    @Option(names = "--keys", paramLabel = "N", description = "Idempotency keys that the part roll stores first.")
+    @Option(
+            names = "--keys",
+            paramLabel = "N",
+            description =
+                    "Idempotency keys that the part roll stores first, and the records in a backlog of the part state.")
     private int keys = 1_000_000;
+
+    @Option(
+            names = "--state",
+            split = ",",
+            paramLabel = "TRIAL",
+            description = "What the part state measures, of dedupe, count, join, keys and stores.",
+            showDefaultValue = CommandLine.Help.Visibility.NEVER)
+    private Set<StateTrials.StateKind> stateTrials = EnumSet.allOf(StateTrials.StateKind.class);
 
     @Option(
             names = "--journal",
@@ -306,6 +319,9 @@ public final class Compare implements Callable<Integer> {
         }
         if (parts.contains(TrialGroup.JOURNAL)) {
             new JournalTrials(data, loop, plan, results, this::isWanted).run(journalTrials, logs);
+        }
+        if (parts.contains(TrialGroup.STATE)) {
+            new StateTrials(data, loop, plan, results, this::isWanted, keys).run(stateTrials);
         }
         if (parts.contains(TrialGroup.REPLICA)) {
             routes.postgresToPostgres(InstalledPrograms.postgresFolder());

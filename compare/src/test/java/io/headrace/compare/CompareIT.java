@@ -43,7 +43,10 @@ class CompareIT {
         assertThat(results.get("targets"))
                 .hasSize(Stream.of(Measure.values())
                         .filter(each -> each != Measure.REPLICA_LOAD && each != Measure.REPLICA_BACKLOG)
-                        .filter(each -> each != Measure.CLUSTER && each != Measure.LOGS && !isOfJournal(each))
+                        .filter(each -> each != Measure.CLUSTER
+                                && each != Measure.LOGS
+                                && !isOfJournal(each)
+                                && !each.name().startsWith("STATE_"))
                         .flatMap(each -> each.targets.stream())
                         .filter(goal -> !Contenders.KAFKA_DEFAULT.equals(goal.peer()))
                         .toList()
@@ -60,6 +63,16 @@ class CompareIT {
                             .getTextContent())
                     .contains("Redis");
         }
+    }
+
+    /** Kafka Streams is left out, since it needs a new broker for each job. */
+    @Test
+    void measuresTheStatefulStagesAndTheStores(@TempDir Path folder) throws Exception {
+        JsonNode results = compare(folder, "--only=state", "--keys=2000", "--without=Kafka");
+        assertThat(results.get("targets")).hasSize(1);
+        assertThat(results.get("losses"))
+                .singleElement()
+                .satisfies(each -> assertThat(each.get("checked").asLong()).isGreaterThan(10_000));
     }
 
     @Test

@@ -88,7 +88,11 @@ public final class JsonText {
         int at = start;
         while (at < end) {
             if (json[at] != '\\') {
-                out.write(json[at++]);
+                int plain = at;
+                while (at < end && json[at] != '\\') {
+                    at++;
+                }
+                out.append(json, plain, at);
             } else if (json[at + 1] != 'u') {
                 out.write("\"\\/\b\f\n\r\t".charAt("\"\\/bfnrt".indexOf(json[at + 1])));
                 at += 2;
