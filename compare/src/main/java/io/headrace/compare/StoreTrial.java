@@ -134,7 +134,11 @@ public final class StoreTrial {
     }
 
     private static TriedStore mvStore() {
-        MVStore store = new MVStore.Builder().fileName("state.mv").cacheSize(96).open();
+        MVStore store = new MVStore.Builder()
+                .fileName("state.mv")
+                .cacheSize(64)
+                .autoCommitBufferSize(8 << 10)
+                .open();
         store.setRetentionTime(0);
         MVMap<String, byte[]> table = store.openMap("state");
         return new TriedStore() {

@@ -238,7 +238,11 @@ final class Delivery implements AutoCloseable {
                     .map(lane -> lane.id)
                     .toList();
             if (!targets.isEmpty()) {
-                fail(slot, rejection, targets, isChange(slot.loadFailed(position, rejection.part(), record)));
+                fail(
+                        slot,
+                        rejection,
+                        targets,
+                        isChange(slot.loadFailed(plan.config(), position, rejection.part(), record)));
             }
         }
         for (; slot.output.advanceTo(position); outputIndex++) {
@@ -361,7 +365,7 @@ final class Delivery implements AutoCloseable {
                     ? redriven.part()
                     : rejection.part();
             errors.add(
-                    slot.loadFailed(rejection.position(), rejection.part(), record),
+                    slot.loadFailed(plan.config(), rejection.position(), rejection.part(), record),
                     part,
                     step,
                     rejection.fault(),

@@ -1,6 +1,7 @@
 package io.headrace.core.flow;
 
 import io.headrace.core.block.RecordBatch;
+import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.memory.MemoryShare;
 import io.headrace.core.stage.RecordFailure;
@@ -71,7 +72,7 @@ final class FlowSlot {
         this.output = resources.newBatch();
         this.events = resources.newBatch();
         this.formers = resources.newBatch();
-        this.leftState = new StateExits(resources.newBatch());
+        this.leftState = new StateExits(resources);
     }
 
     /** Readies the output for reading. Without stages it is the input. */
@@ -87,8 +88,8 @@ final class FlowSlot {
      * Points {@code record} at what an error record keeps of a part that has failed: the record as it last left a stateful stage, or
      * else the input.
      */
-    FlowRecord loadFailed(long position, String part, FlowRecord record) {
-        return leftState.load(position, part, record) ? record : input.loadAt(position, record);
+    FlowRecord loadFailed(FlowConfig flow, long position, String part, FlowRecord record) {
+        return leftState.load(flow, output, position, part, record) ? record : input.loadAt(position, record);
     }
 
     /** Notes bytes that were taken for this slot, which {@link #clear} gives back. */

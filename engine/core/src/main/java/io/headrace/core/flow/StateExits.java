@@ -1,37 +1,48 @@
 package io.headrace.core.flow;
 
 import io.headrace.core.block.RecordBatch;
+import io.headrace.core.config.FlowConfig;
 import io.headrace.core.stage.ResumePoint;
 import io.headrace.engine.record.FlowRecord;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A slot's records as they left each stateful stage, from which a record that fails later is kept. See {@link ResumePoint}. */
+/**
+ * A slot's records as they left each stateful stage, from which a record that fails later is kept. See {@link ResumePoint}. Those
+ * that left the flow's very last stage are not copied here, because the slot's output has them.
+ */
 final class StateExits {
     private record Place(long position, String part) {}
 
+    private record Exit(RecordBatch batch, int entry) {}
+
     final RecordBatch records;
+    private final RecordBatch output;
 
-    /** The last entry for each place. It is filled at the first failure. */
-    private final Map<Place, Integer> entries = new HashMap<>();
+    /** The last exit at each place. It is filled at the first failure. */
+    private final Map<Place, Exit> exits = new HashMap<>();
 
-    StateExits(RecordBatch records) {
-        this.records = records;
+    private boolean isIndexed;
+
+    StateExits(FlowResources resources) {
+        this.records = resources.newBatch();
+        this.output = resources.newBatch();
     }
 
     /** Points {@code record} at the latest record that this part was made from, and returns whether there is one. */
-    boolean load(long position, String part, FlowRecord record) {
-        if (entries.isEmpty()) {
-            for (records.rewind(); records.hasNext(); ) {
-                records.advance();
-                entries.put(new Place(records.load(record).position(), record.part()), records.entry());
-            }
+    boolean load(FlowConfig flow, RecordBatch slotOutput, long position, String part, FlowRecord record) {
+        if (!isIndexed && flow.isStateful()) {
+            output.mirror(slotOutput);
+            index(flow, records, record);
+            index(flow, output, record);
         }
-        for (int end = part.length(); end >= 0 && !entries.isEmpty(); end = part.lastIndexOf('_', end - 1)) {
-            Integer entry = entries.get(new Place(position, part.substring(0, end)));
-            if (entry != null) {
-                records.moveTo(entry);
-                records.load(record);
+        isIndexed = true;
+        for (int end = part.length(); end >= 0 && !exits.isEmpty(); end = part.lastIndexOf('_', end - 1)) {
+            Exit exit = exits.get(new Place(position, part.substring(0, end)));
+            if (exit != null) {
+                exit.batch().moveTo(exit.entry());
+                exit.batch().load(record);
                 return true;
             }
         }
@@ -40,6 +51,18 @@ final class StateExits {
 
     void clear() {
         records.clear();
-        entries.clear();
+        output.clear();
+        exits.clear();
+        isIndexed = false;
+    }
+
+    private void index(FlowConfig flow, RecordBatch batch, FlowRecord record) {
+        int[] stateful = flow.statefulStages();
+        for (batch.rewind(); batch.hasNext(); ) {
+            batch.advance();
+            if (Arrays.binarySearch(stateful, batch.load(record).lastStage()) >= 0) {
+                exits.put(new Place(record.position(), record.part()), new Exit(batch, batch.entry()));
+            }
+        }
     }
 }

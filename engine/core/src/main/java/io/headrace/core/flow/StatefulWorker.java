@@ -77,7 +77,7 @@ final class StatefulWorker extends StageWorker {
 
     @Override
     public void leftState(FlowRecord result) {
-        if (isOwed()) {
+        if (isOwed() && result.lastStage() < plan.config().stages().size() - 1) {
             slot().leftState.records.add(result);
         }
     }

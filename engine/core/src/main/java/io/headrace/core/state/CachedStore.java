@@ -94,8 +94,8 @@ public final class CachedStore implements StateStore, AutoCloseable {
 
     /** Writes the changed entries to the store. */
     public void flush() {
-        for (int i = 0; i < dirty.size(); i++) {
-            int entry = dirty.getInt(i);
+        for (long sorted : sortDirty()) {
+            int entry = (int) sorted;
             int flags = arena.getByte(entry + FLAGS);
             int keyLength = arena.getInt(entry + KEY_LENGTH);
             int length = arena.getInt(entry + VALUE_LENGTH);
@@ -119,6 +119,34 @@ public final class CachedStore implements StateStore, AutoCloseable {
             arena.wrap(new byte[0]);
             UnsafeApi.freeMemory(address);
         }
+    }
+
+    /**
+     * The dirty entries in the lower halves of numbers, roughly in the order of their keys. A store takes them in half the time then.
+     * The order is by the first four bytes in which any keys differ.
+     */
+    private long[] sortDirty() {
+        int shared = Integer.MAX_VALUE;
+        for (int i = 0; i < dirty.size(); i++) {
+            int length = Math.min(shared, arena.getInt(dirty.getInt(i) + KEY_LENGTH));
+            shared = 0;
+            while (shared < length && keyByte(dirty.getInt(i), shared) == keyByte(dirty.getInt(0), shared)) {
+                shared++;
+            }
+        }
+        long[] sorted = new long[dirty.size()];
+        for (int i = 0; i < sorted.length; i++) {
+            for (int at = shared; at < shared + Integer.BYTES; at++) {
+                sorted[i] = sorted[i] << Byte.SIZE | keyByte(dirty.getInt(i), at);
+            }
+            sorted[i] = (sorted[i] << Integer.SIZE ^ Long.MIN_VALUE) | dirty.getInt(i);
+        }
+        Arrays.sort(sorted);
+        return sorted;
+    }
+
+    private int keyByte(int entry, int index) {
+        return index < arena.getInt(entry + KEY_LENGTH) ? arena.getByte(entry + HEADER_BYTES + index) & 0xFF : 0;
     }
 
     private void change(TextBuffer key, TextBuffer value, int length) {
@@ -215,8 +243,16 @@ public final class CachedStore implements StateStore, AutoCloseable {
         if (arena.getInt(entry + KEY_LENGTH) != key.length()) {
             return false;
         }
-        outKey.clear().append(arena, entry + HEADER_BYTES, key.length());
-        return Arrays.equals(outKey.array(), 0, key.length(), key.array(), 0, key.length());
+        int start = entry + HEADER_BYTES;
+        int at = 0;
+        while (at <= key.length() - Long.BYTES
+                && arena.getLong(start + at) == key.view().getLong(at)) {
+            at += Long.BYTES;
+        }
+        while (at < key.length() && arena.getByte(start + at) == key.array()[at]) {
+            at++;
+        }
+        return at == key.length();
     }
 
     /** The seed differs from run to run, so that a sender cannot choose keys that collide. */

@@ -55,6 +55,7 @@ public final class StageState implements KeyedState {
         this.space = space;
         this.spec = spec;
         this.timers = new StageTimers(store.uncached(), prefix(space, TIMER));
+        storedKey.append(prefix(space, ENTRY), 0, PREFIX_BYTES);
         if (saved != null) {
             clock = saved.whole("clock");
             journalMicros = saved.whole("journalMicros");
@@ -182,7 +183,7 @@ public final class StageState implements KeyedState {
         if (!spec.hasOwnClock() || heardMicros == Long.MIN_VALUE) {
             return clock;
         }
-        clock = tick.closesAll() ? Math.max(clock, timers.lastMicros()) : clock;
+        clock = tick.closesAll() ? Math.max(clock, timers.summary().getMax()) : clock;
         return Math.max(clock, setMicros + (journalMicros - Math.max(heardMicros, tick.sinceMicros())));
     }
 
@@ -247,9 +248,7 @@ public final class StageState implements KeyedState {
     }
 
     private TextBuffer stored(TextBuffer key) {
-        storedKey.clear().write(space >> Byte.SIZE);
-        storedKey.write(space);
-        return storedKey.append(ENTRY).append(key);
+        return storedKey.truncate(PREFIX_BYTES).append(key);
     }
 
     private static long expiryOf(TextBuffer stored) {

@@ -118,6 +118,11 @@ public final class StageStates {
                 .toList();
     }
 
+    /** Moves every timer to the store, for a snapshot. */
+    void storeTimers() {
+        all.forEach(state -> state.timers().storeThrough(Long.MAX_VALUE));
+    }
+
     Set<Integer> spaces() {
         return all.stream().map(state -> state.space).collect(Collectors.toSet());
     }

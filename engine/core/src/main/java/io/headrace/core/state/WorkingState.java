@@ -40,6 +40,7 @@ public final class WorkingState implements AutoCloseable {
 
     /** Saves the state, which holds the inputs through {@code place}. The flow has no other through {@code throughSeq}. */
     public StateSnapshot save(Progress place, long throughSeq, String feed, Instant now) throws IOException {
+        stages.storeTimers();
         cache.flush();
         Map<String, Object> members = Documents.object(
                 "place", place.document(), "throughSeq", throughSeq, "takenMillis", now.toEpochMilli(), "feed", feed);

@@ -76,4 +76,30 @@ class CachedStoreTest {
         store.scan(new byte[0], new byte[] {'z'}, (key, value) -> entries.add(key + "=" + value));
         return entries;
     }
+
+    /** A snapshot moves timers to the store at any moment, which must change nothing about how they fire. */
+    @Test
+    void timersFireAlikeWhereverTheyAreKept() {
+        List<List<String>> runs = new ArrayList<>();
+        for (int storedOneIn : new int[] {1, 7, Integer.MAX_VALUE}) {
+            Random random = new Random(4);
+            Random snapshots = new Random(5);
+            StageTimers timers = new StageTimers(new HeapStore(), StageState.prefix(0, StageState.TIMER));
+            List<String> fired = new ArrayList<>();
+            for (int now = 0; now < 3000; now++) {
+                timers.set(new TextBuffer().append("k" + random.nextInt(4)), now + random.nextInt(9));
+                timers.cancel(new TextBuffer().append("k" + random.nextInt(4)), now + random.nextInt(9));
+                if (snapshots.nextInt(storedOneIn) == 0) {
+                    timers.storeThrough(Long.MAX_VALUE);
+                }
+                int taken = timers.fire(now, random.nextInt(4), (key, micros) -> {
+                    fired.add(key + "@" + micros);
+                    timers.cancel(new TextBuffer().append("k3"), micros);
+                });
+                fired.add("taken " + taken);
+            }
+            runs.add(fired);
+        }
+        assertThat(runs.get(0)).hasSizeGreaterThan(4500).isEqualTo(runs.get(1)).isEqualTo(runs.get(2));
+    }
 }
