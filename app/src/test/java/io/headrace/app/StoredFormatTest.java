@@ -155,6 +155,27 @@ class StoredFormatTest {
                 .isEqualTo(9);
     }
 
+    /** The fixture's records have expired. Its snapshot has a row, three keys and an open session, and an earlier session is an error record. */
+    @Test
+    void goesOnFromAVersion1SnapshotOfTheStagesState() throws IOException {
+        Path fixture = FIXTURE.resolveSibling("state-v1");
+        Project.copy(fixture, server.folder());
+        server.start(Files.readString(fixture.resolve("flows.yaml")).replace(", requiredFields: /missing", ""))
+                .control("f/redrive");
+        String order = "{\"n\":%d,\"user\":\"a@example.org\",\"at\":\"2026-01-02T0%s:00Z\"}";
+        server.post("in", order.formatted(3, "0:20") + order.formatted(4, "0:30") + order.formatted(5, "9:00"));
+
+        server.awaitValues(
+                "out",
+                "{\"windowStart\":\"2026-01-01T00:00:00Z\",\"windowEnd\":\"2026-01-01T01:00:00Z\",\"name\":\"Ada\",\"count\":1,\"sum\":0.5,\"median\":1}",
+                "{\"windowStart\":\"2026-01-02T00:00:00Z\",\"windowEnd\":\"2026-01-02T01:30:00Z\",\"name\":\"Ada\",\"count\":3,\"sum\":4.5,\"median\":3}");
+        assertThat(server.control("f/rewind?to=earliest&dryRun=true")
+                        .json()
+                        .get("from")
+                        .asInt())
+                .isEqualTo(7);
+    }
+
     @Test
     void namesAStreamThatAVersion1TargetWroteWithoutLinks() throws IOException {
         Project.copy(FIXTURE.resolveSibling("flows-v1"), server.folder());

@@ -6,6 +6,7 @@ import io.headrace.app.rig.Shell;
 import io.headrace.rig.DbServer;
 import io.headrace.rig.Duck;
 import io.headrace.rig.Project;
+import io.headrace.testkit.Needs;
 import io.headrace.testkit.Relay;
 import java.io.IOException;
 import java.nio.file.Files;
