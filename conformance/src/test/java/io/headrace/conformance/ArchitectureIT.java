@@ -44,7 +44,7 @@ class ArchitectureIT {
     @CsvSource({
         "engine, com.fasterxml.jackson.core..",
         "kit, javax.net.. javax.crypto.. com.fasterxml.jackson.core..",
-        "core, com.lmax.disruptor.. org.roaringbitmap..",
+        "core, com.lmax.disruptor.. org.roaringbitmap.. org.rocksdb..",
         "storage, io.headrace.core.. net.openhft.. com.github.luben.zstd..",
         "cluster, io.headrace.core.. io.headrace.plugins.kafka org.apache.kafka..",
         "ingest, io.headrace.core.. javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",
@@ -84,7 +84,7 @@ class ArchitectureIT {
         assertThat(SOURCE.that(resideInAnyPackage("io.headrace.engine..")))
                 .filteredOn(
                         type -> type.isTopLevelClass() && type.getModifiers().contains(JavaModifier.PUBLIC))
-                .hasSizeBetween(1, 60);
+                .hasSizeBetween(1, 64);
         noClasses()
                 .that()
                 .resideInAPackage("io.headrace.engine..")

@@ -56,8 +56,8 @@ final class PluginCommand {
     }
 
     private static List<String> typesOf(Plugin plugin) {
-        return Stream.of(SourceType.class, StageType.class, TargetType.class)
-                .flatMap(service -> plugin.types(service).stream())
+        return Stream.of(plugin.types(SourceType.class), plugin.types(StageType.class), plugin.types(TargetType.class))
+                .flatMap(List::stream)
                 .distinct()
                 .toList();
     }

@@ -22,14 +22,13 @@ import java.util.Map;
  * Builds the state's keys for a group. For one thread.
  *
  * <p>A key is a letter for its kind, the group and a zero byte. A window's key goes on with its id, and a value's key with that id,
- * the measure's number and the value. A group has, for each of its values, a letter for its type, its JSON and a byte of 1.
+ * the measure's number and the value. A group has, for each of its values, the name of its type if JSON does not show it, a hyphen, its JSON and a byte of 1.
  */
 final class GroupKey {
     static final char WINDOW = 'w';
     static final char VALUE = 'v';
     static final char SESSIONS = 's';
-    private static final char PLAIN_TYPE = '-';
-    private static final FieldType[] TYPES = FieldType.values();
+    private static final char TYPE_END = '-';
 
     private final List<FieldPath> paths;
     private final List<Evaluator> values;
@@ -47,7 +46,7 @@ final class GroupKey {
         for (int i = 0; i < values.size(); i++) {
             Value value = values.get(i).evaluate(record);
             FieldType hidden = value.hiddenType();
-            group.append(hidden == null ? PLAIN_TYPE : (char) ('A' + hidden.ordinal()));
+            group.append(hidden == null ? "" : hidden.name()).append(TYPE_END);
             // One value can be written in several ways, as 1.50 and 1.5 are, or a letter and its escape.
             switch (value.kind()) {
                 case TEXT -> JsonText.quote(value.textBytes(), value.textStart(), value.textEnd(), group);
@@ -60,10 +59,7 @@ final class GroupKey {
 
     /** Turns to the group of a key, and returns the offset of what follows the group there. */
     int read(TextBuffer key) {
-        int end = 1;
-        while (key.array()[end] != 0) {
-            end++;
-        }
+        int end = find(key, '\0', 1);
         group.clear().append(key.array(), 1, end);
         return end + 1;
     }
@@ -80,13 +76,15 @@ final class GroupKey {
     /** Sets the current group's values as fields. */
     void writeTo(Fields fields) {
         for (int i = 0, start = 0; i < paths.size(); i++) {
-            int end = start;
-            while (group.array()[end] != 1) {
-                end++;
-            }
-            fields.setJson(paths.get(i), json.clear().append(group.array(), start + 1, end));
-            if (group.array()[start] != PLAIN_TYPE) {
-                fields.setType(paths.get(i), TYPES[group.array()[start] - 'A']);
+            int typeEnd = find(group, TYPE_END, start);
+            int end = find(group, '\1', typeEnd);
+            fields.setJson(paths.get(i), json.clear().append(group.array(), typeEnd + 1, end));
+            if (typeEnd > start) {
+                fields.setType(
+                        paths.get(i),
+                        FieldType.valueOf(json.clear()
+                                .append(group.array(), start, typeEnd)
+                                .toString()));
             }
             start = end + 1;
         }
@@ -105,5 +103,13 @@ final class GroupKey {
                                 && value.kind() == Value.Kind.TEXT
                                 && sought.isValue(value.string()))
                 || (key.array()[0] == VALUE && KeyText.isSought(key, valueStart, sought));
+    }
+
+    private static int find(TextBuffer bytes, char wanted, int from) {
+        int at = from;
+        while (bytes.array()[at] != wanted) {
+            at++;
+        }
+        return at;
     }
 }
