@@ -68,6 +68,44 @@ class StateTest {
     }
 
     @Test
+    void aChangedWindowStopsTheFlowUntilARewindHasCountedEverythingAnew() throws IOException {
+        String minutes = flow(
+                "",
+                "{type: aggregate, window: 1m, time: \"${record:value('/at')}\", count: n}, {type: keep, fields: /n}",
+                OUT);
+        server.start(minutes).post("in", at("09:00:01"));
+        server.settle("f");
+        closeWindows();
+        server.start(minutes).post("in", at("09:07:00") + at("09:09:00"));
+        server.awaitValues("out", "{\"n\":1}", "{\"n\":1}");
+
+        server.start(minutes.replace("1m", "1h"));
+
+        assertThat(server.awaitState("f", "stopped")).contains("stage 'aggregate'", "rewind f --to earliest");
+        assertThat(server.control("f/rewind?to=earliest").status()).isEqualTo(200);
+        server.post("in", at("11:00:00"));
+        server.awaitValues("out", "{\"n\":1}", "{\"n\":1}", "{\"n\":3}");
+    }
+
+    @Test
+    void aShorterLatenessLosesNoOpenWindow() throws IOException {
+        String patient = flow(
+                "",
+                "{type: aggregate, window: 1m, lateness: 1h, time: \"${record:value('/at')}\", count: n}, {type: keep, fields: /n}",
+                OUT);
+        server.start(patient).post("in", at("09:00:01") + at("09:00:02") + at("09:05:00"));
+        server.settle("f");
+
+        server.start(patient.replace("1h", "1s")).post("in", at("09:05:01"));
+
+        server.awaitValues("out", "{\"n\":2}");
+    }
+
+    private static String at(String time) {
+        return "{\"at\":\"2020-05-04T" + time + "Z\"}";
+    }
+
+    @Test
     void aRedriveNeitherTakesARecordForItsOwnRepeatNorCountsItsCopyAgain() throws IOException {
         String stages = DEDUPE.formatted(", repeats: again")
                 + ", {type: route, lanes: {all: true, counted: true}}, {type: aggregate, lane: counted, session: 1h, count: n}";

@@ -269,6 +269,7 @@ public final class Flow {
             return false;
         }
         report.state.logOpen();
+        report.logFailed();
         return isAtEnd;
     }
 

@@ -107,6 +107,14 @@ final class FlowReport {
                 outcome.name().toLowerCase(Locale.ROOT));
     }
 
+    /** For the end of a batch, where no one looks at the status. */
+    void logFailed() {
+        long kept = failed(OnError.KEEP).sum();
+        if (kept > 0) {
+            LOG.warn("Flow '{}' kept {} failed records. 'headrace errors list' shows them.", id, kept);
+        }
+    }
+
     /** Logs only changes, so that a long outage is one line. */
     synchronized void enter(FlowPhase next, String why) {
         if (next != phase || !why.equals(reason)) {

@@ -122,7 +122,13 @@ public final class Rewinding {
         Optional<StateHistory.StateStart> start =
                 states == null ? Optional.of(new StateHistory.StateStart(null, after)) : states.startFor(after);
         if (start.isEmpty()) {
-            long earliestSeq = requireNonNull(states).earliestSeq();
+            if (requireNonNull(states).isWhole()) {
+                throw new HeadraceException(
+                        ErrorCode.FLOW_CONFLICT,
+                        "The flow's stages have changed since sequence " + (after + 1)
+                                + ", so the windows that were open there would be delivered twice or never. Rewind to earliest.");
+            }
+            long earliestSeq = states.earliestSeq();
             throw new HeadraceException(
                     ErrorCode.FLOW_CONFLICT,
                     "The state that the flow's stages had before sequence " + (after + 1)

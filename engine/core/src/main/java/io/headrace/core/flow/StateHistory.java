@@ -8,6 +8,7 @@ import io.headrace.core.state.StateFolder;
 import io.headrace.core.state.StateSnapshot;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.engine.flow.StateSpec;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import java.io.IOException;
@@ -48,10 +49,14 @@ final class StateHistory {
 
     /**
      * The latest start for targets that are at this sequence. State that a changed config has made is used only if it cannot be
-     * rebuilt, and then only by stages that it still fits.
+     * rebuilt, and then only by stages that it still fits. Open windows cannot be rebuilt: under another config they would close at other
+     * places, and so be delivered twice or never.
      */
     Optional<StateStart> startFor(long deliveredSeq) throws IOException {
         List<StateSnapshot> usable = usable(deliveredSeq);
+        if (hasWindows() && !usable.isEmpty()) {
+            return Optional.of(usable.get(0)).filter(this::fits).map(snapshot -> from(snapshot, deliveredSeq));
+        }
         Optional<StateSnapshot> exact =
                 usable.stream().filter(each -> each.feed().equals(feed)).findFirst();
         long beginning = beginning();
@@ -59,7 +64,12 @@ final class StateHistory {
             return Optional.of(new StateStart(null, Math.min(beginning, deliveredSeq)));
         }
         return exact.or(() -> usable.stream().filter(this::fits).findFirst())
-                .map(snapshot -> new StateStart(snapshot, Math.min(snapshot.throughSeq(), deliveredSeq)));
+                .map(snapshot -> from(snapshot, deliveredSeq));
+    }
+
+    /** Whether the journal has every input that the flow has ever had. */
+    boolean isWhole() throws IOException {
+        return isWholeAfter(beginning());
     }
 
     /** Chooses a start, and has retention keep what follows it. It halts the flow if there is none. */
@@ -79,7 +89,7 @@ final class StateHistory {
 
     /** The lowest sequence for which {@link #startFor} has an answer, or 0 if it has none at all. */
     long earliestSeq() throws IOException {
-        return isWholeAfter(beginning())
+        return isWhole()
                 ? 0
                 : usable(Long.MAX_VALUE).stream()
                         .filter(this::fits)
@@ -95,8 +105,10 @@ final class StateHistory {
                     ErrorCode.FLOW_CONFLICT,
                     "Flow '" + plan.state().id() + "' has lost no state, so nothing was changed.");
         }
-        Optional<StateSnapshot> partly =
-                usable(deliveredSeq).stream().filter(this::fitsPartly).findFirst();
+        Optional<StateSnapshot> partly = usable(deliveredSeq).stream()
+                .limit(hasWindows() ? 1 : Long.MAX_VALUE)
+                .filter(this::fitsPartly)
+                .findFirst();
         if (partly.isPresent()) {
             plan.journal()
                     .put(
@@ -132,6 +144,16 @@ final class StateHistory {
         return usable;
     }
 
+    private static StateStart from(StateSnapshot snapshot, long deliveredSeq) {
+        return new StateStart(snapshot, Math.min(snapshot.throughSeq(), deliveredSeq));
+    }
+
+    private boolean hasWindows() {
+        return plan.config().stages().stream()
+                .flatMap(stage -> stage.state().stream())
+                .anyMatch(StateSpec::hasOwnClock);
+    }
+
     private boolean fits(StateSnapshot snapshot) {
         return snapshot.unfitStages(plan.config()).isEmpty()
                 || (origin().has("accepted") && origin().text("accepted").equals(feed) && fitsPartly(snapshot));
@@ -144,6 +166,12 @@ final class StateHistory {
     private String explainLoss(long deliveredSeq) throws IOException {
         List<StateSnapshot> usable = usable(deliveredSeq);
         String flow = plan.state().id();
+        if (!usable.isEmpty() && isWhole()) {
+            return ("the stored state does not fit stage '%1$s', which is new or has changed, so the open windows would be delivered twice or never."
+                            + " Undo the change, or make all the output anew with 'headrace flow rewind %2$s --to earliest --replace'."
+                            + " To accept a wrong count in those windows, run 'headrace flow reset-state %2$s'.")
+                    .formatted(String.join("' or '", usable.get(0).unfitStages(plan.config())), flow);
+        }
         if (!usable.isEmpty()) {
             return ("the stored state does not fit stage '%s', which is new or has changed, and the journal no longer has the records to rebuild it from."
                             + " Undo the change, or let the stage start afresh with 'headrace flow reset-state %s'.")

@@ -59,7 +59,7 @@ final class StateReport {
         awaitedSeq = 0;
         if (isOfOtherConfig) {
             LOG.warn(
-                    "Flow '{}' has changed, and the journal no longer has the records to rebuild its state from. Its stages keep what they remember.",
+                    "Flow '{}' has changed, and its state cannot be rebuilt, because it has windows or retention has removed records. Its stages keep what they remember.",
                     flow);
         } else if (start.snapshot() == null && start.afterSeq() < deliveredSeq) {
             LOG.info("Flow '{}' rebuilds its state from sequences {} to {}", flow, start.afterSeq() + 1, deliveredSeq);

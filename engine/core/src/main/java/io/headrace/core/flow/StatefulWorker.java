@@ -1,5 +1,6 @@
 package io.headrace.core.flow;
 
+import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.StageConfig;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.stage.RecordFailure;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StatefulWorker extends StageWorker {
     private final StateKeeper keeper;
+    private final FlowConfig config;
     private final StateDriver driver;
     private final Set<String> sideStreams;
     private final BiConsumer<StageConfig, RecordFault> onSideFault = this::ignoreSideRecord;
@@ -28,6 +30,7 @@ final class StatefulWorker extends StageWorker {
     StatefulWorker(FlowPlan plan, int number, StageRun run, StateKeeper keeper) {
         super(plan, number, run, keeper.stages());
         this.keeper = keeper;
+        this.config = plan.config();
         this.driver = chain.driver();
         this.sideStreams = plan.config().sideStreams();
     }
@@ -58,7 +61,7 @@ final class StatefulWorker extends StageWorker {
                 isInTimer = true;
                 driver.end();
             } else if (Tick.isTick(record)) {
-                driver.tick(lastPosition, record.receivedAt().micros(), Tick.of(record));
+                driver.tick(lastPosition, record.receivedAt().micros(), Tick.of(record, config));
             }
         } catch (StateDriver.TimerFailure failure) {
             throw new Halt(failure.getMessage() + " Mend the stage, and reload.", lastPosition);

@@ -49,7 +49,7 @@ final class Ticker {
     void tick(long timers, boolean closesAll) throws IOException {
         try (RecordBatch batch = new RecordBatch()) {
             for (long left = timers; left > 0; left -= StageStates.MOST_CREDIT) {
-                batch.add(new Tick(sinceMicros, closesAll).asRecord(plan.state().key()));
+                batch.add(new Tick(sinceMicros, closesAll).asRecord(plan.state().key(), plan.config()));
             }
             plan.journal().append(batch, name, Map.of());
         }

@@ -41,7 +41,7 @@ public final class Through implements Replay.Transform, Chain.RecordSink {
     public void apply(RecordView input, Consumer<FlowRecord> printer) {
         out = printer;
         if (input.stream().equals(tickStream)) {
-            driver.tick(input.seq(), input.receivedAt().micros(), Tick.of(input));
+            driver.tick(input.seq(), input.receivedAt().micros(), Tick.of(input, flow));
             return;
         }
         boolean isSide = sideStreams.contains(input.stream());

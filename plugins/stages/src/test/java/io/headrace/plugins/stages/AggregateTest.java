@@ -1,6 +1,7 @@
 package io.headrace.plugins.stages;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headrace.testkit.StageHarness;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AggregateTest {
     private static final String N = "\"${record:value('/n')}\"";
@@ -67,6 +69,13 @@ class AggregateTest {
             assertThat(stage.run("{\"t\":1767225601000}").outcomes()).isEmpty();
             assertThat(describe(stage.waitFor(Duration.ofMinutes(2)))).isEqualTo("0-0:2");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"by: {g: /g}", "time: /g", "distinct: {d: /g}"})
+    void aBarePathIsRefused(String keys) {
+        assertThatThrownBy(() -> aggregate("window: 1m, count: c, " + keys))
+                .hasMessageContaining("${record:value('/g')}");
     }
 
     @Test

@@ -149,6 +149,19 @@ public final class Aggregate extends BuiltIn<Aggregate.Config> {
                                     "two fields of the result would be called " + Names.quote(name) + ". Rename one.");
                         }
                     });
+            Stream.of(
+                            Stream.ofNullable(time),
+                            Stream.of(by, sum, min, max, mean, distinct).flatMap(named -> named.values().stream()),
+                            percentiles.values().stream().map(Percentile::of))
+                    .flatMap(expressions -> expressions)
+                    .filter(expression ->
+                            !expression.needsRecord() && expression.toString().startsWith("/"))
+                    .findFirst()
+                    .ifPresent(path -> {
+                        throw new IllegalArgumentException(Names.quote(path.toString())
+                                + " would be the same text for every record. To read that field, write \"${record:value('"
+                                + path + "')}\".");
+                    });
             if (names.size() > MOST_FIELDS) {
                 throw new IllegalArgumentException(
                         "the result has at most " + MOST_FIELDS + " fields. Use two stages on two lanes.");

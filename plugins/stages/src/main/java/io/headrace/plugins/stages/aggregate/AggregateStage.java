@@ -103,7 +103,7 @@ final class AggregateStage implements Stage.Stateful {
         if (stage.late == null) {
             throw new RecordFault(
                     "RECORD_LATE",
-                    "The record's time is %s, and the windows through %s have closed. Raise lateness and rewind the flow, or name a lane for such records with 'late'."
+                    "The record's time is %s, and the windows that end by %s have closed. Raise lateness and rewind the flow, or name a lane for such records with 'late'."
                             .formatted(instant(micros), instant(stage.state.now())));
         }
         out.emit(stage.late.admit(record));
