@@ -86,6 +86,18 @@ class LookupTest {
                 .hasMessageContaining("row 2 has no value");
     }
 
+    @Test
+    void findsAWholeNumberThatTheFileWritesWithAPointAndRefusesAnEmptyFile() throws IOException {
+        Path file = Files.writeString(folder.resolve("users.json"), "{\"id\":\"17.0\"}{\"id\":\"2\"}{\"id\":\"2.0\"}");
+        String stage = LOOKUP.formatted("file: '" + file + "', fileKey: \"${record:value('/id')}\"");
+        try (StageHarness lookup = StageHarness.ofStages(stage)) {
+            assertThat(find(lookup, "17")).isEqualTo("{\"id\":\"17.0\"}");
+            assertThat(find(lookup, "2")).isEqualTo("{\"id\":\"2\"}");
+        }
+        Files.writeString(file, "");
+        assertThatThrownBy(() -> StageHarness.ofStages(stage)).hasMessageContaining("is empty");
+    }
+
     private static void change(StageHarness lookup, String table, int operation, String row, String... more) {
         Map<String, String> attributes = new HashMap<>(Map.of(
                 "jdbc.tables",

@@ -33,6 +33,8 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.WeakHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A file's rows by key, on the heap, as the file was at one time. Of rows with one key, the last counts. Safe for any thread. */
@@ -42,6 +44,9 @@ record FileRows(FileTime modified, long size, Map<String, TypedJson> byKey) {
 
     /** About what the JVM needs for a row beside its text. */
     private static final int ROW_BYTES = 200;
+
+    /** A whole number as pandas and spreadsheets write it in a column that has gaps. It is also found without the point. */
+    private static final Pattern POINTED_WHOLE = Pattern.compile("(-?\\d+)\\.0+");
 
     /** The copies of one stage share their rows, for as long as its config is in use. */
     private static final Map<Lookup.Config, FileRows> LOADED = new WeakHashMap<>();
@@ -90,6 +95,9 @@ record FileRows(FileTime modified, long size, Map<String, TypedJson> byKey) {
     }
 
     private static Map<String, TypedJson> read(Lookup.Config config, Path file) throws IOException {
+        if (Files.size(file) == 0) {
+            throw new IOException("it is empty, as a failed export leaves it. Write it again.");
+        }
         Format format = Optional.ofNullable(config.format())
                 .or(() -> Format.ofFile(file.toString()))
                 .orElseThrow(() -> new IOException("its name does not say what format it has. Set format."));
@@ -97,6 +105,7 @@ record FileRows(FileTime modified, long size, Map<String, TypedJson> byKey) {
         TextBuffer key = new TextBuffer();
         FlowRecord record = new FlowRecord(Route.NONE);
         Map<String, TypedJson> rows = new HashMap<>();
+        Map<String, TypedJson> byWholeNumber = new HashMap<>();
         Map<String, String> sharedNotes = new HashMap<>();
         long bytes = 0;
         long number = 0;
@@ -109,11 +118,14 @@ record FileRows(FileTime modified, long size, Map<String, TypedJson> byKey) {
                     throw new IOException("row " + number + " has no value for fileKey " + config.fileKey()
                             + ". The row is " + Names.quote(fields.json().toString()) + ".");
                 }
-                rows.put(
-                        key.toString(),
-                        new TypedJson(
-                                new TextBuffer().append(fields.json()),
-                                sharedNotes.computeIfAbsent(TypedJson.notesOf(fields), notes -> notes)));
+                TypedJson row = new TypedJson(
+                        new TextBuffer().append(fields.json()),
+                        sharedNotes.computeIfAbsent(TypedJson.notesOf(fields), notes -> notes));
+                rows.put(key.toString(), row);
+                Matcher whole = POINTED_WHOLE.matcher(key.toString());
+                if (whole.matches()) {
+                    byWholeNumber.put(whole.group(1), row);
+                }
                 bytes += ROW_BYTES + key.length() + 2L * fields.json().length();
                 if (bytes > HeapShare.part(4)) {
                     throw new IOException(
@@ -121,6 +133,7 @@ record FileRows(FileTime modified, long size, Map<String, TypedJson> byKey) {
                 }
             }
         }
+        byWholeNumber.forEach(rows::putIfAbsent);
         return rows;
     }
 }
