@@ -37,6 +37,7 @@
     <module>plugins/javascript</module>
     <module>plugins/jython</module>
     <module>server/tests</module>
+    <module>broker</module>
     <module>cluster</module>
     <module>bench</module>
     <module>app</module>

@@ -56,6 +56,12 @@
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
+      <artifactId>headrace-broker</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.headrace</groupId>
       <artifactId>headrace-http</artifactId>
       <scope>runtime</scope>
     </dependency>

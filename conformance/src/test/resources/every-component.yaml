@@ -5,6 +5,7 @@ sources:
   tcp: {type: tcp, listen: 0, stream: from-tcp}
   syslog: {type: syslog, listen: 0, stream: from-syslog}
   otlp: {type: otlp-grpc, listen: 0, stream: from-otlp}
+  broker: {type: kafka-server, listen: 0}
   rest: {type: rest-service, listen: 0, stream: from-rest}
   directory: {type: directory, path: in, stream: from-directory}
   tail: {type: tail, path: in, stream: from-tail}

@@ -70,12 +70,12 @@ public final class ChildServer implements Closeable {
         return process.toHandle();
     }
 
-    Address listener(String id) {
+    public Address listener(String id) {
         return requireNonNull(listeners.get(id));
     }
 
     /** Deletes every segment but the open one, so that a long benchmark needs little disk. */
-    void dropClosedSegments() throws IOException {
+    public void dropClosedSegments() throws IOException {
         try (Stream<Path> listing = Files.list(folder.resolve("data/journal"))) {
             // The server may be moving a rewritten file in. The next call deletes what is left.
             listing.filter(folder ->

@@ -57,7 +57,8 @@ public final class Compare implements Callable<Integer> {
         REPLICA,
         REPLICA_OTHERS,
         JOURNAL,
-        STATE;
+        STATE,
+        PROTOCOL;
 
         /** Picocli accepts this spelling too. */
         @Override
@@ -84,10 +85,10 @@ public final class Compare implements Callable<Integer> {
             split = ",",
             paramLabel = "PART",
             description =
-                    "Of start, batches, singles, load, one, flow, ship, cluster, console, flows, warm-up, roll, replica, replica-others, journal, logs and state. The last four run only when they are named.",
+                    "Of start, batches, singles, load, one, flow, ship, cluster, console, flows, warm-up, roll, replica, replica-others, journal, logs, state and protocol. The last five run only when they are named.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
-    private Set<TrialGroup> parts = EnumSet.complementOf(
-            EnumSet.of(TrialGroup.REPLICA_OTHERS, TrialGroup.JOURNAL, TrialGroup.LOGS, TrialGroup.STATE));
+    private Set<TrialGroup> parts = EnumSet.complementOf(EnumSet.of(
+            TrialGroup.REPLICA_OTHERS, TrialGroup.JOURNAL, TrialGroup.LOGS, TrialGroup.STATE, TrialGroup.PROTOCOL));
 
     @Option(
             names = "--without",
@@ -322,6 +323,9 @@ public final class Compare implements Callable<Integer> {
         }
         if (parts.contains(TrialGroup.STATE)) {
             new StateTrials(data, loop, plan, results, this::isWanted, keys).run(stateTrials);
+        }
+        if (parts.contains(TrialGroup.PROTOCOL)) {
+            new ProtocolTrial(data, plan, results, this::isWanted).run();
         }
         if (parts.contains(TrialGroup.REPLICA)) {
             routes.postgresToPostgres(InstalledPrograms.postgresFolder());

@@ -72,7 +72,14 @@ enum Measure {
     STATE_KEYS("Deduplicate against stored keys", "records/s", over(StateTrials.MANY_KEYS, StateTrials.FEW_KEYS, 0.5)),
     STATE_RESIDENT("Resident memory with those keys, mapped files included", "MiB"),
     STATE_RESTART("From kill -9 to the next record delivered", "s"),
-    STATE_STORES("Embedded stores: read and write a new key", "keys/s");
+    STATE_STORES("Embedded stores: read and write a new key", "keys/s"),
+    PROTOCOL_PRODUCE(
+            "Kafka's producer tool",
+            "records/s",
+            over(HEADRACE, KAFKA, 1.5),
+            over(HEADRACE, Contenders.KAFKA_DEFAULT, 0.9)),
+    PROTOCOL_CONSUME("Kafka's consumer tool", "records/s", over(HEADRACE, KAFKA, 1)),
+    PROTOCOL_LATENCY("Kafka's clients, median from send to receive", "µs", under(KAFKA, 1));
 
     /** A bound on a subject's median over a peer's or, with no peer, on the median itself. */
     record Goal(String subject, @Nullable String peer, double bound, boolean isLeast) {}

@@ -46,7 +46,8 @@ class CompareIT {
                         .filter(each -> each != Measure.CLUSTER
                                 && each != Measure.LOGS
                                 && !isOfJournal(each)
-                                && !each.name().startsWith("STATE_"))
+                                && !each.name().startsWith("STATE_")
+                                && !each.name().startsWith("PROTOCOL_"))
                         .flatMap(each -> each.targets.stream())
                         .filter(goal -> !Contenders.KAFKA_DEFAULT.equals(goal.peer()))
                         .toList()
@@ -73,6 +74,14 @@ class CompareIT {
         assertThat(results.get("losses"))
                 .singleElement()
                 .satisfies(each -> assertThat(each.get("checked").asLong()).isGreaterThan(10_000));
+    }
+
+    @Test
+    void runsKafkasToolsAgainstTheListener(@TempDir Path folder) throws Exception {
+        JsonNode results = compare(folder, "--only=protocol", "--max-bytes=50000", "--without=Kafka");
+        assertThat(results.get("losses"))
+                .singleElement()
+                .satisfies(each -> assertThat(each.get("checked").asLong()).isGreaterThanOrEqualTo(200));
     }
 
     @Test

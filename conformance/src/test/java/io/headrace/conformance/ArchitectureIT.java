@@ -48,7 +48,8 @@ class ArchitectureIT {
         "storage, io.headrace.core.. net.openhft.. com.github.luben.zstd..",
         "cluster, io.headrace.core.. io.headrace.plugins.kafka org.apache.kafka..",
         "ingest, io.headrace.core.. javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",
-        "server, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. javax.net.. io.netty.. org.snakeyaml.. com.sun.management..",
+        "server, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. javax.net.. io.netty.. org.snakeyaml.. com.sun.management.. com.github.luben.zstd..",
+        "broker, io.headrace.core.. io.headrace.ingest.. io.headrace.plugins.kafka io.netty.. org.apache.kafka.common.. org.xerial.snappy..",
         "testkit, io.headrace.core.. io.headrace.server.. com.fasterxml.jackson.databind.. org.junit.. org.opentest4j.. org.assertj.. org.awaitility..",
         "app, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. io.headrace.server.. javax.net.. io.netty.handler.ssl picocli.. me.tongfei.."
     })
@@ -91,6 +92,20 @@ class ArchitectureIT {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.headrace.kit..")
+                .check(SOURCE);
+    }
+
+    @Test
+    void onlyOnePackageUsesKafkasInternalClasses() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.headrace.broker..")
+                .and()
+                .resideOutsideOfPackage("io.headrace.broker.wire")
+                .should()
+                .dependOnClassesThat(resideInAnyPackage("org.apache.kafka.common.*..")
+                        .and(resideOutsideOfPackage("..errors"))
+                        .and(resideOutsideOfPackage("..header")))
                 .check(SOURCE);
     }
 

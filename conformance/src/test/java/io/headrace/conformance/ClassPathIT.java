@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -122,6 +123,14 @@ class ClassPathIT {
         }
         assertThat(server.call("rest", "POST", "/", "1".getBytes(UTF_8)).status())
                 .isEqualTo(200);
+        for (String compression : List.of("gzip", "snappy", "lz4", "zstd")) {
+            try (var producer = kafka.producer(Map.of(
+                    "bootstrap.servers", server.address("broker").toString(), "compression.type", compression))) {
+                producer.send(new ProducerRecord<>("produced", "1".getBytes(UTF_8)))
+                        .get();
+            }
+        }
+        assertThat(server.values("produced")).hasSize(4);
         // One gRPC message, which holds one empty log record.
         shell.sh(
                         "printf '\\0\\0\\0\\0\\6\\12\\4\\22\\2\\22\\0' | curl -sS -o /dev/null --http2-prior-knowledge -H content-type:application/grpc --data-binary @- \"$1\"",

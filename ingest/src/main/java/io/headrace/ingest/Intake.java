@@ -1,5 +1,6 @@
 package io.headrace.ingest;
 
+import io.headrace.core.consumer.Consumers;
 import io.headrace.core.memory.BufferPool;
 import io.headrace.core.metrics.Metrics;
 import io.headrace.core.sequencer.IngestRing;
@@ -8,6 +9,7 @@ import io.headrace.engine.Limits;
 import io.headrace.ingest.access.Tokens;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /**
  * What the engine and the config give all listeners.
@@ -26,4 +28,5 @@ public record Intake(
         Tokens tokens,
         BooleanSupplier isDiskFull,
         BooleanSupplier commitHere,
-        Replies replies) {}
+        Replies replies,
+        Supplier<Consumers> consumers) {}

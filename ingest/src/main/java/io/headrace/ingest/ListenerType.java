@@ -26,6 +26,11 @@ public interface ListenerType<C extends ListenerType.Config> extends SourceType<
         TlsSettings tls();
 
         boolean anonymous();
+
+        /** Whether clients can read records here, so that it needs tokens unless it is on loopback. */
+        default boolean servesRecords() {
+            return false;
+        }
     }
 
     /** Sets up the pipeline of each new connection. */

@@ -29,8 +29,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.agrona.CloseHelper;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,6 +50,7 @@ public final class Listeners {
     final ExecutorService workers;
     final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
 
+    final Map<Class<?>, AutoCloseable> shared = new ConcurrentHashMap<>();
     private final ChannelGroup sockets = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
     private final ChannelGroup udpSockets = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
     private final Map<String, DatagramDrops> drops = new LinkedHashMap<>();
@@ -126,6 +129,7 @@ public final class Listeners {
         sockets.close().awaitUninterruptibly(PATIENCE_MILLIS);
         connections.close().awaitUninterruptibly(PATIENCE_MILLIS);
         udpSockets.close().awaitUninterruptibly(PATIENCE_MILLIS);
+        CloseHelper.quietCloseAll(shared.values());
     }
 
     /** Ends the threads. Call it once the sequencer has stopped handing answers to them. */

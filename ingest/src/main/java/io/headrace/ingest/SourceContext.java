@@ -1,5 +1,6 @@
 package io.headrace.ingest;
 
+import io.headrace.core.consumer.Consumers;
 import io.headrace.core.memory.BufferPool;
 import io.headrace.core.metrics.Metrics;
 import io.headrace.core.sequencer.Submission;
@@ -13,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,6 +57,15 @@ public final class SourceContext {
 
     public Replies replies() {
         return server.intake.replies();
+    }
+
+    public Consumers consumers() {
+        return server.intake.consumers().get();
+    }
+
+    /** Finds or makes what all sources of one kind share. It is closed with the listeners. */
+    public <T extends AutoCloseable> T shared(Class<T> type, Supplier<T> maker) {
+        return type.cast(server.shared.computeIfAbsent(type, unused -> maker.get()));
     }
 
     public Tokens tokens() {

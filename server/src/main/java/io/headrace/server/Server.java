@@ -71,7 +71,8 @@ public final class Server implements AutoCloseable {
                 reloader.senderTokens,
                 engine.journal::isFull,
                 engine.sequencer::tryCommitHere,
-                engine.replies));
+                engine.replies,
+                engine::consumers));
         Status status = new Status(config, engine, reloader::warning);
         Served served = new Served(
                 this::whyUnready,
@@ -83,6 +84,7 @@ public final class Server implements AutoCloseable {
                 engine.flows(),
                 engine.replicas,
                 engine.erasing(),
+                engine.consumers(),
                 engine.clock);
         PageGuard pages = new PageGuard(config.admin().listen(), config.admin().hosts());
         admin = new AdminListener(
@@ -110,11 +112,12 @@ public final class Server implements AutoCloseable {
                 DirectMemory.forFlows(config.limits()),
                 config.journal().durability(),
                 config.sources(),
-                config.flows());
+                config.flows(),
+                config.partitionRules());
         return Engine.open(
                 setup,
-                (state, steady) ->
-                        ChronicleJournal.open(config.data(), config.journal(), config.streams(), disk, state, steady),
+                (state, steady) -> ChronicleJournal.open(
+                        config.data(), config.journal(), config.retainedStreams(), disk, state, steady),
                 disk,
                 clock);
     }

@@ -94,6 +94,9 @@ final class Status {
                 engine.ledger.streamTotals(),
                 "flows",
                 engine.flows().status());
+        Optional.of(engine.consumers().groups.status(false))
+                .filter(groups -> !groups.isEmpty())
+                .ifPresent(groups -> document.put("groups", groups));
         if (!droppedDatagrams.isEmpty()) {
             document.put("droppedDatagrams", droppedDatagrams);
         }

@@ -27,6 +27,11 @@ public final class FolderReader implements JournalReader {
 
     private record Stopped(DurableMark mark, long tailBytes) {}
 
+    @FunctionalInterface
+    private interface RunVisitor {
+        void visit(String stream, long records, long lastSeq);
+    }
+
     private final DataFolder data;
     private final String id;
     private final Supplier<DurableMark> marks;
@@ -135,7 +140,33 @@ public final class FolderReader implements JournalReader {
         return counts;
     }
 
+    @Override
+    public Map<String, Long> lastSeqs(long afterSeq, long throughSeq) throws IOException {
+        Map<String, Long> lastSeqs = new HashMap<>();
+        for (ClosedSegment closed : data.closedSegments()) {
+            if (closed.nextSeq() > afterSeq + 1 && closed.segment().firstSeq() <= throughSeq) {
+                SegmentIndex index = SegmentIndex.read(closed.segment());
+                if (index == null) {
+                    visitRuns(
+                            closed.segment().firstSeq(),
+                            closed.nextSeq() - 1,
+                            (stream, records, lastSeq) -> lastSeqs.put(stream, lastSeq));
+                } else {
+                    index.parts().stream()
+                            .filter(part -> part.hasRecords())
+                            .forEach(part -> lastSeqs.put(part.stream(), part.lastSeq()));
+                }
+            }
+        }
+        return lastSeqs;
+    }
+
     private void countByReading(long firstSeq, long lastSeq, Map<String, Long> counts) throws IOException {
+        visitRuns(firstSeq, lastSeq, (stream, records, unused) -> counts.merge(stream, records, Long::sum));
+    }
+
+    /** Reads a range, and shows each run of one stream's records in it. */
+    private void visitRuns(long firstSeq, long lastSeq, RunVisitor visitor) throws IOException {
         if (firstSeq > lastSeq) {
             return;
         }
@@ -148,7 +179,7 @@ public final class FolderReader implements JournalReader {
                 for (seq = commits.firstSeq(); commit.nextCounted(); seq += commit.batchCount()) {
                     long inRange = Math.min(seq + commit.batchCount() - 1, lastSeq) - Math.max(seq, firstSeq) + 1;
                     if (inRange > 0 && !commit.isRemoved()) {
-                        counts.merge(commit.batchStream(), inRange, Long::sum);
+                        visitor.visit(commit.batchStream(), inRange, Math.max(seq, firstSeq) + inRange - 1);
                     }
                 }
             }

@@ -173,7 +173,8 @@ class StreamExpiryTest {
 
     private Rig rig(Map<String, JournalSettings.Retain> streams, String... settings) throws IOException {
         Map<StreamPattern, StreamSettings> parsed = new HashMap<>();
-        streams.forEach((pattern, retain) -> parsed.put(StreamPattern.parse(pattern), new StreamSettings(retain)));
+        streams.forEach(
+                (pattern, retain) -> parsed.put(StreamPattern.parse(pattern), new StreamSettings(retain, null, null)));
         return new Rig(
                 data,
                 new Disk(),

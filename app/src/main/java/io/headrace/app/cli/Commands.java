@@ -62,6 +62,7 @@ public final class Commands {
             ErrorsCommand.class,
             EraseCommand.class,
             TableCommand.class,
+            GroupCommand.class,
             ValidateCommand.class,
             StatusCommand.class,
             ReloadCommand.class,

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.config.Component;
 import io.headrace.core.config.FlowConfig;
+import io.headrace.core.consumer.Arrivals;
+import io.headrace.core.consumer.Consumers;
+import io.headrace.core.consumer.PartitionRule;
 import io.headrace.core.erase.Erasing;
 import io.headrace.core.flow.FlowJournal;
 import io.headrace.core.flow.FlowResources;
@@ -72,7 +75,8 @@ public final class Engine implements AutoCloseable {
             long flowBytes,
             Durability durability,
             Map<String, Component<SourceType<?>>> sources,
-            Map<String, FlowConfig> flows) {}
+            Map<String, FlowConfig> flows,
+            List<PartitionRule> partitions) {}
 
     public final Metrics metrics = new Metrics();
     public final IngestRing ring = new IngestRing();
@@ -96,6 +100,8 @@ public final class Engine implements AutoCloseable {
             new ScheduledThreadPoolExecutor(1, task -> Threads.daemon("journal-upkeep", task));
 
     private final Compaction compaction;
+    private final Arrivals arrivals;
+    private @Nullable Consumers consumers;
     private @Nullable Flows flows;
     private @Nullable Erasing erasing;
     private @Nullable Sweeper sweeper;
@@ -113,7 +119,12 @@ public final class Engine implements AutoCloseable {
                 new FlowResources(history, Runtime.getRuntime().availableProcessors(), setup.flowBytes(), metrics);
         Sequencer steps = new Sequencer(ring, pool, journal, ledger, setup.durability(), clock, metrics);
         history.beginEpoch(steps.epoch());
-        steps.whenDurable(resources::onDurable);
+        Arrivals waiting = new Arrivals(ledger, journal.reader().durableSeq());
+        arrivals = waiting;
+        steps.whenDurable(seq -> {
+            resources.onDurable(seq);
+            waiting.onDurable(seq);
+        });
         sequencer = new SequencerThread(steps, failure::complete);
         compaction = new Compaction(journal.rewriter(), steps::writtenBytes, metrics);
         upkeep.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
@@ -138,6 +149,8 @@ public final class Engine implements AutoCloseable {
             throws IOException {
         Engine engine = new Engine(setup, opener, disk, clock);
         try {
+            engine.consumers =
+                    new Consumers(setup.partitions(), engine.services, engine.ledger, engine.reader(), engine.arrivals);
             engine.flows = new Flows(setup.flows(), engine.services);
             engine.erasing = new Erasing(engine.journal, engine.flows, engine.services);
             engine.erasing.resume();
@@ -148,7 +161,8 @@ public final class Engine implements AutoCloseable {
             });
             JournalStore.Pruner pruner = engine.journal.pruner();
             if (pruner != null) {
-                engine.sweeper = new Sweeper(pruner, engine.flows.holds(), engine.clock, engine.metrics);
+                engine.sweeper = new Sweeper(
+                        pruner, engine.consumers.holdsBeside(engine.flows.holds()), engine.clock, engine.metrics);
             }
             return engine;
         } catch (IOException | RuntimeException e) {
@@ -159,6 +173,10 @@ public final class Engine implements AutoCloseable {
 
     public Flows flows() {
         return requireNonNull(flows);
+    }
+
+    public Consumers consumers() {
+        return requireNonNull(consumers);
     }
 
     public Erasing erasing() {

@@ -33,7 +33,7 @@ final class Sweeper {
                 "headrace_journal_removed_bytes_total", "Bytes that retention has removed.", retention::removedBytes);
         metrics.gauge(
                 "headrace_journal_retention_held",
-                "1 while a flow keeps the journal over its limits.",
+                "1 while a flow or a group keeps the journal over its limits.",
                 () -> retention.heldBy().isEmpty() ? 0 : 1);
         metrics.gauge(
                 "headrace_journal_errors_expiring",
@@ -63,8 +63,11 @@ final class Sweeper {
         List<String> flows = retention.heldBy();
         return flows.isEmpty() || !trouble.isEmpty()
                 ? trouble
-                : "Retention is waiting for flow " + String.join(", ", flows)
-                        + ". If that lasts, mend or resume the flow, set its maxLag, or remove and forget it.";
+                : flows.get(0).startsWith(Holds.GROUP)
+                        ? "Retention is waiting for " + String.join(", ", flows)
+                                + ". If that lasts, start the group's consumers, or run 'headrace group release'."
+                        : "Retention is waiting for flow " + String.join(", ", flows)
+                                + ". If that lasts, mend or resume the flow, set its maxLag, or remove and forget it.";
     }
 
     /** Which flows are about to lose open error records, or an empty string. */

@@ -44,7 +44,7 @@ public record Grant(Set<Token.Right> rights, List<StreamPattern> streams) {
     }
 
     /** Admin includes read, and read includes metrics. */
-    private boolean has(Token.Right right) {
+    public boolean has(Token.Right right) {
         return rights.contains(right)
                 || (right == Token.Right.READ && has(Token.Right.ADMIN))
                 || (right == Token.Right.METRICS && has(Token.Right.READ));

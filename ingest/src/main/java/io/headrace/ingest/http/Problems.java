@@ -53,8 +53,8 @@ public final class Problems {
                     case UNAUTHORIZED -> 401;
                     case FORBIDDEN -> 403;
                     case NO_SPACE -> 507;
-                    case FLOW_CONFLICT, BACKUP_REFUSED -> 409;
-                    case NOT_FOUND, FLOW_UNKNOWN -> 404;
+                    case FLOW_CONFLICT, GROUP_CONFLICT, BACKUP_REFUSED -> 409;
+                    case NOT_FOUND, FLOW_UNKNOWN, GROUP_UNKNOWN -> 404;
                     case METHOD_NOT_ALLOWED -> 405;
                     case BODY_TIMEOUT -> 408;
                     case RANGE_REMOVED -> 410;

@@ -56,7 +56,8 @@ class FaultTest {
             Tokens.NONE,
             () -> false,
             () -> false,
-            new Replies()));
+            new Replies(),
+            () -> null));
 
     /** Fails at the step that its path names. */
     private record Faulty(String path) implements Protocol {

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
 import io.headrace.ingest.access.Tokens;
 import io.headrace.ingest.http.Problems;
+import io.headrace.kit.Suggestions;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFuture;
@@ -28,7 +30,9 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** One admin request and the way to answer it. Its methods block until the client takes the bytes, so a worker calls them. */
 final class AdminCall {
@@ -59,6 +63,20 @@ final class AdminCall {
 
     String token() {
         return Tokens.presentedIn(request);
+    }
+
+    /** Refuses a call that is no POST, or that has a parameter which is not known. A mistyped dryRun must not change anything. */
+    void requireAction(String ifNotPost, Set<String> given, List<String> known) {
+        if (!method().equals(HttpMethod.POST)) {
+            throw new HeadraceException(ErrorCode.METHOD_NOT_ALLOWED, ifNotPost);
+        }
+        for (String name : given) {
+            if (!known.contains(name)) {
+                throw new HeadraceException(
+                        ErrorCode.BAD_PARAMETER,
+                        Names.quote(name) + " is not a parameter. " + Suggestions.advice(name, known));
+            }
+        }
     }
 
     void answer(Map<String, Object> document) throws IOException {
@@ -104,6 +122,8 @@ final class AdminCall {
             String uri = request.uri();
             boolean isAction = uri.startsWith(FlowRoutes.PREFIX)
                     || uri.startsWith(TableRoutes.PREFIX)
+                    || uri.startsWith(GroupRoutes.PREFIX)
+                    || uri.startsWith(GroupRoutes.CURSORS)
                     || uri.startsWith(Routes.RELOAD);
             response.headers().set(HttpHeaderNames.ALLOW, isAction ? "POST" : "GET, HEAD");
         }
@@ -111,11 +131,14 @@ final class AdminCall {
         finish();
     }
 
-    /** Starts a streamed answer, unless it has been started. */
-    void begin(String contentType) throws IOException {
+    /** Starts a streamed answer, unless it has been started. {@code encoding} is empty for one that is not compressed. */
+    void begin(String contentType, String encoding) throws IOException {
         if (!begun) {
             HttpResponse head = new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK);
             HttpUtil.setTransferEncodingChunked(head, chunked);
+            if (!encoding.isEmpty()) {
+                head.headers().set(HttpHeaderNames.CONTENT_ENCODING, encoding);
+            }
             sendHead(head, contentType);
         }
     }

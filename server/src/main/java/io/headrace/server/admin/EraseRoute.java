@@ -7,7 +7,6 @@ import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
 import io.headrace.kit.Suggestions;
 import io.headrace.kit.expression.Scope;
-import io.netty.handler.codec.http.HttpMethod;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -23,14 +22,7 @@ final class EraseRoute {
     private EraseRoute() {}
 
     static Map<String, Object> act(Served server, AdminCall call, Map<String, String> options) throws IOException {
-        if (!call.method().equals(HttpMethod.POST)) {
-            throw new HeadraceException(ErrorCode.METHOD_NOT_ALLOWED, "This path erases records. Use POST.");
-        }
-        for (String name : options.keySet()) { // A mistyped stream must not widen the erase.
-            if (!OPTIONS.contains(name)) {
-                throw bad(Names.quote(name) + " is not a parameter. " + Suggestions.advice(name, OPTIONS));
-            }
-        }
+        call.requireAction("This path erases records. Use POST.", options.keySet(), OPTIONS);
         if (call.target().parameters().getOrDefault("stream", List.of()).contains("")) {
             throw bad("stream is empty. Name a stream, or leave it out to search them all.");
         }

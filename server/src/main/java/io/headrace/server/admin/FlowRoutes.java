@@ -8,8 +8,6 @@ import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
-import io.headrace.kit.Suggestions;
-import io.netty.handler.codec.http.HttpMethod;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -25,21 +23,13 @@ final class FlowRoutes {
     /** {@code path} is what follows the prefix. */
     static Map<String, Object> act(Flows flows, AdminCall call, String path, Map<String, String> options)
             throws IOException {
-        if (!call.method().equals(HttpMethod.POST)) {
-            throw new HeadraceException(
-                    ErrorCode.METHOD_NOT_ALLOWED, "This path controls a flow. Use POST, or read /v1/status.");
-        }
 
         String id = path.substring(0, Math.max(0, path.indexOf('/')));
         String action = path.substring(path.indexOf('/') + 1);
-        for (String name : options.keySet()) { // A mistyped dryRun must not rewind.
-            if (!action.equals("rewind") || !REWIND_OPTIONS.contains(name)) {
-                throw new HeadraceException(
-                        ErrorCode.BAD_PARAMETER,
-                        Names.quote(name) + " is not a parameter. "
-                                + Suggestions.advice(name, action.equals("rewind") ? REWIND_OPTIONS : List.of()));
-            }
-        }
+        call.requireAction(
+                "This path controls a flow. Use POST, or read /v1/status.",
+                options.keySet(),
+                action.equals("rewind") ? REWIND_OPTIONS : List.of());
         switch (action) {
             case "pause" -> flows.named(id).pause();
             case "resume" -> flows.named(id).resume();

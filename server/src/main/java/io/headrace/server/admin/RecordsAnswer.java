@@ -5,6 +5,7 @@ import io.headrace.core.replay.Replay;
 import io.headrace.core.replay.ReplayQuery;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,6 +20,7 @@ final class RecordsAnswer extends OutputStream {
 
     private final AdminCall call;
     private final ReplayQuery query;
+    private final CompressedBody body;
 
     /** One is filled while the other is sent. They grow as needed. */
     private ByteBuf filling = Unpooled.directBuffer(0);
@@ -28,20 +30,25 @@ final class RecordsAnswer extends OutputStream {
     RecordsAnswer(AdminCall call, ReplayQuery query) {
         this.call = call;
         this.query = query;
+        this.body = new CompressedBody(call.headers().get(HttpHeaderNames.ACCEPT_ENCODING, ""), this);
     }
 
     void send(JournalReader journal, Replay.@Nullable Transform transform) throws IOException {
-        try (Replay replay = new Replay(journal, query, transform, this)) {
+        try (body;
+                Replay replay = new Replay(journal, query, transform, body)) {
             if (!call.method().equals(HttpMethod.HEAD)
                     && !replay.run(query.follow() ? call::isAttended : call::isOpen)) {
                 call.abort();
                 return;
             }
+            call.begin(CONTENT_TYPE, body.encoding());
+            if (!call.method().equals(HttpMethod.HEAD)) {
+                body.finish();
+            }
         } finally {
             filling.release();
             sending.release();
         }
-        call.begin(CONTENT_TYPE);
         call.end();
     }
 
@@ -62,14 +69,14 @@ final class RecordsAnswer extends OutputStream {
     @Override
     public void flush() throws IOException {
         if (query.follow()) {
-            call.begin(CONTENT_TYPE);
+            call.begin(CONTENT_TYPE, body.encoding());
         }
         sendChunk();
     }
 
     private void sendChunk() throws IOException {
         if (filling.isReadable()) {
-            call.begin(CONTENT_TYPE);
+            call.begin(CONTENT_TYPE, body.encoding());
             call.write(filling.retainedDuplicate());
             ByteBuf full = filling;
             filling = sending.clear();

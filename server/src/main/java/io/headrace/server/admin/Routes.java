@@ -1,5 +1,6 @@
 package io.headrace.server.admin;
 
+import io.headrace.core.consumer.CursorReading;
 import io.headrace.core.replay.Replay;
 import io.headrace.core.replay.ReplayQuery;
 import io.headrace.engine.ErrorCode;
@@ -54,6 +55,9 @@ public final class Routes {
             FlowRoutes.PREFIX + "{flow}/{action}",
             TableRoutes.LIST,
             TableRoutes.PREFIX + "{action}",
+            GroupRoutes.LIST,
+            GroupRoutes.PREFIX + "{group}/{action}",
+            GroupRoutes.CURSORS + "{name}",
             EraseRoute.PATH,
             RELOAD);
 
@@ -117,6 +121,20 @@ public final class Routes {
             call.answer(TableRoutes.act(server.replicas(), call, path.substring(TableRoutes.PREFIX.length())));
             return;
         }
+        if (path.startsWith(GroupRoutes.PREFIX)) {
+            call.answer(GroupRoutes.act(
+                    server.consumers(), call, path.substring(GroupRoutes.PREFIX.length()), options(target, "stream")));
+            return;
+        }
+        if (path.startsWith(GroupRoutes.CURSORS)) {
+            call.answer(GroupRoutes.commit(
+                    server.consumers(),
+                    call,
+                    grant,
+                    path.substring(GroupRoutes.CURSORS.length()),
+                    options(target, "stream")));
+            return;
+        }
         if (path.equals(EraseRoute.PATH)) {
             grant.requireAllStreams();
             call.answer(EraseRoute.act(server, call, options(target, "stream")));
@@ -137,7 +155,10 @@ public final class Routes {
                     ErrorCode.METHOD_NOT_ALLOWED,
                     "This path only reads. Use GET, or send records to an ingest listener.");
         }
-        if (path.equals("/metrics") || path.equals("/v1/status") || path.equals(TableRoutes.LIST)) {
+        if (path.equals("/metrics")
+                || path.equals("/v1/status")
+                || path.equals(TableRoutes.LIST)
+                || path.equals(GroupRoutes.LIST)) {
             grant.requireAllStreams();
         }
         if (path.startsWith(Console.PREFIX)) {
@@ -155,6 +176,9 @@ public final class Routes {
             case "/v1/status" -> call.answer(server.status().get());
             case TableRoutes.LIST ->
                 call.answer(Documents.object("tables", server.replicas().list()));
+            case GroupRoutes.LIST ->
+                asReplay(() -> call.answer(
+                        Documents.object("groups", server.consumers().groups.status(true))));
             case ERRORS -> listErrors(call, grant, options(target, "stream", "id"));
             default -> listRecords(call, grant, path, options(target, "stream"));
         }
@@ -163,6 +187,7 @@ public final class Routes {
     private static Token.Right rightFor(String path) {
         if (path.startsWith(FlowRoutes.PREFIX)
                 || path.startsWith(TableRoutes.PREFIX)
+                || path.startsWith(GroupRoutes.PREFIX)
                 || path.equals(RELOAD)
                 || path.equals(EraseRoute.PATH)) {
             return Token.Right.ADMIN;
@@ -207,9 +232,21 @@ public final class Routes {
         if (path.length() > RECORDS.length() + 1) {
             options.merge("stream", path.substring(RECORDS.length() + 1), (given, inPath) -> given + "," + inPath);
         }
-        ReplayQuery.names(options.get("stream")).forEach(grant::requireStream);
-        boolean needsSifting =
-                !options.containsKey("stream") && !grant.streams().isEmpty();
+        Set<String> streams = ReplayQuery.names(options.get("stream"));
+        streams.stream().filter(stream -> !ReplayQuery.isPattern(stream)).forEach(grant::requireStream);
+        String cursor = options.remove("cursor");
+        if (cursor != null) {
+            if (streams.isEmpty()) {
+                throw new HeadraceException(
+                        ErrorCode.BAD_PARAMETER,
+                        "A cursor is a place in some streams. Name them, or give the pattern *.");
+            }
+            CursorReading reading = new CursorReading(server.consumers(), cursor, parse(options), grant::covers);
+            asReplay(() -> new RecordsAnswer(call, reading.query()).send(server.journal(), reading));
+            return;
+        }
+        boolean needsSifting = !grant.streams().isEmpty()
+                && (streams.isEmpty() || streams.stream().anyMatch(ReplayQuery::isPattern));
         replay(call, options, needsSifting ? only(grant::covers, record -> true) : null);
     }
 
@@ -259,8 +296,12 @@ public final class Routes {
 
     private void replay(AdminCall call, Map<String, String> options, Replay.@Nullable Transform transform)
             throws IOException {
-        ReplayQuery query = ReplayQuery.parse(options, "", server.clock().instant(), Scope.REMOTE);
+        ReplayQuery query = parse(options);
         asReplay(() -> new RecordsAnswer(call, query).send(server.journal(), transform));
+    }
+
+    private ReplayQuery parse(Map<String, String> options) {
+        return ReplayQuery.parse(options, "", server.clock().instant(), Scope.REMOTE);
     }
 
     private void asReplay(Io.Task reading) throws IOException {

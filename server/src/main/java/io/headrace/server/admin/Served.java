@@ -1,6 +1,7 @@
 package io.headrace.server.admin;
 
 import io.headrace.core.Replicas;
+import io.headrace.core.consumer.Consumers;
 import io.headrace.core.erase.Erasing;
 import io.headrace.core.flow.Flows;
 import io.headrace.core.journal.JournalReader;
@@ -24,4 +25,5 @@ public record Served(
         Flows flows,
         Replicas replicas,
         Erasing erasing,
+        Consumers consumers,
         InstantSource clock) {}

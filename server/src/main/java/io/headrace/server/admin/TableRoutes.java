@@ -8,8 +8,6 @@ import io.headrace.engine.Names;
 import io.headrace.engine.io.Documents;
 import io.headrace.ingest.protocol.Parameters;
 import io.headrace.kit.IoErrors;
-import io.headrace.kit.Suggestions;
-import io.netty.handler.codec.http.HttpMethod;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -33,18 +31,8 @@ final class TableRoutes {
             throw new HeadraceException(
                     ErrorCode.NOT_FOUND, Names.quote(action) + " is not an action. Use reload, validate or sequences.");
         }
-        if (!call.method().equals(HttpMethod.POST)) {
-            throw new HeadraceException(
-                    ErrorCode.METHOD_NOT_ALLOWED, "This path acts on tables. Use POST, or read " + LIST + ".");
-        }
         Map<String, List<String>> given = call.target().parameters();
-        for (String name : given.keySet()) {
-            if (!known.contains(name)) {
-                throw new HeadraceException(
-                        ErrorCode.BAD_PARAMETER,
-                        Names.quote(name) + " is not a parameter. " + Suggestions.advice(name, known));
-            }
-        }
+        call.requireAction("This path acts on tables. Use POST, or read " + LIST + ".", given.keySet(), known);
         if (!given.containsKey(known.get(0))) {
             throw new HeadraceException(
                     ErrorCode.BAD_PARAMETER, "The parameter " + known.get(0) + " is required. Add it.");

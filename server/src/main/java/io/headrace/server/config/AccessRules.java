@@ -21,6 +21,12 @@ final class AccessRules {
             }
         });
         config.adminProblem().ifPresent(problem -> findings.add("admin.listen", problem));
+        config.listeners().forEach((id, listener) -> {
+            if (listener.servesRecords()) {
+                config.exposure(listener.listen())
+                        .ifPresent(problem -> findings.add("sources." + id + ".listen", problem));
+            }
+        });
     }
 
     static void checkTls(ServerConfig config, Findings findings) {

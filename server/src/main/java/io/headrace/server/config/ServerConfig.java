@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.core.config.Component;
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.StreamPattern;
+import io.headrace.core.consumer.PartitionRule;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Limits;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A whole config file. */
@@ -98,6 +100,21 @@ public record ServerConfig(
         return listeners;
     }
 
+    /** The entries of {@code streams} that decide retention. */
+    public Map<StreamPattern, StreamSettings> retainedStreams() {
+        Map<StreamPattern, StreamSettings> retained = new LinkedHashMap<>(streams);
+        retained.values().removeIf(StreamSettings::isOnlyOfPartitions);
+        return retained;
+    }
+
+    public List<PartitionRule> partitionRules() {
+        return streams.entrySet().stream()
+                .flatMap(entry -> Stream.ofNullable(entry.getValue().partitions())
+                        .map(count -> new PartitionRule(
+                                entry.getKey(), count, entry.getValue().partitionKey())))
+                .toList();
+    }
+
     /** What a command-line expression may read. */
     public Scope scope() {
         return new Scope(System.getenv(), runtime, Scope.local().folder());
@@ -138,12 +155,16 @@ public record ServerConfig(
     }
 
     Optional<String> adminProblem() {
-        InetAddress host =
-                tokens.isEmpty() ? new InetSocketAddress(admin.listen().host(), 0).getAddress() : null;
+        return exposure(admin.listen());
+    }
+
+    /** What is wrong with letting clients read records at this address. */
+    Optional<String> exposure(Address listen) {
+        InetAddress host = tokens.isEmpty() ? new InetSocketAddress(listen.host(), 0).getAddress() : null;
         return !tokens.isEmpty() || (host != null && host.isLoopbackAddress())
                 ? Optional.empty()
                 : Optional.of(
-                        admin.listen()
+                        listen
                                 + " is not a loopback address, and the config has no token to guard it with. Add one under tokens, or listen on 127.0.0.1.");
     }
 

@@ -1,17 +1,15 @@
 package io.headrace.core.flow;
 
 import io.headrace.core.journal.JournalBound;
+import io.headrace.core.schedule.Recount;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.record.JournalTime;
-import io.headrace.kit.Threads;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.slf4j.LoggerFactory;
 
@@ -25,17 +23,10 @@ final class Backlogs {
 
     private static final Backlog NONE = new Backlog(0, 0);
 
-    /** A caller waits this long for a new count, and then gets the last one. */
-    private static final Duration PATIENCE = Duration.ofMillis(250);
-
-    /** A count is reused for this many times as long as it took. */
-    private static final int REST_PER_WORK = 20;
-
     private final Services services;
     private final Collection<Flow> flows;
-    private CompletableFuture<?> counting = CompletableFuture.completedFuture(null);
+    private final Recount recount = new Recount("flow-backlogs", this::count);
     private volatile Map<String, Backlog> counted = Map.of();
-    private volatile long restsUntilNanos = System.nanoTime();
 
     Backlogs(Services services, Collection<Flow> flows) {
         this.services = services;
@@ -44,16 +35,7 @@ final class Backlogs {
 
     /** Counts again, unless that was done too recently for what it costs. */
     void refresh() {
-        CompletableFuture<?> started;
-        synchronized (this) {
-            if (!counting.isDone() || System.nanoTime() - restsUntilNanos < 0) {
-                return;
-            }
-            counting = CompletableFuture.runAsync(
-                    this::count, task -> Threads.daemon("flow-backlogs", task).start());
-            started = counting;
-        }
-        Threads.await(started, PATIENCE);
+        recount.refresh();
     }
 
     long records(FlowPlace place) {
@@ -78,7 +60,6 @@ final class Backlogs {
 
     /** Goes from the flow that is furthest ahead to the one furthest behind, so that each stretch is counted once. */
     private void count() {
-        long started = System.nanoTime();
         List<FlowPlace> places = flows.stream()
                 .map(Flow::place)
                 .filter(this::isBehind)
@@ -115,8 +96,6 @@ final class Backlogs {
             counted.forEach(found::putIfAbsent);
         }
         counted = found;
-        long took = System.nanoTime() - started;
-        restsUntilNanos = System.nanoTime() + REST_PER_WORK * took;
     }
 
     private long oldestMicros(long afterSeq, long throughSeq, Predicate<String> streams) throws IOException {

@@ -73,13 +73,18 @@ public final class History {
         return id;
     }
 
-    long durableSeq() {
+    public long durableSeq() {
         return reader.durableSeq();
     }
 
     /** The oldest sequence that has not been released for removal. */
-    long firstSeq() {
+    public long firstSeq() {
         return firstSeq;
+    }
+
+    /** The last sequence through which a stream's records have been released for removal by themselves, or 0. */
+    public long expiredSeq(String stream) {
+        return expiredSeqs.getOrDefault(stream, 0L);
     }
 
     long wantedSeq() {
@@ -118,7 +123,7 @@ public final class History {
     }
 
     /** Like {@link #seqBefore}, but a bound that lies in removed records stands for the oldest that is kept. */
-    long keptSeqBefore(JournalBound bound) throws IOException {
+    public long keptSeqBefore(JournalBound bound) throws IOException {
         try {
             return Math.max(seqBefore(bound), firstSeq - 1);
         } catch (RemovedException removed) {

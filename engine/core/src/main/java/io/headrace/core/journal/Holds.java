@@ -8,6 +8,9 @@ import java.util.function.ToLongFunction;
 /** What retention must ask before it removes records. */
 @FunctionalInterface
 public interface Holds {
+    /** Among the holders, this precedes the name of a consumer group. Any other name is a flow's. */
+    String GROUP = "group ";
+
     /**
      * A stretch at the start of the journal, and how far behind the journal's end it ends.
      *

@@ -9,6 +9,9 @@ public interface JournalBound {
     /** The oldest record that is kept, whichever that is. */
     JournalBound START = (seq, micros) -> true;
 
+    /** Stands for the end of the journal, until a replay opens and knows where that is. */
+    JournalBound LATEST = (seq, micros) -> false;
+
     JournalBound NEVER = (seq, micros) -> false;
 
     boolean isReachedBy(long seq, long micros);

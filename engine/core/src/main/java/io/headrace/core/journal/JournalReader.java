@@ -40,6 +40,9 @@ public interface JournalReader {
     /** How many records each stream has after one sequence, through another. It reads only what no index counts. */
     Map<String, Long> count(long afterSeq, long throughSeq) throws IOException;
 
+    /** Each stream's last sequence in some whole segments, which follow one sequence and end at another. It reads only what no index has. */
+    Map<String, Long> lastSeqs(long afterSeq, long throughSeq) throws IOException;
+
     /** Visits the records that are kept, from a bound through a sequence. */
     default void scan(JournalBound from, long lastSeq, RecordVisitor visitor) throws IOException {
         scan(openAt(from), from, lastSeq, visitor);

@@ -19,7 +19,7 @@ public final class Metrics {
     /**
      * Finds or makes a counter. Hot paths keep what this returns.
      *
-     * @param labels names and values by turns; the values are ids and codes, which need no escaping
+     * @param labels names and values by turns
      */
     public synchronized LongAdder counter(String name, String help, String... labels) {
         String series = series(name, labels);
@@ -37,9 +37,9 @@ public final class Metrics {
         family(name, "gauge", help).series().put(series(name, labels), value);
     }
 
-    /** Drops the series of a flow or source that is gone. */
+    /** Drops the series of a flow, source or group that is gone. */
     public synchronized void forget(String label, String value) {
-        Predicate<String> isOwn = series -> series.contains(label + "=\"" + value + "\"");
+        Predicate<String> isOwn = series -> series.contains(label(label, value));
         families.values().forEach(family -> family.series().keySet().removeIf(isOwn));
         counters.keySet().removeIf(isOwn);
     }
@@ -59,9 +59,13 @@ public final class Metrics {
     private static String series(String name, String... labels) {
         StringJoiner series = new StringJoiner(",", name + "{", "}").setEmptyValue(name);
         for (int i = 0; i < labels.length; i += 2) {
-            series.add(labels[i] + "=\"" + labels[i + 1] + "\"");
+            series.add(label(labels[i], labels[i + 1]));
         }
         return series.toString();
+    }
+
+    private static String label(String name, String value) {
+        return name + "=\"" + value.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + "\"";
     }
 
     private Family family(String name, String type, String help) {

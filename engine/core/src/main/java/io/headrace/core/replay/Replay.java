@@ -47,6 +47,11 @@ public final class Replay implements Closeable {
     public interface Transform {
         void apply(RecordView record, Consumer<FlowRecord> out);
 
+        /** Whether the transform would have taken a stream's record with this sequence, which retention has removed. */
+        default boolean needs(String stream, long seq) {
+            return true;
+        }
+
         /** Gives out what the transform still holds, at the end of the range. */
         default void finish(Consumer<FlowRecord> out) {}
 
@@ -89,12 +94,15 @@ public final class Replay implements Closeable {
     private long lastHeartbeatNanos = System.nanoTime();
 
     /** Seeks, so that a start that is gone fails before anything is printed. */
-    public Replay(JournalReader journal, ReplayQuery query, @Nullable Transform transform, OutputStream out)
+    public Replay(JournalReader journal, ReplayQuery asked, @Nullable Transform transform, OutputStream out)
             throws IOException {
+        this.query = asked.from() == JournalBound.LATEST
+                ? asked.startingAt(JournalBound.afterSeq(journal.durableSeq()))
+                : asked;
         Condition condition = query.where();
         this.where = condition == null ? null : condition.compile();
         this.transform = transform;
-        this.query = query;
+
         this.out = out;
         this.json = new JsonOutput(out);
         this.printer = new RecordPrinter(json);
@@ -108,7 +116,7 @@ public final class Replay implements Closeable {
         try {
             this.expiredAtStart = journal.expired();
             if (query.from() != JournalBound.START) {
-                expiredAtStart.requireKept(query.from(), this::wants);
+                expiredAtStart.requireKept(query.from(), stream -> misses(stream, expiredAtStart.seqOf(stream)));
             }
         } catch (IOException | RuntimeException e) {
             commits.close();
@@ -205,8 +213,11 @@ public final class Replay implements Closeable {
     }
 
     private boolean wants(String stream) {
-        return (query.streams().isEmpty() || query.streams().contains(stream))
-                && (transform == null || transform.reads(stream));
+        return query.shows(stream) && (transform == null || transform.reads(stream));
+    }
+
+    private boolean misses(String stream, long removedSeq) {
+        return wants(stream) && (transform == null || transform.needs(stream, removedSeq));
     }
 
     /** Fails a replay that retention has overtaken. One from the start is overtaken only in a stream that it has begun. */
@@ -215,7 +226,7 @@ public final class Replay implements Closeable {
         boolean isOwed = query.from() == JournalBound.START
                 ? seen.containsKey(stream) && lastSeq > expiredAtStart.seqOf(stream)
                 : query.from().isReachedBy(lastSeq, readMicros);
-        if (isExpired && isOwed && wants(stream) && !beyond.isReachedBy(firstSeq, readMicros)) {
+        if (isExpired && isOwed && misses(stream, lastSeq) && !beyond.isReachedBy(firstSeq, readMicros)) {
             throw new RemovedException(stream, lastSeq);
         }
     }

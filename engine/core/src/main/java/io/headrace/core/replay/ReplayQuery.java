@@ -1,5 +1,6 @@
 package io.headrace.core.replay;
 
+import io.headrace.core.config.StreamPattern;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.journal.Position;
 import io.headrace.engine.ErrorCode;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to replay.
  *
- * @param streams the streams to show, or none for all
+ * @param streams the names or patterns of the streams to show, or none for all
  * @param from reached by the first record to show
  * @param beyond reached by the first record not to show
  * @param limit most records to show
@@ -50,7 +51,13 @@ public record ReplayQuery(
      */
     public static ReplayQuery parse(Map<String, String> options, String prefix, Instant now, Scope scope) {
         Set<String> streams = names(options.get("stream"));
-        streams.stream().filter(stream -> !Names.isReserved(stream)).forEach(Names::requireStream);
+        streams.stream()
+                .filter(stream -> !Names.isReserved(stream) || isPattern(stream))
+                .forEach(stream -> Names.requireStream(stream.replaceAll("[*?]", "x")));
+        boolean isLatest = "latest".equals(options.get("from"));
+        if (isLatest && options.containsKey("after")) {
+            throw bad(prefix + "from=latest and " + prefix + "after both say where to start. Give one.");
+        }
         JournalBound from = JournalBound.START;
         JournalBound beyond = JournalBound.NEVER;
         long limit = Long.MAX_VALUE;
@@ -59,7 +66,12 @@ public record ReplayQuery(
             String name = prefix + option.getKey();
             String text = option.getValue();
             switch (option.getKey()) {
-                case "from" -> from = from.and(Position.parse(name, text, now).from());
+                case "from" ->
+                    from = isLatest
+                            ? JournalBound.LATEST
+                            : text.equals("earliest")
+                                    ? from
+                                    : from.and(Position.parse(name, text, now).from());
                 case "after" -> from = from.and(after(name, text, now));
                 case "to" -> beyond = Position.parse(name, text, now).beyond();
                 case "limit" -> limit = count(name, text);
@@ -79,6 +91,23 @@ public record ReplayQuery(
                 heartbeat,
                 options.containsKey("where") ? condition(prefix + "where", options.get("where"), scope) : null,
                 isOn(options, prefix, "skipFailed"));
+    }
+
+    /** Whether the query shows a stream. */
+    public boolean shows(String stream) {
+        return streams.isEmpty()
+                || streams.contains(stream)
+                || streams.stream()
+                        .anyMatch(each ->
+                                isPattern(each) && StreamPattern.parse(each).matches(stream));
+    }
+
+    public static boolean isPattern(String stream) {
+        return stream.contains("*") || stream.contains("?");
+    }
+
+    public ReplayQuery startingAt(JournalBound start) {
+        return new ReplayQuery(streams, start, beyond, limit, valuesOnly, follow, heartbeat, where, skipFailed);
     }
 
     /** Splits a comma-separated option into names. A name cannot contain a comma. */

@@ -49,6 +49,16 @@ public final class Ledger implements JournalState {
         return streams.hasRecordsAfter(seq, isWanted);
     }
 
+    /** Whether the stream has ever had a record. Safe for any thread. */
+    public boolean exists(String stream) {
+        return streams.exists(stream);
+    }
+
+    /** No record of the stream is after this sequence, which may not be durable yet. Safe for any thread. */
+    public long lastSeqOf(String stream) {
+        return streams.lastSeqOf(stream);
+    }
+
     /** For the sequencer: whether any of these streams has grown since the last {@link #markDurable}. */
     public boolean hasUnmarkedRecords(Predicate<String> isWanted) {
         return streams.hasUnmarkedRecords(isWanted);

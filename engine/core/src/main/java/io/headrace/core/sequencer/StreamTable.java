@@ -77,6 +77,15 @@ final class StreamTable {
         unknownThroughSeq = Math.max(unknownThroughSeq, seq);
     }
 
+    boolean exists(String stream) {
+        return tallies.containsKey(stream);
+    }
+
+    long lastSeqOf(String stream) {
+        StreamTally tally = tallies.get(stream);
+        return tally == null ? 0 : Math.max(tally.lastSeq, unknownThroughSeq);
+    }
+
     boolean hasRecordsAfter(long seq, Predicate<String> isWanted) {
         return seq < unknownThroughSeq
                 || tallies.values().stream().anyMatch(tally -> tally.lastSeq > seq && isWanted.test(tally.name));

@@ -16,6 +16,8 @@ public final class Refusals {
             ErrorCode.CONFIG_REFUSED,
             ErrorCode.FLOW_UNKNOWN,
             ErrorCode.FLOW_CONFLICT,
+            ErrorCode.GROUP_UNKNOWN,
+            ErrorCode.GROUP_CONFLICT,
             ErrorCode.RANGE_REMOVED,
             ErrorCode.JOURNAL_DAMAGED,
             ErrorCode.JOURNAL_LOCKED,

@@ -24,6 +24,15 @@ public final class HeaderMapWriter {
         return this;
     }
 
+    /** Adds an entry whose value is UTF-8 already. */
+    public HeaderMapWriter put(CharSequence name, DirectBuffer value, int offset, int count) {
+        putText(name);
+        length = Varint.put(bytes, length, count);
+        bytes.putBytes(length, value, offset, count);
+        length += count;
+        return this;
+    }
+
     /** The map as it stands, valid until this writer next changes. */
     public HeaderMap map() {
         return map.wrap(bytes, 0, length);

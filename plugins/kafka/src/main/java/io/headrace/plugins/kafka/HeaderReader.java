@@ -36,7 +36,7 @@ import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Turns message headers into stored attributes. Any sender can write Headrace's own headers, so those are all checked. */
-final class HeaderReader {
+public final class HeaderReader {
     private static final Set<String> OURS = Stream.of(
                     Stream.of(Origin.HEADER, Origin.JOURNAL, Origin.CHANGE_SEQ, Origin.BEFORE, Origin.FIELDS),
                     Stream.of(ChangeHeader.values()).map(ChangeHeader::name),
@@ -50,10 +50,15 @@ final class HeaderReader {
         return OURS.contains(name);
     }
 
+    /** Whether another sender's header of this name may become an attribute. */
+    public static boolean admits(String name, boolean isTrusted) {
+        return !isOurs(name) && SentHeaders.admits(name, isTrusted);
+    }
+
     /** The attributes of another sender's message. */
     static Map<String, String> foreign(Map<String, String> headers, boolean isTrusted) {
         Map<String, String> attributes = new LinkedHashMap<>(headers);
-        attributes.keySet().removeIf(name -> isOurs(name) || !SentHeaders.admits(name, isTrusted));
+        attributes.keySet().removeIf(name -> !admits(name, isTrusted));
         return attributes;
     }
 

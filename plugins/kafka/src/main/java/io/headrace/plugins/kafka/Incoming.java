@@ -27,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns messages into records, alike for a source and a cluster flow. For one thread. */
 public final class Incoming {
-    static final String KEY = "kafkaMessageKey";
+    public static final String KEY = "kafkaMessageKey";
 
     /** Says that the key is not text, and so is given in Base64. */
-    static final String KEY_ENCODING = "kafkaMessageKeyEncoding";
+    public static final String KEY_ENCODING = "kafkaMessageKeyEncoding";
 
     /** A message header that has the name of one of Kafka's own attributes goes under this prefix. */
-    private static final String DISPLACED = "kafka.header.";
+    public static final String DISPLACED = "kafka.header.";
 
     private final KafkaSubscription config;
     private final Limits limits;

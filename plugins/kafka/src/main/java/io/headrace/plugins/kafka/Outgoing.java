@@ -56,7 +56,7 @@ public final class Outgoing {
     }
 
     /** The key of the message that a record came in, if it had one. */
-    private byte @Nullable [] keyOf(FlowRecord record) {
+    public static byte @Nullable [] keyOf(FlowRecord record, Value scratch) {
         if (record.attribute(KEY, scratch).isNull()) {
             return null;
         }
@@ -99,7 +99,7 @@ public final class Outgoing {
 
     private byte @Nullable [] key(FlowRecord record) {
         if (keys == null) {
-            return keyOf(record);
+            return keyOf(record, scratch);
         }
         Value key = keys.evaluate(record);
         return key.isNull()

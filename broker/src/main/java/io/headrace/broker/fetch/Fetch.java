@@ -1,0 +1,97 @@
+package io.headrace.broker.fetch;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongConsumer;
+
+/** One fetch, which waits until it has enough records or is told to hurry. Safe for any thread. */
+public final class Fetch {
+    /** The most that one answer holds, unless a single record is larger. */
+    private static final int MAX_BYTES = 8 << 20;
+
+    /** The limit while over half of the server's byte budget is lent, which leaves room for senders. */
+    private static final int SCARCE_BYTES = 32 << 10;
+
+    public final List<StreamRead> streams;
+
+    private final CompletableFuture<Fetch> answer = new CompletableFuture<>();
+    private final AtomicBoolean isQueued = new AtomicBoolean();
+    private final Map<String, LongConsumer> watchers = new HashMap<>();
+    private final Readers readers;
+    private final int minBytes;
+    private final int maxBytes;
+    private volatile boolean isHurried;
+
+    /** Each stream occurs once. */
+    public Fetch(List<StreamRead> streams, int minBytes, int maxBytes, Readers readers) {
+        this.streams = streams;
+        this.minBytes = minBytes;
+        this.maxBytes = Math.max(0, Math.min(maxBytes, readers.pool.isScarce() ? SCARCE_BYTES : MAX_BYTES));
+        this.readers = readers;
+    }
+
+    /** Completes on a reader's thread. The caller must then {@link #release} the fetch. */
+    public CompletableFuture<Fetch> start() {
+        wake();
+        return answer;
+    }
+
+    /** Has the fetch answer with what there is. */
+    public void hurry() {
+        isHurried = true;
+        wake();
+    }
+
+    public void release() {
+        streams.forEach(stream -> stream.partitions.forEach(read -> read.batches.close()));
+    }
+
+    private void wake() {
+        if (isQueued.compareAndSet(false, true)) {
+            readers.execute(this::advance);
+        }
+    }
+
+    private synchronized void advance() {
+        isQueued.set(false);
+        if (answer.isDone() || readers.isClosed()) {
+            return;
+        }
+        try {
+            if (read()) {
+                watchers.forEach(readers.consumers.arrivals::unwatch);
+                streams.forEach(StreamRead::finish);
+                answer.complete(this);
+            }
+        } catch (Throwable e) {
+            watchers.forEach(readers.consumers.arrivals::unwatch);
+            release();
+            answer.completeExceptionally(e);
+        }
+    }
+
+    /** Returns whether the answer is ready. */
+    private boolean read() {
+        boolean isReady = isHurried;
+        int bytes = streams.stream().mapToInt(StreamRead::bytes).sum();
+        for (StreamRead stream : streams) {
+            watchers.computeIfAbsent(stream.stream, unused -> watch(stream));
+            int before = stream.bytes();
+            isReady |= !stream.read(maxBytes - bytes, bytes == 0);
+            bytes += stream.bytes() - before;
+        }
+        return isReady || bytes >= minBytes;
+    }
+
+    private LongConsumer watch(StreamRead stream) {
+        LongConsumer watcher = earlierSeq -> {
+            stream.noteArrival(earlierSeq);
+            wake();
+        };
+        readers.consumers.arrivals.watch(stream.stream, watcher);
+        return watcher;
+    }
+}
