@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** One fetch, which waits until it has enough records or is told to hurry. Safe for any thread. */
 public final class Fetch {
@@ -34,8 +35,7 @@ public final class Fetch {
     }
 
     /** Completes on a reader's thread. The caller must then {@link #release} the fetch. */
-    public CompletableFuture<Fetch> start() {
-        wake();
+    public CompletableFuture<Fetch> done() {
         return answer;
     }
 
@@ -49,7 +49,25 @@ public final class Fetch {
         streams.forEach(stream -> stream.partitions.forEach(read -> read.batches.close()));
     }
 
-    private void wake() {
+    void discard() {
+        var unused = answer.thenAccept(Fetch::release);
+    }
+
+    /** The fetch that should follow this finished one, if that is known and has records to read. Clients change the order of several streams. */
+    @Nullable
+    Fetch sequel() {
+        StreamRead next =
+                streams.size() == 1 && !readers.pool.isScarce() ? streams.get(0).sequel() : null;
+        return next == null ? null : new Fetch(List.of(next), minBytes, maxBytes, readers);
+    }
+
+    boolean asksTheSameAs(Fetch other) {
+        return other.streams.size() == 1
+                && maxBytes == other.maxBytes
+                && streams.get(0).asksTheSameAs(other.streams.get(0));
+    }
+
+    void wake() {
         if (isQueued.compareAndSet(false, true)) {
             readers.execute(this::advance);
         }

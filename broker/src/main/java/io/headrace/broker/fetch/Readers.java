@@ -45,6 +45,10 @@ public final class Readers implements AutoCloseable {
         threads.execute(read);
     }
 
+    void later(Duration delay, Runnable task) {
+        var unused = threads.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
     boolean isClosed() {
         return threads.isShutdown();
     }
@@ -88,7 +92,7 @@ public final class Readers implements AutoCloseable {
     private void sweepLater() {
         if (!isSweepDue && !idle.isEmpty()) {
             isSweepDue = true;
-            var unused = threads.schedule(this::sweep, 1, TimeUnit.SECONDS);
+            later(Duration.ofSeconds(1), this::sweep);
         }
     }
 

@@ -11,7 +11,9 @@ import io.headrace.engine.HeadraceException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import org.agrona.CloseHelper;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.CorruptRecordException;
@@ -74,6 +76,28 @@ public final class StreamRead {
         return isCaughtUp && end > 0 ? new Gap(end, nextSeq) : null;
     }
 
+    /** The read that goes on from this finished one, or null if that got to the stream's end or failed. */
+    @Nullable
+    StreamRead sequel() {
+        return isCaughtUp || bytes == 0 || hasError()
+                ? null
+                : new StreamRead(
+                        stream,
+                        partitions.stream()
+                                .map(read -> new PartitionRead(
+                                        read.partition,
+                                        Math.max(read.offset, read.batches.nextOffset()),
+                                        read.maxBytes,
+                                        readers.pool))
+                                .toList(),
+                        null,
+                        readers);
+    }
+
+    boolean asksTheSameAs(StreamRead other) {
+        return stream.equals(other.stream) && !other.hasError() && places().equals(other.places());
+    }
+
     int bytes() {
         return bytes;
     }
@@ -101,7 +125,7 @@ public final class StreamRead {
             scan(room, isAnswerEmpty);
             refuseRemoved(); // Retention may have overtaken the cursor.
         }
-        isCaughtUp = nextSeq >= end && partitions.stream().allMatch(read -> read.error() == null);
+        isCaughtUp = nextSeq >= end && !hasError();
         nextSeq = isCaughtUp ? Math.max(nextSeq, durableSeq + 1) : nextSeq;
         return isCaughtUp;
     }
@@ -118,6 +142,16 @@ public final class StreamRead {
                 }
             }
         }
+    }
+
+    private boolean hasError() {
+        return partitions.stream().anyMatch(read -> read.error() != null);
+    }
+
+    private Set<List<Number>> places() {
+        return partitions.stream()
+                .map(read -> List.<Number>of(read.partition, read.offset, read.maxBytes))
+                .collect(Collectors.toSet());
     }
 
     private void begin(long durableSeq) {

@@ -40,6 +40,11 @@ public final class BatchWriter implements AutoCloseable {
         return length;
     }
 
+    /** The offset that the consumer asks for next, or 0 if nothing was written. */
+    public long nextOffset() {
+        return lastOffset + 1;
+    }
+
     /** The most that adding this message can add to the length. */
     public static int sizeOf(Message message) {
         return OVERHEAD + message.key.length() + message.valueLength + message.headers.length();

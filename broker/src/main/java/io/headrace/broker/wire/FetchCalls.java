@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.broker.fetch.Fetch;
 import io.headrace.broker.fetch.PartitionRead;
+import io.headrace.broker.fetch.ReadAhead;
 import io.headrace.broker.fetch.StreamRead;
 import io.headrace.ingest.access.Token;
 import io.netty.buffer.ByteBuf;
@@ -26,12 +27,14 @@ final class FetchCalls {
 
     private final Map<String, StreamRead.Gap> gaps = new ConcurrentHashMap<>();
     private final Broker broker;
+    private final ReadAhead readAhead;
 
     FetchCalls(Broker broker) {
         this.broker = broker;
+        this.readAhead = new ReadAhead(broker.readers);
     }
 
-    Fetch prepare(FetchRequestData request, Caller caller) {
+    Fetch start(FetchRequestData request, Caller caller) {
         Map<String, Map<Integer, PartitionRead>> wanted = new LinkedHashMap<>();
         int count = 0;
         for (FetchTopic topic : request.topics()) {
@@ -50,10 +53,11 @@ final class FetchCalls {
         List<StreamRead> streams = new ArrayList<>();
         wanted.forEach((stream, reads) ->
                 streams.add(new StreamRead(stream, List.copyOf(reads.values()), gaps.get(stream), broker.readers)));
-        return new Fetch(streams, request.minBytes(), request.maxBytes(), broker.readers);
+        return readAhead.start(new Fetch(streams, request.minBytes(), request.maxBytes(), broker.readers));
     }
 
     Answer answer(int correlationId, Fetch fetch, short version) {
+        readAhead.follow(fetch);
         List<ByteBuf> pieces = new ArrayList<>();
         ByteBuf head = Unpooled.buffer()
                 .writeInt(0)

@@ -194,12 +194,12 @@ final class KafkaConnection extends Connection {
     }
 
     private void fetch(Request request, FetchRequestData wanted, Caller caller) {
-        Fetch started = fetches.prepare(wanted, caller);
+        Fetch started = fetches.start(wanted, caller);
         fetch = started;
         setDeadline(Duration.ofMillis(
                 Math.min(wanted.maxWaitMs(), source.limits().bodyTimeout().toMillis())));
         expect(
-                started.start().thenApply(done -> fetches.answer(request.correlationId(), done, request.version())),
+                started.done().thenApply(done -> fetches.answer(request.correlationId(), done, request.version())),
                 true);
     }
 
