@@ -29,10 +29,11 @@ final class StreamCursor implements Closeable {
 
     StreamCursor(String stream, long seq, Consumers consumers, String journalId) throws IOException {
         this.stream = stream;
+        this.soughtSeq = seq;
         this.partitioner = consumers.partitions.partitioner(stream);
         this.message = new Message(journalId);
-        this.commits = new CommitCursor(consumers.reader.openAt(
-                JournalBound.atSeq(Math.max(seq, consumers.reader.firstSeq())), stream::equals));
+        this.commits = new CommitCursor(
+                consumers.reader.openAt(JournalBound.atSeq(consumers.ranges.searchFrom(stream, seq)), stream::equals));
     }
 
     boolean isJustBefore(String wanted, long seq) {

@@ -27,7 +27,7 @@ public final class TimeSeek {
         Map<Integer, Found> found = new HashMap<>();
         Consumers consumers = readers.consumers;
         long end = consumers.ranges.end(stream);
-        long firstSeq = Math.max(consumers.ranges.start(stream), consumers.reader.firstSeq());
+        long firstSeq = consumers.ranges.searchFrom(stream, consumers.ranges.start(stream));
         if (times.isEmpty() || firstSeq >= end) {
             return found;
         }

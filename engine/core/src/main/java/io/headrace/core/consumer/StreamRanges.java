@@ -71,6 +71,11 @@ public final class StreamRanges {
         return lastSeq == 0 ? 0 : lastSeq + 1;
     }
 
+    /** Where to look for the stream's first record at or after an offset. The open segment has no index that could skip to it. */
+    public long searchFrom(String stream, long offset) throws IOException {
+        return Math.max(Math.max(offset, ledger.earliestSeqOf(stream)), reader.firstSeq());
+    }
+
     /** For retention, before it deletes the records through a sequence. It reads them if that is needed to know their streams. */
     void beforeRemoval(long throughSeq) throws IOException {
         Removed old = removed;

@@ -59,6 +59,11 @@ public final class Ledger implements JournalState {
         return streams.lastSeqOf(stream);
     }
 
+    /** A sequence before which the stream has no record. It is 0 if none is known. Safe for any thread. */
+    public long earliestSeqOf(String stream) {
+        return streams.earliestSeqOf(stream);
+    }
+
     /** For the sequencer: whether any of these streams has grown since the last {@link #markDurable}. */
     public boolean hasUnmarkedRecords(Predicate<String> isWanted) {
         return streams.hasUnmarkedRecords(isWanted);
@@ -144,7 +149,7 @@ public final class Ledger implements JournalState {
         long lastSeq = firstSeq - 1;
         for (commit.rewind(); commit.nextCounted(); ) {
             lastSeq += commit.batchCount();
-            streams.add(commit.batchStream(), commit.batchCount(), commit.sectionLength(), lastSeq);
+            streams.add(commit.batchStream(), commit.batchCount(), commit.sectionLength(), firstSeq, lastSeq);
         }
         if (commit.first(Commit.KEY)) {
             keys.add(commit.key(), firstSeq, commit.count());

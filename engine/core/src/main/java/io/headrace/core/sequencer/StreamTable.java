@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 final class StreamTable {
     private static final class StreamTally {
         final String name;
+
+        /** The stream has no record before this sequence. A checkpoint does not keep it. */
+        final long earliestSeq;
+
         long appended;
 
         /** The bytes since the last snapshot. The write of {@link #lastSeq} that follows makes it visible. */
@@ -29,8 +33,9 @@ final class StreamTable {
         volatile long durable;
         volatile long lastSeq;
 
-        StreamTally(String name) {
+        StreamTally(String name, long earliestSeq) {
             this.name = name;
+            this.earliestSeq = earliestSeq;
         }
     }
 
@@ -58,10 +63,11 @@ final class StreamTable {
                         .formatted(stream, limit));
     }
 
-    void add(String stream, long records, int bytes, long lastSeq) {
+    /** {@code fromSeq} is at or before the first of the records. */
+    void add(String stream, long records, int bytes, long fromSeq, long lastSeq) {
         StreamTally tally = tallies.get(stream);
         if (tally == null) {
-            tally = new StreamTally(stream);
+            tally = new StreamTally(stream, fromSeq);
             tallies.put(stream, tally);
             sendersStreams += Names.isReserved(stream) ? 0 : 1;
         }
@@ -84,6 +90,11 @@ final class StreamTable {
     long lastSeqOf(String stream) {
         StreamTally tally = tallies.get(stream);
         return tally == null ? 0 : Math.max(tally.lastSeq, unknownThroughSeq);
+    }
+
+    long earliestSeqOf(String stream) {
+        StreamTally tally = tallies.get(stream);
+        return tally == null || unknownThroughSeq > 0 ? 0 : tally.earliestSeq;
     }
 
     boolean hasRecordsAfter(long seq, Predicate<String> isWanted) {
@@ -145,7 +156,7 @@ final class StreamTable {
     void load(DataInput in, int version, long unknownSeq) throws IOException {
         noteUnknownThrough(Math.max(unknownSeq, version == 1 ? 0 : in.readLong()));
         for (int left = in.readInt(); left > 0; left--) {
-            add(in.readUTF(), in.readLong(), 0, version == 1 ? 0 : in.readLong());
+            add(in.readUTF(), in.readLong(), 0, 0, version == 1 ? 0 : in.readLong());
         }
     }
 }
