@@ -98,7 +98,7 @@ class ManualIT {
         assertThat(blocks.get(0).group(1)).isEqualTo("yaml");
         assertThat(blocks.get(1).group(1)).isEqualTo("sh");
         String config = blocks.get(0).group(2);
-        Stream.of("curl", "nc", "psql", "sqlite3", "mosquitto_pub", "redis-cli")
+        Stream.of("curl", "nc", "psql", "sqlite3", "mosquitto_pub", "redis-cli", "kcat")
                 .filter(program -> blocks.get(1).group(2).contains(program + " "))
                 .forEach(Needs::program);
         startServers(config, name.replace(".md", ""));
