@@ -8,8 +8,10 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.plugins.kafka.Kafka;
+import io.headrace.rig.Project;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
@@ -25,6 +27,7 @@ import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.apache.kafka.common.header.Header;
@@ -161,6 +164,44 @@ class OneRecordTest {
         }
 
         assertThat(server.values("s")).isEqualTo(values);
+    }
+
+    @Test
+    void aStreamBeyondTheLimitFailsNoOtherStreamsMessages() throws Exception {
+        server.start(SOURCES.formatted(""), "limits: {streams: 1}").post("s", "1");
+        try (var producer = clients().producer("linger.ms", 200)) {
+            List<String> topics = List.of("a", "s", "z");
+            topics.forEach(producer::partitionsFor);
+            var answers = topics.stream()
+                    .map(topic -> producer.send(new ProducerRecord<>(topic, Clients.bytes("2"))))
+                    .toList();
+            Scenarios.assertRefused(answers.get(0), PolicyViolationException.class);
+            answers.get(1).get();
+        }
+
+        assertThat(server.values("s")).containsExactly("1", "2");
+    }
+
+    /** The fixture has a created topic, a partition rule, a group that holds retention, and messages in each stored form. */
+    @Test
+    void opensWhatVersion1Stored() throws Exception {
+        Project.copy(Project.ROOT.resolve("broker/src/test/fixtures/messages-v1"), server.folder());
+        server.start(SOURCES.formatted(""));
+
+        assertThat(clients().read("s"))
+                .extracting(each ->
+                        each.partition() + " " + Arrays.toString(each.key()) + " " + Clients.text(each.value()) + " "
+                                + Stream.of(each.headers().toArray())
+                                        .limit(2)
+                                        .map(header -> header.key() + "=" + Clients.text(header.value()))
+                                        .toList())
+                .contains("1 [107] {\"n\":1}  [colour=red]", "1 [-1] NULL [a=1, a=2]", "2 null text []")
+                .anyMatch(each -> each.startsWith("0 [98, 111, 98] {\"k\":\"bob\"}"));
+        assertThat(server.get("/v1/groups").json().at("/groups/g").toString())
+                .contains("\"holdsRetention\":true", "\"offsets\":[2,2,2]", "\"waitingRecords\":3");
+        try (var producer = clients().producer()) {
+            assertThat(producer.partitionsFor("created")).hasSize(4);
+        }
     }
 
     @Test

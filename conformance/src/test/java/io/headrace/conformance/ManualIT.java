@@ -175,7 +175,9 @@ class ManualIT {
         replacements.put("localhost", "127.0.0.1");
         replacements.put("localhost:8080", web.host());
         web.handler = request -> Web.json(200, "{\"tier\":\"gold\"}");
-        if (config.contains(":9092")) {
+        if (config.contains("kafka-server")) {
+            replacements.put("9092", "" + Relay.freePort());
+        } else if (config.contains(":9092")) {
             replacements.put("localhost:9092", kafka.address());
             for (String topic : List.of("orders", "priced")) {
                 kafka.create(page + "-" + topic, 1, Map.of());

@@ -6,7 +6,6 @@ import io.headrace.kit.record.HeaderMapWriter;
 import io.headrace.kit.record.SentHeaders;
 import io.headrace.plugins.kafka.Incoming;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -15,12 +14,8 @@ import org.apache.kafka.common.InvalidRecordException;
 
 /** Stores a produced message's headers, without its credentials, so that flows see attributes and consumers get the same headers back. For one thread. */
 final class SentMessageHeaders {
-    /** Producers use a few names over and over. The caps stop one that makes names up from filling the heap. */
-    private static final int MAX_REMEMBERED_NAMES = 1024;
+    private static final NameRule CREDENTIAL = new NameRule(SentHeaders::isCredential);
 
-    private static final int MAX_REMEMBERED_NAME_LENGTH = 128;
-
-    private final Map<String, Boolean> credentials = new HashMap<>();
     private final Map<String, Value> sent = new LinkedHashMap<>();
     private final TextBuffer kept = new TextBuffer();
     private final Predicate<String> isAdmitted;
@@ -55,7 +50,7 @@ final class SentMessageHeaders {
             int length = record.length();
             Value value = new Value(record.skip(Math.max(0, length)), Math.max(0, length));
             String name = bytes.getStringWithoutLengthUtf8(nameStart, nameLength);
-            if (isCredential(name)) {
+            if (CREDENTIAL.test(name)) {
                 continue;
             }
             keptCount++;
@@ -79,17 +74,6 @@ final class SentMessageHeaders {
             kept.replace(0, 0, new TextBuffer().appendVarint(BatchLayout.zigzag(keptCount)));
             attributes.put(MessageAttributes.HEADERS, base64(kept.view(), 0, kept.length()));
         }
-    }
-
-    private boolean isCredential(String name) {
-        Boolean known = credentials.get(name);
-        if (known == null) {
-            known = SentHeaders.isCredential(name);
-            if (credentials.size() < MAX_REMEMBERED_NAMES && name.length() <= MAX_REMEMBERED_NAME_LENGTH) {
-                credentials.put(name, known);
-            }
-        }
-        return known;
     }
 
     /** Sets an attribute to these bytes if they are text. Otherwise it sets it to their Base64, and returns false. */

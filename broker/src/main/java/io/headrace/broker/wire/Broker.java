@@ -3,6 +3,7 @@ package io.headrace.broker.wire;
 import io.headrace.broker.fetch.Readers;
 import io.headrace.broker.group.Coordinator;
 import io.headrace.broker.records.BatchReader;
+import io.headrace.broker.records.NameRule;
 import io.headrace.core.consumer.Consumers;
 import io.headrace.engine.HeadraceException;
 import io.headrace.ingest.LoopTools;
@@ -12,8 +13,6 @@ import io.headrace.plugins.kafka.HeaderReader;
 import io.netty.channel.socket.SocketChannel;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,8 +24,6 @@ public final class Broker {
 
     private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
     private static final long WARNING_GAP_NANOS = TimeUnit.SECONDS.toNanos(10);
-    private static final int MAX_REMEMBERED_NAMES = 1024;
-    private static final int MAX_REMEMBERED_NAME_LENGTH = 128;
 
     final SourceContext source;
     final Consumers consumers;
@@ -34,13 +31,14 @@ public final class Broker {
     final Calls calls;
     final ThreadLocal<BatchReader> batchReaders;
 
-    private final Map<String, Boolean> admitted = new ConcurrentHashMap<>();
+    private final NameRule admitted;
     private final boolean trustHeaders;
     private volatile long warnedNanos = System.nanoTime() - WARNING_GAP_NANOS;
 
     public Broker(SourceContext source, boolean trustHeaders, Duration joinDelay) {
         this.source = source;
         this.trustHeaders = trustHeaders;
+        this.admitted = new NameRule(name -> HeaderReader.admits(name, trustHeaders));
         this.consumers = source.consumers();
         this.readers = source.shared(Readers.class, () -> new Readers(consumers, source.pool(), source.journalId()));
         this.batchReaders =
@@ -70,14 +68,8 @@ public final class Broker {
     }
 
     private boolean isAdmitted(String header) {
-        Boolean known = admitted.get(header);
-        if (known == null) {
-            known = HeaderReader.admits(header, trustHeaders);
-            if (admitted.size() < MAX_REMEMBERED_NAMES && header.length() <= MAX_REMEMBERED_NAME_LENGTH) {
-                admitted.put(header, known);
-            }
-        }
         // A reload may add to the obeyed, so that answer is not remembered.
-        return known && (trustHeaders || !source.obeyedAttributes().contains(header.toLowerCase(Locale.ROOT)));
+        return admitted.test(header)
+                && (trustHeaders || !source.obeyedAttributes().contains(header.toLowerCase(Locale.ROOT)));
     }
 }

@@ -15,7 +15,6 @@ import io.headrace.ingest.access.Token;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ProduceCall {
     /** Each takes more of the heap than of the request. */
-    private static final int MAX_PARTS = 10_000;
+    private static final int MAX_PARTS = 4096;
 
     final CompletableFuture<Answer> answer = new CompletableFuture<>();
 
@@ -48,6 +47,7 @@ final class ProduceCall {
     private final short version;
     private final boolean wantsAnswer;
     private int unsettled;
+    private boolean hasRefusal;
 
     /** Reads the request's body, and owns its frame from then on. Throws an {@link ApiException} if the body is malformed. */
     ProduceCall(int correlationId, Caller caller, GrowingBuffer frame, int bodyStart, Broker broker, Series series) {
@@ -104,9 +104,7 @@ final class ProduceCall {
         try {
             for (Part part : parts) {
                 CommitBuilder commit = publisher.builder();
-                part.error = part.error == null && retriable != null
-                        ? new KafkaStorageException("An earlier batch was not stored. Send both again.")
-                        : part.error;
+                part.error = part.error == null && retriable != null ? afterRefusal() : part.error;
                 part.attempt(() -> broker.batchReaders.get().read(requireNonNull(part.batch), part.records(), commit));
                 if (part.error == null) {
                     bytes += Math.max(commit.length(), CommitBuilder.SCRATCH_BYTES);
@@ -134,6 +132,10 @@ final class ProduceCall {
     void release() {
         frame.close();
         decompressed.close();
+    }
+
+    private static ApiException afterRefusal() {
+        return new KafkaStorageException("An earlier batch was not stored. Send this one again.");
     }
 
     private void answerIfSettled() {
@@ -224,7 +226,16 @@ final class ProduceCall {
 
         @Override
         protected void onSettled() {
-            Optional.ofNullable(refusal()).ifPresentOrElse(this::refuse, () -> broker.source.countStored(this));
+            HeadraceException refusal = refusal();
+            if (refusal == null) {
+                broker.source.countStored(this);
+            } else {
+                refuse(refusal);
+                error = hasRefusal
+                        ? afterRefusal()
+                        : error; // The series repeats the first refusal, which may not apply here.
+                hasRefusal = true;
+            }
             unsettled--;
             try {
                 answerIfSettled();

@@ -2,6 +2,7 @@ package io.headrace.broker.wire;
 
 import io.headrace.core.consumer.PartitionRule;
 import io.headrace.core.consumer.Partitions;
+import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
 import io.headrace.ingest.access.Token;
@@ -36,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 final class TopicCalls {
     private static final List<Integer> REPLICAS = List.of(Broker.NODE);
 
+    /** An answer is built on the heap, and a short request can name many topics that do not exist. */
+    private static final int MAX_NAMED_PARTITIONS = 50_000;
+
     private final Partitions partitions;
     private final String clusterId;
     private final Executor slowThread;
@@ -56,6 +60,15 @@ final class TopicCalls {
                         .setPort(caller.advertised().port()));
         boolean wantsAll = request.topics() == null
                 || (caller.version() == 0 && request.topics().isEmpty());
+        if (!wantsAll
+                && request.topics().stream()
+                                .mapToLong(topic -> partitions.count(topic.name()))
+                                .sum()
+                        > MAX_NAMED_PARTITIONS) {
+            throw new HeadraceException(
+                    ErrorCode.REQUEST_TOO_LARGE,
+                    "A request names topics with over " + MAX_NAMED_PARTITIONS + " partitions in all. Name fewer.");
+        }
         Stream<String> names = wantsAll
                 ? partitions.streams().stream().filter(caller::maySee)
                 : request.topics().stream()

@@ -10,6 +10,8 @@ import java.util.stream.IntStream;
 
 /** What the journal keeps of a consumer group, or of a named cursor. It never changes. */
 public record GroupOffsets(String name, boolean holdsRetention, Map<String, Map<Integer, CommittedOffset>> streams) {
+    private static final int OFFSET_BYTES = 64;
+
     /** The next offset to read in a partition, and the text that its consumer stored with it. */
     public record CommittedOffset(long offset, String metadata) {}
 
@@ -39,6 +41,17 @@ public record GroupOffsets(String name, boolean holdsRetention, Map<String, Map<
             all.put(stream, merged);
         });
         return new GroupOffsets(name, holdsRetention, all);
+    }
+
+    /** About what the offsets take in a checkpoint. */
+    long bytes() {
+        return streams.entrySet().stream()
+                .mapToLong(stream -> stream.getValue().values().stream()
+                        .mapToLong(at -> OFFSET_BYTES
+                                + stream.getKey().length()
+                                + at.metadata().length())
+                        .sum())
+                .sum();
     }
 
     /** The offset of each of a stream's partitions, which is 0 where none was committed. */

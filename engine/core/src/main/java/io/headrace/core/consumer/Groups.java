@@ -10,6 +10,7 @@ import io.headrace.core.journal.JournalReader;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
+import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.io.Documents;
 import io.headrace.kit.Suggestions;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -37,10 +39,12 @@ public final class Groups {
     public static final int MAX_NAME_LENGTH = 255;
     private static final String PREFIX = "group/";
     private static final int LOCKS = 64;
+    private static final ByteSize MAX_OFFSET_BYTES = ByteSize.parse("8MiB");
 
     private final Map<String, GroupOffsets> stored = new ConcurrentSkipListMap<>();
     private final Map<String, Integer> members = new ConcurrentHashMap<>();
     private final List<Object> locks = Stream.generate(Object::new).limit(LOCKS).toList();
+    private final AtomicLong offsetBytes = new AtomicLong();
     private final Services services;
     private final Partitions partitions;
     private final StreamRanges ranges;
@@ -116,6 +120,7 @@ public final class Groups {
             requireEmpty(name);
             named(name);
             services.journal().remove(keyOf(name));
+            offsetBytes.addAndGet(-get(name).bytes());
             stored.remove(name);
             services.metrics().forget("group", name);
         }
@@ -192,6 +197,13 @@ public final class Groups {
                         "The server has " + MAX_GROUPS
                                 + " groups, the most there can be. Remove some with 'headrace group delete'.");
             }
+            if (changed.bytes() > old.bytes()
+                    && offsetBytes.get() + changed.bytes() - old.bytes() > MAX_OFFSET_BYTES.bytes()) {
+                throw new HeadraceException(
+                        ErrorCode.GROUP_CONFLICT,
+                        "All groups' offsets would take over " + MAX_OFFSET_BYTES
+                                + ". Remove some groups with 'headrace group delete'.");
+            }
             services.journal().put(keyOf(name), changed.document());
             remember(changed);
         }
@@ -199,6 +211,7 @@ public final class Groups {
 
     private void remember(GroupOffsets group) {
         String name = group.name();
+        offsetBytes.addAndGet(group.bytes() - get(name).bytes());
         if (stored.put(name, group) == null) {
             services.metrics()
                     .gauge(
