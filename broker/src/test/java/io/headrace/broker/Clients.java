@@ -18,6 +18,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Kafka's Java clients for one broker. Settings are names and values by turns. */
+@SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record Clients(String address, Object... settings) {
     Admin admin() {
         return Admin.create(with());

@@ -46,7 +46,7 @@ record ProtocolTrial(Path folder, ComparisonPlan plan, Results results, Predicat
 
     /** A tool's main method. */
     private interface Tool {
-        void main(String[] arguments) throws Exception;
+        void run(String[] arguments) throws Exception;
     }
 
     void run() throws IOException {
@@ -156,7 +156,7 @@ record ProtocolTrial(Path folder, ComparisonPlan plan, Results results, Predicat
         System.gc();
         System.setOut(new PrintStream(printed, true, UTF_8));
         try {
-            tool.main(Stream.concat(Stream.of(words.split(" ", -1)), Stream.of(more))
+            tool.run(Stream.concat(Stream.of(words.split(" ", -1)), Stream.of(more))
                     .toArray(String[]::new));
         } catch (Exception e) {
             throw new IOException("One of Kafka's tools failed: " + e, e);

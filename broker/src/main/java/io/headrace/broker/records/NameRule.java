@@ -24,7 +24,7 @@ public final class NameRule implements Predicate<String> {
         if (verdict != null) {
             return verdict;
         }
-        return known.size() < MAX_NAMES && name.length() <= MAX_NAME_LENGTH
+        return (known.size() < MAX_NAMES && name.length() <= MAX_NAME_LENGTH)
                 ? known.computeIfAbsent(name, rule::test)
                 : rule.test(name);
     }

@@ -35,7 +35,7 @@ final class Frames {
     /** Takes bytes until a frame is whole, and returns whether it is. After {@code OVERLOADED} it can be offered the rest again. */
     boolean read(ByteBuf input, boolean isStranger) {
         for (; sizeBytes < Integer.BYTES && input.isReadable(); sizeBytes++) {
-            size = size << Byte.SIZE | input.readUnsignedByte();
+            size = (size << Byte.SIZE) | input.readUnsignedByte();
         }
         if (sizeBytes < Integer.BYTES) {
             return false;

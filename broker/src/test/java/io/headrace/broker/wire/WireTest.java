@@ -127,9 +127,7 @@ class WireTest {
             byte[] frame;
             if (i % 2 == 0) { // The checksum is mended, so that the damage reaches the records.
                 ByteBuffer batch = batch(CompressionType.forId(random.nextInt(5)), i, "{\"a\":[1,2]}", "text");
-                frame = frame(
-                        request(withChecksum(mutate(Arrays.copyOf(batch.array(), batch.limit()), 21, random))),
-                        PRODUCE_VERSION);
+                frame = frame(request(withChecksum(mutate(MemberCalls.bytes(batch), 21, random))), PRODUCE_VERSION);
             } else {
                 frame = mutate(frame(sample, version), Integer.BYTES, random);
             }

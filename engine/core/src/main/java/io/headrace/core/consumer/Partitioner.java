@@ -97,15 +97,15 @@ public final class Partitioner {
         int at = 0;
         for (; at <= bytes.length() - Integer.BYTES; at += Integer.BYTES) {
             int word = bytes.view().getInt(at, LITTLE_ENDIAN) * multiplier;
-            hash = hash * multiplier ^ (word ^ word >>> 24) * multiplier;
+            hash = (hash * multiplier) ^ ((word ^ (word >>> 24)) * multiplier);
         }
         if (at < bytes.length()) {
             for (int i = at; i < bytes.length(); i++) {
-                hash ^= (bytes.array()[i] & 0xFF) << Byte.SIZE * (i - at);
+                hash ^= (bytes.array()[i] & 0xFF) << (Byte.SIZE * (i - at));
             }
             hash *= multiplier;
         }
-        hash = (hash ^ hash >>> 13) * multiplier;
-        return ((hash ^ hash >>> 15) & Integer.MAX_VALUE) % count;
+        hash = (hash ^ (hash >>> 13)) * multiplier;
+        return ((hash ^ (hash >>> 15)) & Integer.MAX_VALUE) % count;
     }
 }
