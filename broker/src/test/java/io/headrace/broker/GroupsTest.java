@@ -138,6 +138,26 @@ class GroupsTest {
         }
     }
 
+    @Test
+    void aQuietStreamLosesNoRecordOnEitherSideOfItsLongGaps() throws IOException {
+        server.start(SOURCES);
+        for (int n = 1; n <= 3; n++) {
+            server.post("other", "0\n".repeat(20_000));
+            server.post("s", Integer.toString(n));
+        }
+
+        try (var consumer = clients().consumer()) {
+            consumer.assign(List.of(FIRST));
+            Map.of(0L, "123", 20_001L, "123", 20_002L, "23", 40_002L, "23", 40_003L, "3", 60_003L, "3")
+                    .forEach((offset, values) -> {
+                        consumer.seek(FIRST, offset);
+                        assertThat(String.join("", next(consumer)))
+                                .as("from %d", offset)
+                                .isEqualTo(values);
+                    });
+        }
+    }
+
     private void fill() throws IOException {
         for (int i = 0; i < 40; i++) {
             server.post("other", "\"" + "x".repeat(10_000) + "\"");

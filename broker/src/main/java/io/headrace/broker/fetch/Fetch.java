@@ -1,11 +1,8 @@
 package io.headrace.broker.fetch;
 
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One fetch, which waits until it has enough records or is told to hurry. Safe for any thread. */
@@ -20,7 +17,7 @@ public final class Fetch {
 
     private final CompletableFuture<Fetch> answer = new CompletableFuture<>();
     private final AtomicBoolean isQueued = new AtomicBoolean();
-    private final Map<String, LongConsumer> watchers = new HashMap<>();
+    private final Runnable waker = this::wake;
     private final Readers readers;
     private final int minBytes;
     private final int maxBytes;
@@ -80,12 +77,12 @@ public final class Fetch {
         }
         try {
             if (read()) {
-                watchers.forEach(readers.consumers.arrivals::unwatch);
+                unwatch();
                 streams.forEach(StreamRead::finish);
                 answer.complete(this);
             }
         } catch (Throwable e) {
-            watchers.forEach(readers.consumers.arrivals::unwatch);
+            unwatch();
             release();
             answer.completeExceptionally(e);
         }
@@ -96,7 +93,8 @@ public final class Fetch {
         boolean isReady = isHurried;
         int bytes = streams.stream().mapToInt(StreamRead::bytes).sum();
         for (StreamRead stream : streams) {
-            watchers.computeIfAbsent(stream.stream, unused -> watch(stream));
+            readers.consumers.arrivals.watch(stream.stream, waker); // First, so that no record comes unnoticed.
+
             int before = stream.bytes();
             isReady |= !stream.read(maxBytes - bytes, bytes == 0);
             bytes += stream.bytes() - before;
@@ -104,12 +102,7 @@ public final class Fetch {
         return isReady || bytes >= minBytes;
     }
 
-    private LongConsumer watch(StreamRead stream) {
-        LongConsumer watcher = earlierSeq -> {
-            stream.noteArrival(earlierSeq);
-            wake();
-        };
-        readers.consumers.arrivals.watch(stream.stream, watcher);
-        return watcher;
+    private void unwatch() {
+        streams.forEach(stream -> readers.consumers.arrivals.unwatch(stream.stream, waker));
     }
 }

@@ -32,8 +32,7 @@ final class StreamCursor implements Closeable {
         this.soughtSeq = seq;
         this.partitioner = consumers.partitions.partitioner(stream);
         this.message = new Message(journalId);
-        this.commits = new CommitCursor(
-                consumers.reader.openAt(JournalBound.atSeq(consumers.ranges.searchFrom(stream, seq)), stream::equals));
+        this.commits = new CommitCursor(consumers.reader.openAt(JournalBound.atSeq(seq), stream::equals));
     }
 
     boolean isJustBefore(String wanted, long seq) {

@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.agrona.CloseHelper;
 import org.apache.kafka.common.errors.ApiException;
@@ -28,23 +27,18 @@ import org.slf4j.LoggerFactory;
  * sequence, so the next fetch can go on with the same cursor. For one thread at a time.
  */
 public final class StreamRead {
-    /** Says that a stream has no record from one sequence until before another. A busy journal then need not be searched for a quiet stream. */
-    public record Gap(long fromSeq, long toSeq) {}
 
     private static final Logger LOG = LoggerFactory.getLogger(StreamRead.class);
 
     /** A fetch ends after this many records, even if they were all for other partitions, so that other consumers get their turn. */
     private static final int MAX_RECORDS = 100_000;
 
-    private static final long NO_ARRIVAL = -1;
-
     public final String stream;
     public final List<PartitionRead> partitions;
 
-    private final AtomicLong beforeArrival = new AtomicLong(NO_ARRIVAL);
     private final Readers readers;
     private final StreamRanges ranges;
-    private final @Nullable Gap known;
+
     private @Nullable PartitionRead[] wanted = {};
     private boolean hasBegun;
     private boolean isCaughtUp;
@@ -53,11 +47,11 @@ public final class StreamRead {
     private long end;
     private int bytes;
 
-    /** Each partition occurs once, and is refused already if it does not exist. {@code known} is from the connection's last fetch. */
-    public StreamRead(String stream, List<PartitionRead> partitions, @Nullable Gap known, Readers readers) {
+    /** Each partition occurs once, and is refused already if it does not exist. */
+    public StreamRead(String stream, List<PartitionRead> partitions, Readers readers) {
         this.stream = stream;
         this.partitions = partitions;
-        this.known = known;
+
         this.readers = readers;
         this.ranges = readers.consumers.ranges;
     }
@@ -69,11 +63,6 @@ public final class StreamRead {
     /** The offset that tells a partition's consumer that it has read everything. */
     public long highWatermark(PartitionRead read) {
         return Math.max(end, read.offset);
-    }
-
-    /** The gap after the stream's last record, if the fetch got that far. */
-    public @Nullable Gap gap() {
-        return isCaughtUp && end > 0 ? new Gap(end, nextSeq) : null;
     }
 
     /** The read that goes on from this finished one, or null if that got to the stream's end or failed. */
@@ -90,7 +79,6 @@ public final class StreamRead {
                                         read.maxBytes,
                                         readers.pool))
                                 .toList(),
-                        null,
                         readers);
     }
 
@@ -102,31 +90,25 @@ public final class StreamRead {
         return bytes;
     }
 
-    /** For any thread: the stream has new records after this sequence. */
-    void noteArrival(long earlierSeq) {
-        beforeArrival.compareAndSet(NO_ARRIVAL, earlierSeq);
-    }
-
     /**
-     * Reads on, and returns whether waiting for new records could add to the answer. Arrivals must be noted from before the first call.
+     * Reads on, and returns whether waiting for new records could add to the answer.
      *
      * @param room the bytes that the answer may still grow by, except that an empty answer takes one record of any size
      */
     boolean read(int room, boolean isAnswerEmpty) {
-        long earlierSeq = beforeArrival.getAndSet(NO_ARRIVAL);
-        long durableSeq = ranges.durableSeq();
+
         end = ranges.end(stream);
         if (!hasBegun) {
-            begin(durableSeq);
-        } else if (isCaughtUp) {
-            nextSeq = Math.max(nextSeq, earlierSeq + 1);
+            begin(ranges.durableSeq());
         }
+        nextSeq = Math.max(nextSeq, Math.min(end, ranges.searchFrom(stream, nextSeq)));
         if (wanted.length > 0 && nextSeq < end) {
             scan(room, isAnswerEmpty);
-            refuseRemoved(); // Retention may have overtaken the cursor.
         }
+        refuseRemoved(); // Retention may have overtaken the read.
+
         isCaughtUp = nextSeq >= end && !hasError();
-        nextSeq = isCaughtUp ? Math.max(nextSeq, durableSeq + 1) : nextSeq;
+
         return isCaughtUp;
     }
 
@@ -166,9 +148,6 @@ public final class StreamRead {
                 wanted[read.partition] = read;
                 nextSeq = Math.min(nextSeq, read.offset);
             }
-        }
-        if (known != null && nextSeq >= known.fromSeq()) {
-            nextSeq = Math.max(nextSeq, known.toSeq());
         }
     }
 

@@ -15,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
 import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
@@ -25,7 +24,6 @@ final class FetchCalls {
     /** More partitions than this wait for the next fetch, in which a client puts them first. */
     private static final int MAX_PARTITIONS = 10_000;
 
-    private final Map<String, StreamRead.Gap> gaps = new ConcurrentHashMap<>();
     private final Broker broker;
     private final ReadAhead readAhead;
 
@@ -51,8 +49,8 @@ final class FetchCalls {
             }
         }
         List<StreamRead> streams = new ArrayList<>();
-        wanted.forEach((stream, reads) ->
-                streams.add(new StreamRead(stream, List.copyOf(reads.values()), gaps.get(stream), broker.readers)));
+        wanted.forEach(
+                (stream, reads) -> streams.add(new StreamRead(stream, List.copyOf(reads.values()), broker.readers)));
         return readAhead.start(new Fetch(streams, request.minBytes(), request.maxBytes(), broker.readers));
     }
 
@@ -68,7 +66,7 @@ final class FetchCalls {
         }
         ByteBuf out = head.writeInt(fetch.streams.size());
         for (StreamRead stream : fetch.streams) {
-            Optional.ofNullable(stream.gap()).ifPresent(gap -> gaps.put(stream.stream, gap));
+
             byte[] name = stream.stream.getBytes(UTF_8);
             out.writeShort(name.length).writeBytes(name).writeInt(stream.partitions.size());
             for (PartitionRead read : stream.partitions) {

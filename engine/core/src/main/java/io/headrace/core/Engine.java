@@ -119,11 +119,11 @@ public final class Engine implements AutoCloseable {
                 new FlowResources(history, Runtime.getRuntime().availableProcessors(), setup.flowBytes(), metrics);
         Sequencer steps = new Sequencer(ring, pool, journal, ledger, setup.durability(), clock, metrics);
         history.beginEpoch(steps.epoch());
-        Arrivals waiting = new Arrivals(ledger, journal.reader().durableSeq());
+        Arrivals waiting = new Arrivals(ledger);
         arrivals = waiting;
         steps.whenDurable(seq -> {
             resources.onDurable(seq);
-            waiting.onDurable(seq);
+            waiting.onDurable();
         });
         sequencer = new SequencerThread(steps, failure::complete);
         compaction = new Compaction(journal.rewriter(), steps::writtenBytes, metrics);

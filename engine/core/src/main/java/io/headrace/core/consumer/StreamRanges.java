@@ -72,8 +72,8 @@ public final class StreamRanges {
     }
 
     /** Where to look for the stream's first record at or after an offset. The open segment has no index that could skip to it. */
-    public long searchFrom(String stream, long offset) throws IOException {
-        return Math.max(Math.max(offset, ledger.earliestSeqOf(stream)), reader.firstSeq());
+    public long searchFrom(String stream, long offset) {
+        return ledger.skipGap(stream, Math.max(offset, Math.max(1, history.firstSeq())));
     }
 
     /** For retention, before it deletes the records through a sequence. It reads them if that is needed to know their streams. */

@@ -59,9 +59,9 @@ public final class Ledger implements JournalState {
         return streams.lastSeqOf(stream);
     }
 
-    /** A sequence before which the stream has no record. It is 0 if none is known. Safe for any thread. */
-    public long earliestSeqOf(String stream) {
-        return streams.earliestSeqOf(stream);
+    /** This sequence or, if the stream is known to have no record there, a later one that is not after its next record. Safe for any thread. */
+    public long skipGap(String stream, long seq) {
+        return streams.skipGap(stream, seq);
     }
 
     /** For the sequencer: whether any of these streams has grown since the last {@link #markDurable}. */

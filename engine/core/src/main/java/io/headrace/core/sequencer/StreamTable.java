@@ -19,11 +19,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The streams that exist, how many records each has had, and where its last one is. One thread writes it, and any may read it. */
 final class StreamTable {
+    /** Reading through fewer sequences than this is about as quick as seeking past them. */
+    private static final long LONG_GAP = 10_000;
+
+    /** A stream has no record between these two sequences. */
+    private record Gap(long afterSeq, long beforeSeq) {}
+
     private static final class StreamTally {
         final String name;
 
-        /** The stream has no record before this sequence. A checkpoint does not keep it. */
-        final long earliestSeq;
+        /** The stream's latest long gap. A checkpoint does not keep it. */
+        volatile Gap gap = new Gap(0, 0);
 
         long appended;
 
@@ -33,9 +39,8 @@ final class StreamTable {
         volatile long durable;
         volatile long lastSeq;
 
-        StreamTally(String name, long earliestSeq) {
+        StreamTally(String name) {
             this.name = name;
-            this.earliestSeq = earliestSeq;
         }
     }
 
@@ -67,12 +72,16 @@ final class StreamTable {
     void add(String stream, long records, int bytes, long fromSeq, long lastSeq) {
         StreamTally tally = tallies.get(stream);
         if (tally == null) {
-            tally = new StreamTally(stream, fromSeq);
+            tally = new StreamTally(stream);
             tallies.put(stream, tally);
             sendersStreams += Names.isReserved(stream) ? 0 : 1;
         }
         if (tally.appended == tally.durable) {
             changed.add(tally);
+        }
+        long afterSeq = Math.max(tally.lastSeq, unknownThroughSeq);
+        if (fromSeq - afterSeq > LONG_GAP) {
+            tally.gap = new Gap(afterSeq, fromSeq);
         }
         tally.appended += records;
         tally.recentBytes += bytes;
@@ -92,9 +101,10 @@ final class StreamTable {
         return tally == null ? 0 : Math.max(tally.lastSeq, unknownThroughSeq);
     }
 
-    long earliestSeqOf(String stream) {
+    long skipGap(String stream, long seq) {
         StreamTally tally = tallies.get(stream);
-        return tally == null || unknownThroughSeq > 0 ? 0 : tally.earliestSeq;
+        Gap gap = tally == null ? null : tally.gap;
+        return gap != null && seq > gap.afterSeq() ? Math.max(seq, gap.beforeSeq()) : seq;
     }
 
     boolean hasRecordsAfter(long seq, Predicate<String> isWanted) {
