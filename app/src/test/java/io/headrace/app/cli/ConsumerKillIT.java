@@ -84,8 +84,10 @@ class ConsumerKillIT {
         Map<Long, String> seen = new TreeMap<>();
         consumers.forEach(consumer -> read(consumer, seen));
         assertThat(acknowledged).hasSize(answers.size());
-        assertThat(acknowledged.keySet().stream().filter(offset -> !seen.containsKey(offset))).as("unseen offsets").isEmpty();
-assertThat(seen).isEqualTo(acknowledged);
+        assertThat(acknowledged.keySet().stream().filter(offset -> !seen.containsKey(offset)))
+                .as("unseen offsets")
+                .isEmpty();
+        assertThat(seen).isEqualTo(acknowledged);
         assertThat(server.values("s")).hasSize(answers.size()).doesNotHaveDuplicates();
         for (int partition = 0; partition < PARTITIONS; partition++) {
             String prefix = partition + " ";
