@@ -30,7 +30,9 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -124,8 +126,11 @@ class ClassPathIT {
         assertThat(server.call("rest", "POST", "/", "1".getBytes(UTF_8)).status())
                 .isEqualTo(200);
         for (String compression : List.of("gzip", "snappy", "lz4", "zstd")) {
-            try (var producer = kafka.producer(Map.of(
-                    "bootstrap.servers", server.address("broker").toString(), "compression.type", compression))) {
+            try (var producer = new KafkaProducer<>(
+                    Map.<String, Object>of(
+                            "bootstrap.servers", server.address("broker").toString(), "compression.type", compression),
+                    new ByteArraySerializer(),
+                    new ByteArraySerializer())) {
                 producer.send(new ProducerRecord<>("produced", "1".getBytes(UTF_8)))
                         .get();
             }

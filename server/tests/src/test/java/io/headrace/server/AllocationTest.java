@@ -149,7 +149,8 @@ class AllocationTest {
     private static Map<Thread, Long> allocated(String threadNames) {
         Map<Thread, Long> bytes = new HashMap<>();
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
-            if (thread.getName().startsWith(threadNames)) {
+            // The status counts backlogs on a thread that comes and goes, and that no record passes.
+            if (thread.getName().startsWith(threadNames) && !thread.getName().endsWith("-backlogs")) {
                 bytes.put(thread, THREADS.getThreadAllocatedBytes(thread.getId()));
             }
         }
