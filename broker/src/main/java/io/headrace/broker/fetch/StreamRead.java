@@ -41,7 +41,7 @@ public final class StreamRead {
 
     private @Nullable PartitionRead[] wanted = {};
     private boolean hasBegun;
-    private boolean isCaughtUp;
+
     private long nextSeq;
     private long start;
     private long end;
@@ -68,7 +68,7 @@ public final class StreamRead {
     /** The read that goes on from this finished one, or null if that got to the stream's end or failed. */
     @Nullable
     StreamRead sequel() {
-        return isCaughtUp || bytes == 0 || hasError()
+        return isCaughtUp() || bytes == 0 || hasError()
                 ? null
                 : new StreamRead(
                         stream,
@@ -107,9 +107,7 @@ public final class StreamRead {
         }
         refuseRemoved(); // Retention may have overtaken the read.
 
-        isCaughtUp = nextSeq >= end && !hasError();
-
-        return isCaughtUp;
+        return isCaughtUp();
     }
 
     /** Moves every partition's consumer past all that was read. */
@@ -124,6 +122,10 @@ public final class StreamRead {
                 }
             }
         }
+    }
+
+    private boolean isCaughtUp() {
+        return nextSeq >= end && !hasError();
     }
 
     private boolean hasError() {

@@ -22,6 +22,7 @@ import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.ListGroupsResponseData;
 import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
+import org.apache.kafka.common.utils.Utils;
 
 /** Lists, describes and deletes groups for admin tools. */
 final class GroupCalls {
@@ -78,8 +79,8 @@ final class GroupCalls {
                                             .setGroupInstanceId(member.join().instanceId())
                                             .setClientId(member.join().clientId())
                                             .setClientHost("/" + member.join().host())
-                                            .setMemberMetadata(MemberCalls.bytes(member.subscription()))
-                                            .setMemberAssignment(MemberCalls.bytes(member.assignment())))
+                                            .setMemberMetadata(Utils.toArray(member.subscription()))
+                                            .setMemberAssignment(Utils.toArray(member.assignment())))
                                     .toList()));
                 })
                 .exceptionally(failure -> new DescribedGroup().setGroupId(name).setErrorCode(Codes.ofGroup(failure)));

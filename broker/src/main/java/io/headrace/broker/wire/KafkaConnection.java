@@ -28,6 +28,7 @@ import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -162,7 +163,7 @@ final class KafkaConnection extends Connection {
     private void take(GrowingBuffer frame) {
         ByteBuffer bytes = frame.bytes().byteBuffer().slice(0, frame.length());
         if (login.awaitsBareToken()) {
-            boolean isKnown = login.authenticate(MemberCalls.bytes(bytes)).errorCode() == 0;
+            boolean isKnown = login.authenticate(Utils.toArray(bytes)).errorCode() == 0;
             expect(
                     completedFuture(Answer.of(isKnown ? Unpooled.copyInt(0) : Unpooled.EMPTY_BUFFER)
                             .asLast(!isKnown)),

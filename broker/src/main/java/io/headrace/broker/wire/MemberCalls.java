@@ -25,6 +25,7 @@ import org.apache.kafka.common.message.LeaveGroupResponseData;
 import org.apache.kafka.common.message.SyncGroupRequestData;
 import org.apache.kafka.common.message.SyncGroupResponseData;
 import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.utils.Utils;
 
 /** Lets consumers join a group, stay in it and leave it. */
 final class MemberCalls {
@@ -90,7 +91,7 @@ final class MemberCalls {
                     .map(member -> new JoinGroupResponseData.JoinGroupResponseMember()
                             .setMemberId(member.id())
                             .setGroupInstanceId(member.join().instanceId())
-                            .setMetadata(bytes(member.subscription())))
+                            .setMetadata(Utils.toArray(member.subscription())))
                     .toList());
         }
         return answer.setGenerationId(generation.number())
@@ -106,7 +107,7 @@ final class MemberCalls {
                         caller,
                         group -> group.sync(
                                 request.memberId(), request.groupInstanceId(), request.generationId(), assignments))
-                .thenApply(assignment -> new SyncGroupResponseData().setAssignment(bytes(assignment)))
+                .thenApply(assignment -> new SyncGroupResponseData().setAssignment(Utils.toArray(assignment)))
                 .exceptionally(failure -> new SyncGroupResponseData().setErrorCode(Codes.ofGroup(failure)));
     }
 
@@ -124,12 +125,6 @@ final class MemberCalls {
                     return completedFuture(new LeaveGroupResponseData());
                 })
                 .exceptionally(failure -> new LeaveGroupResponseData().setErrorCode(Codes.ofGroup(failure)));
-    }
-
-    static byte[] bytes(ByteBuffer buffer) {
-        byte[] bytes = new byte[buffer.remaining()];
-        buffer.get(0, bytes);
-        return bytes;
     }
 
     private <T> CompletableFuture<T> run(String name, Caller caller, Coordinator.Work<T> work) {

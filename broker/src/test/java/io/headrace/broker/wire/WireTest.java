@@ -49,6 +49,7 @@ import org.apache.kafka.common.protocol.MessageUtil;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -127,7 +128,7 @@ class WireTest {
             byte[] frame;
             if (i % 2 == 0) { // The checksum is mended, so that the damage reaches the records.
                 ByteBuffer batch = batch(CompressionType.forId(random.nextInt(5)), i, "{\"a\":[1,2]}", "text");
-                frame = frame(request(withChecksum(mutate(MemberCalls.bytes(batch), 21, random))), PRODUCE_VERSION);
+                frame = frame(request(withChecksum(mutate(Utils.toArray(batch), 21, random))), PRODUCE_VERSION);
             } else {
                 frame = mutate(frame(sample, version), Integer.BYTES, random);
             }

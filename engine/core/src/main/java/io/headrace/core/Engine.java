@@ -119,11 +119,10 @@ public final class Engine implements AutoCloseable {
                 new FlowResources(history, Runtime.getRuntime().availableProcessors(), setup.flowBytes(), metrics);
         Sequencer steps = new Sequencer(ring, pool, journal, ledger, setup.durability(), clock, metrics);
         history.beginEpoch(steps.epoch());
-        Arrivals waiting = new Arrivals(ledger);
-        arrivals = waiting;
+        arrivals = new Arrivals(ledger);
         steps.whenDurable(seq -> {
             resources.onDurable(seq);
-            waiting.onDurable();
+            arrivals.onDurable();
         });
         sequencer = new SequencerThread(steps, failure::complete);
         compaction = new Compaction(journal.rewriter(), steps::writtenBytes, metrics);
