@@ -453,7 +453,7 @@
           <configuration>
             <!-- Failsafe does not obey -DskipTests by itself. -->
             <skipTests>${skipTests}</skipTests>
-            <argLine>"@${root}/bin/jvm.options" -Xmx512m ${test.jit}</argLine>
+            <argLine>"@${root}/bin/jvm.options" -Xmx${test.heap} ${test.jit}</argLine>
             <systemPropertyVariables>
               <headrace.root>${root}</headrace.root>
               <headrace.version>${project.version}</headrace.version>

@@ -9,6 +9,11 @@
   <artifactId>headrace-app</artifactId>
   <description>The command line, the embedding API, and the release with all built-in plugins.</description>
 
+  <properties>
+    <!-- GeneratedRecordsIT holds over 300 MiB of parsed records at a time. -->
+    <test.heap>1g</test.heap>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.headrace</groupId>
