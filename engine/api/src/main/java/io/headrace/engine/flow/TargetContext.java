@@ -3,6 +3,8 @@ package io.headrace.engine.flow;
 import io.headrace.engine.io.Disk;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.TableStatus;
+import io.headrace.engine.value.TextBuffer;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -14,6 +16,25 @@ import org.jspecify.annotations.Nullable;
 public interface TargetContext {
     /** Something that happened, which becomes a record in the stream {@code events.<flow>}. */
     record Event(String type, int version, Map<String, Object> fields) {}
+
+    /**
+     * Bytes by key, on disk, for what a target can work out again from its output. A crash may lose recent writes. For one
+     * thread at a time.
+     */
+    interface Store extends Closeable {
+        /** Appends the key's value to {@code value}, and returns whether there is one. */
+        boolean get(TextBuffer key, TextBuffer value);
+
+        void put(TextBuffer key, TextBuffer value);
+
+        void remove(TextBuffer key);
+
+        /** Removes the entries from one key up to another, which is left out. Keys are in the order of their unsigned bytes. */
+        void removeRange(byte[] from, byte[] to) throws IOException;
+
+        /** Ensures that no crash keeps a later write and loses an earlier one. */
+        void barrier();
+    }
 
     /** The ids that the flow has had, oldest first. The first never changes, so use it as the key of anything stored. */
     List<String> flowIds();
@@ -34,6 +55,15 @@ public interface TargetContext {
 
     /** The server's data folder. A target may keep files of its own below it. */
     Path dataFolder();
+
+    /** A folder that belongs to this target alone. It may not exist yet, and a backup leaves it out. */
+    Path cacheFolder();
+
+    /** Opens the target's store, which is in its {@link #cacheFolder}. The target must close it. */
+    Store openStore() throws IOException;
+
+    /** Whether a position lies in this journal's history. One from before a wipe or a restore may not. */
+    boolean holds(Progress position) throws IOException;
 
     /** The oldest sequence that the journal still has. No rewind goes back further. */
     long firstKeptSeq();

@@ -2,6 +2,7 @@ package io.headrace.core.flow;
 
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.stage.Events;
+import io.headrace.core.state.TargetStore;
 import io.headrace.core.targets.EngineTargetContext;
 import io.headrace.core.targets.Replies;
 import io.headrace.engine.flow.Progress;
@@ -45,6 +46,21 @@ record FlowTargetContext(FlowPlan plan, String id) implements EngineTargetContex
     @Override
     public Path dataFolder() {
         return plan.services().dataFolder();
+    }
+
+    @Override
+    public Path cacheFolder() {
+        return TargetStore.folderOf(dataFolder(), plan.state().key()).resolve(id);
+    }
+
+    @Override
+    public Store openStore() throws IOException {
+        return TargetStore.open(dataFolder(), cacheFolder(), disk());
+    }
+
+    @Override
+    public boolean holds(Progress position) throws IOException {
+        return plan.history().holds(position);
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.headrace.core.journal.Erasure;
 import io.headrace.core.journal.Holds;
 import io.headrace.core.journal.SeqSet;
 import io.headrace.core.state.StateFolder;
+import io.headrace.core.state.TargetStore;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
@@ -29,6 +30,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
+import org.agrona.IoUtil;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -219,6 +221,7 @@ public final class Flows {
         journal.remove(ErrorLog.PREFIX + state.key());
         journal.remove(EventLog.PREFIX + state.key());
         StateFolder.of(services.dataFolder(), state.key(), services.disk()).deleteAll();
+        IoUtil.delete(TargetStore.folderOf(services.dataFolder(), state.key()).toFile(), true);
         for (String name : List.of(StateHistory.PREFIX + state.key(), Ticker.PREFIX + state.key())) {
             if (journal.document(name) != null) {
                 journal.remove(name);

@@ -112,6 +112,14 @@ public final class CachedStore implements StateStore, AutoCloseable {
         dirty.clear();
     }
 
+    /** Writes the changed entries to the store, and forgets all entries. */
+    void empty() {
+        flush();
+        Arrays.fill(slots, 0);
+        end = 1;
+        count = 0;
+    }
+
     /** Frees the arena without writing anything. */
     @Override
     public void close() {
@@ -187,10 +195,7 @@ public final class CachedStore implements StateStore, AutoCloseable {
         int room = Math.max(0, length);
         long size = (long) HEADER_BYTES + key.length() + room;
         if (size > arena.capacity() - end) {
-            flush();
-            Arrays.fill(slots, 0);
-            end = 1;
-            count = 0;
+            empty();
             slot = hash & (slots.length - 1);
             if (size >= arena.capacity()) {
                 return false;

@@ -11,6 +11,7 @@ import org.rocksdb.BloomFilter;
 import org.rocksdb.Checkpoint;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DataBlockIndexType;
+import org.rocksdb.FlushOptions;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
@@ -148,6 +149,7 @@ public final class RocksStore implements StateStore, AutoCloseable {
 
     void removeRange(byte[] from, byte[] to) throws IOException {
         try {
+            writeBatch();
             database.deleteRange(writing, from, to);
         } catch (RocksDBException e) {
             throw failure(folder, e);
@@ -159,6 +161,16 @@ public final class RocksStore implements StateStore, AutoCloseable {
         try (Checkpoint checkpoint = Checkpoint.create(database)) {
             writeBatch();
             checkpoint.createCheckpoint(copy.toString());
+        } catch (RocksDBException e) {
+            throw failure(folder, e);
+        }
+    }
+
+    /** Writes what the database holds in memory to its files. */
+    void save() throws IOException {
+        try (FlushOptions waiting = new FlushOptions().setWaitForFlush(true)) {
+            writeBatch();
+            database.flush(waiting);
         } catch (RocksDBException e) {
             throw failure(folder, e);
         }

@@ -1,5 +1,8 @@
 package io.headrace.plugins.jdbc;
 
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,5 +1,8 @@
 package io.headrace.plugins.jdbc;
 
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.Vendor;
+
 /** One column of a table. */
 public record Column(String name, SqlType type, boolean isKey, boolean isGenerated) {
     /** What to select in MySQL for the exact value. The server would round a float's text, and the driver refuse a zero date. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Inlined;
+import io.headrace.kit.table.Vendor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.headrace.kit.Threads;
 import io.headrace.kit.remote.Remote;
+import io.headrace.kit.table.Vendor;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;

@@ -2,6 +2,7 @@ package io.headrace.plugins.jdbc;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.kit.table.Vendor;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -1,6 +1,7 @@
 package io.headrace.plugins.jdbc;
 
 import io.headrace.kit.config.Relative;
+import io.headrace.kit.table.Vendor;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;

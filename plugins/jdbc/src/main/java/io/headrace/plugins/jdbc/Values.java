@@ -3,6 +3,7 @@ package io.headrace.plugins.jdbc;
 import io.headrace.engine.format.Item;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.JsonText;
+import io.headrace.kit.table.SqlType;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

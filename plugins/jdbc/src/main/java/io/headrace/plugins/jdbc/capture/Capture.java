@@ -2,7 +2,7 @@ package io.headrace.plugins.jdbc.capture;
 
 import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Inlined;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -11,7 +11,7 @@ import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.record.HeaderMapWriter;
-import io.headrace.plugins.jdbc.Notice;
+import io.headrace.kit.table.Notice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;

@@ -2,9 +2,9 @@ package io.headrace.plugins.jdbc.capture;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headrace.kit.table.SqlType;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.SqlType;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.Arrays;

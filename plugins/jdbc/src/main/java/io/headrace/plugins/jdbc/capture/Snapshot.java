@@ -1,7 +1,7 @@
 package io.headrace.plugins.jdbc.capture;
 
+import io.headrace.kit.table.TableName;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.TableName;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

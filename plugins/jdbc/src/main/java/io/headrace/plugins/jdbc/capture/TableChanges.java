@@ -5,7 +5,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.TableStatus;
-import io.headrace.plugins.jdbc.Notice;
+import io.headrace.kit.table.Notice;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -2,8 +2,8 @@ package io.headrace.plugins.jdbc.capture;
 
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.PollingType;
-import io.headrace.plugins.jdbc.Notice;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.Notice;
+import io.headrace.kit.table.TableName;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.TableStatus;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.TableName;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.TableStatus;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
 import java.util.ArrayList;
 import java.util.Collection;

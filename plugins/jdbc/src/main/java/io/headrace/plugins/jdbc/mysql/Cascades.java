@@ -3,9 +3,9 @@ package io.headrace.plugins.jdbc.mysql;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.io.Documents;
-import io.headrace.plugins.jdbc.Notice;
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.Notice;
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.TableName;
 import io.headrace.plugins.jdbc.capture.CapturedTable;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
 import io.headrace.plugins.jdbc.capture.Image;

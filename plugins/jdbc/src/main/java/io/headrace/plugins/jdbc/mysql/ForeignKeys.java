@@ -1,7 +1,7 @@
 package io.headrace.plugins.jdbc.mysql;
 
-import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.capture.TrackedTables;
 import java.sql.SQLException;
 import java.util.ArrayDeque;

@@ -3,12 +3,12 @@ package io.headrace.plugins.jdbc.mysql;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.kit.record.TableAttributes;
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Vendor;
 import io.headrace.plugins.jdbc.capture.CapturedTable;
 import java.io.IOException;
 import java.sql.SQLException;

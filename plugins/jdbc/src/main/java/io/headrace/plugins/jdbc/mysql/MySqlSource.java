@@ -6,7 +6,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.TableStatus;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
 import io.headrace.plugins.jdbc.capture.Capture;
 import io.headrace.plugins.jdbc.capture.CaptureSource;

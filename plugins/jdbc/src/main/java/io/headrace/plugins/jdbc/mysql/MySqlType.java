@@ -4,8 +4,8 @@ import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Database;
-import io.headrace.plugins.jdbc.Vendor;
 import io.headrace.plugins.jdbc.capture.Capture;
 import org.jspecify.annotations.Nullable;
 

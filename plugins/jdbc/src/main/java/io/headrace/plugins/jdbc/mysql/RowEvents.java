@@ -2,7 +2,7 @@ package io.headrace.plugins.jdbc.mysql;
 
 import io.headrace.engine.format.Item;
 import io.headrace.engine.record.Operation;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.TableName;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
 import io.headrace.plugins.jdbc.capture.TableChanges;
 import io.headrace.plugins.jdbc.capture.TrackedTable;

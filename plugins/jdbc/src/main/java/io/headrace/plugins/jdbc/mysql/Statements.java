@@ -1,7 +1,7 @@
 package io.headrace.plugins.jdbc.mysql;
 
+import io.headrace.kit.table.TableName;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.capture.Capture;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
 import io.headrace.plugins.jdbc.capture.ColumnChanges;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.Vendor;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.headrace.plugins.jdbc.mysql;
 
 import io.headrace.engine.io.Documents;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.TableName;
 import io.headrace.plugins.jdbc.capture.ChangeLog;
 import io.headrace.plugins.jdbc.capture.TableChanges;
 import io.headrace.plugins.jdbc.capture.TrackedTable;

@@ -1,6 +1,6 @@
 package io.headrace.plugins.jdbc.mysql;
 
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -3,11 +3,11 @@ package io.headrace.plugins.jdbc.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.kit.record.TableAttributes;
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Vendor;
 import io.headrace.plugins.jdbc.capture.CapturedTable;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;

@@ -3,10 +3,10 @@ package io.headrace.plugins.jdbc.postgres;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.io.Documents;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
-import io.headrace.plugins.jdbc.Vendor;
 import io.headrace.plugins.jdbc.capture.Capture;
 import io.headrace.plugins.jdbc.capture.Snapshot;
 import java.io.IOException;

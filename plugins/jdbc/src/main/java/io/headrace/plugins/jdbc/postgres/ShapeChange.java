@@ -1,6 +1,6 @@
 package io.headrace.plugins.jdbc.postgres;
 
-import io.headrace.plugins.jdbc.SqlType;
+import io.headrace.kit.table.SqlType;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Trees;
-import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.kit.table.Vendor;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

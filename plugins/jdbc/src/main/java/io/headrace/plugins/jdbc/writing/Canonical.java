@@ -1,8 +1,8 @@
 package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.kit.json.JsonSpan;
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.Vendor;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;

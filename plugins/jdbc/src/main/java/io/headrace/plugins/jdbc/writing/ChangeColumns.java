@@ -8,7 +8,7 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Value;
-import io.headrace.plugins.jdbc.SqlType;
+import io.headrace.kit.table.SqlType;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;

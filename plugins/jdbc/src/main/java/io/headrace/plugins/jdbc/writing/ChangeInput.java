@@ -9,7 +9,7 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Operation;
 import io.headrace.kit.record.TableAttributes;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.TableName;
 import java.util.List;
 import java.util.stream.Stream;
 import org.agrona.collections.Int2ObjectHashMap;

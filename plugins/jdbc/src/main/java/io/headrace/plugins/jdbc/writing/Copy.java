@@ -2,7 +2,7 @@ package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.TableStatus;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.TableName;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

@@ -1,22 +1,19 @@
 package io.headrace.plugins.jdbc.writing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Target;
-import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
-import io.headrace.engine.source.TableStatus;
-import io.headrace.kit.Digests;
+import io.headrace.kit.table.Notice;
+import io.headrace.kit.table.RowComparison;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Vendor;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -35,40 +32,28 @@ import org.jspecify.annotations.Nullable;
 final class CopyComparison implements Target.Replica.Comparison {
     /** A table of the copy, and what has been found of it. */
     private static final class Compared {
-        final int number;
+        final RowComparison.Tally tally;
         final TargetTable table;
         final Set<Copy> origins = new LinkedHashSet<>();
         final Set<Column> columns = new LinkedHashSet<>();
-        final List<String> examples = new ArrayList<>();
-        final Map<String, Long> counts = new LinkedHashMap<>();
 
         @Nullable
         List<String> keys;
 
-        boolean mayLack;
-        boolean mayHaveMore;
-
-        Compared(int number, TargetTable table) {
-            this.number = number;
+        Compared(RowComparison.Tally tally, TargetTable table) {
+            this.tally = tally;
             this.table = table;
-            List.of("rows", "different", "missing", "extra", "changing").forEach(name -> counts.put(name, 0L));
         }
     }
 
-    private static final int MAX_EXAMPLES = 100;
-    private static final int MAX_KEY_CHARS = 200;
     private static final int FETCH_ROWS = 1000;
 
-    /** Leaves room for the sum over a million equal rows of a table without a key. */
-    private static final int CHECKSUM_BITS = 42;
-
     private final Map<TableName, Compared> compared = new LinkedHashMap<>();
-    private final MessageDigest digest = Digests.sha256();
     private final TargetSession session;
     private final ChangeInput input;
     private final Destinations destinations;
     private final Set<String> ignored;
-    private final RowLedger ledger;
+    private final RowComparison ledger;
     private @Nullable Copy copy;
     private boolean isPartial;
 
@@ -78,14 +63,14 @@ final class CopyComparison implements Target.Replica.Comparison {
         this.input = input;
         this.destinations = destinations;
         this.ignored = ignored;
-        this.ledger = new RowLedger(session.context.dataFolder());
+        this.ledger = new RowComparison(session.context.dataFolder(), DriverManager::getConnection);
     }
 
     @Override
     public void beginTable(FlowRecord notice, @Nullable FlowRecord probe) throws IOException {
         Copy entry = requireNonNull(input.copyOf(notice));
         copy = entry;
-        isPartial = NoticeHandler.fieldsOf(notice).flag("isPartial");
+        isPartial = Notice.fieldsOf(notice).flag("isPartial");
         entry.keepsDeleted |= probe == null || !session.planner.code(probe).equals(Operation.DELETE.code());
         try {
             for (TableName table : entry.tables) {
@@ -104,8 +89,7 @@ final class CopyComparison implements Target.Replica.Comparison {
             if (table.keys == null) {
                 table.keys = session.planner.keys(table.table, row, session.keepsHistory());
             }
-            table.counts.merge("rows", 1L, Long::sum);
-            add(table, valuesOf(table, row), RowLedger.Side.SOURCE);
+            add(table, valuesOf(table, row), RowComparison.Side.SOURCE);
         } catch (SQLException e) {
             throw failure(e);
         }
@@ -130,7 +114,7 @@ final class CopyComparison implements Target.Replica.Comparison {
             TableRow row = session.planner.rows.read(change);
             Compared table = compared.get(row.table());
             if (table != null) {
-                add(table, valuesOf(table, row), RowLedger.Side.CHANGED);
+                add(table, valuesOf(table, row), RowComparison.Side.CHANGED);
             }
         } catch (SQLException e) {
             throw failure(e);
@@ -144,34 +128,17 @@ final class CopyComparison implements Target.Replica.Comparison {
         List<Compared> tables = compared.values().stream().distinct().toList();
         try {
             for (Compared table : tables) {
-                table.mayHaveMore |= !table.origins.containsAll(
+                table.tally.mayHaveMore |= !table.origins.containsAll(
                         destinations.sharers(table.origins.iterator().next(), table.table.name));
             }
-            Map<Integer, Compared> byNumber =
-                    tables.stream().collect(Collectors.toMap(table -> table.number, table -> table));
-            ledger.forEachDifference((number, key, atSource, inCopy, hasChanged) ->
-                    note(requireNonNull(byNumber.get(number)), key, atSource, inCopy, hasChanged));
+            ledger.settle();
         } catch (SQLException e) {
             throw failure(e);
         }
         List<Map<String, Object>> results = new ArrayList<>();
         for (Compared table : tables) {
             for (Copy origin : table.origins) {
-                boolean isMoving = Set.of(TableStatus.State.LOADING, TableStatus.State.WAITING)
-                        .contains(origin.status().state());
-                Map<String, Object> result = Documents.object(
-                        "source",
-                        origin.source,
-                        "table",
-                        origin.origin.toString(),
-                        "copy",
-                        table.table.name.toString(),
-                        "result",
-                        isMoving ? "changing" : table.examples.isEmpty() ? "equal" : "differs",
-                        "examples",
-                        table.examples);
-                result.putAll(table.counts);
-                results.add(result);
+                results.add(table.tally.result(origin.status(), table.table.name.toString()));
             }
         }
         return results;
@@ -187,12 +154,12 @@ final class CopyComparison implements Target.Replica.Comparison {
         Compared table = compared.get(name);
         if (table == null) {
             TargetTable found = session.tables.get(name);
-            table = compared.computeIfAbsent(found.name, unused -> new Compared(compared.size(), found));
+            table = compared.computeIfAbsent(found.name, unused -> new Compared(ledger.newTally(), found));
             compared.put(name, table);
         }
         if (table.origins.add(requireNonNull(copy))) {
-            table.mayLack |= isPartial;
-            table.mayHaveMore |= copy.keepsDeleted;
+            table.tally.mayLack |= isPartial;
+            table.tally.mayHaveMore |= copy.keepsDeleted;
         }
         return table;
     }
@@ -238,45 +205,20 @@ final class CopyComparison implements Target.Replica.Comparison {
                                         Canonical.of(row, i + 1, columns.get(i).type()))
                                 .ifPresent(value -> values.put(name, value));
                     }
-                    add(table, values, RowLedger.Side.COPY);
+                    add(table, values, RowComparison.Side.COPY);
                 }
             }
         }
         session.sql.commit();
     }
 
-    /** A row without a key is named by all of its values. */
-    private void add(Compared table, Map<String, String> values, RowLedger.Side side) throws SQLException {
+    private void add(Compared table, Map<String, String> values, RowComparison.Side side) throws SQLException {
         List<String> keys = requireNonNullElse(table.keys, List.<String>of()).stream()
                 .map(key -> Optional.ofNullable(table.table.column(key, Map.of()))
                         .map(Column::name)
                         .orElse(key))
                 .toList();
-        String name = (keys.isEmpty() ? values.keySet() : keys)
-                .stream().map(key -> key + " = " + values.get(key)).collect(Collectors.joining(", "));
-        values.forEach((column, value) ->
-                digest.update((column.length() + " " + value.length() + " " + column + value).getBytes(UTF_8)));
-        long checksum = ByteBuffer.wrap(digest.digest()).getLong() >>> (Long.SIZE - CHECKSUM_BITS);
-        ledger.add(
-                table.number,
-                name.length() <= MAX_KEY_CHARS
-                        ? name
-                        : name.substring(0, MAX_KEY_CHARS) + "... "
-                                + TableRowReader.digest(name).substring(0, 16),
-                side,
-                checksum);
-    }
-
-    private static void note(Compared table, String key, long atSource, long inCopy, boolean hasChanged) {
-        String kind =
-                hasChanged ? "changing" : atSource > inCopy ? "missing" : atSource < inCopy ? "extra" : "different";
-        if ((kind.equals("missing") && table.mayLack) || (kind.equals("extra") && table.mayHaveMore)) {
-            return;
-        }
-        table.counts.merge(kind, Math.max(1, Math.abs(atSource - inCopy)), Long::sum);
-        if (!hasChanged && table.examples.size() < MAX_EXAMPLES) {
-            table.examples.add(kind + ": " + key.replaceAll("\\p{Cc}", "?"));
-        }
+        ledger.add(table.tally, keys, values, side);
     }
 
     private IOException failure(SQLException cause) {

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Vendor;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -2,11 +2,11 @@ package io.headrace.plugins.jdbc.writing;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.kit.table.Notice;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Catalog;
-import io.headrace.plugins.jdbc.Notice;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Vendor;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;

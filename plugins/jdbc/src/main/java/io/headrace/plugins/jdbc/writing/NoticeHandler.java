@@ -4,16 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Target;
-import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.TableStatus;
 import io.headrace.kit.record.TableAttributes;
-import io.headrace.plugins.jdbc.Notice;
-import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.kit.table.Notice;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.HashSet;
@@ -44,16 +43,10 @@ final class NoticeHandler {
         this.exact = new ExactChanges(session, copies, destinations);
     }
 
-    static StoredDocument fieldsOf(FlowRecord notice) throws IOException {
-        return new StoredDocument(
-                "The notice at sequence " + notice.seq(),
-                Documents.read(notice.fields().json().toString()));
-    }
-
     void take(Copy copy, FlowRecord notice, @Nullable FlowRecord probe) throws SQLException, IOException {
         TableRowReader rows = session.planner.rows;
         Notice kind = Notice.of(rows.attribute(notice, TYPE)).orElse(null);
-        StoredDocument fields = fieldsOf(notice);
+        StoredDocument fields = Notice.fieldsOf(notice);
         TableRow described = rows.describe(notice, copy.origin);
         boolean passesDeletes = probe != null && session.planner.code(probe).equals(Operation.DELETE.code());
         boolean startsOver = kind == Notice.STARTED && fields.text("kind").equals(TableStatus.Reload.REPLACE.name());

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.flow.Progress;
 import io.headrace.engine.io.StoredDocument;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
-import io.headrace.plugins.jdbc.Vendor;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

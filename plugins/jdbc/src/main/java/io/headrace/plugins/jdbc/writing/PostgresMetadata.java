@@ -5,8 +5,8 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.flow.StageType;
 import io.headrace.engine.record.Route;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Database;
-import io.headrace.plugins.jdbc.Vendor;
 
 /** {@code type: postgres-metadata}. */
 public final class PostgresMetadata extends Described<PostgresMetadata.Config>

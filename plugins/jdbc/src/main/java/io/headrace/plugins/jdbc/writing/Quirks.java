@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.value.FieldType;
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.Vendor;
 import java.math.BigDecimal;
 import java.util.Base64;
 import java.util.Set;

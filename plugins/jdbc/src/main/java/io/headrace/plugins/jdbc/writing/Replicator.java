@@ -4,8 +4,8 @@ import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
-import io.headrace.plugins.jdbc.Notice;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.Notice;
+import io.headrace.kit.table.TableName;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -166,7 +166,7 @@ final class Replicator {
         return new Sequences(session)
                 .carry(
                         copy == null ? null : copy.tables,
-                        NoticeHandler.fieldsOf(notice).objects("sequences"));
+                        Notice.fieldsOf(notice).objects("sequences"));
     }
 
     private boolean takesInput(Copy copy) {

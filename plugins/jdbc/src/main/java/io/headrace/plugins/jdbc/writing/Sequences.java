@@ -3,11 +3,11 @@ package io.headrace.plugins.jdbc.writing;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.io.StoredDocument;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.Database;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Vendor;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.engine.value.FieldType;
-import io.headrace.plugins.jdbc.SqlType;
+import io.headrace.kit.table.SqlType;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

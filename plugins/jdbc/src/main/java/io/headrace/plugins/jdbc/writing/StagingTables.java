@@ -1,10 +1,10 @@
 package io.headrace.plugins.jdbc.writing;
 
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.TableName;
 import io.headrace.plugins.jdbc.TablePattern;
-import io.headrace.plugins.jdbc.Vendor;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

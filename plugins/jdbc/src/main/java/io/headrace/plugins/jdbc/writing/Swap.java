@@ -2,9 +2,9 @@ package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.value.FieldType;
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.Vendor;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

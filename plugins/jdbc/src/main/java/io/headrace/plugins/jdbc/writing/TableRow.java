@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.value.FieldType;
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.TableName;
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

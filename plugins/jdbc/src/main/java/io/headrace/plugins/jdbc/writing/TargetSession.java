@@ -1,10 +1,10 @@
 package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.engine.flow.TargetContext;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.DatabaseWatchdog;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Vendor;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.headrace.plugins.jdbc.writing;
 
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Vendor;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.engine.flow.Outage;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Database;
 import io.headrace.plugins.jdbc.DatabaseWatchdog;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.TableName;
-import io.headrace.plugins.jdbc.Vendor;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.headrace.plugins.jdbc.writing;
 
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.Vendor;
 import java.util.regex.Pattern;
 
 /** A type in a database's own words. Words that came with a record are used only if they are among those known here. */

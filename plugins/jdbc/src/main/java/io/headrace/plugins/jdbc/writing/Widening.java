@@ -1,8 +1,8 @@
 package io.headrace.plugins.jdbc.writing;
 
-import io.headrace.plugins.jdbc.SqlType;
-import io.headrace.plugins.jdbc.SqlType.SqlKind;
-import io.headrace.plugins.jdbc.Vendor;
+import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.SqlType.SqlKind;
+import io.headrace.kit.table.Vendor;
 import org.jspecify.annotations.Nullable;
 
 /** Which wider type can take a column's place without changing any value that it holds. */

@@ -1,5 +1,9 @@
-package io.headrace.plugins.jdbc;
+package io.headrace.kit.table;
 
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.io.StoredDocument;
+import io.headrace.engine.record.FlowRecord;
+import java.io.IOException;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -26,6 +30,13 @@ public enum Notice {
 
     public static Optional<Notice> of(String type) {
         return Stream.of(values()).filter(notice -> notice.type.equals(type)).findFirst();
+    }
+
+    /** A notice's members. */
+    public static StoredDocument fieldsOf(FlowRecord notice) throws IOException {
+        return new StoredDocument(
+                "The notice at sequence " + notice.seq(),
+                Documents.read(notice.fields().json().toString()));
     }
 
     /** The command that loads a table again, for a message. */

@@ -1,4 +1,4 @@
-package io.headrace.plugins.jdbc;
+package io.headrace.kit.table;
 
 import static java.util.Objects.requireNonNullElse;
 

@@ -1,4 +1,4 @@
-package io.headrace.plugins.jdbc;
+package io.headrace.kit.table;
 
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,4 +1,4 @@
-package io.headrace.plugins.jdbc;
+package io.headrace.kit.table;
 
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
