@@ -489,6 +489,7 @@
         <module>plugins/azure</module>
         <module>plugins/enrich</module>
         <module>plugins/ftp</module>
+        <module>plugins/iceberg</module>
         <module>plugins/jms</module>
         <module>plugins/mqtt</module>
         <module>plugins/pubsub</module>

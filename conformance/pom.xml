@@ -98,10 +98,23 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
-    <!-- Built first, so that the tests can load it as a plugin. -->
+    <!-- Built first, so that the tests can load them as plugins. -->
     <dependency>
       <groupId>io.headrace</groupId>
       <artifactId>headrace-enrich</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.headrace</groupId>
+      <artifactId>headrace-iceberg</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>

@@ -86,6 +86,11 @@ final class EraseCommand implements Callable<Integer> {
                     + Terminal.count(copy.texts("files").size(), "file") + ":");
             copy.texts("files").forEach(file -> Commands.OUT.println("  " + file));
             printRemedy(copy);
+        } else if (copy.has("tables")) {
+            Commands.OUT.println(target + " has them in "
+                    + Terminal.count(copy.texts("tables").size(), "table") + ":");
+            copy.texts("tables").forEach(table -> Commands.OUT.println("  " + table));
+            Commands.OUT.println("  Delete their rows there, rewrite the files, and expire the older snapshots.");
         } else if (copy.has("firstSeq")) {
             Commands.OUT.println(target + " may have delivered them, from sequence " + copy.whole("firstSeq")
                     + " on. Remove them at its destination."

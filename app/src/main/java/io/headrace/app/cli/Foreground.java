@@ -9,6 +9,7 @@ import io.headrace.server.config.ServerConfig;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -20,14 +21,18 @@ final class Foreground {
 
     private Foreground() {}
 
-    /** Returns only if the server fails. A signal ends the process from its shutdown hook. */
+    /** Returns only if the server fails. A signal ends the process from its own thread. */
     static int serve(ServerConfig config, @Nullable Supplier<ServerConfig> loader, Disk disk) throws IOException {
         Server server = Server.start(config, disk, InstantSource.system());
-        // Halting is the only way for a hook to choose the status: left alone, SIGTERM gives 143.
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(stop(server)), "headrace-stop"));
-        if (loader != null) {
-            Hangup.on(() -> reload(server));
+        Runnable halt = () -> {
+            synchronized (Foreground.class) { // A second signal waits for the first one's stop.
+                Runtime.getRuntime().halt(stop(server));
+            }
+        };
+        Signals.onStop(status -> halt.run());
+        Runtime.getRuntime().addShutdownHook(new Thread(halt, "headrace-stop"));
+        if (loader != null && !Signals.on("HUP", () -> reload(server))) {
+            LOG.warn("This JVM does not pass SIGHUP on. Reload with 'headrace reload'.");
         }
         LOG.info(
                 "The console is at {}://{}/",
@@ -54,7 +59,14 @@ final class Foreground {
     static int drain(ServerConfig config, boolean closesWindows, Disk disk) throws IOException {
         try (Engine engine = Server.openEngine(config, disk, InstantSource.system())) {
             Runtime.getRuntime().addShutdownHook(new Thread(engine::stopFlows, "headrace-stop"));
-            return engine.drain(closesWindows) ? 0 : Commands.FAILURE;
+            AtomicInteger signalled = new AtomicInteger();
+            Signals.onStop(status -> {
+                signalled.set(status);
+                engine.stopFlows();
+                System.exit(status);
+            });
+            boolean isDrained = engine.drain(closesWindows);
+            return signalled.get() != 0 ? signalled.get() : isDrained ? 0 : Commands.FAILURE;
         }
     }
 

@@ -6,12 +6,14 @@ import static org.awaitility.Awaitility.await;
 
 import io.headrace.app.rig.Child;
 import io.headrace.app.rig.Shell;
+import io.headrace.rig.Lake;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
 import org.awaitility.core.ConditionTimeoutException;
@@ -28,12 +30,14 @@ final class Batch {
     private final Shell shell;
     private final Path folder;
     private final List<Trial> trials;
+    private final Map<String, Lake> lakes;
     private final Dice dice;
     private final List<String> log = new ArrayList<>();
     private final List<String> problems = new ArrayList<>();
     private int nextStep;
 
-    Batch(Shell shell, Path folder, List<Trial> trials) {
+    Batch(Shell shell, Path folder, List<Trial> trials, Map<String, Lake> lakes) {
+        this.lakes = lakes;
         this.shell = shell;
         this.folder = folder;
         this.trials = trials;
@@ -82,7 +86,7 @@ final class Batch {
     }
 
     private void configure() throws IOException {
-        trials.forEach(trial -> trial.createCopies(folder));
+        trials.forEach(trial -> trial.createCopies(folder, lakes));
         Files.writeString(
                 folder.resolve("config.yaml"),
                 "sources:\n" + trials.stream().map(Trial::sourceYaml).collect(joining()) + "flows:\n"

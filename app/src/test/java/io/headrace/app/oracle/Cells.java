@@ -29,7 +29,11 @@ final class Cells {
                     ? "NULL"
                     : "0x" + (bytes == null ? "" : HexFormat.of().formatHex(bytes));
         }
-        String text = row.getString(index);
+        return spell(row.getString(index), type);
+    }
+
+    /** The same for a value as text, with bytes in hex. */
+    static String spell(String text, ColumnType type) {
         if (text == null) {
             return "NULL";
         }
@@ -37,6 +41,7 @@ final class Cells {
             return switch (type) {
                 case SMALLINT, INT, BIGINT, DECIMAL ->
                     new BigDecimal(text).stripTrailingZeros().toPlainString();
+                case BYTES -> "0x" + text;
                 case BOOLEAN ->
                     switch (text) {
                         case "t", "true", "1" -> "true";

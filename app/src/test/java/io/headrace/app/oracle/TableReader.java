@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads whole tables of a source or a copy with plain JDBC. */
-final class TableReader implements AutoCloseable {
+final class TableReader implements CopyReader {
     private final Connection connection;
     private final String prefix;
     private final String mark;
@@ -32,7 +32,8 @@ final class TableReader implements AutoCloseable {
         }
     }
 
-    List<Map<String, String>> rows(String table, List<Column> columns) throws SQLException {
+    @Override
+    public List<Map<String, String>> rows(String table, List<Column> columns) throws SQLException {
         String names =
                 columns.stream().map(column -> mark + column.name() + mark).collect(joining(", "));
         try (Statement statement = connection.createStatement();

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.headrace.app.oracle.Table.Column;
 import io.headrace.rig.Db;
 import io.headrace.rig.DbServer;
+import io.headrace.rig.Lake;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +36,13 @@ final class Trial implements AutoCloseable {
     private final List<String> problems = new ArrayList<>();
     private Workload workload;
 
-    private record Copy(String flow, Db db, Stages stages) {}
+    /** A flow. {@code isWatched} marks one whose copy is cheap to read again and again. */
+    private record Copy(String flow, String target, Stages stages, boolean isWatched, Opener reader) {}
+
+    @FunctionalInterface
+    private interface Opener {
+        CopyReader open() throws SQLException;
+    }
 
     Trial(int seed, Set<Kind> kinds) throws SQLException {
         this.seed = seed;
@@ -51,8 +58,16 @@ final class Trial implements AutoCloseable {
         attempt(() -> workload = new Workload(new Scene(session, seed, kinds, stages.mapsKey()), tally));
     }
 
-    void createCopies(Path folder) {
+    void createCopies(Path folder, Map<String, Lake> lakes) {
         Dice dice = new Dice(seed, "copies");
+        if (!lakes.isEmpty()) {
+            lakes.forEach((name, lake) -> createCopy(name, lake, Stages.NONE));
+            if (stages != Stages.NONE) {
+                String name = dice.pick(List.copyOf(lakes.keySet()));
+                createCopy(name, lakes.get(name), stages);
+            }
+            return;
+        }
         List<String> targets =
                 List.of("POSTGRESQL", dice.pick(DbServer.withBinlog().toList()).name(), "SQLITE");
         // Every source on a server reads its whole binary log, so few copies write to that log.
@@ -63,15 +78,32 @@ final class Trial implements AutoCloseable {
         }
     }
 
+    private void createCopy(String name, Lake lake, Stages between) {
+        String flow = flowId(name, between);
+        copies.add(new Copy(
+                flow,
+                lake.keys() + ", schema: " + flow + ", commitInterval: 300ms",
+                between,
+                between == Stages.NONE,
+                () -> CopyReader.of(lake, flow)));
+    }
+
+    private String flowId(String target, Stages between) {
+        return (id() + "_" + target + (between == Stages.NONE ? "" : "_" + between)).toLowerCase(Locale.ROOT);
+    }
+
     private void createCopy(String target, Stages between, boolean isLogged, Path folder) {
-        String flow = (id() + "_" + target + (between == Stages.NONE ? "" : "_" + between)).toLowerCase(Locale.ROOT);
+        String flow = flowId(target, between);
         Db db = target.equals("SQLITE")
                 ? Db.sqlite(folder.resolve(flow + ".db"))
                 : createDatabase(DbServer.valueOf(target));
+        Db written = db.isMySql() && !isLogged ? new Db(db.url() + "?sessionVariables=sql_log_bin=0", db.user()) : db;
         copies.add(new Copy(
                 flow,
-                db.isMySql() && !isLogged ? new Db(db.url() + "?sessionVariables=sql_log_bin=0", db.user()) : db,
-                between));
+                "type: jdbc, " + written.yaml() + ", drift: true",
+                between,
+                db.isMySql() && between == Stages.NONE,
+                () -> new TableReader(db, source.isPostgres() ? "public" : source.name())));
     }
 
     private Db createDatabase(DbServer on) {
@@ -94,9 +126,8 @@ final class Trial implements AutoCloseable {
 
     String flowsYaml() {
         return copies.stream()
-                .map(copy -> "  %s: {from: %s, stages: [%s], targets: [{type: jdbc, %s, drift: true}]}\n"
-                        .formatted(
-                                copy.flow(), id(), copy.stages().yaml, copy.db().yaml()))
+                .map(copy -> "  %s: {from: %s, stages: [%s], targets: [{%s}]}\n"
+                        .formatted(copy.flow(), id(), copy.stages().yaml, copy.target()))
                 .collect(joining());
     }
 
@@ -113,12 +144,20 @@ final class Trial implements AutoCloseable {
         attempt(() -> session.run("INSERT INTO " + Table.PROGRESS + " VALUES (1, 'a', 'eu')"));
     }
 
-    /** It asks only the MariaDB or MySQL copy, where a connection costs least. */
     boolean hasCaughtUp() {
-        Db copy = copies.stream().map(Copy::db).filter(Db::isMySql).findFirst().orElseThrow();
-        return hasFailed()
-                || (!copy.rows("SHOW TABLES LIKE '" + Table.PROGRESS + "'").isEmpty()
-                        && !copy.rows("SELECT 1 FROM " + Table.PROGRESS).isEmpty());
+        for (Copy copy : copies.stream().filter(Copy::isWatched).toList()) {
+            try (CopyReader reader = copy.reader().open()) {
+                if (reader.rows(
+                                Table.PROGRESS,
+                                List.of(new Column("id", ColumnType.INT, false, false, false, List.of())))
+                        .isEmpty()) {
+                    return hasFailed();
+                }
+            } catch (SQLException notYetCreated) {
+                return hasFailed();
+            }
+        }
+        return true;
     }
 
     /** A seed whose workload has broken takes no more steps, and leaves the rest of its batch running. */
@@ -140,7 +179,7 @@ final class Trial implements AutoCloseable {
                 tables.put(table, original.rows(table.name(), copiedColumns(table)));
             }
             for (Copy copy : copies) {
-                try (TableReader reader = new TableReader(copy.db(), source.isPostgres() ? "public" : source.name())) {
+                try (CopyReader reader = copy.reader().open()) {
                     tables.forEach((table, rows) -> compare(table, copy.stages(), rows, reader)
                             .ifPresent(difference ->
                                     problems.add(copy.flow() + ", table " + table.name() + ": " + difference)));
@@ -149,7 +188,7 @@ final class Trial implements AutoCloseable {
         }
     }
 
-    private Optional<String> compare(Table table, Stages between, List<Map<String, String>> rows, TableReader copy) {
+    private Optional<String> compare(Table table, Stages between, List<Map<String, String>> rows, CopyReader copy) {
         List<Map<String, String>> expected = between.apply(rows);
         try {
             return Difference.between(expected, copy.rows(table.name(), copiedColumns(table)));

@@ -34,11 +34,13 @@ public final class Needs {
             entry("postgres", debian("postgresql")),
             entry("promtool", debian("prometheus")),
             entry("psql", debian("postgresql-client")),
+            entry("pyiceberg", "conda-forge's pyiceberg, with pyarrow, sqlalchemy and polars, on the path"),
             entry("redis-cli", debian("redis-tools")),
             entry("rsyslogd", debian("rsyslog")),
             entry("setpriv", debian("util-linux")),
             entry("ssh-keygen", debian("openssh-client")),
-            entry("sshd", debian("openssh-server")));
+            entry("sshd", debian("openssh-server")),
+            entry("weed", "conda-forge's seaweedfs, on the path"));
 
     private Needs() {}
 

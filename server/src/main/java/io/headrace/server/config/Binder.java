@@ -119,6 +119,7 @@ final class Binder {
                     node, key, "expected one value here. If it starts with a bracket or a brace, put it in quotes.");
             return null;
         }
+        boolean isFilled = false;
         try {
             if (type == Expression.class || type == Condition.class) {
                 return type == Expression.class
@@ -128,9 +129,11 @@ final class Binder {
             String text = Verbatim.class.isAssignableFrom(type)
                     ? scalar.getValue()
                     : Expression.fill(scalar.getValue(), scope);
+            isFilled = true;
             return located(part == null ? Settings.parse(type, text) : Settings.parse(part, text));
         } catch (IllegalArgumentException | HeadraceException e) {
-            boolean isHarmless = (type != Secret.class && !Relative.class.isAssignableFrom(type))
+            boolean isHarmless = isFilled
+                    || (type != Secret.class && !Relative.class.isAssignableFrom(type))
                     || scalar.getValue().matches("\\$\\{(env|runtime):\\w+\\(.*\\)}");
             findings.add(
                     node,

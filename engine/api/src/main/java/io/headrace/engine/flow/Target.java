@@ -191,6 +191,11 @@ public interface Target extends Closeable {
             return List.of();
         }
 
+        /** The same for a target that writes tables. */
+        default List<String> tablesWith(LongPredicate positions) throws IOException {
+            return List.of();
+        }
+
         /** Commits the position that a rewind goes back to. With {@code replace}, it also removes the output after that position. */
         default void rewind(Progress to, boolean replace) throws IOException {
             commit(to, true);

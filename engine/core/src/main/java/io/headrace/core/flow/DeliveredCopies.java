@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 
 /** Finds the targets of one flow that have had some records. It changes nothing. */
 final class DeliveredCopies {
@@ -73,9 +74,15 @@ final class DeliveredCopies {
             return;
         }
         copy.put("firstSeq", firstSeq);
-        List<String> files = target instanceof Target.Replacing replacing
-                ? replacing.filesWith(seq -> read.stream().anyMatch(seqs -> seqs.contains(seq)))
-                : List.of();
+        if (!(target instanceof Target.Replacing replacing)) {
+            return;
+        }
+        LongPredicate isErased = seq -> read.stream().anyMatch(seqs -> seqs.contains(seq));
+        List<String> tables = replacing.tablesWith(isErased);
+        if (!tables.isEmpty()) {
+            copy.put("tables", tables);
+        }
+        List<String> files = replacing.filesWith(isErased);
         if (!files.isEmpty()) {
             copy.put("files", files);
             // A rewind could not write the lines of expired records again, and is refused.

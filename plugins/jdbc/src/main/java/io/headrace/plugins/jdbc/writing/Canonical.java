@@ -2,6 +2,7 @@ package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.kit.json.JsonSpan;
 import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.UnfitValues;
 import io.headrace.kit.table.Vendor;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
@@ -22,10 +23,10 @@ final class Canonical {
     private Canonical() {}
 
     /** A record's value. One that the column cannot hold stays as it is, and so differs from whatever the column has. */
-    static @Nullable String of(Datum datum, SqlType type, JdbcType.UnfitValues unfitValues) {
+    static @Nullable String of(Datum datum, SqlType type, UnfitValues unfitValues) {
         String text = datum.text();
         if (text != null && (!Binding.fits(datum, type) || Quirks.refuse(text, type))) {
-            return unfitValues == JdbcType.UnfitValues.NULLIFY ? null : text;
+            return unfitValues == UnfitValues.NULLIFY ? null : text;
         }
         return spell(Binding.of(datum, type), type);
     }

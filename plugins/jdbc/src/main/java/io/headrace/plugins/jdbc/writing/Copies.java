@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
+import io.headrace.kit.table.CopyPhase;
 import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Catalog;
@@ -84,7 +85,7 @@ final class Copies {
         for (Copy copy : used) {
             String document = new String(StoredDocument.encode(copy.document()), UTF_8);
             if (!document.equals(copy.stored)
-                    && (copy.stored != null || !copy.tables.isEmpty() || copy.phase != Copy.Phase.STREAMING)) {
+                    && (copy.stored != null || !copy.tables.isEmpty() || copy.phase != CopyPhase.STREAMING)) {
                 session.update(
                         copy.stored == null
                                 ? "INSERT INTO " + TABLE + " (progress, target, turn) VALUES (?, ?, 0)"

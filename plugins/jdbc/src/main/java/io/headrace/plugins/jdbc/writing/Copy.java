@@ -2,6 +2,7 @@ package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.TableStatus;
+import io.headrace.kit.table.CopyPhase;
 import io.headrace.kit.table.TableName;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,22 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a target knows of its copy of one source table. It is stored in the target's database, with the position. */
 final class Copy {
-    /** What the target does with the table's records. The names are stored. */
-    enum Phase {
-        STREAMING,
-        /** The first load goes straight into the table. */
-        LOADING,
-        /** A load and its changes go into staging tables, which replace the rows when the load is complete. */
-        STAGED,
-        /** A load will follow, so changes are passed over. */
-        SUSPENDED,
-        /** Changes are applied, and loads are passed over until the operator asks for one. */
-        DIVERGED,
-        /** A change has failed. Everything is passed over until the next load. */
-        STOPPED,
-        DROPPED
-    }
-
     /**
      * A table that takes a load in place of a table of the copy.
      *
@@ -110,7 +95,7 @@ final class Copy {
     @Nullable
     List<String> reactions;
 
-    Phase phase = Phase.STREAMING;
+    CopyPhase phase = CopyPhase.STREAMING;
     TableStatus.Reload loadKind = TableStatus.Reload.AUTOMATIC;
     String loadTime = "";
     long loads;
@@ -153,7 +138,7 @@ final class Copy {
         copy.types.putAll(stored.object("types").asTexts());
         copy.key = stored.text("key");
         copy.reactions = stored.has("reactions") ? stored.texts("reactions") : null;
-        copy.phase = Phase.valueOf(stored.text("phase"));
+        copy.phase = CopyPhase.valueOf(stored.text("phase"));
         copy.loadKind = TableStatus.Reload.valueOf(stored.text("loadKind"));
         copy.loadTime = stored.text("loadTime");
         copy.loads = stored.whole("loads");
@@ -222,26 +207,20 @@ final class Copy {
     }
 
     boolean takesChanges() {
-        return phase != Phase.SUSPENDED && phase != Phase.STOPPED;
+        return phase.takesChanges();
     }
 
-    void enter(Phase next, String why) {
+    void enter(CopyPhase next, String why) {
         phase = next;
         reason = why;
     }
 
     TableStatus status() {
-        TableStatus.State state = switch (phase) {
-            case STREAMING ->
-                isBehind
-                        ? TableStatus.State.WAITING
-                        : warning.isEmpty() ? TableStatus.State.STREAMING : TableStatus.State.DIVERGED;
-            case LOADING, STAGED -> TableStatus.State.LOADING;
-            case SUSPENDED -> TableStatus.State.WAITING;
-            case DIVERGED -> TableStatus.State.DIVERGED;
-            case STOPPED -> TableStatus.State.STOPPED;
-            case DROPPED -> TableStatus.State.DROPPED;
-        };
-        return new TableStatus(source, origin.toString(), state, reason.isEmpty() ? warning : reason, Map.of());
+        return new TableStatus(
+                source,
+                origin.toString(),
+                phase.state(isBehind, !warning.isEmpty()),
+                reason.isEmpty() ? warning : reason,
+                Map.of());
     }
 }

@@ -5,6 +5,7 @@ import io.headrace.engine.flow.Target;
 import io.headrace.engine.source.TableStatus;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.record.TableAttributes;
+import io.headrace.kit.table.CopyPhase;
 import io.headrace.kit.table.Notice;
 import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.Vendor;
@@ -37,7 +38,7 @@ final class Destinations {
             return row.table();
         }
         claim(copy, table, row);
-        if (copy.phase != Copy.Phase.STAGED) {
+        if (copy.phase != CopyPhase.STAGED) {
             return row.table();
         }
         Copy.Staged staged = copy.staged.get(table.name);
@@ -58,7 +59,7 @@ final class Destinations {
     @Nullable
     TableName current(Copy copy, TableName table) {
         Copy.Staged staged = copy.staged.get(table);
-        return copy.phase != Copy.Phase.STAGED ? table : staged == null ? null : staged.staging();
+        return copy.phase != CopyPhase.STAGED ? table : staged == null ? null : staged.staging();
     }
 
     /** Notes that the source table's rows go to this table. Two source tables may share one only if the config says so. */
@@ -82,7 +83,7 @@ final class Destinations {
                                         other.origin,
                                         copy.origin,
                                         table.name,
-                                        other.phase == Copy.Phase.DROPPED
+                                        other.phase == CopyPhase.DROPPED
                                                 ? "The source no longer has the first, so drop or rename its copy."
                                                 : "Give the target a table that tells them apart, such as \"${record:attribute('jdbc.schema')}_${record:attribute('jdbc.tables')}\". Any table setting allows a merge."));
             }
@@ -129,7 +130,7 @@ final class Destinations {
 
     /** Has the source load the table again, unless that would destroy rows. Changes are applied meanwhile. */
     void reload(Copy copy, String cause) throws SQLException, IOException {
-        if (copy.isBehind || copy.phase == Copy.Phase.DIVERGED || !copy.takesChanges()) {
+        if (copy.isBehind || copy.phase == CopyPhase.DIVERGED || !copy.takesChanges()) {
             return;
         }
         String kept = whatIsKept(copy);
@@ -145,7 +146,7 @@ final class Destinations {
     void diverge(Copy copy, String cause, String kept) throws SQLException {
         staging.abandon(copy);
         copy.enter(
-                Copy.Phase.DIVERGED,
+                CopyPhase.DIVERGED,
                 cause + ", and a load would remove " + kept + ". To load it all the same, run "
                         + Notice.reloadCommand(copy.origin) + ".");
     }

@@ -4,6 +4,7 @@ import io.headrace.engine.flow.Progress;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.record.FlowRecord;
+import io.headrace.kit.table.ChangeMode;
 import io.headrace.plugins.jdbc.DatabaseWatchdog;
 import io.headrace.plugins.jdbc.SqlSession;
 import java.io.IOException;
@@ -133,12 +134,12 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Replic
 
     @Override
     public boolean appliesChanges() {
-        return config.mode() != JdbcType.ChangeMode.APPEND;
+        return config.mode() != ChangeMode.APPEND;
     }
 
     @Override
     public List<String> describeReplace(long afterSeq) {
-        return config.mode() == JdbcType.ChangeMode.APPLY
+        return config.mode() == ChangeMode.APPLY
                 ? List.of(
                         "applies the records again, over the rows that are there. A table without a key gets them twice")
                 : List.of("cannot take rows back, so they will be there twice");

@@ -5,6 +5,8 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.kit.table.ChangeMode;
+import io.headrace.kit.table.UnfitValues;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Database;
 import java.time.Duration;
@@ -14,18 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code type: jdbc}. */
 public final class JdbcType extends Described<JdbcType.Config> implements TargetType<JdbcType.Config> {
-    /** What becomes of a change. */
-    public enum ChangeMode {
-        APPLY,
-        APPEND,
-        HISTORY
-    }
-
-    /** What becomes of a value that its column cannot hold. */
-    public enum UnfitValues {
-        FAIL,
-        NULLIFY
-    }
 
     /** What a record without {@code sdc.operation.type} does. */
     public enum DefaultOperation {
@@ -40,10 +30,7 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
             @Setting(doc = "") Database database,
             @Setting(doc = "") Naming naming,
 
-            @Setting(
-                    doc =
-                            "Whether to apply each change to its table, append it to a change table, or keep every version of each row in a history table.",
-                    fallback = "apply")
+            @Setting(doc = ChangeMode.DOC, fallback = "apply")
             ChangeMode mode,
 
             @Setting(
@@ -69,9 +56,7 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
             @Setting(doc = "How long written records may wait for a commit.", fallback = "200ms")
             Duration commitInterval,
 
-            @Setting(
-                    doc = "Whether a value that its column cannot hold fails its record, or is stored as null.",
-                    fallback = "fail")
+            @Setting(doc = UnfitValues.DOC, fallback = "fail")
             UnfitValues unfitValues,
 
             @Setting(

@@ -10,6 +10,7 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
 import io.headrace.engine.source.TableStatus;
 import io.headrace.kit.record.TableAttributes;
+import io.headrace.kit.table.CopyPhase;
 import io.headrace.kit.table.Notice;
 import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.Vendor;
@@ -70,7 +71,7 @@ final class NoticeHandler {
             suspend(copy, fields.text("cause"));
         } else if (kind == Notice.DDL && fields.has("dropped")) {
             staging.abandon(copy);
-            copy.enter(Copy.Phase.DROPPED, "");
+            copy.enter(CopyPhase.DROPPED, "");
         } else if (kind == Notice.DDL
                 && fields.has("exact")
                 && copy.takesChanges()
@@ -109,13 +110,13 @@ final class NoticeHandler {
     }
 
     private void suspend(Copy copy, String cause) throws SQLException {
-        if (copy.phase == Copy.Phase.DIVERGED || (copy.tables.isEmpty() && copy.keepsDeleted)) {
+        if (copy.phase == CopyPhase.DIVERGED || (copy.tables.isEmpty() && copy.keepsDeleted)) {
             return;
         }
         String kept = destinations.whatIsKept(copy);
         if (kept.isEmpty()) {
             staging.abandon(copy);
-            copy.enter(Copy.Phase.SUSPENDED, "");
+            copy.enter(CopyPhase.SUSPENDED, "");
         } else {
             destinations.diverge(copy, cause, kept);
         }
@@ -128,7 +129,7 @@ final class NoticeHandler {
         session.enforcement.forget();
         copy.reactions = notice.texts("reactions");
         copy.isBehind = false;
-        if (kind == TableStatus.Reload.AUTOMATIC && isReload && copy.phase == Copy.Phase.DIVERGED) {
+        if (kind == TableStatus.Reload.AUTOMATIC && isReload && copy.phase == CopyPhase.DIVERGED) {
             return;
         }
         copy.loads++;
@@ -137,34 +138,34 @@ final class NoticeHandler {
         copy.mayRemove = !destinations.picksChanges;
         copy.warning = "";
         copy.isFirstLoad = isReload ? copy.isFirstLoad : copy.tables.isEmpty();
-        copy.enter(isReload ? Copy.Phase.STAGED : Copy.Phase.LOADING, "");
+        copy.enter(isReload ? CopyPhase.STAGED : CopyPhase.LOADING, "");
     }
 
     /** {@code blank} is a row of nulls in the table that the source's rows go to, if that is known without a row. */
     private void finish(Copy copy, @Nullable TableRow blank, TableRow described, String time) throws SQLException {
-        if (copy.phase != Copy.Phase.LOADING && copy.phase != Copy.Phase.STAGED) {
+        if (copy.phase != CopyPhase.LOADING && copy.phase != CopyPhase.STAGED) {
             return;
         }
         if (blank != null && !blank.fields().isEmpty()) {
             prepareWithoutRows(copy, blank, time);
         }
-        for (TableName table : copy.phase == Copy.Phase.STAGED ? List.copyOf(copy.tables) : List.<TableName>of()) {
+        for (TableName table : copy.phase == CopyPhase.STAGED ? List.copyOf(copy.tables) : List.<TableName>of()) {
             if (!copy.staged.containsKey(table)
                     && session.tables.look(table).exists()
                     && !destinations.mayLoad(copy, table)) {
                 break;
             }
         }
-        if (copy.phase == Copy.Phase.DIVERGED) {
+        if (copy.phase == CopyPhase.DIVERGED) {
             return;
         }
-        for (TableName table : copy.phase == Copy.Phase.STAGED ? List.copyOf(copy.tables) : List.<TableName>of()) {
+        for (TableName table : copy.phase == CopyPhase.STAGED ? List.copyOf(copy.tables) : List.<TableName>of()) {
             swap(copy, described.in(table), time);
         }
         copy.staged.clear();
         copy.fits(described);
         copy.isFirstLoad = false;
-        copy.enter(Copy.Phase.STREAMING, copy.isBehind ? copy.reason : "");
+        copy.enter(CopyPhase.STREAMING, copy.isBehind ? copy.reason : "");
     }
 
     /** An empty table is made and reshaped like any other. With stages its columns are not known, so it is only noted. */
@@ -193,8 +194,8 @@ final class NoticeHandler {
         List<Copy> others = destinations.sharers(copy, table);
         boolean areAllLoaded = others.stream()
                 .allMatch(other -> other.target.equals(copy.target)
-                        && (other.phase == Copy.Phase.DROPPED
-                                || (other.phase == Copy.Phase.STAGED
+                        && (other.phase == CopyPhase.DROPPED
+                                || (other.phase == CopyPhase.STAGED
                                         && other.loadKind != TableStatus.Reload.AUTOMATIC)));
         boolean keepsRows = !copy.mayRemove || (copy.loadKind == TableStatus.Reload.REPAIR && copy.keepsDeleted);
         boolean replaces = areAllLoaded && !keepsRows && !emptied.contains(table);

@@ -11,6 +11,7 @@ import io.headrace.engine.record.Operation;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
 import io.headrace.kit.record.TableAttributes;
+import io.headrace.kit.table.ChangeMode;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -49,12 +50,8 @@ final class Planner {
     Planner(JdbcType.Config config, TargetTables tables) {
         this.config = config;
         this.tables = tables;
-        String suffix = switch (config.mode()) {
-            case APPLY -> "";
-            case APPEND -> "__ct";
-            case HISTORY -> "__history";
-        };
-        this.rows = new TableRowReader(config.naming(), config.database().vendor(), suffix);
+
+        this.rows = new TableRowReader(config.naming(), config.database().vendor(), config.mode().suffix);
         this.changeColumns = new ChangeColumns(config.headerPrefix());
         this.defaultCode = config.defaultOperation() == JdbcType.DefaultOperation.UPSERT
                 ? UPSERT
@@ -64,10 +61,7 @@ final class Planner {
     /** Plans a record by itself. Null if there is nothing to do. */
     @Nullable
     RowWrite plan(FlowRecord record) throws SQLException {
-        return plan(
-                record,
-                rows.read(record),
-                new Known(null, config.mode() == JdbcType.ChangeMode.HISTORY, null, () -> {}));
+        return plan(record, rows.read(record), new Known(null, config.mode() == ChangeMode.HISTORY, null, () -> {}));
     }
 
     @Nullable
@@ -137,7 +131,7 @@ final class Planner {
 
     private @Nullable RowWrite planOnce(FlowRecord record, TableRow row, Known known) throws SQLException {
         RowWrites.Rules rules = rules(record.attributes().isChange(), known.onPartialInsert);
-        if (config.mode() == JdbcType.ChangeMode.APPEND) {
+        if (config.mode() == ChangeMode.APPEND) {
             TargetTable table = tables.get(row.table());
             TableRow change =
                     changeColumns.add(record, row, name -> config.drifts() || table.column(name, Map.of()) != null);

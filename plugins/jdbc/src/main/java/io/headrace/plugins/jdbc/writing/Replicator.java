@@ -4,6 +4,7 @@ import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Operation;
+import io.headrace.kit.table.CopyPhase;
 import io.headrace.kit.table.Notice;
 import io.headrace.kit.table.TableName;
 import java.io.IOException;
@@ -115,7 +116,7 @@ final class Replicator {
                 notices.take(copy, notice, probe);
             } catch (RecordFault fault) {
                 copy.enter(
-                        Copy.Phase.STOPPED, fault.getMessage()); // This is stored only if onError lets the flow go on.
+                        CopyPhase.STOPPED, fault.getMessage()); // This is stored only if onError lets the flow go on.
                 setAsideOrThrow(copy, fault);
             }
             session.tables.outdate();
@@ -170,12 +171,12 @@ final class Replicator {
     }
 
     private boolean takesInput(Copy copy) {
-        return (copy.takesChanges() || isBestEffort(copy)) && !(input.isOfLoad && copy.phase == Copy.Phase.DIVERGED);
+        return (copy.takesChanges() || isBestEffort(copy)) && !(input.isOfLoad && copy.phase == CopyPhase.DIVERGED);
     }
 
     /** A history keeps what versions it can until the load that it waits for. Those that no longer fit are lost. */
     private boolean isBestEffort(Copy copy) {
-        return copy.phase == Copy.Phase.SUSPENDED && session.keepsHistory();
+        return copy.phase == CopyPhase.SUSPENDED && session.keepsHistory();
     }
 
     private boolean writeInBulk(FlowRecord record) throws SQLException {
@@ -197,7 +198,7 @@ final class Replicator {
         String code = planner.code(record);
         boolean truncates = code.equals(Operation.TRUNCATE.code());
         copy.keepsDeleted |= input.operation == Operation.DELETE && !code.equals(Operation.DELETE.code());
-        copy.phase = copy.phase == Copy.Phase.DROPPED ? Copy.Phase.STREAMING : copy.phase;
+        copy.phase = copy.phase == CopyPhase.DROPPED ? CopyPhase.STREAMING : copy.phase;
         Former former = formers.stream()
                 .filter(each ->
                         each.piece.equals(record.piece()) && each.row.table().equals(row.table()))
@@ -206,7 +207,7 @@ final class Replicator {
         formers.remove(former);
         TargetTable table = session.tables.get(row.table());
         if (input.layout != null
-                && copy.phase == Copy.Phase.STREAMING
+                && copy.phase == CopyPhase.STREAMING
                 && !table.exists()
                 && copy.tables.contains(table.name)) {
             destinations.reload(copy, "its copy " + table.name + " has been dropped");
@@ -224,7 +225,7 @@ final class Replicator {
                             planner.timeOf(record)));
         } else if (to != null) {
             boolean isReal = copy.tables.contains(to) || to.equals(row.table());
-            boolean isNew = copy.phase == Copy.Phase.STAGED || (copy.phase == Copy.Phase.LOADING && copy.isFirstLoad);
+            boolean isNew = copy.phase == CopyPhase.STAGED || (copy.phase == CopyPhase.LOADING && copy.isFirstLoad);
             prepare(copy, to);
             Planner.Known known = new Planner.Known(
                     former != null
@@ -266,7 +267,7 @@ final class Replicator {
 
     /** A truncate empties every table that the source table's rows go to, unless one has other tables' rows too. */
     private void truncate(Copy copy, Former truncate) throws SQLException {
-        if (input.isOfLoad && copy.phase == Copy.Phase.STAGED) {
+        if (input.isOfLoad && copy.phase == CopyPhase.STAGED) {
             copy.mayRemove = true;
             return;
         }
@@ -393,16 +394,16 @@ final class Replicator {
 
     private boolean setAside(Copy copy, RecordFault fault) {
         // A table that is waiting for a load may no longer fit its changes, and the load makes up for them.
-        if (copy.isBehind && copy.phase != Copy.Phase.STOPPED) {
-            copies.use(copy).phase = Copy.Phase.SUSPENDED;
+        if (copy.isBehind && copy.phase != CopyPhase.STOPPED) {
+            copies.use(copy).phase = CopyPhase.SUSPENDED;
         }
-        if (copy.phase == Copy.Phase.SUSPENDED) {
+        if (copy.phase == CopyPhase.SUSPENDED) {
             return true;
         }
-        if (session.config.setAside() && (copy.phase != Copy.Phase.STOPPED || copy.reason.equals(fault.getMessage()))) {
+        if (session.config.setAside() && (copy.phase != CopyPhase.STOPPED || copy.reason.equals(fault.getMessage()))) {
             copies.use(copy)
                     .enter(
-                            Copy.Phase.STOPPED,
+                            CopyPhase.STOPPED,
                             fault.code() + " - " + fault.getMessage() + " Then run " + Notice.reloadCommand(copy.origin)
                                     + ".");
         }

@@ -4,6 +4,7 @@ import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.UnfitValues;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
 import java.sql.SQLException;
@@ -29,7 +30,7 @@ final class RowWrites {
      * @param isChange whether the row is from another database, whose keys and values must be kept exactly
      * @param onPartialInsert is told if an update finds no row to fill in the columns that it lacks
      */
-    record Rules(boolean drifts, boolean isChange, JdbcType.UnfitValues unfitValues, Runnable onPartialInsert) {}
+    record Rules(boolean drifts, boolean isChange, UnfitValues unfitValues, Runnable onPartialInsert) {}
 
     RowWrites(TargetTable table, TableRow row, Rules rules) {
         if (!table.exists()) {
@@ -272,7 +273,7 @@ final class RowWrites {
 
     private @Nullable Object value(String field, Datum datum, Column column) {
         String text = datum.text();
-        boolean nulls = rules.unfitValues == JdbcType.UnfitValues.NULLIFY && !column.isKey();
+        boolean nulls = rules.unfitValues == UnfitValues.NULLIFY && !column.isKey();
         boolean isRefused = text != null && (rules.isChange || nulls) && Quirks.refuse(text, column.type());
         if (!isRefused && fits(field, datum, column, row, rules.drifts)) {
             return Binding.of(datum, column.type());

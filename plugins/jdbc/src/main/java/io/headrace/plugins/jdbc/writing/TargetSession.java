@@ -1,6 +1,7 @@
 package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.engine.flow.TargetContext;
+import io.headrace.kit.table.ChangeMode;
 import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.DatabaseWatchdog;
@@ -52,7 +53,7 @@ final class TargetSession {
     }
 
     boolean keepsHistory() {
-        return config.mode() == JdbcType.ChangeMode.HISTORY;
+        return config.mode() == ChangeMode.HISTORY;
     }
 
     /** Whether a record's values can decide its table. */
