@@ -2,7 +2,6 @@ package io.headrace.app.oracle;
 
 import io.headrace.app.oracle.Table.Column;
 import io.headrace.engine.io.Documents;
-import io.headrace.plugins.jdbc.Column;
 import io.headrace.rig.Lake;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
