@@ -52,6 +52,7 @@
     <root>${project.basedir}/..</root>
     <kafka.version>4.4.0</kafka.version>
     <aws.version>2.59.7</aws.version>
+    <iceberg.version>1.12.0</iceberg.version>
     <artemis.version>2.57.0</artemis.version>
     <ftpserver.version>1.2.1</ftpserver.version>
     <netty.version>4.2.21.Final</netty.version>

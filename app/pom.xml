@@ -134,6 +134,7 @@
               <outputDirectory>${project.build.directory}</outputDirectory>
               <includes>
                 <include>io/headrace/app/rig/**</include>
+                <include>io/headrace/app/oracle/**</include>
               </includes>
             </configuration>
           </execution>

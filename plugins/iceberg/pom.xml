@@ -10,10 +10,6 @@
   <artifactId>headrace-iceberg</artifactId>
   <description>Apache Iceberg tables, without Spark or Hadoop.</description>
 
-  <properties>
-    <iceberg.version>1.12.0</iceberg.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>blue.strategic.parquet</groupId>

@@ -58,7 +58,8 @@ public final class Compare implements Callable<Integer> {
         REPLICA_OTHERS,
         JOURNAL,
         STATE,
-        PROTOCOL;
+        PROTOCOL,
+        LAKE;
 
         /** Picocli accepts this spelling too. */
         @Override
@@ -85,10 +86,15 @@ public final class Compare implements Callable<Integer> {
             split = ",",
             paramLabel = "PART",
             description =
-                    "Of start, batches, singles, load, one, flow, ship, cluster, console, flows, warm-up, roll, replica, replica-others, journal, logs, state and protocol. The last five run only when they are named.",
+                    "Of start, batches, singles, load, one, flow, ship, cluster, console, flows, warm-up, roll, replica, replica-others, journal, logs, state, protocol and lake. The last six run only when they are named.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
     private Set<TrialGroup> parts = EnumSet.complementOf(EnumSet.of(
-            TrialGroup.REPLICA_OTHERS, TrialGroup.JOURNAL, TrialGroup.LOGS, TrialGroup.STATE, TrialGroup.PROTOCOL));
+            TrialGroup.REPLICA_OTHERS,
+            TrialGroup.JOURNAL,
+            TrialGroup.LOGS,
+            TrialGroup.STATE,
+            TrialGroup.PROTOCOL,
+            TrialGroup.LAKE));
 
     @Option(
             names = "--without",
@@ -125,7 +131,7 @@ public final class Compare implements Callable<Integer> {
             names = "--keys",
             paramLabel = "N",
             description =
-                    "Idempotency keys that the part roll stores first, and the records in a backlog of the part state.")
+                    "Idempotency keys that the part roll stores first, and the records in a backlog of the parts state and lake.")
     private int keys = 1_000_000;
 
     @Option(
@@ -135,6 +141,14 @@ public final class Compare implements Callable<Integer> {
             description = "What the part state measures, of dedupe, count, join, keys and stores.",
             showDefaultValue = CommandLine.Help.Visibility.NEVER)
     private Set<StateTrials.StateKind> stateTrials = EnumSet.allOf(StateTrials.StateKind.class);
+
+    @Option(
+            names = "--lake",
+            split = ",",
+            paramLabel = "TRIAL",
+            description = "What the part lake measures, of append, backlog, keys and read.",
+            showDefaultValue = CommandLine.Help.Visibility.NEVER)
+    private Set<LakeTrials.LakeKind> lakeTrials = EnumSet.allOf(LakeTrials.LakeKind.class);
 
     @Option(
             names = "--journal",
@@ -241,6 +255,9 @@ public final class Compare implements Callable<Integer> {
         if (parts.contains(TrialGroup.LOGS)) {
             LogsTrial.require(logs, this::isWanted);
         }
+        if (parts.contains(TrialGroup.LAKE)) {
+            LakeReader.python();
+        }
         if (measuresSqlite()) {
             InstalledPrograms.postgresFolder();
         }
@@ -326,6 +343,9 @@ public final class Compare implements Callable<Integer> {
         }
         if (parts.contains(TrialGroup.PROTOCOL)) {
             new ProtocolTrial(data, plan, results, this::isWanted).run();
+        }
+        if (parts.contains(TrialGroup.LAKE)) {
+            new LakeTrials(data, loop, plan, results, keys, new Pgbench(replicaRows)).run(lakeTrials);
         }
         if (parts.contains(TrialGroup.REPLICA)) {
             routes.postgresToPostgres(InstalledPrograms.postgresFolder());

@@ -47,6 +47,7 @@ class CompareIT {
                                 && each != Measure.LOGS
                                 && !isOfJournal(each)
                                 && !each.name().startsWith("STATE_")
+                                && !each.name().startsWith("LAKE_")
                                 && !each.name().startsWith("PROTOCOL_"))
                         .flatMap(each -> each.targets.stream())
                         .filter(goal -> !Contenders.KAFKA_DEFAULT.equals(goal.peer()))
@@ -74,6 +75,17 @@ class CompareIT {
         assertThat(results.get("losses"))
                 .singleElement()
                 .satisfies(each -> assertThat(each.get("checked").asLong()).isGreaterThan(10_000));
+    }
+
+    @Test
+    void measuresTheIcebergTarget(@TempDir Path folder) throws Exception {
+        needPostgres();
+        Needs.program("pyiceberg");
+        JsonNode results = compare(folder, "--only=lake", "--keys=2000", "--replica-rows=1000");
+        assertThat(results.get("targets")).hasSize(4);
+        assertThat(results.get("losses"))
+                .singleElement()
+                .satisfies(each -> assertThat(each.get("checked").asLong()).isGreaterThan(20_000));
     }
 
     @Test

@@ -1,0 +1,76 @@
+package io.headrace.compare;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headrace.bench.ChildServer;
+import io.headrace.bench.HeadraceSubject;
+import io.headrace.bench.Run;
+import io.headrace.bench.WireProtocol;
+import io.headrace.bench.Workload;
+import io.netty.channel.EventLoop;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** A server with a 256 MiB heap, whose one flow takes each stream to the Iceberg table of its name. */
+final class LakeServer implements Closeable {
+    private static final Pattern LAG = Pattern.compile("(?m)^headrace_flow_lag\\S* (\\d+)");
+    private static final Pattern WRITTEN = Pattern.compile("(?m)^headrace_flow_records_total\\S* (\\d+)");
+
+    private final EventLoop loop;
+    private final ChildServer child;
+    private final HeadraceSubject admin;
+
+    LakeServer(Path folder, EventLoop loop, String targetKeys) throws IOException {
+        this.loop = loop;
+        this.child = new ChildServer(
+                folder,
+                "256m",
+                "flows: {f: {from: [t, fresh], targets: [{type: iceberg, warehouse: lake, %s}]}}"
+                        .formatted(targetKeys));
+        this.admin = new HeadraceSubject(Contenders.HEADRACE, WireProtocol.HTTP, child);
+    }
+
+    LakeReader reader() {
+        return new LakeReader(child.folder().resolve("lake"));
+    }
+
+    /** Stores records while the flow is paused, and returns the seconds from its resuming until they are committed. */
+    double deliver(String stream, List<String> records) throws IOException, InterruptedException {
+        admin.post("/v1/flows/f/pause");
+        long written = admin.metric(WRITTEN) + records.size();
+        post(stream, records);
+        long started = System.nanoTime();
+        admin.post("/v1/flows/f/resume");
+        JournalServer.await("write its backlog", 20, () -> admin.metric(WRITTEN) >= written);
+        admin.post("/v1/flows/f/pause"); // This commits without waiting for the interval.
+        return (System.nanoTime() - started) / 1e9;
+    }
+
+    /** Sends records to the running flow, and waits for their commit. */
+    void commit(String stream, List<String> records) throws IOException, InterruptedException {
+        post(stream, records);
+        JournalServer.await("commit", 2, () -> admin.metric(LAG) == 0);
+    }
+
+    double residentMebibytes() throws IOException {
+        return new ProcessUsage(child.process()).residentMebibytes();
+    }
+
+    @Override
+    public void close() {
+        child.close();
+    }
+
+    private void post(String stream, List<String> records) throws IOException, InterruptedException {
+        Posts posts = new Posts(
+                stream,
+                Posts.JSON,
+                new Workload(1, 1000, Bodies.CLICK_BYTES),
+                records.stream().map(json -> json.getBytes(UTF_8)).toList());
+        JournalServer.load(child, loop, posts, posts.size(), Run.AT_PEAK, Duration.ofMinutes(3));
+    }
+}

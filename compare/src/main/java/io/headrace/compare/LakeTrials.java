@@ -1,0 +1,240 @@
+package io.headrace.compare;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.netty.channel.EventLoop;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.agrona.IoUtil;
+
+/** The {@code iceberg} target: appending, applying a backlog, many keys, and reading after many commits. pyiceberg checks each table. */
+record LakeTrials(Path folder, EventLoop loop, ComparisonPlan plan, Results results, int records, Pgbench pgbench) {
+    /** One of the trials. */
+    enum LakeKind {
+        APPEND,
+        BACKLOG,
+        KEYS,
+        READ
+    }
+
+    static final String CAPTURE = "Headrace, capture alone";
+    static final String FRESH = "written at once";
+    static final String COMMITTED = "after the commits";
+    private static final String CHECKED = "Headrace, Iceberg tables";
+    private static final String ORDERS = "columns: {at: timestamptz, price: double}";
+    private static final int ROWS_PER_COMMIT = 1000;
+
+    void run(Set<LakeKind> kinds) throws IOException, InterruptedException {
+        for (LakeKind kind : kinds) {
+            switch (kind) {
+                case APPEND -> append();
+                case BACKLOG -> backlog();
+                case KEYS -> keys();
+                case READ -> read();
+            }
+        }
+    }
+
+    /** The flow reads JSON from the journal and commits a table. The bare writer starts with rows, and ends with a synced file. */
+    private void append() throws IOException, InterruptedException {
+        List<LakeOrder> orders =
+                LongStream.range(0, records).mapToObj(id -> LakeOrder.of(id, 0)).toList();
+        List<String> json = orders.stream().map(LakeOrder::json).toList();
+        int rounds = plan.warmUps() + plan.rounds();
+        // Merging the rounds' files is no part of appending.
+        try (LakeServer server = new LakeServer(folder, loop, ORDERS + ", maintain: false")) {
+            for (int round = 0; round < rounds; round++) {
+                double seconds = server.deliver("t", json);
+                if (round >= plan.warmUps()) {
+                    results.add(Measure.LAKE_APPEND, Contenders.HEADRACE, records / seconds);
+                }
+            }
+            results.count(
+                    CHECKED,
+                    server.reader()
+                            .check(
+                                    "default.t",
+                                    "quantity",
+                                    (long) rounds * records,
+                                    rounds
+                                            * orders.stream()
+                                                    .mapToLong(LakeOrder::quantity)
+                                                    .sum()));
+        }
+        Path jars = Path.of(System.getProperty("headrace.launcher")).resolveSibling("../plugins/iceberg/target/lib");
+        String classPath;
+        try (Stream<Path> files = Files.list(jars)) {
+            classPath = files.sorted().map(jar -> jar + ":").collect(Collectors.joining())
+                    + System.getProperty("java.class.path");
+        }
+        try (ServerProcess bare = new ServerProcess(
+                folder.resolve("bare"),
+                List.of(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx2g",
+                        "-XX:+UseSerialGC",
+                        "-cp",
+                        classPath,
+                        BareParquetWriter.class.getName(),
+                        "" + records,
+                        "" + rounds))) {
+            bare.awaitEnd();
+            bare.output()
+                    .lines()
+                    .filter(line -> line.startsWith("seconds "))
+                    .skip(plan.warmUps())
+                    .forEach(line -> results.add(
+                            Measure.LAKE_APPEND,
+                            BareParquetWriter.NAME,
+                            records / Double.parseDouble(line.substring("seconds ".length()))));
+        }
+    }
+
+    /** Both contenders load the tables. In each round, both then take the same backlog with {@code run --once}, timed from the launcher's start. */
+    private void backlog() throws IOException {
+        try (PostgresHost source = new PostgresHost(InstalledPrograms.postgresFolder(), folder, true)) {
+            source.create("shop");
+            source.fill("shop", pgbench);
+            Map<String, Path> contenders = new TreeMap<>(
+                    Map.of(CAPTURE, folder.resolve("capture"), Contenders.HEADRACE, folder.resolve("applied")));
+            for (Path home : contenders.values()) {
+                String id = home.getFileName().toString();
+                Files.writeString(
+                        Files.createDirectories(home).resolve("headrace.yaml"),
+                        "sources: {%s: %s}\n".formatted(id, source.sourceConfig("shop"))
+                                + (id.equals("capture")
+                                        ? ""
+                                        : "flows: {f: {from: applied, targets: [{type: iceberg, warehouse: lake}]}}"));
+                runOnce(home);
+            }
+            for (int round = 1 - Math.min(plan.warmUps(), 1); round <= plan.rounds(); round++) {
+                source.transact("shop", pgbench);
+                source.settle("shop");
+                source.checkpoint();
+                for (Map.Entry<String, Path> contender : contenders.entrySet()) {
+                    double seconds = runOnce(contender.getValue());
+                    if (round > 0) {
+                        results.add(Measure.LAKE_BACKLOG, contender.getKey(), pgbench.transactions() / seconds);
+                    }
+                }
+            }
+            check(source.database("shop"), new LakeReader(folder.resolve("applied/lake")));
+            contenders.values().forEach(home -> IoUtil.delete(home.toFile(), false));
+        }
+    }
+
+    private void check(SqlDatabase source, LakeReader lake) throws IOException {
+        try (Connection connection = source.connect();
+                Statement statement = connection.createStatement()) {
+            for (Map.Entry<String, String> column : Map.of(
+                            "accounts", "abalance", "branches", "bbalance", "tellers", "tbalance", "history", "delta")
+                    .entrySet()) {
+                String table = "public.pgbench_" + column.getKey();
+                try (ResultSet totals =
+                        statement.executeQuery("SELECT count(*), sum(" + column.getValue() + ") FROM " + table)) {
+                    totals.next();
+                    results.count(CHECKED, lake.check(table, column.getValue(), totals.getLong(1), totals.getLong(2)));
+                }
+            }
+        } catch (SQLException e) {
+            throw source.failure(e);
+        }
+    }
+
+    private static double runOnce(Path home) throws IOException {
+        long started = System.nanoTime();
+        try (ServerProcess run = new ServerProcess(
+                home,
+                List.of(
+                        "env",
+                        "JAVA_OPTS=-Xmx256m " + requireNonNullElse(System.getenv("JAVA_OPTS"), ""),
+                        System.getProperty("headrace.launcher"),
+                        "run",
+                        "headrace.yaml",
+                        "--once"))) {
+            run.awaitEnd();
+        }
+        return (System.nanoTime() - started) / 1e9;
+    }
+
+    /** Replaces a tenth of {@code records} rows at random, in a table with that many keys and then with ten times as many. */
+    private void keys() throws IOException, InterruptedException {
+        Random random = new Random(1);
+        BitSet replaced = new BitSet();
+        try (LakeServer server = new LakeServer(folder, loop, "keys: [id]")) {
+            for (int tenth = 1; tenth <= 10; tenth++) {
+                server.deliver(
+                        "t",
+                        IntStream.range((tenth - 1) * records, tenth * records)
+                                .mapToObj(id -> "{\"id\":" + id + ",\"n\":0}")
+                                .toList());
+                for (int round = 0; (tenth == 1 || tenth == 10) && round < plan.rounds(); round++) {
+                    List<String> changes = random.ints(records / 10, 0, tenth * records)
+                            .peek(replaced::set)
+                            .mapToObj(id -> "{\"id\":" + id + ",\"n\":1}")
+                            .toList();
+                    results.add(
+                            Measure.LAKE_KEYS,
+                            tenth == 1 ? StateTrials.FEW_KEYS : StateTrials.MANY_KEYS,
+                            changes.size() / server.deliver("t", changes));
+                }
+            }
+            results.add(Measure.LAKE_RESIDENT, StateTrials.MANY_KEYS, server.residentMebibytes());
+            results.count(CHECKED, server.reader().check("default.t", "n", 10L * records, replaced.cardinality()));
+        }
+    }
+
+    /** In each commit, four rows in five are new, and the others replace earlier ones. */
+    private void read() throws IOException, InterruptedException {
+        Random random = new Random(2);
+        List<LakeOrder> rows = new ArrayList<>();
+        try (LakeServer server = new LakeServer(folder, loop, ORDERS + ", keys: [id], commitInterval: 1ms")) {
+            for (int commit = 0; commit < Math.max(1, records / ROWS_PER_COMMIT); commit++) {
+                List<String> changes = new ArrayList<>();
+                for (int i = 0; i < ROWS_PER_COMMIT; i++) {
+                    int id = i % 5 == 4 ? random.nextInt(rows.size()) : rows.size();
+                    LakeOrder order = LakeOrder.of(id, commit);
+                    if (id < rows.size()) {
+                        rows.set(id, order);
+                    } else {
+                        rows.add(order);
+                    }
+                    changes.add(order.json());
+                }
+                server.commit("t", changes);
+            }
+            server.deliver("fresh", rows.stream().map(LakeOrder::json).toList());
+            results.count(
+                    CHECKED,
+                    server.reader()
+                            .check(
+                                    "default.t",
+                                    "quantity",
+                                    rows.size(),
+                                    rows.stream().mapToLong(LakeOrder::quantity).sum()));
+            List<Long> nanos = server.reader().timeReads(plan.warmUps() + plan.rounds(), "default.t", "default.fresh");
+            for (int i = 4 * plan.warmUps(); i < nanos.size(); i++) {
+                results.add(
+                        i % 4 < 2 ? Measure.LAKE_READ : Measure.LAKE_READ_POLARS,
+                        i % 2 == 0 ? COMMITTED : FRESH,
+                        nanos.get(i) / 1e6);
+            }
+        }
+    }
+}
