@@ -1,5 +1,6 @@
 package io.headrace.app.oracle;
 
+import java.util.Locale;
 import io.headrace.app.oracle.Table.Column;
 import io.headrace.engine.io.Documents;
 import io.headrace.rig.Lake;
@@ -21,7 +22,7 @@ interface CopyReader extends AutoCloseable {
             String names = Documents.write(columns.stream().map(Column::name).toList());
             try {
                 return lake.ask(
-                                namespace + "." + table,
+                                namespace + "." + table.toLowerCase(Locale.ROOT).replace(' ', '_'),
                                 "table.scan(selected_fields=" + names + ").to_arrow().to_pylist()")
                         .valueStream()
                         .map(found -> {

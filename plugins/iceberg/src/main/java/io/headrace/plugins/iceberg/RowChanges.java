@@ -48,7 +48,7 @@ final class RowChanges {
         if (keys.length == 0) {
             if (isUpdate) {
                 Row old = oldRow(
-                        columns, former != null ? former : record.attributes().before(before) ? before : null);
+                        columns, former != null ? former : before(record), layout);
                 table.pending().removeLike(old, when);
                 row.fill(old).fill(null);
             }
@@ -60,7 +60,7 @@ final class RowChanges {
         }
         Row old = !isUpdate
                 ? null
-                : former != null ? reader.readOld(columns, former) : oldKey(record, layout, keys, columns);
+                : former != null ? reader.readOld(columns, former, layout) : oldKey(record, layout, keys, columns);
         for (int i = 0; old != null && i < keys.length; i++) {
             row.values[keys[i]] = row.values[keys[i]] == Row.UNSENT ? old.values[keys[i]] : row.values[keys[i]];
             old.values[keys[i]] = old.values[keys[i]] == Row.UNSENT ? row.values[keys[i]] : old.values[keys[i]];
@@ -72,21 +72,16 @@ final class RowChanges {
     void delete(LakeTable table, FlowRecord record, Layout layout, @Nullable Fields former, Moment when)
             throws IOException {
         requireUnmasked(record.fields(), layout);
-        remove(
-                table,
-                former == null && layout.keys().isEmpty() && record.attributes().before(before)
-                        ? before
-                        : record.fields(),
-                layout,
-                when);
+        Fields old = former == null && layout.keys().isEmpty() ? before(record) : null;
+ remove(table, old != null ? old : record.fields(), layout, when);
     }
 
     void remove(LakeTable table, Fields row, Layout layout, Moment when) throws IOException {
         int[] keys = keysOf(table, layout);
         if (keys.length == 0) {
-            table.pending().removeLike(oldRow(table.columns(), row), when);
+            table.pending().removeLike(oldRow(table.columns(), row, layout), when);
         } else {
-            table.pending().remove(keyOf(reader.readOld(table.columns(), row), keys, table.columns(), layout), when);
+            table.pending().remove(keyOf(reader.readOld(table.columns(), row, layout), keys, table.columns(), layout), when);
             table.state.removedKeys++;
         }
     }
@@ -116,8 +111,17 @@ final class RowChanges {
                         + ", and the record has no such value that fits the table. Set the field, or the target's keys.");
     }
 
-    private Row oldRow(Columns columns, @Nullable Fields fields) {
-        Row old = fields == null ? columns.blank(true) : reader.readOld(columns, fields);
+    /** A change's old row, with the types that its fields have now. */
+    private @Nullable Fields before(FlowRecord record) {
+        if (!record.attributes().before(before)) {
+            return null;
+        }
+        before.notes().putAll(record.fields().notesBelow(FieldPath.ROOT, FieldPath.ROOT));
+        return before;
+    }
+
+    private Row oldRow(Columns columns, @Nullable Fields fields, Layout layout) {
+        Row old = fields == null ? columns.blank(true) : reader.readOld(columns, fields, layout);
         if (Stream.of(old.values).allMatch(value -> value == Row.UNSENT)) {
             throw new RecordFault(
                     "KEY_MISSING",
@@ -131,7 +135,8 @@ final class RowChanges {
         Row old = null;
         for (int i = 0; i < keys.length; i++) {
             if (record.attribute(layout.keysBefore().get(i), scratch).isNull()) {
-                return record.attributes().before(before) ? reader.readOld(columns, before) : null;
+                Fields row = before(record);
+ return row == null ? null : reader.readOld(columns, row, layout);
             }
             String was = scratch.string();
             if (!was.equals(addressing.attribute(record, layout.keysAfter().get(i)))) {

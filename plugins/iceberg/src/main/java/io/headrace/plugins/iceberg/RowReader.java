@@ -1,5 +1,7 @@
 package io.headrace.plugins.iceberg;
 
+import io.headrace.engine.value.FieldType;import io.headrace.engine.value.FieldPath;
+
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.ErrorCode;
@@ -89,7 +91,14 @@ final class RowReader {
     }
 
     /** Reads a row that is only to be looked for. The columns that it lacks are unsent, and a value that no row can have is null. */
-    Row readOld(Columns columns, Fields row) {
+    Row readOld(Columns columns, Fields row, Layout layout) {
+        if (columns.needsNotes) { // An old row has no notes that would tell its Base64 from text.
+            layout.types().forEach((name, type) -> {
+                if (type.typeId() == Type.TypeID.BINARY) {
+                    row.setType(FieldPath.ROOT.child(name), FieldType.BYTE_ARRAY);
+                }
+            });
+        }
         return columns.read(cursor.wrap(row), columns.blank(true), IGNORE);
     }
 

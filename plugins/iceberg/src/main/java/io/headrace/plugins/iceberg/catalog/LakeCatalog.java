@@ -1,4 +1,5 @@
 package io.headrace.plugins.iceberg.catalog;
+import org.apache.iceberg.exceptions.ServiceFailureException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -90,6 +91,8 @@ public final class LakeCatalog implements AutoCloseable {
             return null;
         } catch (BadRequestException e) {
             throw refusal(name, e);
+        } catch (ServiceFailureException e) {
+            throw failure(name, e);
         }
     }
 
@@ -110,6 +113,8 @@ public final class LakeCatalog implements AutoCloseable {
             return table.create();
         } catch (BadRequestException e) {
             throw refusal(name, e);
+        } catch (ServiceFailureException e) {
+            throw failure(name, e);
         }
     }
 
@@ -132,6 +137,11 @@ public final class LakeCatalog implements AutoCloseable {
                 "TABLE_NAME_INVALID",
                 "The catalog refuses the table " + Names.quote(name.toString()) + ": " + cause.getMessage()
                         + ". Set the target's table and schema.");
+    }
+
+    /** Some servers report a name that they do not allow as a fault of their own. */
+    private static IOException failure(TableName name, ServiceFailureException cause) {
+        return new Remote.Trouble("it fails on the table " + Names.quote(name.toString()) + " (" + cause.getMessage() + "). If it does not allow that name, set the target's table and schema.");
     }
 
     private @Nullable String explain(Throwable failure) {
