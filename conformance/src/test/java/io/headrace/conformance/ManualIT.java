@@ -1,5 +1,6 @@
 package io.headrace.conformance;
 
+import io.headrace.rig.Lake;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -186,8 +187,11 @@ class ManualIT {
             }
         }
         if (config.contains(":5432")) {
-            DbServer.POSTGRESQL.admin().run("CREATE DATABASE shop", "CREATE DATABASE replica");
+            Pattern.compile(":5432/(\\w+)").matcher(config).results().forEach(database -> DbServer.POSTGRESQL.admin().run("CREATE DATABASE " + database.group(1)));
             replacements.put("5432", "" + DbServer.POSTGRESQL.port());
+        }
+        if (config.contains("iceberg")) {
+            replacements.put("python -", Lake.python() + " -");
         }
         if (config.contains(":1883")) {
             mosquitto = daemon(1883);
