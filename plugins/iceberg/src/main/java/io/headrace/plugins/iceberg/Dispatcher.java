@@ -46,14 +46,15 @@ final class Dispatcher {
 
     void write(FlowRecord record) throws IOException {
         Addressing.Action action = addressing.actionOf(record);
-        TableName name = addressing.tableOf(record);
+        TableAttributesReader.Said said = addressing.read(record, input.isAsCaptured());
+        TableName name = addressing.tableOf(record, said);
         Moment moment = reader.headers.momentOf(record);
         Former former = takeFormer(name, record.piece());
         if (action == Addressing.Action.TRUNCATE) {
             truncate(name, moment);
             return;
         }
-        Layout layout = addressing.layoutOf(record);
+        Layout layout = said.layout();
         boolean mayBeMapped = input.origin == null || input.passage == Target.Replica.Passage.MAPPED;
         LakeTable table = tables.find(name);
         if (table == null && action != Addressing.Action.DELETE) {

@@ -1,5 +1,6 @@
 package io.headrace.plugins.iceberg;
 
+import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.record.ChangeHeader;
@@ -34,6 +35,8 @@ final class InputChange {
     private final Value scratch = new Value();
     private final Addressing addressing;
     private final TargetContext context;
+    private String source = "";
+    private boolean isCapturing;
 
     InputChange(Addressing addressing, TargetContext context) {
         this.addressing = addressing;
@@ -42,7 +45,14 @@ final class InputChange {
 
     void read(FlowRecord received, Target.Replica.Passage through) {
         passage = through;
-        origin = received.attributes().isChange() ? addressing.originOf(received) : null;
+        origin = null;
+        if (received.attributes().isChange()) {
+            if (!received.source().equals(source)) {
+                source = received.source();
+                isCapturing = context.isCapturing(source);
+            }
+            origin = originOf(received);
+        }
         if (origin == null) {
             operation = Operation.INSERT;
             isOfLoad = false;
@@ -53,15 +63,29 @@ final class InputChange {
         isOfLoad = (operation == Operation.LOAD
                         || (operation == Operation.TRUNCATE
                                 && received.ownHeaders().get(ChangeHeader.Q_H_STREAM_POSITION.storedName()) == null))
-                && context.isCapturing(received.source());
+                && isCapturing;
         mayLackValues = operation == Operation.UPDATE
                 && through != Target.Replica.Passage.WHOLE
-                && context.isCapturing(received.source())
-                && fieldCount(received) < addressing.layoutOf(received).types().size();
+                && isCapturing
+                && fieldCount(received)
+                        < addressing.read(received, true).layout().types().size();
         Long start = received.attributes().isContinued()
                 ? openTransactions.putIfAbsent(received.stream(), received.position())
                 : openTransactions.remove(received.stream());
         transactionSeq = start != null ? start : received.position();
+    }
+
+    /** Whether the records that are made of the input have its attributes. */
+    boolean isAsCaptured() {
+        return origin != null && isCapturing && passage != Target.Replica.Passage.MAPPED;
+    }
+
+    private @Nullable Origin originOf(FlowRecord received) {
+        try {
+            return addressing.read(received, isCapturing).origin();
+        } catch (RecordFault reportedByTheWrite) {
+            return null;
+        }
     }
 
     private int fieldCount(FlowRecord received) {

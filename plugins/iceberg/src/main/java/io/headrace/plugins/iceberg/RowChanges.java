@@ -47,8 +47,7 @@ final class RowChanges {
         int[] keys = keysOf(table, layout);
         if (keys.length == 0) {
             if (isUpdate) {
-                Row old = oldRow(
-                        columns, former != null ? former : before(record), layout);
+                Row old = oldRow(columns, former != null ? former : before(record), layout);
                 table.pending().removeLike(old, when);
                 row.fill(old).fill(null);
             }
@@ -73,7 +72,7 @@ final class RowChanges {
             throws IOException {
         requireUnmasked(record.fields(), layout);
         Fields old = former == null && layout.keys().isEmpty() ? before(record) : null;
- remove(table, old != null ? old : record.fields(), layout, when);
+        remove(table, old != null ? old : record.fields(), layout, when);
     }
 
     void remove(LakeTable table, Fields row, Layout layout, Moment when) throws IOException {
@@ -81,7 +80,8 @@ final class RowChanges {
         if (keys.length == 0) {
             table.pending().removeLike(oldRow(table.columns(), row, layout), when);
         } else {
-            table.pending().remove(keyOf(reader.readOld(table.columns(), row, layout), keys, table.columns(), layout), when);
+            table.pending()
+                    .remove(keyOf(reader.readOld(table.columns(), row, layout), keys, table.columns(), layout), when);
             table.state.removedKeys++;
         }
     }
@@ -136,7 +136,7 @@ final class RowChanges {
         for (int i = 0; i < keys.length; i++) {
             if (record.attribute(layout.keysBefore().get(i), scratch).isNull()) {
                 Fields row = before(record);
- return row == null ? null : reader.readOld(columns, row, layout);
+                return row == null ? null : reader.readOld(columns, row, layout);
             }
             String was = scratch.string();
             if (!was.equals(addressing.attribute(record, layout.keysAfter().get(i)))) {

@@ -1,7 +1,5 @@
 package io.headrace.plugins.iceberg;
 
-import io.headrace.engine.value.FieldType;import io.headrace.engine.value.FieldPath;
-
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.ErrorCode;
@@ -9,6 +7,8 @@ import io.headrace.engine.HeapShare;
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.value.FieldPath;
+import io.headrace.engine.value.FieldType;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Trees;

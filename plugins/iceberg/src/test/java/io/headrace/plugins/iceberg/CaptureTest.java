@@ -62,7 +62,12 @@ class CaptureTest extends LakeTest {
 
     @Test
     void aRowWithoutAKeyIsFoundByItsBytes() throws IOException {
-        capture(DbServer.POSTGRESQL, "", "CREATE TABLE t (n int, b bytea)", "ALTER TABLE t REPLICA IDENTITY FULL", "INSERT INTO t VALUES (1, '\\x00ff'), (1, '\\x01')");
+        capture(
+                DbServer.POSTGRESQL,
+                "",
+                "CREATE TABLE t (n int, b bytea)",
+                "ALTER TABLE t REPLICA IDENTITY FULL",
+                "INSERT INTO t VALUES (1, '\\x00ff'), (1, '\\x01')");
         lake.awaitRows("t", "{'n':1,'b':'00ff'}", "{'n':1,'b':'01'}");
         source.run("UPDATE t SET n = 2 WHERE b = '\\x00ff'", "DELETE FROM t WHERE b = '\\x01'");
 

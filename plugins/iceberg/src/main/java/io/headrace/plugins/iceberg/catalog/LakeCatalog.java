@@ -1,5 +1,4 @@
 package io.headrace.plugins.iceberg.catalog;
-import org.apache.iceberg.exceptions.ServiceFailureException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -32,6 +31,7 @@ import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.exceptions.ServiceFailureException;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.rest.RESTClient;
@@ -141,7 +141,8 @@ public final class LakeCatalog implements AutoCloseable {
 
     /** Some servers report a name that they do not allow as a fault of their own. */
     private static IOException failure(TableName name, ServiceFailureException cause) {
-        return new Remote.Trouble("it fails on the table " + Names.quote(name.toString()) + " (" + cause.getMessage() + "). If it does not allow that name, set the target's table and schema.");
+        return new Remote.Trouble("it fails on the table " + Names.quote(name.toString()) + " (" + cause.getMessage()
+                + "). If it does not allow that name, set the target's table and schema.");
     }
 
     private @Nullable String explain(Throwable failure) {

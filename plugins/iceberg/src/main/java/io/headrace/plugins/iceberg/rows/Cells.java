@@ -3,6 +3,7 @@ package io.headrace.plugins.iceberg.rows;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.TextBuffer;
+import io.headrace.engine.value.Trees;
 import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.schema.Exact;
 import java.math.BigDecimal;
@@ -13,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.transforms.Transforms;
@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** Takes a field's value as a column's type. Whatever would have to be rounded, cut or guessed is a {@link RecordFault}. */
 public final class Cells {
     private static final long MICROS_PER_SECOND = 1_000_000;
-    private static final Pattern OTHER_OFFSET = Pattern.compile("T.*[-+](?!00:?00$)[\\d:]+$");
 
     private Cells() {}
 
@@ -143,10 +142,14 @@ public final class Cells {
     }
 
     private static long timestamp(Types.TimestampType type, JsonCursor cell) {
-        if (!type.shouldAdjustToUTC() && OTHER_OFFSET.matcher(cell.text()).find()) {
+        if (!type.shouldAdjustToUTC() && hasOtherOffset(cell.text())) {
             throw cell.mismatch("a time without a zone");
         }
         return Exact.moment(cell, MICROS_PER_SECOND);
+    }
+
+    private static boolean hasOtherOffset(String time) {
+        return Trees.hasOffset(time) && !time.matches(".*(Z|[-+]00:?00)");
     }
 
     private static Row struct(Types.StructType type, JsonCursor cell) {

@@ -47,11 +47,20 @@ public final class Row implements StructLike {
 
     /** About how much of the heap the row takes. */
     public long heapBytes() {
-        return bytesOf(this);
+        long bytes = OBJECT_BYTES;
+        for (Object value : values) {
+            bytes += bytesOf(value);
+        }
+        return bytes;
     }
 
     private static long bytesOf(@Nullable Object value) {
         long bytes = OBJECT_BYTES;
+        if (value == null
+                || value instanceof Number
+                || value instanceof Boolean) { // A failed test for an interface is slow.
+            return bytes;
+        }
         if (value instanceof String text) {
             bytes += OBJECT_BYTES + text.length();
         } else if (value instanceof ByteBuffer buffer) {

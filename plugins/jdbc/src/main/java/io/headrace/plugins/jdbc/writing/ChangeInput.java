@@ -8,11 +8,12 @@ import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.Operation;
+import io.headrace.kit.record.HeaderMemo;
 import io.headrace.kit.record.TableAttributes;
 import io.headrace.kit.table.TableName;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.Stream;
-import org.agrona.collections.Int2ObjectHashMap;
+import java.util.Map;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class ChangeInput {
     /** The attributes that the captured records of one table share, and what the target has worked out from them. */
     static final class Layout {
-        final HeaderMap attributes;
+
         final Copy copy;
         final List<UnsafeBuffer[]> keyAttributes;
 
@@ -33,10 +34,7 @@ final class ChangeInput {
 
         long version = -1;
 
-        private Layout(HeaderMap shared, Copy copy, List<String> keys) {
-            byte[] bytes = new byte[shared.length()];
-            shared.bytes().getBytes(shared.offset(), bytes);
-            this.attributes = new HeaderMap().wrap(new UnsafeBuffer(bytes), 0, bytes.length);
+        private Layout(Copy copy, List<String> keys) {
             this.copy = copy;
             this.keyAttributes = keys.stream()
                     .map(key -> new UnsafeBuffer[] {
@@ -50,7 +48,6 @@ final class ChangeInput {
     private static final UnsafeBuffer POSITION = name(ChangeHeader.Q_H_STREAM_POSITION.storedName());
     private static final AttributeName SCHEMA = new AttributeName(TableAttributes.SCHEMA);
     private static final AttributeName TABLE = new AttributeName(TableAttributes.TABLE);
-    private static final int MAX_LAYOUTS = 4096;
 
     /** The entry of the record's table, or null for a record that is no change of a named table. */
     @Nullable
@@ -65,14 +62,13 @@ final class ChangeInput {
     /** Whether the record is a row of a load, or the truncate that opens one. */
     boolean isOfLoad;
 
-    private final Int2ObjectHashMap<List<Layout>> byLength = new Int2ObjectHashMap<>();
+    private final Map<String, HeaderMemo<Layout>> bySource = new HashMap<>();
     private final Copies copies;
     private final TableRowReader rows;
     private final TargetContext context;
     private String lastSource = "";
     private boolean isCapturing;
     private long lastStamp;
-    private int layouts;
 
     ChangeInput(Copies copies, TableRowReader rows, TargetContext context) {
         this.copies = copies;
@@ -145,25 +141,17 @@ final class ChangeInput {
     }
 
     private @Nullable Layout layoutOf(FlowRecord received, HeaderMap shared) {
-        List<Layout> alike = byLength.getOrDefault(shared.length(), List.of());
-        for (int i = 0; i < alike.size(); i++) {
-            if (alike.get(i).attributes.hasSameBytes(shared)
-                    && alike.get(i).copy.source.equals(lastSource)) {
-                return alike.get(i);
-            }
+        HeaderMemo<Layout> layouts = bySource.computeIfAbsent(lastSource, unused -> new HeaderMemo<>());
+        Layout known = layouts.get(shared);
+        if (known != null) {
+            return known;
         }
         Copy entry = copyOf(received);
         if (entry == null || shared.get(TableAttributes.TYPES) == null) {
             return null;
         }
-        if (++layouts == MAX_LAYOUTS) {
-            byLength.clear();
-            layouts = 0;
-        }
-        Layout added =
-                new Layout(shared, entry, rows.describe(received, entry.origin).keys());
-        byLength.put(
-                shared.length(), Stream.concat(alike.stream(), Stream.of(added)).toList());
+        Layout added = new Layout(entry, rows.describe(received, entry.origin).keys());
+        layouts.put(shared, added);
         return added;
     }
 
