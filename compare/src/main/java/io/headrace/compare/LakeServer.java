@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 /** A server with a 256 MiB heap, whose one flow takes each stream to the Iceberg table of its name. */
 final class LakeServer implements Closeable {
     private static final Pattern LAG = Pattern.compile("(?m)^headrace_flow_lag\\S* (\\d+)");
-    private static final Pattern WRITTEN = Pattern.compile("(?m)^headrace_flow_records_total\\S* (\\d+)");
+    static final Pattern WRITTEN = Pattern.compile("(?m)^headrace_flow_records_total\\S* (\\d+)");
 
     private final EventLoop loop;
     private final ChildServer child;

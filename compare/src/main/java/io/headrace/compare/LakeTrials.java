@@ -1,5 +1,10 @@
 package io.headrace.compare;
 
+import io.headrace.bench.ChildServer;
+import io.headrace.bench.HeadraceSubject;
+import java.util.regex.Pattern;
+import io.headrace.bench.WireProtocol;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.channel.EventLoop;
@@ -38,7 +43,8 @@ record LakeTrials(Path folder, EventLoop loop, ComparisonPlan plan, Results resu
     static final String COMMITTED = "after the commits";
     private static final String CHECKED = "Headrace, Iceberg tables";
     private static final String ORDERS = "columns: {at: timestamptz, price: double}";
-    private static final int ROWS_PER_COMMIT = 1000;
+    private static final Pattern CAPTURED = Pattern.compile("(?m)^headrace_source_records_total\\{source=\"alone\"\\S* (\\d+)");
+private static final int ROWS_PER_COMMIT = 1000;
 
     void run(Set<LakeKind> kinds) throws IOException, InterruptedException {
         for (LakeKind kind : kinds) {
@@ -106,37 +112,57 @@ record LakeTrials(Path folder, EventLoop loop, ComparisonPlan plan, Results resu
         }
     }
 
-    /** Both contenders load the tables. In each round, both then take the same backlog with {@code run --once}, timed from the launcher's start. */
+    /** Both contenders load the tables. In each round, both then take the same backlog, timed from the start of the launcher. */
     private void backlog() throws IOException {
         try (PostgresHost source = new PostgresHost(InstalledPrograms.postgresFolder(), folder, true)) {
             source.create("shop");
             source.fill("shop", pgbench);
-            Map<String, Path> contenders = new TreeMap<>(
-                    Map.of(CAPTURE, folder.resolve("capture"), Contenders.HEADRACE, folder.resolve("applied")));
-            for (Path home : contenders.values()) {
-                String id = home.getFileName().toString();
-                Files.writeString(
-                        Files.createDirectories(home).resolve("headrace.yaml"),
-                        "sources: {%s: %s}\n".formatted(id, source.sourceConfig("shop"))
-                                + (id.equals("capture")
-                                        ? ""
-                                        : "flows: {f: {from: applied, targets: [{type: iceberg, warehouse: lake}]}}"));
-                runOnce(home);
-            }
-            for (int round = 1 - Math.min(plan.warmUps(), 1); round <= plan.rounds(); round++) {
-                source.transact("shop", pgbench);
-                source.settle("shop");
-                source.checkpoint();
-                for (Map.Entry<String, Path> contender : contenders.entrySet()) {
-                    double seconds = runOnce(contender.getValue());
-                    if (round > 0) {
-                        results.add(Measure.LAKE_BACKLOG, contender.getKey(), pgbench.transactions() / seconds);
+            String config = "sources: {%s: " + source.sourceConfig("shop") + "}\n";
+            try (ChildServer alone = load(config.formatted("alone"));
+                    ChildServer lake = load(config.formatted("shop") + "flows: {f: {from: shop, targets: [{type: iceberg, warehouse: lake}]}}")) {
+                for (int round = 1 - Math.min(plan.warmUps(), 1); round <= plan.rounds(); round++) {
+                    source.transact("shop", pgbench);
+                    source.settle("shop");
+                    source.checkpoint();
+                    Map<String, Double> seconds = Map.of(CAPTURE, catchUp(alone, false), Contenders.HEADRACE, catchUp(lake, true));
+                    for (String contender : round > 0 ? List.of(Contenders.HEADRACE, CAPTURE) : List.<String>of()) {
+                        results.add(Measure.LAKE_BACKLOG, contender, pgbench.transactions() / requireNonNull(seconds.get(contender)));
                     }
                 }
+                check(source.database("shop"), new LakeReader(lake.folder().resolve("lake")));
             }
-            check(source.database("shop"), new LakeReader(folder.resolve("applied/lake")));
-            contenders.values().forEach(home -> IoUtil.delete(home.toFile(), false));
         }
+    }
+
+    /** Gives a server that has loaded the tables, and is stopped. */
+    private ChildServer load(String config) throws IOException {
+        ChildServer child = new ChildServer(folder, "256m", config);
+        stop(child);
+        try (ServerProcess run = new ServerProcess(child.folder(), List.of(System.getProperty("headrace.launcher"), "run", "config.yaml", "--once"))) {
+            run.awaitEnd();
+        }
+        return child;
+    }
+
+    private double catchUp(ChildServer child, boolean hasFlow) throws IOException {
+        long started = System.nanoTime();
+        child.restart();
+        HeadraceSubject admin = new HeadraceSubject(Contenders.HEADRACE, WireProtocol.HTTP, child);
+        JournalServer.await("take its backlog", 50, () -> admin.metric(hasFlow ? LakeServer.WRITTEN : CAPTURED) >= pgbench.changes());
+        if (hasFlow) {
+            admin.post("/v1/flows/f/pause");
+        }
+        double seconds = (System.nanoTime() - started) / 1e9;
+        if (hasFlow) {
+            admin.post("/v1/flows/f/resume");
+        }
+        stop(child);
+        return seconds;
+    }
+
+    private static void stop(ChildServer child) {
+        child.process().destroy();
+        child.process().onExit().join();
     }
 
     private void check(SqlDatabase source, LakeReader lake) throws IOException {
@@ -155,22 +181,6 @@ record LakeTrials(Path folder, EventLoop loop, ComparisonPlan plan, Results resu
         } catch (SQLException e) {
             throw source.failure(e);
         }
-    }
-
-    private static double runOnce(Path home) throws IOException {
-        long started = System.nanoTime();
-        try (ServerProcess run = new ServerProcess(
-                home,
-                List.of(
-                        "env",
-                        "JAVA_OPTS=-Xmx256m " + requireNonNullElse(System.getenv("JAVA_OPTS"), ""),
-                        System.getProperty("headrace.launcher"),
-                        "run",
-                        "headrace.yaml",
-                        "--once"))) {
-            run.awaitEnd();
-        }
-        return (System.nanoTime() - started) / 1e9;
     }
 
     /** Replaces a tenth of {@code records} rows at random, in a table with that many keys and then with ten times as many. */

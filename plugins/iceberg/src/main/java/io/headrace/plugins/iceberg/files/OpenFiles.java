@@ -1,4 +1,11 @@
 package io.headrace.plugins.iceberg.files;
+import io.headrace.kit.Threads;
+import java.io.InterruptedIOException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +23,8 @@ public final class OpenFiles implements AutoCloseable {
     /** What unfinished row groups may hold together. Their dictionaries take about as much again. */
     private static final long MAX_BUFFERED_BYTES = 2L * ParquetFiles.ROW_GROUP_BYTES + HeapShare.part(32);
 
+    private static final ExecutorService ENCODERS = Executors.newCachedThreadPool(task -> Threads.daemon("headrace-iceberg", task));
+
     /** A file that takes the rows of one partition. */
     record OpenFile(LiveFile file, DataWriter<Row> writer) {}
 
@@ -23,14 +32,22 @@ public final class OpenFiles implements AutoCloseable {
 
     private final Map<Slot, OpenFile> open = new LinkedHashMap<>(16, 0.75f, true);
     private final int mostFiles;
+private Future<?> writing = CompletableFuture.completedFuture(true);
 
     public OpenFiles(int mostFiles) {
         this.mostFiles = mostFiles;
     }
 
+    /** Has rows written on another thread, while the caller reads the next ones. The rows must not change meanwhile. */
+    void write(OpenFile file, List<Row> rows) throws IOException {
+        awaitWrite();
+        writing = ENCODERS.submit(() -> rows.forEach(file.writer::write));
+    }
+
     /** Finds or starts a partition's file. One that has reached {@code targetBytes} is finished first. */
     OpenFile get(LiveFiles table, Partition partition, ParquetFiles parquet, long targetBytes) throws IOException {
-        Slot slot = new Slot(table, partition);
+        awaitWrite();
+Slot slot = new Slot(table, partition);
         if (open.containsKey(slot) && open.get(slot).writer.length() >= targetBytes) {
             finish(open.remove(slot));
         }
@@ -50,6 +67,7 @@ public final class OpenFiles implements AutoCloseable {
 
     /** Finishes a table's files, so that they can be read or committed. */
     void finishAll(LiveFiles table) throws IOException {
+awaitWrite();
         for (Slot slot : List.copyOf(open.keySet())) {
             if (slot.table.equals(table)) {
                 finish(requireNonNull(open.remove(slot)));
@@ -60,8 +78,20 @@ public final class OpenFiles implements AutoCloseable {
     /** Lets go of the files. The next start removes them. */
     @Override
     public void close() {
+CloseHelper.quietClose(this::awaitWrite);
         open.values().forEach(file -> CloseHelper.quietClose(file.writer));
         open.clear();
+    }
+
+    private void awaitWrite() throws IOException {
+        try {
+            writing.get();
+        } catch (ExecutionException e) {
+            throw new IOException(e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        }
     }
 
     private long bufferedBytes() {

@@ -64,6 +64,9 @@ public final class StoredRows {
     private final OpenFiles open;
     private final Map<Partition, List<Row>> batch = new HashMap<>();
     private long batchBytes;
+private @Nullable Partition lastPartition;
+private List<Row> lastRows = List.of();
+private boolean isPartitioned;
     private PartitionSpec spec;
     private PartitionKey partitionKey;
     private int[] keys = {};
@@ -75,6 +78,7 @@ public final class StoredRows {
         this.open = open;
         this.parquet = parquet;
         this.spec = parquet.table().spec();
+this.isPartitioned = spec.isPartitioned();
         this.partitionKey = new PartitionKey(spec, parquet.columns().stored);
     }
 
@@ -82,6 +86,7 @@ public final class StoredRows {
     public void use(ParquetFiles now) {
         parquet = now;
         spec = now.table().spec();
+isPartitioned = spec.isPartitioned();
         partitionKey = new PartitionKey(spec, now.columns().stored);
         List<Types.NestedField> fields = now.columns().stored.columns();
         if (IntStream.of(keys).anyMatch(key -> key >= fields.size()) || !indexVersion.endsWith(idsOf(keys))) {
@@ -146,16 +151,20 @@ public final class StoredRows {
     }
 
     void add(Row row) throws IOException {
-        if (spec.isPartitioned()) {
+        if (isPartitioned) {
             partitionKey.partition(row);
         }
-        add(row, Partition.of(spec, partitionKey));
+        add(row, isPartitioned || lastPartition == null || lastPartition.specId() != spec.specId() ? Partition.of(spec, partitionKey) : lastPartition);
     }
 
     void add(Row row, Partition partition) throws IOException {
-        batch.computeIfAbsent(partition, unused -> new ArrayList<>()).add(row);
+        if (!partition.equals(lastPartition)) {
+            lastPartition = partition;
+            lastRows = batch.computeIfAbsent(partition, unused -> new ArrayList<>());
+        }
+        lastRows.add(row);
         batchBytes += row.heapBytes();
-        if (batchBytes >= BATCH_BYTES) {
+        if (batchBytes >= BATCH_BYTES || (!isPartitioned && lastRows.size() >= ROWS_PER_CHECK)) {
             writeBatch();
         }
     }
@@ -170,12 +179,13 @@ public final class StoredRows {
             }
         }
         batch.clear();
+lastPartition = null;
         batchBytes = 0;
     }
 
     /** Whether rows must be sorted into partitions, so that it pays to gather many before writing them. */
     boolean isPartitioned() {
-        return spec.isPartitioned();
+        return isPartitioned;
     }
 
     long targetBytes() {
@@ -291,11 +301,12 @@ public final class StoredRows {
         writeBatch();
     }
 
-    private void write(OpenFiles.OpenFile out, List<Row> rows) {
-        LiveFile file = out.file();
+    private void write(OpenFiles.OpenFile out, List<Row> rows) throws IOException {
+open.write(out, rows);
+LiveFile file = out.file();
         file.isIndexed = index != null;
         for (Row row : rows) {
-            out.writer().write(row);
+            
             RowKey key = index != null && columns().isCurrent(row) ? RowKey.of(row, keys, columns()) : null;
             if (key != null) {
                 requireNonNull(index).put(key, file, file.rows);
