@@ -57,7 +57,7 @@ private static final int ROWS_PER_COMMIT = 1000;
         }
     }
 
-    /** The flow reads JSON from the journal and commits a table. The bare writer starts with rows, and ends with a synced file. */
+    /** The flow reads JSON from the journal and commits a table. The bare writer starts with rows or JSON in its heap, and ends with a synced file. */
     private void append() throws IOException, InterruptedException {
         List<LakeOrder> orders =
                 LongStream.range(0, records).mapToObj(id -> LakeOrder.of(id, 0)).toList();
@@ -105,10 +105,10 @@ private static final int ROWS_PER_COMMIT = 1000;
                     .lines()
                     .filter(line -> line.startsWith("seconds "))
                     .skip(plan.warmUps())
-                    .forEach(line -> results.add(
-                            Measure.LAKE_APPEND,
-                            BareParquetWriter.NAME,
-                            records / Double.parseDouble(line.substring("seconds ".length()))));
+                    .map(line -> line.split(" ", -1)).forEach(seconds -> {
+results.add(Measure.LAKE_APPEND, BareParquetWriter.NAME, records / Double.parseDouble(seconds[1]));
+results.add(Measure.LAKE_APPEND, BareParquetWriter.PARSING, records / Double.parseDouble(seconds[2]));
+});
         }
     }
 

@@ -64,6 +64,7 @@ public final class StoredRows {
     private final OpenFiles open;
     private final Map<Partition, List<Row>> batch = new HashMap<>();
     private long batchBytes;
+private int batchRows;
 private @Nullable Partition lastPartition;
 private List<Row> lastRows = List.of();
 private boolean isPartitioned;
@@ -163,6 +164,7 @@ isPartitioned = spec.isPartitioned();
             lastRows = batch.computeIfAbsent(partition, unused -> new ArrayList<>());
         }
         lastRows.add(row);
+batchRows++;
         batchBytes += row.heapBytes();
         if (batchBytes >= BATCH_BYTES || (!isPartitioned && lastRows.size() >= ROWS_PER_CHECK)) {
             writeBatch();
@@ -180,6 +182,7 @@ isPartitioned = spec.isPartitioned();
         }
         batch.clear();
 lastPartition = null;
+batchRows = 0;
         batchBytes = 0;
     }
 
@@ -302,7 +305,7 @@ lastPartition = null;
     }
 
     private void write(OpenFiles.OpenFile out, List<Row> rows) throws IOException {
-open.write(out, rows);
+open.write(out, rows, rows.size() * (batchBytes / batchRows));
 LiveFile file = out.file();
         file.isIndexed = index != null;
         for (Row row : rows) {

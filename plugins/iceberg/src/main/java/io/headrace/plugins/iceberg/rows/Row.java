@@ -16,6 +16,8 @@ public final class Row implements StructLike {
 
     public final @Nullable Object[] values;
 
+private long heapBytes;
+
     public Row(int size) {
         this.values = new Object[size];
     }
@@ -37,6 +39,7 @@ public final class Row implements StructLike {
 
     /** Takes the unsent values from an earlier version of the row. Without one, they become null. */
     public Row fill(@Nullable Row earlier) {
+heapBytes = 0;
         for (int i = 0; i < values.length; i++) {
             if (values[i] == UNSENT) {
                 values[i] = earlier == null ? null : earlier.values[i];
@@ -47,11 +50,13 @@ public final class Row implements StructLike {
 
     /** About how much of the heap the row takes. */
     public long heapBytes() {
-        long bytes = OBJECT_BYTES;
-        for (Object value : values) {
-            bytes += bytesOf(value);
+        if (heapBytes == 0) {
+            heapBytes = OBJECT_BYTES;
+            for (Object value : values) {
+                heapBytes += bytesOf(value);
+            }
         }
-        return bytes;
+        return heapBytes;
     }
 
     private static long bytesOf(@Nullable Object value) {
