@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 /** A server with a 256 MiB heap, whose one flow takes each stream to the Iceberg table of its name. */
 final class LakeServer implements Closeable {
     private static final Pattern LAG = Pattern.compile("(?m)^headrace_flow_lag\\S* (\\d+)");
-    static final Pattern WRITTEN = Pattern.compile("(?m)^headrace_flow_records_total\\S* (\\d+)");
+    private static final Pattern WRITTEN = Pattern.compile("(?m)^headrace_flow_records_total\\S* (\\d+)");
 
     private final EventLoop loop;
     private final ChildServer child;
@@ -45,9 +45,14 @@ final class LakeServer implements Closeable {
         post(stream, records);
         long started = System.nanoTime();
         admin.post("/v1/flows/f/resume");
-        JournalServer.await("write its backlog", 20, () -> admin.metric(WRITTEN) >= written);
-        admin.post("/v1/flows/f/pause"); // This commits without waiting for the interval.
+        commitAfter(admin, written);
         return (System.nanoTime() - started) / 1e9;
+    }
+
+    /** Waits until the flow has written this many records, and pauses it. That commits them without waiting for the interval. */
+    static void commitAfter(HeadraceSubject admin, long written) throws IOException {
+        JournalServer.await("write its backlog", 20, () -> admin.metric(WRITTEN) >= written);
+        admin.post("/v1/flows/f/pause");
     }
 
     /** Sends records to the running flow, and waits for their commit. */

@@ -43,7 +43,7 @@ record LakeTrials(Path folder, EventLoop loop, ComparisonPlan plan, Results resu
     static final String COMMITTED = "after the commits";
     private static final String CHECKED = "Headrace, Iceberg tables";
     private static final String ORDERS = "columns: {at: timestamptz, price: double}";
-    private static final Pattern CAPTURED = Pattern.compile("(?m)^headrace_source_records_total\\{source=\"alone\"\\S* (\\d+)");
+    private static final Pattern CAPTURED = Pattern.compile("(?m)^headrace_source_records_total\\{source=\"(?:alone|shop)\"\\S* (\\d+)");
 private static final int ROWS_PER_COMMIT = 1000;
 
     void run(Set<LakeKind> kinds) throws IOException, InterruptedException {
@@ -112,57 +112,66 @@ results.add(Measure.LAKE_APPEND, BareParquetWriter.PARSING, records / Double.par
         }
     }
 
-    /** Both contenders load the tables. In each round, both then take the same backlog, timed from the start of the launcher. */
+    /**
+     * Both contenders load the tables, and then take the same backlogs by turns. They take the first from a new start. For each later
+     * one, they are held with SIGSTOP while it builds up.
+     */
     private void backlog() throws IOException {
         try (PostgresHost source = new PostgresHost(InstalledPrograms.postgresFolder(), folder, true)) {
             source.create("shop");
             source.fill("shop", pgbench);
+            source.database("shop").run("ALTER DATABASE shop SET wal_sender_timeout = 0");
             String config = "sources: {%s: " + source.sourceConfig("shop") + "}\n";
             try (ChildServer alone = load(config.formatted("alone"));
                     ChildServer lake = load(config.formatted("shop") + "flows: {f: {from: shop, targets: [{type: iceberg, warehouse: lake}]}}")) {
-                for (int round = 1 - Math.min(plan.warmUps(), 1); round <= plan.rounds(); round++) {
-                    source.transact("shop", pgbench);
-                    source.settle("shop");
-                    source.checkpoint();
-                    Map<String, Double> seconds = Map.of(CAPTURE, catchUp(alone, false), Contenders.HEADRACE, catchUp(lake, true));
-                    for (String contender : round > 0 ? List.of(Contenders.HEADRACE, CAPTURE) : List.<String>of()) {
-                        results.add(Measure.LAKE_BACKLOG, contender, pgbench.transactions() / requireNonNull(seconds.get(contender)));
+                try {
+                    for (int round = 0; round <= plan.warmUps() + plan.rounds(); round++) {
+                        source.transact("shop", pgbench);
+                        source.checkpoint();
+                        catchUp(alone, CAPTURE, round);
+                        catchUp(lake, Contenders.HEADRACE, round);
                     }
+                    check(source.database("shop"), new LakeReader(lake.folder().resolve("lake")));
+                } finally {
+                    Stream.of(alone, lake).forEach(child -> child.process().destroyForcibly());
                 }
-                check(source.database("shop"), new LakeReader(lake.folder().resolve("lake")));
             }
         }
     }
 
-    /** Gives a server that has loaded the tables, and is stopped. */
+    /** Gives a server that has loaded the tables, and has ended. */
     private ChildServer load(String config) throws IOException {
         ChildServer child = new ChildServer(folder, "256m", config);
-        stop(child);
+        child.process().destroy();
+        child.process().onExit().join();
         try (ServerProcess run = new ServerProcess(child.folder(), List.of(System.getProperty("headrace.launcher"), "run", "config.yaml", "--once"))) {
             run.awaitEnd();
         }
         return child;
     }
 
-    private double catchUp(ChildServer child, boolean hasFlow) throws IOException {
+    private void catchUp(ChildServer child, String name, int round) throws IOException {
+        long changes = (round + 1) * pgbench.changes();
         long started = System.nanoTime();
-        child.restart();
-        HeadraceSubject admin = new HeadraceSubject(Contenders.HEADRACE, WireProtocol.HTTP, child);
-        JournalServer.await("take its backlog", 50, () -> admin.metric(hasFlow ? LakeServer.WRITTEN : CAPTURED) >= pgbench.changes());
-        if (hasFlow) {
-            admin.post("/v1/flows/f/pause");
+        if (round == 0) {
+            child.restart();
+        } else {
+            signal(child, "CONT");
         }
-        double seconds = (System.nanoTime() - started) / 1e9;
-        if (hasFlow) {
+        HeadraceSubject admin = new HeadraceSubject(name, WireProtocol.HTTP, child);
+        JournalServer.await("capture its backlog", 50, () -> admin.metric(CAPTURED) >= changes);
+        if (!name.equals(CAPTURE)) {
+            LakeServer.commitAfter(admin, changes);
             admin.post("/v1/flows/f/resume");
         }
-        stop(child);
-        return seconds;
+        if (round == 0 || round > plan.warmUps()) {
+            results.add(round == 0 ? Measure.LAKE_FIRST_BACKLOG : Measure.LAKE_BACKLOG, name, pgbench.transactions() * 1e9 / (System.nanoTime() - started));
+        }
+        signal(child, "STOP");
     }
 
-    private static void stop(ChildServer child) {
-        child.process().destroy();
-        child.process().onExit().join();
+    private static void signal(ChildServer child, String signal) throws IOException {
+        new ProcessBuilder("sh", "-c", "kill -" + signal + " " + child.process().pid()).start().onExit().join();
     }
 
     private void check(SqlDatabase source, LakeReader lake) throws IOException {

@@ -183,14 +183,10 @@ public final class Exact {
     }
 
     public static Instant instant(String text) {
-        int length = text.length();
-        if (length >= 20
-                && length <= 30
-                && length != 21
-                && text.endsWith("Z")
-                && hasUsualForm(text)) { // The JDK's parser takes ten times as long.
-            int nanos = length == 20 ? 0 : number(text, 20, length - 1);
-            for (int digits = Math.max(length - 21, 0); digits < 9; digits++) {
+        int end = text.endsWith("Z") ? text.length() - 1 : text.length();
+        if (end >= 19 && end <= 29 && end != 20 && hasUsualForm(text, end)) { // The JDK's parser takes ten times as long.
+            int nanos = number(text, 20, end);
+            for (int digits = Math.max(end - 20, 0); digits < 9; digits++) {
                 nanos *= 10;
             }
             return LocalDateTime.of(
@@ -230,8 +226,8 @@ public final class Exact {
                         || Double.toString(number).equals(cell.source()));
     }
 
-    private static boolean hasUsualForm(String text) {
-        for (int i = 0; i < text.length() - 1; i++) {
+    private static boolean hasUsualForm(String text, int end) {
+        for (int i = 0; i < end; i++) {
             char wanted = USUAL_MOMENT.charAt(i);
             char found = text.charAt(i);
             if (wanted == '0' ? found < '0' || found > '9' : found != wanted) {
