@@ -1,23 +1,20 @@
 package io.headrace.compare;
 
-import com.fasterxml.jackson.core.JsonToken;
-import java.util.stream.LongStream;
-import java.time.OffsetDateTime;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonFactory;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.time.ZoneOffset;
-import java.util.ArrayList;
+import java.time.OffsetDateTime;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.GenericRecord;
@@ -34,7 +31,7 @@ final class BareParquetWriter {
 
     private static final JsonFactory JSON = new JsonFactory();
 
-private BareParquetWriter() {}
+    private BareParquetWriter() {}
 
     /** The arguments are the numbers of rows and of rounds. */
     public static void main(String[] args) throws IOException {
@@ -47,11 +44,14 @@ private BareParquetWriter() {}
                 Types.NestedField.optional(6, "quantity", Types.LongType.get()),
                 Types.NestedField.optional(7, "price", Types.DoubleType.get()),
                 Types.NestedField.optional(8, "paid", Types.BooleanType.get()));
-        List<byte[]> json = LongStream.range(0, Long.parseLong(args[0])).mapToObj(id -> LakeOrder.of(id, 0).json().getBytes(UTF_8)).toList();
+        List<byte[]> json = LongStream.range(0, Long.parseLong(args[0]))
+                .mapToObj(id -> LakeOrder.of(id, 0).json().getBytes(UTF_8))
+                .toList();
         List<Record> rows = json.stream().map(order -> parse(order, schema)).toList();
         System.gc();
         for (int round = 0; round < Integer.parseInt(args[1]); round++) {
-            System.out.println("seconds " + write(rows.stream(), schema) + " " + write(json.stream().map(order -> parse(order, schema)), schema));
+            System.out.println("seconds " + write(rows.stream(), schema) + " "
+                    + write(json.stream().map(order -> parse(order, schema)), schema));
         }
     }
 
@@ -80,8 +80,11 @@ private BareParquetWriter() {}
         Files.deleteIfExists(file);
         long started = System.nanoTime();
         try (DataWriter<Record> writer = Parquet.writeData(org.apache.iceberg.Files.localOutput(file.toFile()))
-                .schema(schema).withSpec(PartitionSpec.unpartitioned()).set("write.parquet.compression-codec", "zstd")
-                .createWriterFunc(GenericParquetWriter::create).build()) {
+                .schema(schema)
+                .withSpec(PartitionSpec.unpartitioned())
+                .set("write.parquet.compression-codec", "zstd")
+                .createWriterFunc(GenericParquetWriter::create)
+                .build()) {
             rows.forEach(writer::write);
         }
         try (FileChannel written = FileChannel.open(file, StandardOpenOption.WRITE)) {

@@ -2,11 +2,7 @@ package io.headrace.compare;
 
 import io.headrace.bench.ChildServer;
 import io.headrace.bench.HeadraceSubject;
-import java.util.regex.Pattern;
 import io.headrace.bench.WireProtocol;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,12 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.agrona.IoUtil;
 
 /** The {@code iceberg} target: appending, applying a backlog, many keys, and reading after many commits. pyiceberg checks each table. */
 record LakeTrials(Path folder, EventLoop loop, ComparisonPlan plan, Results results, int records, Pgbench pgbench) {
@@ -43,8 +38,9 @@ record LakeTrials(Path folder, EventLoop loop, ComparisonPlan plan, Results resu
     static final String COMMITTED = "after the commits";
     private static final String CHECKED = "Headrace, Iceberg tables";
     private static final String ORDERS = "columns: {at: timestamptz, price: double}";
-    private static final Pattern CAPTURED = Pattern.compile("(?m)^headrace_source_records_total\\{source=\"(?:alone|shop)\"\\S* (\\d+)");
-private static final int ROWS_PER_COMMIT = 1000;
+    private static final Pattern CAPTURED =
+            Pattern.compile("(?m)^headrace_source_records_total\\{source=\"(?:alone|shop)\"\\S* (\\d+)");
+    private static final int ROWS_PER_COMMIT = 1000;
 
     void run(Set<LakeKind> kinds) throws IOException, InterruptedException {
         for (LakeKind kind : kinds) {
@@ -105,10 +101,15 @@ private static final int ROWS_PER_COMMIT = 1000;
                     .lines()
                     .filter(line -> line.startsWith("seconds "))
                     .skip(plan.warmUps())
-                    .map(line -> line.split(" ", -1)).forEach(seconds -> {
-results.add(Measure.LAKE_APPEND, BareParquetWriter.NAME, records / Double.parseDouble(seconds[1]));
-results.add(Measure.LAKE_APPEND, BareParquetWriter.PARSING, records / Double.parseDouble(seconds[2]));
-});
+                    .map(line -> line.split(" ", -1))
+                    .forEach(seconds -> {
+                        results.add(
+                                Measure.LAKE_APPEND, BareParquetWriter.NAME, records / Double.parseDouble(seconds[1]));
+                        results.add(
+                                Measure.LAKE_APPEND,
+                                BareParquetWriter.PARSING,
+                                records / Double.parseDouble(seconds[2]));
+                    });
         }
     }
 
@@ -123,7 +124,8 @@ results.add(Measure.LAKE_APPEND, BareParquetWriter.PARSING, records / Double.par
             source.database("shop").run("ALTER DATABASE shop SET wal_sender_timeout = 0");
             String config = "sources: {%s: " + source.sourceConfig("shop") + "}\n";
             try (ChildServer alone = load(config.formatted("alone"));
-                    ChildServer lake = load(config.formatted("shop") + "flows: {f: {from: shop, targets: [{type: iceberg, warehouse: lake}]}}")) {
+                    ChildServer lake = load(config.formatted("shop")
+                            + "flows: {f: {from: shop, targets: [{type: iceberg, warehouse: lake}]}}")) {
                 try {
                     for (int round = 0; round <= plan.warmUps() + plan.rounds(); round++) {
                         source.transact("shop", pgbench);
@@ -144,7 +146,8 @@ results.add(Measure.LAKE_APPEND, BareParquetWriter.PARSING, records / Double.par
         ChildServer child = new ChildServer(folder, "256m", config);
         child.process().destroy();
         child.process().onExit().join();
-        try (ServerProcess run = new ServerProcess(child.folder(), List.of(System.getProperty("headrace.launcher"), "run", "config.yaml", "--once"))) {
+        try (ServerProcess run = new ServerProcess(
+                child.folder(), List.of(System.getProperty("headrace.launcher"), "run", "config.yaml", "--once"))) {
             run.awaitEnd();
         }
         return child;
@@ -165,13 +168,19 @@ results.add(Measure.LAKE_APPEND, BareParquetWriter.PARSING, records / Double.par
             admin.post("/v1/flows/f/resume");
         }
         if (round == 0 || round > plan.warmUps()) {
-            results.add(round == 0 ? Measure.LAKE_FIRST_BACKLOG : Measure.LAKE_BACKLOG, name, pgbench.transactions() * 1e9 / (System.nanoTime() - started));
+            results.add(
+                    round == 0 ? Measure.LAKE_FIRST_BACKLOG : Measure.LAKE_BACKLOG,
+                    name,
+                    pgbench.transactions() * 1e9 / (System.nanoTime() - started));
         }
         signal(child, "STOP");
     }
 
     private static void signal(ChildServer child, String signal) throws IOException {
-        new ProcessBuilder("sh", "-c", "kill -" + signal + " " + child.process().pid()).start().onExit().join();
+        new ProcessBuilder("sh", "-c", "kill -" + signal + " " + child.process().pid())
+                .start()
+                .onExit()
+                .join();
     }
 
     private void check(SqlDatabase source, LakeReader lake) throws IOException {

@@ -80,10 +80,14 @@ enum Measure {
             over(HEADRACE, Contenders.KAFKA_DEFAULT, 0.9)),
     PROTOCOL_CONSUME("Kafka's consumer tool", "records/s", over(HEADRACE, KAFKA, 1)),
     PROTOCOL_LATENCY("Kafka's clients, median from send to receive", "µs", under(KAFKA, 1)),
-    LAKE_APPEND("Append to an Iceberg table", "records/s", over(HEADRACE, BareParquetWriter.NAME, 0.8), over(HEADRACE, BareParquetWriter.PARSING, 0.8)),
+    LAKE_APPEND(
+            "Append to an Iceberg table",
+            "records/s",
+            over(HEADRACE, BareParquetWriter.NAME, 0.8),
+            over(HEADRACE, BareParquetWriter.PARSING, 0.8)),
     LAKE_BACKLOG("Backlog applied to Iceberg tables", "transactions/s", over(HEADRACE, LakeTrials.CAPTURE, 0.7)),
     LAKE_FIRST_BACKLOG("The same, timed from the start of the launcher", "transactions/s"),
-LAKE_KEYS("Replace rows of an Iceberg table by key", "records/s"),
+    LAKE_KEYS("Replace rows of an Iceberg table by key", "records/s"),
     LAKE_RESIDENT("Resident memory with that table's keys, mapped files included", "MiB"),
     LAKE_READ("Full read by pyiceberg", "ms", new Goal(LakeTrials.COMMITTED, LakeTrials.FRESH, 1.5, false)),
     LAKE_READ_POLARS("Full read by Polars", "ms", new Goal(LakeTrials.COMMITTED, LakeTrials.FRESH, 1.5, false));

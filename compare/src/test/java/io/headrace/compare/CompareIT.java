@@ -82,7 +82,10 @@ class CompareIT {
         needPostgres();
         Needs.program("pyiceberg");
         JsonNode results = compare(folder, "--only=lake", "--keys=2000", "--replica-rows=1000");
-        assertThat(results.get("targets")).hasSize(5); assertThat(results.get("losses")) .singleElement() .satisfies(each -> assertThat(each.get("checked").asLong()).isGreaterThan(20_000));
+        assertThat(results.get("targets")).hasSize(5);
+        assertThat(results.get("losses"))
+                .singleElement()
+                .satisfies(each -> assertThat(each.get("checked").asLong()).isGreaterThan(20_000));
     }
 
     @Test

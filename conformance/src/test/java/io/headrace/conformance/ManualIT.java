@@ -1,6 +1,5 @@
 package io.headrace.conformance;
 
-import io.headrace.rig.Lake;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,6 +9,7 @@ import io.headrace.app.rig.Shell;
 import io.headrace.plugins.kafka.Kafka;
 import io.headrace.rig.Daemon;
 import io.headrace.rig.DbServer;
+import io.headrace.rig.Lake;
 import io.headrace.rig.Project;
 import io.headrace.rig.Web;
 import io.headrace.server.config.Plugin;
@@ -187,7 +187,10 @@ class ManualIT {
             }
         }
         if (config.contains(":5432")) {
-            Pattern.compile(":5432/(\\w+)").matcher(config).results().forEach(database -> DbServer.POSTGRESQL.admin().run("CREATE DATABASE " + database.group(1)));
+            Pattern.compile(":5432/(\\w+)")
+                    .matcher(config)
+                    .results()
+                    .forEach(database -> DbServer.POSTGRESQL.admin().run("CREATE DATABASE " + database.group(1)));
             replacements.put("5432", "" + DbServer.POSTGRESQL.port());
         }
         if (config.contains("iceberg")) {

@@ -1,12 +1,12 @@
 package io.headrace.app.oracle;
 
-import java.util.Locale;
 import io.headrace.app.oracle.Table.Column;
 import io.headrace.engine.io.Documents;
 import io.headrace.rig.Lake;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** Reads whole tables of a copy. */

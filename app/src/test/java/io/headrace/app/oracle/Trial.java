@@ -79,11 +79,12 @@ final class Trial implements AutoCloseable {
     }
 
     /** SeaweedFS allows neither capitals nor spaces in the name of a table. */
-private void createCopy(String name, Lake lake, Stages between) {
+    private void createCopy(String name, Lake lake, Stages between) {
         String flow = flowId(name, between);
         copies.add(new Copy(
                 flow,
-                lake.keys() + ", schema: " + flow + ", commitInterval: 300ms, table: \"${str:replace(str:toLower(record:attribute('jdbc.tables')), ' ', '_')}\"",
+                lake.keys() + ", schema: " + flow
+                        + ", commitInterval: 300ms, table: \"${str:replace(str:toLower(record:attribute('jdbc.tables')), ' ', '_')}\"",
                 between,
                 between == Stages.NONE,
                 () -> CopyReader.of(lake, flow)));

@@ -184,7 +184,10 @@ public final class Exact {
 
     public static Instant instant(String text) {
         int end = text.endsWith("Z") ? text.length() - 1 : text.length();
-        if (end >= 19 && end <= 29 && end != 20 && hasUsualForm(text, end)) { // The JDK's parser takes ten times as long.
+        if (end >= 19
+                && end <= 29
+                && end != 20
+                && hasUsualForm(text, end)) { // The JDK's parser takes ten times as long.
             int nanos = number(text, 20, end);
             for (int digits = Math.max(end - 20, 0); digits < 9; digits++) {
                 nanos *= 10;

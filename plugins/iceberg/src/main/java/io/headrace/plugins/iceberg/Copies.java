@@ -6,6 +6,7 @@ import io.headrace.kit.table.CopyPhase;
 import io.headrace.kit.table.Notice;
 import io.headrace.plugins.iceberg.rows.Moment;
 import java.io.IOException;
+import org.apache.iceberg.SnapshotRef;
 
 /** Moves the copies in one table through their phases: loads, and the troubles that call for one. The table's transaction must be open. */
 record Copies(LakeSession session, LakeTable table) {
@@ -75,7 +76,7 @@ record Copies(LakeSession session, LakeTable table) {
             table.stage();
             table.transaction()
                     .manageSnapshots()
-                    .replaceBranch(org.apache.iceberg.SnapshotRef.MAIN_BRANCH, LakeTable.LOAD_BRANCH)
+                    .replaceBranch(SnapshotRef.MAIN_BRANCH, LakeTable.LOAD_BRANCH)
                     .removeBranch(LakeTable.LOAD_BRANCH)
                     .commit();
             table.state.isLoadFresh = false;

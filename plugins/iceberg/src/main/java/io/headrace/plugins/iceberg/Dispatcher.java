@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a flow's records to their tables, and stops the copy of a source table whose change fails. For one thread at a time. */
@@ -161,7 +162,7 @@ final class Dispatcher {
     }
 
     /** A captured table that is created for a change, although it has been written before, has been dropped meanwhile. */
-    private LakeTable create(TableName name, org.apache.iceberg.Schema schema) throws IOException {
+    private LakeTable create(TableName name, Schema schema) throws IOException {
         Origin origin = input.origin;
         boolean wasDropped = origin != null
                 && !input.isOfLoad

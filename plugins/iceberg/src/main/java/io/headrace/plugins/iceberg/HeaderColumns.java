@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** The columns that a change table or a history table has before those of its records. For one thread at a time. */
 final class HeaderColumns {
     private static final AttributeName SEQ = new AttributeName(ChangeHeader.Q_H_CHANGE_SEQ.name());
-    private static final AttributeName OPERATION = new AttributeName(ChangeHeader.Q_H_OPERATION.name());
     private static final AttributeName POSITION = new AttributeName(ChangeHeader.Q_H_STREAM_POSITION.name());
     private static final AttributeName TRANSACTION = new AttributeName(ChangeHeader.Q_H_TRANSACTION_ID.name());
     private static final AttributeName TIME = new AttributeName(ChangeHeader.Q_H_TIMESTAMP.name());

@@ -22,8 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -32,6 +34,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.relocated.com.google.common.util.concurrent.MoreExecutors;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +45,9 @@ final class LakeTable {
 
     /** The index is built again once it has this many more entries of removed keys than the table has rows. */
     private static final long SPARE_KEYS = 1_000_000;
+
+    /** With its own pool, Iceberg sleeps 10 ms in each of a commit's many steps. */
+    private static final ExecutorService SAME_THREAD = MoreExecutors.newDirectExecutorService();
 
     /** The rows of the branch that is being written. */
     private record Rows(StoredRows stored, PendingRows pending) {}
@@ -197,7 +203,7 @@ final class LakeTable {
         Delta delta = stored().takeDelta();
         isExclusive |= !delta.onlyAppends() || stored().isIndexed() || state.isStaged();
         if (delta.onlyAppends()) {
-            org.apache.iceberg.AppendFiles append = transaction().newAppend();
+            AppendFiles append = transaction().newAppend();
             delta.added().forEach(append::appendFile);
             addSnapshot(append);
         } else {
@@ -269,6 +275,8 @@ final class LakeTable {
     /** Iceberg calls the validator again if it finds that the table has changed when the transaction commits. */
     private void addSnapshot(SnapshotUpdate<?> update) {
         update.toBranch(branch());
+        update.scanManifestsWith(SAME_THREAD);
+        update.writeManifestsWith(SAME_THREAD, 1);
         update.validateWith(ancestors -> {
             requireOwnState();
             isOutdated |= !metadata().refs().equals(baseRefs);

@@ -24,7 +24,6 @@ import io.headrace.plugins.iceberg.rows.Row;
 import io.headrace.plugins.iceberg.rows.SchemaChange;
 import java.io.IOException;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -38,12 +37,6 @@ final class RowReader {
 
     /** Any id that no column of a schema with fresh ids has. */
     private static final int SPARE_FIELD_ID = 1 << 30;
-
-    private static final BiConsumer<JsonCursor, RecordFault> FAIL = (field, fault) -> {
-        throw fault;
-    };
-
-    private static final BiConsumer<JsonCursor, RecordFault> IGNORE = (field, fault) -> {};
 
     final HeaderColumns headers;
 
@@ -84,7 +77,7 @@ final class RowReader {
             fit(table, record, layout, mayBeMapped);
             table.fitted.add(layout);
             row = table.columns()
-                    .read(cursor.wrap(record.fields()), table.columns().blank(isUpdate), onUnfit());
+                    .read(cursor.wrap(record.fields()), table.columns().blank(isUpdate), config.unfitValues());
         }
         table.columns().requireValues(row, cursor);
         return row;
@@ -99,7 +92,7 @@ final class RowReader {
                 }
             });
         }
-        return columns.read(cursor.wrap(row), columns.blank(true), IGNORE);
+        return columns.read(cursor.wrap(row), columns.blank(true), UnfitValues.NULLIFY);
     }
 
     /** Makes a table fit a record or, if that is null, every column of a layout. */
@@ -153,7 +146,7 @@ final class RowReader {
             cursor.wrap(json.array(), 0, json.length(), Map.of());
         }
         try {
-            return columns.read(cursor, columns.blank(isUpdate), FAIL);
+            return columns.read(cursor, columns.blank(isUpdate), UnfitValues.FAIL);
         } catch (RecordFault needsOtherColumns) {
             return null;
         }
@@ -204,12 +197,8 @@ final class RowReader {
         Schema schema = change.result(spec);
         if (record != null) {
             Columns trial = new Columns(schema, SPARE_FIELD_ID, null);
-            trial.read(cursor.wrap(record.fields()), trial.blank(false), onUnfit());
+            trial.read(cursor.wrap(record.fields()), trial.blank(false), config.unfitValues());
         }
         return schema;
-    }
-
-    private BiConsumer<JsonCursor, RecordFault> onUnfit() {
-        return config.unfitValues() == UnfitValues.NULLIFY ? IGNORE : FAIL;
     }
 }

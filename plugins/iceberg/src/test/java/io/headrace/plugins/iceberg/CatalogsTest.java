@@ -63,7 +63,12 @@ class CatalogsTest extends TargetSuite<CatalogsTest.RestTable> {
 
         @Override
         public Map<String, String> mistakes() {
-            return Map.of(keys().replaceFirst("secretKey: [\\w-]+", "secretKey: " + WRONG_SECRET), "secretKey");
+            return Map.of(
+                    keys().replaceFirst("secretKey: [\\w-]+", "secretKey: " + WRONG_SECRET),
+                    "secretKey",
+                    "type: iceberg, warehouse: lake, catalog: 'jdbc:postgresql://127.0.0.1:port/db?password="
+                            + WRONG_SECRET + "'",
+                    "Check catalog");
         }
 
         private List<String> rows(String table) {

@@ -152,6 +152,10 @@ public final class LakeCatalog implements AutoCloseable {
         if (failure instanceof SQLException e && String.valueOf(e.getSQLState()).startsWith("28")) {
             return "it refused the login. Check user and password.";
         }
+        if (failure instanceof SQLException
+                && String.valueOf(failure.getMessage()).contains(options.url().identity())) {
+            return "the driver cannot use that URL. Check catalog."; // The driver's own words would show a password.
+        }
         if (failure instanceof NoSuchTableException) {
             return "another program has dropped a table, so the target starts again.";
         }

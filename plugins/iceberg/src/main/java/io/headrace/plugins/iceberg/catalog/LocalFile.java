@@ -43,7 +43,9 @@ record LocalFile(String location) implements OutputFile {
         Path path = path();
         Path folder = requireNonNull(path.getParent());
         try {
-            DISK.createFolder(folder);
+            if (!Files.isDirectory(folder)) {
+                DISK.createFolder(folder);
+            }
             FileChannel file = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
             OutputStream buffer = new BufferedOutputStream(DISK.streamTo(file), 64 << 10);
             return new PositionOutputStream() {

@@ -1,23 +1,20 @@
 package io.headrace.plugins.iceberg.files;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Keeps a table quick to read. Small files of one partition are merged by size, so a row is rewritten a number of times that
  * grows only with the logarithm of the partition's size.
  */
 public final class Compaction {
-    /** This many data files, or delete files, of about one size are merged. Fewer would rewrite more, and more would slow readers. */
+    /** This many files of about one size are merged. Fewer would rewrite more, and more would slow readers. */
     private static final int MERGED_FILES = 6;
-
-    private static final int MERGED_DELETE_FILES = 3;
 
     /** Up to this many rows, files count as being of one size. */
     private static final long SMALL_ROWS = 20_000;
@@ -40,19 +37,12 @@ public final class Compaction {
                 .values()) {
             // Another writer's files may hold what this one cannot carry over, so they are left alone while they are
             // whole.
-            Set<LiveFile> chosen = new LinkedHashSet<>(alike(
-                    partition.stream()
-                            .filter(file ->
-                                    stored.parquet.isOwn(file) && file.data().fileSizeInBytes() < target / 2)
-                            .toList(),
-                    LiveFile::liveRows,
-                    MERGED_FILES));
+            Set<LiveFile> chosen = new LinkedHashSet<>(toMerge(partition.stream()
+                    .filter(file -> stored.parquet.isOwn(file) && file.data().fileSizeInBytes() < target / 2)));
             partition.stream()
                     .filter(file -> (long) file.deleted.getCardinality() * ROWS_PER_DELETED >= Math.max(1, file.rows))
                     .forEach(chosen::add);
-            for (LiveFile file : chosen.stream()
-                    .sorted(Comparator.comparing(each -> each.data().location()))
-                    .toList()) {
+            for (LiveFile file : chosen) {
                 if (budget > 0) {
                     budget -= file.data().fileSizeInBytes();
                     stored.parquet.scan(file, null, (position, row) -> stored.add(row, file.partition));
@@ -61,34 +51,23 @@ public final class Compaction {
             }
             stored.finishFiles();
         }
-        boolean hasWorked = budget < 2 * target;
-        files.deletes.forEach(each -> each.rows().keySet().removeIf(file -> file.liveRows() == 0));
-        for (List<LiveFiles.Deletes> partition : files.deletes.stream()
-                .filter(each -> !each.rows().isEmpty())
-                .collect(Collectors.groupingBy(LiveFiles.Deletes::partition))
-                .values()) {
-            List<LiveFiles.Deletes> chosen =
-                    alike(partition, each -> each.file().recordCount(), MERGED_DELETE_FILES);
-            if (!chosen.isEmpty()) {
-                files.merge(chosen, stored.parquet);
-                hasWorked = true;
-            }
-        }
-        return hasWorked;
+        return budget < 2 * target;
     }
 
-    /** The smallest files, up to the first that is over twice the size of all before it, or none if they are too few. */
-    private static <T> List<T> alike(List<T> files, ToLongFunction<T> rows, int fewest) {
-        List<T> chosen = new ArrayList<>();
+    /** Whether a file is small enough to be merged with others that have {@code total} rows. */
+    static boolean isAlike(long rows, long total) {
+        return rows <= Math.max(SMALL_ROWS, 2 * total);
+    }
+
+    /** The most files, from the smallest on, of which the largest is alike to the others. None if those are too few. */
+    private static List<LiveFile> toMerge(Stream<LiveFile> small) {
+        List<LiveFile> sorted =
+                small.sorted(Comparator.comparingInt(LiveFile::liveRows)).toList();
+        int count = 0;
         long total = 0;
-        for (T file : files.stream().sorted(Comparator.comparingLong(rows)).toList()) {
-            if (rows.applyAsLong(file) <= Math.max(SMALL_ROWS, 2 * total) || chosen.size() < fewest) {
-                chosen.add(file);
-                total += rows.applyAsLong(file);
-            }
+        for (int i = 0; i < sorted.size(); total += sorted.get(i++).liveRows()) {
+            count = isAlike(sorted.get(i).liveRows(), total) ? i + 1 : count;
         }
-        boolean isWorthwhile = chosen.size() >= fewest
-                && rows.applyAsLong(chosen.get(chosen.size() - 1)) <= Math.max(SMALL_ROWS, total * 2 / 3);
-        return isWorthwhile ? chosen : List.of();
+        return sorted.subList(0, count >= MERGED_FILES ? count : 0);
     }
 }

@@ -25,7 +25,7 @@ public record Delta(
     public RewriteFiles addTo(RewriteFiles update) {
         added.forEach(update::addFile);
         removed.forEach(update::deleteFile);
-        addedDeletes.forEach(update::addFile);
+
         removedDeletes.forEach(update::deleteFile);
         return update;
     }

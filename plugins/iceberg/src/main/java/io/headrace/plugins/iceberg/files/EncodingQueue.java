@@ -1,18 +1,19 @@
 package io.headrace.plugins.iceberg.files;
 
-import java.util.ArrayDeque;
-import org.agrona.CloseHelper;
-import java.util.Deque;
-import io.headrace.engine.HeapShare;
-import java.io.IOException;
-import io.headrace.kit.Threads;
 import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.headrace.engine.HeapShare;
+import io.headrace.kit.Threads;
+import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import org.agrona.CloseHelper;
 
 /** Encodes batches of rows in order, on a thread that ends when it is idle, while the flow reads the next records. For one caller at a time. */
 final class EncodingQueue {
@@ -21,7 +22,8 @@ final class EncodingQueue {
 
     private record Batch(Future<?> work, long bytes) {}
 
-    private final ExecutorService thread = new ThreadPoolExecutor(0, 1, 5, SECONDS, new LinkedBlockingQueue<>(), task -> Threads.daemon("iceberg", task));
+    private final ExecutorService thread = new ThreadPoolExecutor(
+            0, 1, 5, SECONDS, new LinkedBlockingQueue<>(), task -> Threads.daemon("iceberg", task));
     private final Deque<Batch> batches = new ArrayDeque<>();
     private long bytes;
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,16 +28,13 @@ import org.roaringbitmap.RoaringBitmap;
 /** The data files and deletes of one branch of a table, with the changes that no snapshot has yet. */
 final class LiveFiles {
     /** A position delete file, and the rows that it lists in files that are still live. */
-    record Deletes(DeleteFile file, Partition partition, Map<LiveFile, RoaringBitmap> rows) {}
-
-    final List<Deletes> deletes = new ArrayList<>();
+    private record Deletes(DeleteFile file, Partition partition, Map<LiveFile, RoaringBitmap> rows) {}
 
     /** Why the rows cannot be read, or nothing. Rows can be appended all the same. */
     String obstacle = "";
 
+    private final List<Deletes> deletes = new ArrayList<>();
     private final Map<Long, LiveFile> byId = new LinkedHashMap<>();
-    private final List<DeleteFile> merged = new ArrayList<>();
-    private final List<DeleteFile> mergedInto = new ArrayList<>();
 
     static LiveFiles of(ParquetFiles parquet, @Nullable Snapshot snapshot) throws IOException {
         LiveFiles files = new LiveFiles();
@@ -92,28 +90,13 @@ final class LiveFiles {
         return List.copyOf(byId.values());
     }
 
-    /** Replaces delete files of one partition by a single one. */
-    void merge(List<Deletes> parts, ParquetFiles parquet) throws IOException {
-        Map<LiveFile, RoaringBitmap> rows = new HashMap<>();
-        for (Deletes part : parts) {
-            part.rows.forEach((file, positions) ->
-                    rows.computeIfAbsent(file, unused -> new RoaringBitmap()).or(positions));
-            merged.add(part.file);
-        }
-        deletes.removeIf(each -> merged.contains(each.file));
-        mergedInto.add(writeDeletes(parts.get(0).partition, rows, parquet));
-    }
-
     /**
      * Writes the new deletes, and gives what has changed since the last call. All files must be finished.
      *
      * @param onDropped is told of each file that has no rows left
      */
     Delta takeDelta(ParquetFiles parquet, Consumer<LiveFile> onDropped) throws IOException {
-        Delta delta =
-                new Delta(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(mergedInto), new ArrayList<>(merged));
-        merged.clear();
-        mergedInto.clear();
+        Delta delta = new Delta(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         Map<Partition, Map<LiveFile, RoaringBitmap>> newDeletes = new HashMap<>();
         for (LiveFile file : all()) {
             if (!file.newlyDeleted.isEmpty() && file.liveRows() == 0) {
@@ -146,16 +129,31 @@ final class LiveFiles {
         }
         deletes.removeIf(each -> each.rows.isEmpty());
         for (Map.Entry<Partition, Map<LiveFile, RoaringBitmap>> each : newDeletes.entrySet()) {
-            delta.addedDeletes().add(writeDeletes(each.getKey(), each.getValue(), parquet));
+            writeDeletes(each.getKey(), each.getValue(), parquet, delta);
         }
         return delta;
     }
 
-    private DeleteFile writeDeletes(Partition partition, Map<LiveFile, RoaringBitmap> rows, ParquetFiles parquet)
+    /** The new delete file takes in the partition's earlier ones of about its size, so that they stay few. */
+    private void writeDeletes(Partition partition, Map<LiveFile, RoaringBitmap> rows, ParquetFiles parquet, Delta delta)
             throws IOException {
+        long total =
+                rows.values().stream().mapToLong(RoaringBitmap::getCardinality).sum();
+        for (Deletes earlier : deletes.stream()
+                .filter(each -> each.partition.equals(partition))
+                .sorted(Comparator.comparingLong(each -> each.file.recordCount()))
+                .toList()) {
+            if (Compaction.isAlike(earlier.file.recordCount(), total)) {
+                total += earlier.file.recordCount();
+                earlier.rows.forEach((file, positions) -> rows.computeIfAbsent(file, unused -> new RoaringBitmap())
+                        .or(positions));
+                deletes.remove(earlier);
+                delta.removedDeletes().add(earlier.file);
+            }
+        }
         DeleteFile file = parquet.writeDeletes(partition, rows);
         deletes.add(new Deletes(file, partition, rows));
-        return file;
+        delta.addedDeletes().add(file);
     }
 
     private static Partition partitionOf(ContentFile<?> file, Table table) {

@@ -1,14 +1,15 @@
 package io.headrace.plugins.iceberg.files;
 
-import org.agrona.CloseHelper;
+import static java.util.Objects.requireNonNull;
+
 import io.headrace.engine.HeapShare;
+import io.headrace.plugins.iceberg.rows.Row;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.headrace.plugins.iceberg.rows.Row;
-import static java.util.Objects.requireNonNull;
 import java.util.concurrent.atomic.AtomicLong;
+import org.agrona.CloseHelper;
 import org.apache.iceberg.io.DataWriter;
 
 /** The files that a target is writing, in all its tables. To stay within its bounds, it finishes the file that was used longest ago. */
@@ -35,7 +36,8 @@ public final class OpenFiles implements AutoCloseable {
         if (open.containsKey(slot) && open.get(slot).length.get() >= targetBytes) {
             finish(slot);
         }
-        while (open.size() - (open.containsKey(slot) ? 1 : 0) >= mostFiles || (open.size() > 1 && bufferedBytes() > MAX_BUFFERED_BYTES)) {
+        while (open.size() - (open.containsKey(slot) ? 1 : 0) >= mostFiles
+                || (open.size() > 1 && bufferedBytes() > MAX_BUFFERED_BYTES)) {
             finish(open.keySet().iterator().next());
         }
         OpenFile found = open.get(slot);
@@ -50,10 +52,12 @@ public final class OpenFiles implements AutoCloseable {
 
     /** Has rows written on another thread, so they must not change any more. */
     void write(OpenFile file, List<Row> rows, long heapBytes) throws IOException {
-        queue.add(() -> {
-            rows.forEach(file.writer::write);
-            file.length.set(file.writer.length());
-        }, heapBytes);
+        queue.add(
+                () -> {
+                    rows.forEach(file.writer::write);
+                    file.length.set(file.writer.length());
+                },
+                heapBytes);
     }
 
     /** Finishes a table's files, so that they can be read or committed. */
@@ -74,7 +78,9 @@ public final class OpenFiles implements AutoCloseable {
     }
 
     private long bufferedBytes() {
-        return open.values().stream().mapToLong(file -> Math.min(file.length.get(), ParquetFiles.ROW_GROUP_BYTES)).sum();
+        return open.values().stream()
+                .mapToLong(file -> Math.min(file.length.get(), ParquetFiles.ROW_GROUP_BYTES))
+                .sum();
     }
 
     private void finish(Slot slot) throws IOException {

@@ -63,6 +63,10 @@ public record ParquetFiles(Table table, Columns columns, String writer) {
     }
 
     DataWriter<Row> create(LiveFile file) throws IOException {
+        Map<String, String> metrics = new HashMap<>(table.properties());
+        for (int id = positionId(); id < positionId() + 2; id++) { // A rewind chooses files by these bounds.
+            metrics.put(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + Columns.hiddenName(id), "full");
+        }
         return Parquet.writeData(table.io().newOutputFile(file.location))
                 .setAll(table.properties())
                 .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, Integer.toString(ROW_GROUP_BYTES))
@@ -70,7 +74,7 @@ public record ParquetFiles(Table table, Columns columns, String writer) {
                         TableProperties.PARQUET_DICT_ENCODING_ENABLED_COLUMN_PREFIX + Columns.hiddenName(positionId()),
                         "false")
                 .schema(columns.stored)
-                .metricsConfig(MetricsConfig.fromProperties(table.properties()))
+                .metricsConfig(MetricsConfig.from(metrics, columns.stored, null))
                 .createWriterFunc(InternalWriter::createWriter)
                 .withSpec(table.specs().get(file.partition.specId()))
                 .withPartition(file.partition)

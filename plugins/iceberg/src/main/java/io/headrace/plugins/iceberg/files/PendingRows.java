@@ -43,6 +43,7 @@ public final class PendingRows {
     private record Search(int rowsBefore, boolean isAll, StoredRows.Outcome outcome) {}
 
     /** The searches that compare the same columns, by their values. */
+    @SuppressWarnings("ArrayRecordComponent") // Searches are never compared.
     private record Searches(int[] indexes, StructLikeMap<List<Search>> byValues) {
         Row valuesOf(Row row) {
             Row values = new Row(indexes.length);

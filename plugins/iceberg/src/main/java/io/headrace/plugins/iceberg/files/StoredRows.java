@@ -64,10 +64,10 @@ public final class StoredRows {
     private final OpenFiles open;
     private final Map<Partition, List<Row>> batch = new HashMap<>();
     private long batchBytes;
-private int batchRows;
-private @Nullable Partition lastPartition;
-private List<Row> lastRows = List.of();
-private boolean isPartitioned;
+    private int batchRows;
+    private @Nullable Partition lastPartition;
+    private List<Row> lastRows = List.of();
+    private boolean isPartitioned;
     private PartitionSpec spec;
     private PartitionKey partitionKey;
     private int[] keys = {};
@@ -79,7 +79,7 @@ private boolean isPartitioned;
         this.open = open;
         this.parquet = parquet;
         this.spec = parquet.table().spec();
-this.isPartitioned = spec.isPartitioned();
+        this.isPartitioned = spec.isPartitioned();
         this.partitionKey = new PartitionKey(spec, parquet.columns().stored);
     }
 
@@ -87,7 +87,7 @@ this.isPartitioned = spec.isPartitioned();
     public void use(ParquetFiles now) {
         parquet = now;
         spec = now.table().spec();
-isPartitioned = spec.isPartitioned();
+        isPartitioned = spec.isPartitioned();
         partitionKey = new PartitionKey(spec, now.columns().stored);
         List<Types.NestedField> fields = now.columns().stored.columns();
         if (IntStream.of(keys).anyMatch(key -> key >= fields.size()) || !indexVersion.endsWith(idsOf(keys))) {
@@ -155,7 +155,11 @@ isPartitioned = spec.isPartitioned();
         if (isPartitioned) {
             partitionKey.partition(row);
         }
-        add(row, isPartitioned || lastPartition == null || lastPartition.specId() != spec.specId() ? Partition.of(spec, partitionKey) : lastPartition);
+        add(
+                row,
+                isPartitioned || lastPartition == null || lastPartition.specId() != spec.specId()
+                        ? Partition.of(spec, partitionKey)
+                        : lastPartition);
     }
 
     void add(Row row, Partition partition) throws IOException {
@@ -164,7 +168,7 @@ isPartitioned = spec.isPartitioned();
             lastRows = batch.computeIfAbsent(partition, unused -> new ArrayList<>());
         }
         lastRows.add(row);
-batchRows++;
+        batchRows++;
         batchBytes += row.heapBytes();
         if (batchBytes >= BATCH_BYTES || (!isPartitioned && lastRows.size() >= ROWS_PER_CHECK)) {
             writeBatch();
@@ -181,8 +185,8 @@ batchRows++;
             }
         }
         batch.clear();
-lastPartition = null;
-batchRows = 0;
+        lastPartition = null;
+        batchRows = 0;
         batchBytes = 0;
     }
 
@@ -305,11 +309,11 @@ batchRows = 0;
     }
 
     private void write(OpenFiles.OpenFile out, List<Row> rows) throws IOException {
-open.write(out, rows, rows.size() * (batchBytes / batchRows));
-LiveFile file = out.file();
+        open.write(out, rows, rows.size() * (batchBytes / batchRows));
+        LiveFile file = out.file();
         file.isIndexed = index != null;
         for (Row row : rows) {
-            
+
             RowKey key = index != null && columns().isCurrent(row) ? RowKey.of(row, keys, columns()) : null;
             if (key != null) {
                 requireNonNull(index).put(key, file, file.rows);

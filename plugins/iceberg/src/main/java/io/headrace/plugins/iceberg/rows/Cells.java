@@ -19,6 +19,7 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.UUIDUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a field's value as a column's type. Whatever would have to be rounded, cut or guessed is a {@link RecordFault}. */
@@ -41,7 +42,7 @@ public final class Cells {
             case STRING -> Exact.text(cell, true).string();
             case BINARY -> ByteBuffer.wrap(Exact.bytes(cell, 0));
             case FIXED -> ByteBuffer.wrap(Exact.bytes(cell, ((Types.FixedType) type).length()));
-            case UUID -> org.apache.iceberg.util.UUIDUtil.convert(Exact.uuid(cell));
+            case UUID -> UUIDUtil.convert(Exact.uuid(cell));
             case DATE -> Exact.days(requireText(cell));
             case TIME -> Exact.timeOfDay(requireText(cell), MICROS_PER_SECOND);
             case TIMESTAMP -> timestamp((Types.TimestampType) type, requireText(cell));

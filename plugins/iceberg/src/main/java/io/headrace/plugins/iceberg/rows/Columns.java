@@ -3,12 +3,12 @@ package io.headrace.plugins.iceberg.rows;
 import io.headrace.engine.RecordFault;
 import io.headrace.kit.json.FieldKeys;
 import io.headrace.kit.json.JsonCursor;
+import io.headrace.kit.table.UnfitValues;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -132,12 +132,8 @@ public final class Columns {
         return row;
     }
 
-    /**
-     * Reads a record's fields into a row.
-     *
-     * @param unfit is given each field that has no column or does not fit it, with the fault. It throws, or the value is null.
-     */
-    public Row read(JsonCursor record, Row row, BiConsumer<JsonCursor, RecordFault> unfit) {
+    /** Reads a record's fields into a row. {@code unfit} also decides on a field that has no column. */
+    public Row read(JsonCursor record, Row row, UnfitValues unfit) {
         if (!record.isMap()) {
             throw JsonCursor.notAMap();
         }
@@ -148,11 +144,13 @@ public final class Columns {
                 try {
                     row.values[index] = Cells.read(types[index], field);
                 } catch (RecordFault fault) {
+                    if (unfit == UnfitValues.FAIL) {
+                        throw fault;
+                    }
                     row.values[index] = null;
-                    unfit.accept(field, fault);
                 }
-            } else if (!Cells.isVoid(field)) {
-                unfit.accept(field, Cells.unknown(field));
+            } else if (unfit == UnfitValues.FAIL && !Cells.isVoid(field)) {
+                throw Cells.unknown(field);
             }
         }
         return row;

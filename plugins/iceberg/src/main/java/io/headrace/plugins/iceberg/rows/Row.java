@@ -16,7 +16,7 @@ public final class Row implements StructLike {
 
     public final @Nullable Object[] values;
 
-private long heapBytes;
+    private long heapBytes;
 
     public Row(int size) {
         this.values = new Object[size];
@@ -39,7 +39,7 @@ private long heapBytes;
 
     /** Takes the unsent values from an earlier version of the row. Without one, they become null. */
     public Row fill(@Nullable Row earlier) {
-heapBytes = 0;
+        heapBytes = 0;
         for (int i = 0; i < values.length; i++) {
             if (values[i] == UNSENT) {
                 values[i] = earlier == null ? null : earlier.values[i];

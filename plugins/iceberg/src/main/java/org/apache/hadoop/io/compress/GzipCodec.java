@@ -9,6 +9,7 @@ import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Gzip is what a table uses if its properties name no codec. Each stream serves one page. */
+@SuppressWarnings("NullAway") // Parquet takes null for a codec that keeps no state between pages.
 public final class GzipCodec implements CompressionCodec {
     @Override
     public @Nullable Decompressor createDecompressor() {
