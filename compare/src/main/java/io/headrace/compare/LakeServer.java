@@ -29,7 +29,7 @@ final class LakeServer implements Closeable {
         this.child = new ChildServer(
                 folder,
                 "256m",
-                "flows: {f: {from: [t, fresh], targets: [{type: iceberg, warehouse: lake, %s}]}}"
+                "journal: {segmentBytes: 32MiB}\nflows: {f: {from: [t, fresh], targets: [{type: iceberg, warehouse: lake, %s}]}}"
                         .formatted(targetKeys));
         this.admin = new HeadraceSubject(Contenders.HEADRACE, WireProtocol.HTTP, child);
     }

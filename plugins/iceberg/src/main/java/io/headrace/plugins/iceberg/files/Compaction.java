@@ -22,6 +22,9 @@ public final class Compaction {
     /** A file is rewritten once one row in this many is deleted. */
     private static final int ROWS_PER_DELETED = 5;
 
+    /** Rewriting this many rows with their index entries takes about ten seconds, during which the flow waits. */
+    static final int FULL_ROWS = 2_000_000;
+
     private Compaction() {}
 
     /** Rewrites up to about two files' worth of data, and returns whether there was anything to do. All changes must be committed. */
@@ -31,27 +34,31 @@ public final class Compaction {
             return false;
         }
         long target = stored.targetBytes();
-        long budget = 2 * target;
+        long bytesLeft = 2 * target;
+        long rowsLeft = FULL_ROWS;
         for (List<LiveFile> partition : files.all().stream()
                 .collect(Collectors.groupingBy(file -> file.partition))
                 .values()) {
             // Another writer's files may hold what this one cannot carry over, so they are left alone while they are
             // whole.
             Set<LiveFile> chosen = new LinkedHashSet<>(toMerge(partition.stream()
-                    .filter(file -> stored.parquet.isOwn(file) && file.data().fileSizeInBytes() < target / 2)));
+                    .filter(file -> stored.parquet.isOwn(file)
+                            && file.data().fileSizeInBytes() < target / 2
+                            && file.rows < FULL_ROWS / 2)));
             partition.stream()
                     .filter(file -> (long) file.deleted.getCardinality() * ROWS_PER_DELETED >= Math.max(1, file.rows))
                     .forEach(chosen::add);
             for (LiveFile file : chosen) {
-                if (budget > 0) {
-                    budget -= file.data().fileSizeInBytes();
+                if (bytesLeft > 0 && rowsLeft > 0) {
+                    bytesLeft -= file.data().fileSizeInBytes();
+                    rowsLeft -= file.liveRows();
                     stored.parquet.scan(file, null, (position, row) -> stored.add(row, file.partition));
                     file.deleteAll();
                 }
             }
             stored.finishFiles();
         }
-        return budget < 2 * target;
+        return bytesLeft < 2 * target;
     }
 
     /** Whether a file is small enough to be merged with others that have {@code total} rows. */

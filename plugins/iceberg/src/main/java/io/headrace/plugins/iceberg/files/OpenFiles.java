@@ -30,10 +30,12 @@ public final class OpenFiles implements AutoCloseable {
         this.mostFiles = mostFiles;
     }
 
-    /** Finds or starts a partition's file. One that has reached {@code targetBytes} is finished first. */
-    OpenFile get(LiveFiles table, Partition partition, ParquetFiles parquet, long targetBytes) throws IOException {
+    /** Finds or starts a partition's file. One that has reached either limit is finished first. */
+    OpenFile get(LiveFiles table, Partition partition, ParquetFiles parquet, long targetBytes, int targetRows)
+            throws IOException {
         Slot slot = new Slot(table, partition);
-        if (open.containsKey(slot) && open.get(slot).length.get() >= targetBytes) {
+        if (open.containsKey(slot)
+                && (open.get(slot).length.get() >= targetBytes || open.get(slot).file.rows >= targetRows)) {
             finish(slot);
         }
         while (open.size() - (open.containsKey(slot) ? 1 : 0) >= mostFiles

@@ -180,7 +180,12 @@ public final class StoredRows {
             List<Row> rows = each.getValue();
             for (int from = 0; from < rows.size(); from += ROWS_PER_CHECK) {
                 write(
-                        open.get(files, each.getKey(), parquet, targetBytes()),
+                        open.get(
+                                files,
+                                each.getKey(),
+                                parquet,
+                                targetBytes(),
+                                index == null ? Integer.MAX_VALUE - ROWS_PER_CHECK : Compaction.FULL_ROWS),
                         rows.subList(from, Math.min(rows.size(), from + ROWS_PER_CHECK)));
             }
         }
