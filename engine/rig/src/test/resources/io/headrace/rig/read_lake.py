@@ -61,6 +61,6 @@ for line in sys.stdin:
         catalog = catalogs[key]
         table = catalog.load_table(tuple(request["table"])) if request["table"] else None
         answer = {"value": eval(request["expression"])}
-    except Exception as failure:
+    except BaseException as failure:
         answer = {"failure": repr(failure)}
     print(json.dumps(answer, default=text, ensure_ascii=False, separators=(",", ":")), flush=True)

@@ -26,7 +26,7 @@ class UpkeepTest extends LakeTest {
         }
 
         assertThat(count("len(data_files(table))")).isLessThan(6);
-        assertThat(count("len(delete_files(table))")).isLessThan(3);
+        assertThat(count("len(delete_files(table))")).isLessThan(6);
         assertThat(count("sum(row['n'] for row in rows(table))")).isEqualTo(29 * 30 / 2 - 970);
         await().atMost(Duration.ofMinutes(1)).until(() -> count("len(table.snapshots())") == 1);
         start(", keys: [id]");

@@ -12,7 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -28,7 +27,7 @@ import org.roaringbitmap.RoaringBitmap;
 /** The data files and deletes of one branch of a table, with the changes that no snapshot has yet. */
 final class LiveFiles {
     /** A position delete file, and the rows that it lists in files that are still live. */
-    private record Deletes(DeleteFile file, Partition partition, Map<LiveFile, RoaringBitmap> rows) {}
+    private record Deletes(DeleteFile file, Map<LiveFile, RoaringBitmap> rows) {}
 
     /** Why the rows cannot be read, or nothing. Rows can be appended all the same. */
     String obstacle = "";
@@ -69,7 +68,7 @@ final class LiveFiles {
                             .forEach((location, positions) -> Optional.ofNullable(byLocation.get(location))
                                     .ifPresent(file -> rows.put(file, positions)));
                     rows.forEach((file, positions) -> file.deleted.or(positions));
-                    files.deletes.add(new Deletes(entry.copyWithoutStats(), partitionOf(entry, table), rows));
+                    files.deletes.add(new Deletes(entry.copyWithoutStats(), rows));
                 }
             }
         }
@@ -97,7 +96,7 @@ final class LiveFiles {
      */
     Delta takeDelta(ParquetFiles parquet, Consumer<LiveFile> onDropped) throws IOException {
         Delta delta = new Delta(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-        Map<Partition, Map<LiveFile, RoaringBitmap>> newDeletes = new HashMap<>();
+
         for (LiveFile file : all()) {
             if (!file.newlyDeleted.isEmpty() && file.liveRows() == 0) {
                 byId.remove(file.id);
@@ -115,10 +114,7 @@ final class LiveFiles {
                 file.isStaged = true;
             }
             if (!file.newlyDeleted.isEmpty()) {
-                newDeletes
-                        .computeIfAbsent(file.partition, unused -> new HashMap<>())
-                        .put(file, file.newlyDeleted);
-                file.newlyDeleted = new RoaringBitmap();
+                writeDeletes(file, parquet, delta);
             }
         }
         for (Deletes each : deletes) {
@@ -128,35 +124,32 @@ final class LiveFiles {
             }
         }
         deletes.removeIf(each -> each.rows.isEmpty());
-        for (Map.Entry<Partition, Map<LiveFile, RoaringBitmap>> each : newDeletes.entrySet()) {
-            writeDeletes(each.getKey(), each.getValue(), parquet, delta);
-        }
         return delta;
     }
 
-    /** The new delete file takes in the partition's earlier ones of about its size, so that they stay few. */
-    private void writeDeletes(Partition partition, Map<LiveFile, RoaringBitmap> rows, ParquetFiles parquet, Delta delta)
-            throws IOException {
-        long total =
-                rows.values().stream().mapToLong(RoaringBitmap::getCardinality).sum();
+    /**
+     * Each delete file lists rows of one data file, because Polars reads no other kind. It takes in that file's earlier ones of about
+     * its size, so that they stay few.
+     */
+    private void writeDeletes(LiveFile file, ParquetFiles parquet, Delta delta) throws IOException {
+        RoaringBitmap rows = file.newlyDeleted;
+        file.newlyDeleted = new RoaringBitmap();
         for (Deletes earlier : deletes.stream()
-                .filter(each -> each.partition.equals(partition))
+                .filter(each -> each.rows.size() == 1 && each.rows.containsKey(file))
                 .sorted(Comparator.comparingLong(each -> each.file.recordCount()))
                 .toList()) {
-            if (Compaction.isAlike(earlier.file.recordCount(), total)) {
-                total += earlier.file.recordCount();
-                earlier.rows.forEach((file, positions) -> rows.computeIfAbsent(file, unused -> new RoaringBitmap())
-                        .or(positions));
+            if (Compaction.isAlike(earlier.file.recordCount(), rows.getCardinality())) {
+                rows.or(earlier.rows.get(file));
                 deletes.remove(earlier);
                 delta.removedDeletes().add(earlier.file);
             }
         }
-        DeleteFile file = parquet.writeDeletes(partition, rows);
-        deletes.add(new Deletes(file, partition, rows));
-        delta.addedDeletes().add(file);
+        DeleteFile written = parquet.writeDeletes(file, rows);
+        deletes.add(new Deletes(written, new HashMap<>(Map.of(file, rows))));
+        delta.addedDeletes().add(written);
     }
 
-    private static Partition partitionOf(ContentFile<?> file, Table table) {
+    private static Partition partitionOf(DataFile file, Table table) {
         return Partition.of(requireNonNull(table.specs().get(file.specId())), file.partition());
     }
 }

@@ -1,12 +1,9 @@
 package io.headrace.plugins.iceberg.files;
 
-import static java.util.Objects.requireNonNull;
-
 import io.headrace.engine.HeapShare;
 import io.headrace.plugins.iceberg.rows.Columns;
 import io.headrace.plugins.iceberg.rows.Row;
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -129,8 +126,8 @@ public record ParquetFiles(Table table, Columns columns, String writer) {
         }
     }
 
-    /** Writes a position delete file for rows of one partition. */
-    DeleteFile writeDeletes(Partition partition, Map<LiveFile, RoaringBitmap> rows) throws IOException {
+    /** Writes a position delete file for rows of one data file. */
+    DeleteFile writeDeletes(LiveFile file, RoaringBitmap rows) throws IOException {
         PositionDeleteWriter<Row> out = Parquet.writeDeletes(table.io().newOutputFile(newLocation("-deletes")))
                 .setAll(table.properties())
                 .set(
@@ -138,16 +135,12 @@ public record ParquetFiles(Table table, Columns columns, String writer) {
                                 + MetadataColumns.DELETE_FILE_POS.name(),
                         "false")
                 .metricsConfig(MetricsConfig.forPositionDelete())
-                .withSpec(table.specs().get(partition.specId()))
-                .withPartition(partition)
+                .withSpec(table.specs().get(file.partition.specId()))
+                .withPartition(file.partition)
                 .buildPositionWriter();
         try (out) {
             PositionDelete<Row> delete = PositionDelete.create();
-            for (LiveFile file : rows.keySet().stream()
-                    .sorted(Comparator.comparing(each -> each.location))
-                    .toList()) {
-                requireNonNull(rows.get(file)).forEach((int row) -> out.write(delete.set(file.location, row)));
-            }
+            rows.forEach((int row) -> out.write(delete.set(file.location, row)));
         }
         return out.toDeleteFile();
     }
