@@ -82,7 +82,7 @@ class ChangesTest extends LakeTest {
                         Lake.texts(
                                 lake.ask(
                                         "t",
-                                        "['%(id)s %(n)s %(born)s' % row for row in rows(table) if row.get('header__valid_to') is None]")))
+                                        "['%(id)s %(n)s %(born)s' % row for row in polars_rows(table) if row.get('header__valid_to') is None]")))
                 .containsExactlyInAnyOrderElementsOf(model.entrySet().stream()
                         .map(row -> "k" + row.getKey() + " " + row.getValue().get(0) + " "
                                 + row.getValue().get(1))
