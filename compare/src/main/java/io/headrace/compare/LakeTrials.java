@@ -228,11 +228,18 @@ record LakeTrials(Path folder, EventLoop loop, ComparisonPlan plan, Results resu
         }
     }
 
-    /** In each commit, four rows in five are new, and the others replace earlier ones. */
+    /**
+     * In each commit, four rows in five are new, and the others replace earlier ones. The commits come about forty times as often as by
+     * default, so snapshots expire that much sooner, and the table has about as many as usual.
+     */
     private void read() throws IOException, InterruptedException {
         Random random = new Random(2);
         List<LakeOrder> rows = new ArrayList<>();
-        try (LakeServer server = new LakeServer(folder, loop, ORDERS + ", keys: [id], commitInterval: 1ms")) {
+        try (LakeServer server = new LakeServer(
+                folder,
+                loop,
+                ORDERS
+                        + ", keys: [id], commitInterval: 1ms, tableProperties: {history.expire.max-snapshot-age-ms: '90000'}")) {
             for (int commit = 0; commit < Math.max(1, records / ROWS_PER_COMMIT); commit++) {
                 List<String> changes = new ArrayList<>();
                 for (int i = 0; i < ROWS_PER_COMMIT; i++) {

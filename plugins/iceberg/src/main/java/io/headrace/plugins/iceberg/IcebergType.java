@@ -1,5 +1,6 @@
 package io.headrace.plugins.iceberg;
 
+import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
@@ -82,6 +83,12 @@ public final class IcebergType extends Described<IcebergType.Config> implements 
                     fallback = "true")
             boolean maintain) {
         public Config {
+            tableProperties.forEach((name, value) -> {
+                if (name.matches(".*-(ms|bytes|max|count|merge|keep|retries|limit)") && !value.matches("\\d{1,18}")) {
+                    throw new IllegalArgumentException("the table property " + name + " is " + Names.quote(value)
+                            + ", and Iceberg takes only a whole number there, with no unit.");
+                }
+            });
             if (!tableProperties.getOrDefault("format-version", "2").equals("2")) {
                 throw new IllegalArgumentException(
                         "the target writes only format version 2. Remove format-version from tableProperties.");

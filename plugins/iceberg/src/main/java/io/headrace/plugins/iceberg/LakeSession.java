@@ -9,7 +9,9 @@ import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.iceberg.catalog.LakeCatalog;
 import io.headrace.plugins.iceberg.files.OpenFiles;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,7 @@ final class LakeSession implements AutoCloseable {
     /** The count of the flow's rewinds, from 1. */
     int generation = 1;
 
+    private final Set<String> warnings = new HashSet<>();
     private TargetContext.@Nullable Store store;
 
     LakeSession(IcebergType.Config config, TargetContext context) {
@@ -48,6 +51,12 @@ final class LakeSession implements AutoCloseable {
             store = context.openStore();
         }
         return store;
+    }
+
+    void warnOnce(String message) {
+        if (warnings.add(message)) {
+            context.warn(message);
+        }
     }
 
     void run(Remote.Work work) throws IOException {

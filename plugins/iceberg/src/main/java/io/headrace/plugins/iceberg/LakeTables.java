@@ -3,12 +3,10 @@ package io.headrace.plugins.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.HeapShare;
-import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Progress;
 import io.headrace.kit.table.TableName;
 import io.headrace.plugins.iceberg.catalog.FileLog;
-import io.headrace.plugins.iceberg.rows.Partitioning;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -140,10 +138,6 @@ final class LakeTables {
         Map<String, String> properties = new HashMap<>(NEW_TABLE_PROPERTIES);
         properties.putAll(session.config.tableProperties());
         Table created = session.lake.create(name, schema, properties);
-        session.config.partitionBy().stream()
-                .filter(term -> !Partitioning.isUsable(term, schema))
-                .forEach(term -> session.context.warn("the table " + name + " is not partitioned by " + term
-                        + ", because it has no column " + Names.quote(term.column()) + " of a type that suits."));
         LakeTable table = new LakeTable(session, name, created);
         loaded.put(name, Optional.of(table));
         registry.add(name, List.of());

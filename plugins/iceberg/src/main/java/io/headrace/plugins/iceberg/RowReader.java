@@ -20,6 +20,7 @@ import io.headrace.plugins.iceberg.rows.Cells;
 import io.headrace.plugins.iceberg.rows.ColumnType;
 import io.headrace.plugins.iceberg.rows.ColumnTypes;
 import io.headrace.plugins.iceberg.rows.Columns;
+import io.headrace.plugins.iceberg.rows.Partitioning;
 import io.headrace.plugins.iceberg.rows.Row;
 import io.headrace.plugins.iceberg.rows.SchemaChange;
 import java.io.IOException;
@@ -104,12 +105,25 @@ final class RowReader {
             if (headers.has(name)) {
                 throw HeaderColumns.clash(name);
             }
+            Type present = requireNonNull(table.columns().field(name)).type();
+            if (config.columns().containsKey(name) && !table.state.isLoadFresh) {
+                session.warnOnce(
+                        "the column " + Names.quote(name) + " of " + table.name + " stays a " + present
+                                + ", because the setting columns applies only to new columns. To change it, drop the table and rewind the flow.");
+            }
             if (!successors.mayReplace(name)) {
+                if (table.state.isLoadFresh && present.typeId() != Type.TypeID.STRING) {
+                    throw new RecordFault(
+                            "TABLE_UNSUPPORTED",
+                            "The column " + Names.quote(name) + " partitions " + table.name + ", so it cannot become a "
+                                    + column.getValue() + ". Drop that table.");
+                }
                 continue;
             }
             if (table.state.isLoadFresh) {
                 successors.add(name, column.getValue());
             } else if (config.mode() == ChangeMode.APPEND
+                    && config.table() == null // Source tables that share one would take turns at this.
                     && column.getValue().equals(layout.types().get(name))) {
                 session.context.warn("the column " + Names.quote(name) + " of " + table.name
                         + " has another type at its source now. Its earlier values are kept in "
@@ -130,6 +144,11 @@ final class RowReader {
                     change::addTo);
         }
         table.state.isLoadFresh = false;
+        config.partitionBy().stream()
+                .filter(term -> !Partitioning.isUsable(term, table.columns().schema))
+                .forEach(term -> session.warnOnce("the table " + table.name + " is not partitioned by " + term
+                        + ", because it has no top-level column " + Names.quote(term.column())
+                        + " of a type that suits."));
     }
 
     /** Whether a column has a type that cannot take all values of its source's. */

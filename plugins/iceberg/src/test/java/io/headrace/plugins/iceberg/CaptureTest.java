@@ -95,6 +95,40 @@ class CaptureTest extends LakeTest {
     }
 
     @Test
+    void aChangeTableKeepsAColumnWhoseTypeHasChanged() throws IOException {
+        capture(
+                DbServer.POSTGRESQL,
+                ", mode: append",
+                "CREATE TABLE t (id int PRIMARY KEY, v int)",
+                "INSERT INTO t VALUES (1, 2)");
+        await().atMost(Duration.ofMinutes(1))
+                .ignoreExceptions()
+                .until(() -> lake.rows("t__ct").size() == 1);
+        source.run("ALTER TABLE t ALTER v TYPE text USING 'two'");
+
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(Lake.texts(lake.ask(
+                                "t__ct",
+                                "['%s %s' % (row['v__8'], row.get('v')) for row in rows(table) if 'v__8' in row]")))
+                        .contains("2 None", "None two"));
+    }
+
+    @Test
+    void aPartitionColumnThatNeedsAnotherTypeSaysToDropTheTable() throws IOException {
+        capture(
+                DbServer.POSTGRESQL,
+                ", partitionBy: [year(day)]",
+                "CREATE TABLE t (id int PRIMARY KEY, day date)",
+                "INSERT INTO t VALUES (1, '2026-01-01')");
+        lake.awaitRows("t", "{'id':1,'day':'2026-01-01'}");
+        source.run("ALTER TABLE t ALTER day TYPE timestamp");
+
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(server.get("/v1/tables").body()).contains("Drop that table. Then run"));
+        assertRows("t", "{'id':1,'day':'2026-01-01'}");
+    }
+
+    @Test
     void aValueThatIcebergLacksStopsItsTableUntilItIsLoadedAgain() throws IOException {
         capture(
                 DbServer.POSTGRESQL,

@@ -79,6 +79,28 @@ class SchemaTest extends LakeTest {
     }
 
     @Test
+    void theStringsOfACsvFileTakeTheTypesOfTheirColumns() throws IOException {
+        start(", columns: {wind: double, price: 'decimal(4, 2)', n: int, wet: boolean}");
+        sendTo("t?format=csv", "wind,price,n,wet", "4.7,1.50,7,true", "4.7,1.50,007,true");
+
+        assertRows("t", "{'wind':4.7,'price':'1.50','n':7,'wet':true}");
+        assertThat(server.records("errors.f").toString()).contains("007", "unfitValues: nullify");
+    }
+
+    @Test
+    void aTypeOrPartitionThatAnExistingTableCannotTakeIsReported() throws IOException {
+        start("");
+        send("{'day':'2026-01-01'}");
+        start(", columns: {day: date}");
+        send("{'day':'2026-01-02'}");
+        assertThat(server.flow("f").toString()).contains("stays a string");
+
+        start(", partitionBy: [year(day)]");
+        send("{'day':'2026-01-03'}");
+        assertThat(server.flow("f").toString()).contains("is not partitioned by year(day)");
+    }
+
+    @Test
     void suchAValueCanBeStoredAsNull() throws IOException {
         start(", unfitValues: nullify");
         send("{'n':1,'s':'a'}", "{'n':'two','s':'b'}");
@@ -166,6 +188,7 @@ class SchemaTest extends LakeTest {
                 "type: iceberg, warehouse: l, catalog: 'thrift://h' | not a catalog's URL",
                 "type: iceberg, warehouse: l, partitionBy: [bucket(16, id)] | need quotes in a YAML list",
                 "type: iceberg, warehouse: l, columns: {a: varchar} | not a column type",
+                "type: iceberg, warehouse: l, tableProperties: {history.expire.max-snapshot-age-ms: 7d} | with no unit",
                 "type: iceberg, warehouse: l, token: x | a REST catalog takes a token"
             })
     void aMistakeInTheConfigNamesItsFix(String keys, String words) {

@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -57,6 +58,8 @@ public final class LakeCatalog implements AutoCloseable {
     /** Leaves room for a hash within the 255 bytes of a file name. */
     private static final int MAX_FOLDER_CHARS = 100;
 
+    private static final Map<CatalogUrl, Object> SET_UP_LOCKS = new ConcurrentHashMap<>();
+
     public final Remote remote;
     private final LakeOptions options;
     private final Path scratch;
@@ -78,7 +81,10 @@ public final class LakeCatalog implements AutoCloseable {
                 new Disk().createFolder(options.folder().get());
             }
             Catalog opened = options.url().isRest() ? new RestCatalog() : new JdbcCatalog();
-            opened.initialize(options.catalogName(), options.properties(scratch));
+            // Flows that start together would each create a JDBC catalog's tables, and all but one would fail.
+            synchronized (SET_UP_LOCKS.computeIfAbsent(options.url(), unused -> new Object())) {
+                opened.initialize(options.catalogName(), options.properties(scratch));
+            }
             catalog = opened;
         }
         return catalog;

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.transforms.Transforms;
@@ -26,11 +27,17 @@ import org.jspecify.annotations.Nullable;
 public final class Cells {
     private static final long MICROS_PER_SECOND = 1_000_000;
 
+    /** A string that reads back as it was sent from a column of numbers or booleans, unlike {@code 007}. CSV has only strings. */
+    private static final Pattern BARE = Pattern.compile("true|false|-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d{1,4})?");
+
     private Cells() {}
 
     public static @Nullable Object read(Type type, JsonCursor cell) {
         if (cell.isNull()) {
             return null;
+        }
+        if (cell.isText() && isBare(type) && BARE.matcher(cell.text()).matches()) {
+            return read(type, new JsonCursor().wrap(cell.text()));
         }
         return switch (type.typeId()) {
             case BOOLEAN -> Exact.bool(cell);
@@ -64,21 +71,12 @@ public final class Cells {
 
     /** Reads a value that an attribute or a notice has as text. */
     public static @Nullable Object parse(Type type, String text) {
-        boolean isBare = switch (type.typeId()) {
-            case BOOLEAN, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL ->
-                text.matches("true|false|-?(0|[1-9]\\d*)(\\.\\d+)?([eE][-+]?\\d+)?");
-            default -> false;
-        };
         return type.typeId() == Type.TypeID.BINARY
                 ? ByteBuffer.wrap(Base64.getDecoder().decode(text))
                 : read(
                         type,
                         new JsonCursor()
-                                .wrap(
-                                        isBare
-                                                ? text
-                                                : JsonText.quote(text, new TextBuffer())
-                                                        .toString()));
+                                .wrap(JsonText.quote(text, new TextBuffer()).toString()));
     }
 
     /** The one spelling of a value, whether it is on its way to a table or has been read back. */
@@ -105,6 +103,14 @@ public final class Cells {
                     .toString();
         }
         return Transforms.identity().toHumanString(type, value);
+    }
+
+    /** Whether JSON writes the type's values without quotes. */
+    static boolean isBare(Type type) {
+        return switch (type.typeId()) {
+            case BOOLEAN, INTEGER, LONG, FLOAT, DOUBLE, DECIMAL -> true;
+            default -> false;
+        };
     }
 
     /** Whether the value says nothing of a type: it is null, or a map or a list of nothing else. */

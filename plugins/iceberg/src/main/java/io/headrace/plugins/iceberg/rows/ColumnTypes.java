@@ -54,7 +54,8 @@ public final class ColumnTypes {
                         && (!cell.isNumber()
                                 || (cell.notedType() == FieldType.DECIMAL
                                         && !cell.notes().containsKey("precision")))
-                : Cells.fits(declared, cell);
+                : Cells.fits(declared, cell)
+                        && !(Cells.isBare(declared) && cell.type() == FieldType.STRING && cell.isText());
     }
 
     /** A type that holds both this value and those of {@code old}. Null if neither says anything of a type. */

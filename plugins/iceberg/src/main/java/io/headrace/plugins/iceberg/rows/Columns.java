@@ -145,7 +145,12 @@ public final class Columns {
                     row.values[index] = Cells.read(types[index], field);
                 } catch (RecordFault fault) {
                     if (unfit == UnfitValues.FAIL) {
-                        throw fault;
+                        throw new RecordFault(
+                                fault.code(),
+                                fault.getMessage()
+                                        .replace(
+                                                "Change the schema, or the field with a convert stage.",
+                                                "Change the field with a convert stage, or set unfitValues: nullify."));
                     }
                     row.values[index] = null;
                 }
