@@ -41,17 +41,17 @@ final class LakeServer implements Closeable {
     /** Stores records while the flow is paused, and returns the seconds from its resuming until they are committed. */
     double deliver(String stream, List<String> records) throws IOException, InterruptedException {
         admin.post("/v1/flows/f/pause");
-        long written = admin.metric(WRITTEN) + records.size();
+        long count = written(admin) + records.size();
         post(stream, records);
         long started = System.nanoTime();
         admin.post("/v1/flows/f/resume");
-        commitAfter(admin, written);
+        commitAfter(admin, count);
         return (System.nanoTime() - started) / 1e9;
     }
 
     /** Waits until the flow has written this many records, and pauses it. That commits them without waiting for the interval. */
-    static void commitAfter(HeadraceSubject admin, long written) throws IOException {
-        JournalServer.await("write its backlog", 20, () -> admin.metric(WRITTEN) >= written);
+    static void commitAfter(HeadraceSubject admin, long count) throws IOException {
+        JournalServer.await("write its backlog", 20, () -> written(admin) >= count);
         admin.post("/v1/flows/f/pause");
     }
 
@@ -77,5 +77,13 @@ final class LakeServer implements Closeable {
                 new Workload(1, 1000, Bodies.CLICK_BYTES),
                 records.stream().map(json -> json.getBytes(UTF_8)).toList());
         JournalServer.load(child, loop, posts, posts.size(), Run.AT_PEAK, Duration.ofMinutes(3));
+    }
+
+    private static long written(HeadraceSubject admin) {
+        try {
+            return admin.metric(WRITTEN);
+        } catch (IOException targetNotYetOpen) {
+            return 0;
+        }
     }
 }

@@ -2,6 +2,7 @@ package io.headrace.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -30,6 +31,7 @@ class CompareIT {
 
     @Test
     void measuresEveryContenderLosesNothingAndCleansUp(@TempDir Path folder) throws Exception {
+        needRequest();
         Needs.program("redis-server");
         JsonNode results = compare(
                 folder,
@@ -79,6 +81,7 @@ class CompareIT {
 
     @Test
     void measuresTheIcebergTarget(@TempDir Path folder) throws Exception {
+        needRequest();
         needPostgres();
         Needs.program("pyiceberg");
         JsonNode results = compare(folder, "--only=lake", "--keys=2000", "--replica-rows=1000");
@@ -98,6 +101,7 @@ class CompareIT {
 
     @Test
     void measuresTheJournalBeforeAndAfterRewriting(@TempDir Path folder, @TempDir Path input) throws Exception {
+        needRequest();
         Path log = Files.write(
                 input.resolve("access.log"),
                 IntStream.range(0, LOG_LINES)
@@ -183,6 +187,12 @@ class CompareIT {
         assertThat(results.get("losses"))
                 .hasSize(hasPeer ? 4 : 3)
                 .allSatisfy(each -> assertThat(each.get("checked").asLong()).isGreaterThan(10_000));
+    }
+
+    private static void needRequest() {
+        assumeTrue(
+                Boolean.getBoolean("headrace.comparisons"),
+                "This test of bin/compare takes minutes. Ask for it with -Dheadrace.comparisons=true.");
     }
 
     private static boolean isOfJournal(Measure measure) {
