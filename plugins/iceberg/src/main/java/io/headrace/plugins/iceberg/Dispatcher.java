@@ -71,7 +71,7 @@ final class Dispatcher {
         Fields old = former == null ? null : former.row;
         try {
             if (action == Addressing.Action.DELETE) {
-                changes.delete(table, record, layout, old, when);
+                changes.delete(table, record, layout, old != null || input.isCaptured(), when);
             } else {
                 changes.put(table, record, layout, mayBeMapped, action == Addressing.Action.UPDATE, old, when);
             }

@@ -75,9 +75,14 @@ final class InputChange {
         transactionSeq = start != null ? start : received.position();
     }
 
+    /** Whether the input comes straight from a CDC source. */
+    boolean isCaptured() {
+        return origin != null && isCapturing;
+    }
+
     /** Whether the records that are made of the input have its attributes. */
     boolean isAsCaptured() {
-        return origin != null && isCapturing && passage != Target.Replica.Passage.MAPPED;
+        return isCaptured() && passage != Target.Replica.Passage.MAPPED;
     }
 
     private @Nullable Origin originOf(FlowRecord received) {

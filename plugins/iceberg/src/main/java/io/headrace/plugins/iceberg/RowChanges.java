@@ -68,10 +68,10 @@ final class RowChanges {
         table.pending().put(old == null ? key : requireNonNullElse(RowKey.of(old, keys, columns), key), key, row, when);
     }
 
-    void delete(LakeTable table, FlowRecord record, Layout layout, @Nullable Fields former, Moment when)
-            throws IOException {
+    /** {@code isWhole} says that the record's value is the whole deleted row. Unlike its old row, that has been through the stages. */
+    void delete(LakeTable table, FlowRecord record, Layout layout, boolean isWhole, Moment when) throws IOException {
         requireUnmasked(record.fields(), layout);
-        Fields old = former == null && layout.keys().isEmpty() ? before(record) : null;
+        Fields old = !isWhole && layout.keys().isEmpty() ? before(record) : null;
         remove(table, old != null ? old : record.fields(), layout, when);
     }
 

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class CaptureTest extends LakeTest {
     private Db source;
+    private String stages = "";
 
     private void capture(DbServer on, String keys, String... setUp) throws IOException {
         source = on.create().run(setUp);
@@ -21,8 +22,8 @@ class CaptureTest extends LakeTest {
                         .formatted(
                                 source.isPostgres() ? "postgres-cdc, slot: " + source.name() : "mysql-cdc",
                                 source.yaml()),
-                "flows: {f: {from: db, targets: [{" + lake.keys() + ", schema: default, commitInterval: 20ms" + keys
-                        + "}]}}");
+                "flows: {f: {from: db, stages: [" + stages + "], targets: [{" + lake.keys()
+                        + ", schema: default, commitInterval: 20ms" + keys + "}]}}");
     }
 
     @Test
@@ -72,6 +73,21 @@ class CaptureTest extends LakeTest {
         source.run("UPDATE t SET n = 2 WHERE b = '\\x00ff'", "DELETE FROM t WHERE b = '\\x01'");
 
         lake.awaitRows("t", "{'n':2,'b':'00ff'}");
+    }
+
+    @Test
+    void aRowWithoutAKeyIsFoundAsTheStagesMadeIt() throws IOException {
+        stages = "{type: expression, fields: {/n: \"${record:value('/n') + 10}\"}}";
+        capture(
+                DbServer.POSTGRESQL,
+                "",
+                "CREATE TABLE t (n int)",
+                "ALTER TABLE t REPLICA IDENTITY FULL",
+                "INSERT INTO t VALUES (1), (1), (2)");
+        lake.awaitRows("t", "{'n':11}", "{'n':11}", "{'n':12}");
+        source.run("DELETE FROM t WHERE n = 1", "UPDATE t SET n = 3");
+
+        lake.awaitRows("t", "{'n':13}");
     }
 
     @Test
