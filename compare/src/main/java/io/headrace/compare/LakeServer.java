@@ -58,7 +58,7 @@ final class LakeServer implements Closeable {
     /** Sends records to the running flow, and waits for their commit. */
     void commit(String stream, List<String> records) throws IOException, InterruptedException {
         post(stream, records);
-        JournalServer.await("commit", 2, () -> admin.metric(LAG) == 0);
+        JournalServer.await("commit", 15, () -> admin.metric(LAG) == 0);
     }
 
     double residentMebibytes() throws IOException {
