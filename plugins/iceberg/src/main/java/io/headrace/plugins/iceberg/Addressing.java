@@ -116,6 +116,6 @@ final class Addressing {
     }
 
     String attribute(FlowRecord record, AttributeName name) {
-        return record.attribute(name, value).isNull() ? "" : value.string();
+        return record.attribute(name, value).string();
     }
 }

@@ -3,7 +3,6 @@ package io.headrace.plugins.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.ErrorCode;
-import io.headrace.engine.HeapShare;
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FlowRecord;
@@ -33,9 +32,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads records as rows, and first gives their table the columns that they need. For one thread at a time. */
 final class RowReader {
-    /** A value is held as JSON, as a string, and twice by Parquet. */
-    private static final int MAX_RECORD_BYTES = HeapShare.part(16);
-
     /** Any id that no column of a schema with fresh ids has. */
     private static final int SPARE_FIELD_ID = 1 << 30;
 
@@ -67,10 +63,10 @@ final class RowReader {
     /** Reads a record that is to be written. With {@code isUpdate}, the columns that it lacks are unsent rather than null. */
     Row read(LakeTable table, FlowRecord record, Layout layout, boolean mayBeMapped, boolean isUpdate)
             throws IOException {
-        if (RecordBounds.isOver(record, MAX_RECORD_BYTES)) {
+        if (RecordBounds.isOver(record, RecordBounds.WRITTEN_BYTES)) {
             throw new RecordFault(
                     ErrorCode.RECORD_TOO_LARGE.name(),
-                    "The record is over a sixteenth of the heap (" + (MAX_RECORD_BYTES >> 20)
+                    "The record is over a sixteenth of the heap (" + (RecordBounds.WRITTEN_BYTES >> 20)
                             + "MiB). Split it, or raise -Xmx.");
         }
         Row row = table.fitted.contains(layout) ? readIfItFits(table.columns(), record, isUpdate) : null;
@@ -105,14 +101,14 @@ final class RowReader {
             if (headers.has(name)) {
                 throw HeaderColumns.clash(name);
             }
-            Type present = requireNonNull(table.columns().field(name)).type();
+            Types.NestedField old = requireNonNull(table.columns().field(name));
             if (config.columns().containsKey(name) && !table.state.isLoadFresh) {
                 session.warnOnce(
-                        "the column " + Names.quote(name) + " of " + table.name + " stays a " + present
+                        "the column " + Names.quote(name) + " of " + table.name + " stays a " + old.type()
                                 + ", because the setting columns applies only to new columns. To change it, drop the table and rewind the flow.");
             }
             if (!successors.mayReplace(name)) {
-                if (table.state.isLoadFresh && present.typeId() != Type.TypeID.STRING) {
+                if (table.state.isLoadFresh && old.type().typeId() != Type.TypeID.STRING) {
                     throw new RecordFault(
                             "TABLE_UNSUPPORTED",
                             "The column " + Names.quote(name) + " partitions " + table.name + ", so it cannot become a "
@@ -127,8 +123,7 @@ final class RowReader {
                     && column.getValue().equals(layout.types().get(name))) {
                 session.context.warn("the column " + Names.quote(name) + " of " + table.name
                         + " has another type at its source now. Its earlier values are kept in "
-                        + Names.quote(name + "__"
-                                + requireNonNull(table.columns().field(name)).fieldId()) + ".");
+                        + Names.quote(name + "__" + old.fieldId()) + ".");
                 successors.add(name, column.getValue());
                 successors.promote(true);
             } else if (!layout.types().containsKey(name) && !config.columns().containsKey(name)) {
