@@ -39,6 +39,7 @@
     <module>server/tests</module>
     <module>broker</module>
     <module>cluster</module>
+    <module>importer</module>
     <module>bench</module>
     <module>app</module>
     <module>compare</module>
@@ -110,6 +111,11 @@
       <dependency>
         <groupId>io.headrace</groupId>
         <artifactId>headrace-stages</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headrace</groupId>
+        <artifactId>headrace-importer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

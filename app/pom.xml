@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>io.headrace</groupId>
+      <artifactId>headrace-importer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.headrace</groupId>
       <artifactId>headrace-stages</artifactId>
       <scope>runtime</scope>
     </dependency>

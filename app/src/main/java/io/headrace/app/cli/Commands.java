@@ -66,7 +66,7 @@ public final class Commands {
             ValidateCommand.class,
             StatusCommand.class,
             ReloadCommand.class,
-            InitCommand.class,
+            InitCommand.class, ImportCommand.class,
             PluginCommand.class);
 
     private Commands() {}

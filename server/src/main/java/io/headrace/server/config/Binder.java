@@ -46,6 +46,9 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 final class Binder {
     private static final String LANE = "lane";
 
+    /** The key with which an import marks what it could not carry over. */
+    private static final String UNDECIDED = "undecided";
+
     private final Findings findings;
     private final Scope scope;
     private final Path folder;
@@ -206,6 +209,9 @@ final class Binder {
         Plugin.all().forEach(plugin -> names.addAll(plugin.types(service)));
         NodeTuple named = entries.remove("type");
         if (named == null) {
+            if (reportUndecided(entries, key)) {
+                return null;
+            }
             findings.add(join(key, "type"), "this key is required. Add one of " + String.join(", ", names) + ".");
             return null;
         }
@@ -256,6 +262,7 @@ final class Binder {
             values.put(inlined.getName(), component);
             whole &= component != null;
         } else {
+            reportUndecided(entries, key);
             entries.forEach((name, entry) -> {
                 // A key that has run into its value, for want of a colon or a space, may hold a secret.
                 String shown = name.replaceFirst("(?s)([:=\\s]).+", "$1...");
@@ -271,6 +278,19 @@ final class Binder {
             }
             return null;
         }
+    }
+
+    /** Takes the key {@code undecided} out, and reports each of its texts. Returns whether the section had the key. */
+    private boolean reportUndecided(Map<String, NodeTuple> entries, String key) {
+        NodeTuple entry = entries.remove(UNDECIDED);
+        if (entry == null) {
+            return false;
+        }
+        Node value = entry.getValueNode();
+        List<Node> texts = value instanceof SequenceNode list && !list.getValue().isEmpty() ? list.getValue() : List.of(value);
+        texts.forEach(text -> findings.add(text, join(key, UNDECIDED),
+                (text instanceof ScalarNode scalar ? scalar.getValue() + " " : "") + "Remove this key once you have decided."));
+        return true;
     }
 
     /** Whether the section is a user's own stage or target with a setting called {@code lane}, which then stays its own. */
