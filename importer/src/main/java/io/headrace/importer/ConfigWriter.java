@@ -118,7 +118,7 @@ final class ConfigWriter {
         }
         if (value instanceof String text) {
             boolean isLines = text.contains("\n");
-            boolean isPlain = !text.matches("(?s).*(\\$\\{|[\\p{C}\\[\\]*]).*|\\W?") || text.equals("/");
+            boolean isPlain = !text.matches("(?s).*[\\p{C}\\[\\]{}*'].*|\\W?") || text.equals("/");
             ScalarStyle quoted = text.matches("(?s).*[\\\\\"].*") && !text.contains("'") ? ScalarStyle.SINGLE_QUOTED : ScalarStyle.DOUBLE_QUOTED;
             return new ScalarNode(Tag.STR, text, isLines ? ScalarStyle.LITERAL : isPlain ? ScalarStyle.PLAIN : quoted);
         }

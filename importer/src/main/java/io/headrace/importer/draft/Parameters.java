@@ -24,7 +24,7 @@ public final class Parameters {
 
     private static final String ARGUMENTS = "\\s*\\((?:" + QUOTED + "|[^()'\"]++)*+\\)";
     private static final Pattern TOKEN = Pattern.compile("(?s)(?<outside>(?:credential:get\\w*|vault:read\\w*|runtime:conf)"
-            + ARGUMENTS + ")|" + QUOTED + "|\\w+:\\w+(?=\\s*\\()|(?<![\\w.])(?<name>[A-Za-z_]\\w*+)(?!\\s*\\()");
+            + ARGUMENTS + ")|" + QUOTED + "|(?<break>\\s*\\n\\s*)|\\w+:\\w+(?=\\s*\\()|(?<![\\w.])(?<name>[A-Za-z_]\\w*+)(?!\\s*\\()");
     private static final Pattern RESOURCE = Pattern.compile("runtime:loadResource\\w*" + ARGUMENTS);
 
     private final Map<String, String> values;
@@ -97,7 +97,7 @@ public final class Parameters {
             String name = token.group("name");
             String replacement = outside != null
                     ? secrets.call(outside.replaceFirst("(?s)^[^(]*\\((.*?,.*?,(?=\\s*['\"\\w]))?", ""), outside)
-                    : name != null && values.containsKey(name) ? replacementOf(name) : token.group();
+                    : name != null && values.containsKey(name) ? replacementOf(name) : token.group("break") != null ? " " : token.group();
             token.appendReplacement(rewritten, Matcher.quoteReplacement(replacement));
         }
         if (RESOURCE.matcher(expression).find()) {

@@ -31,6 +31,9 @@ final class LogFormats {
             case "REGEX" -> step.put("format", "grok").put("linePattern", withNames(options, draft));
             default -> draft.undecided("The log format " + mode + " was not carried over. Use the format cef, or grok with a linePattern.");
         }
+        if (options.flag("retainOriginalLine", false) && step.keys().get("linePattern") instanceof String pattern) {
+            step.put("linePattern", "^(?<originalLine>.*?(?:" + pattern + ").*)");
+        }
         options.skip("log4j\\w+|customLogFormat|regex|fieldPathsToGroupName|grok\\w+|onParseError|maxStackTraceLines|enableLog4j\\w+");
     }
 
