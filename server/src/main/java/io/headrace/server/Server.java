@@ -12,6 +12,7 @@ import io.headrace.ingest.Intake;
 import io.headrace.ingest.ListenerType;
 import io.headrace.ingest.Listeners;
 import io.headrace.ingest.access.TlsSettings;
+import io.headrace.kit.Threads;
 import io.headrace.kit.config.Address;
 import io.headrace.server.admin.AdminListener;
 import io.headrace.server.admin.PageGuard;
@@ -33,13 +34,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running server: an engine and its listeners. It never exits the JVM. */
 public final class Server implements AutoCloseable {
     /** How long open requests get at a stop. */
     private static final Duration DRAIN = Duration.ofSeconds(5);
 
+    /** How long a stop waits for a finish that it has cut short. The flows have had their own time by then. */
+    private static final Duration CUT_FINISH = Duration.ofSeconds(5);
+
     private static final int OWN_TOKEN_BYTES = 24;
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
     private final ServerConfig config;
     private final Reloader reloader;
@@ -51,8 +58,12 @@ public final class Server implements AutoCloseable {
     /** For commands on this machine, which read it from the data folder. */
     private final Secret ownToken;
 
+    private final CompletableFuture<Boolean> finished = new CompletableFuture<>();
+    private final Thread finisher = Threads.daemon("headrace-finish", this::finish);
+
     private volatile boolean listening;
-    private boolean closed;
+    private volatile boolean closed;
+    private boolean areListenersStopped;
 
     private Server(ServerConfig config, Engine engine) {
         this.config = config;
@@ -125,6 +136,7 @@ public final class Server implements AutoCloseable {
     public void startFlows() {
         engine.serve();
         reloader.open();
+        var unused = engine.finishRequest.thenRun(finisher::start);
     }
 
     /** Lets the server be reloaded. Each reload takes its config from the loader. */
@@ -151,6 +163,14 @@ public final class Server implements AutoCloseable {
         return engine.failure;
     }
 
+    /**
+     * Completes once a {@code finish} target has ended the run, with whether every flow delivered all its records. The server
+     * must still be closed. It is cancelled if the server is closed first.
+     */
+    public CompletableFuture<Boolean> finished() {
+        return finished;
+    }
+
     /** Answers the requests that are under way and finishes the flows' files, each for a bounded time. */
     @Override
     public synchronized void close() throws IOException {
@@ -158,17 +178,46 @@ public final class Server implements AutoCloseable {
             return;
         }
         closed = true;
-        listening = false;
+        finished.cancel(false);
         reloader.close();
-        if (!failure().isDone()) {
-            listeners.drain(DRAIN);
-        }
-        listeners.disconnect();
+        stopListeners();
         admin.close();
         try (engine) {
+            if (finisher.isAlive()) {
+                engine.stopFlows();
+                Threads.join(finisher, CUT_FINISH);
+            }
             AdminFile.delete(config.data());
         } finally {
             listeners.close();
+        }
+    }
+
+    /** Runs on a thread of its own. The admin listener stays open, so that the status shows the flows as they drain. */
+    private void finish() {
+        boolean isDrained = false;
+        try {
+            LOG.info("Finishing the run, because a record has reached {}", engine.finishRequest.join());
+            synchronized (reloader) { // Waits for a reload that is under way, which could start a source.
+                reloader.close();
+            }
+            stopListeners();
+            isDrained = !closed && engine.finish();
+        } finally {
+            finished.complete(isDrained);
+        }
+    }
+
+    private void stopListeners() {
+        synchronized (listeners) {
+            listening = false;
+            if (!areListenersStopped) {
+                areListenersStopped = true;
+                if (!failure().isDone()) {
+                    listeners.drain(DRAIN);
+                }
+                listeners.disconnect();
+            }
         }
     }
 

@@ -9,6 +9,7 @@ import io.headrace.server.config.ServerConfig;
 import java.io.IOException;
 import java.time.InstantSource;
 import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ final class Foreground {
 
     private Foreground() {}
 
-    /** Returns only if the server fails. A signal ends the process from its own thread. */
+    /** Returns only if the server fails, or a {@code finish} target ends the run. A signal ends the process from its own thread. */
     static int serve(ServerConfig config, @Nullable Supplier<ServerConfig> loader, Disk disk) throws IOException {
         Server server = Server.start(config, disk, InstantSource.system());
         Runnable halt = () -> {
@@ -51,8 +52,15 @@ final class Foreground {
         System.out.println(ready);
         server.startFlows(); // After the line, which must be the first on standard output.
 
-        server.failure().join();
-        return Commands.FAILURE;
+        CompletableFuture<Integer> status = new CompletableFuture<>();
+        var unusedFailure = server.failure().thenRun(() -> status.complete(Commands.FAILURE));
+        var unusedFinish = server.finished().thenRun(() -> status.complete(finishStatus(server)));
+        return status.join(); // The shutdown hook closes the server.
+    }
+
+    /** A failure only if a finish has left records undelivered. A signal that cuts a finish short is an ordinary stop. */
+    private static int finishStatus(Server server) {
+        return server.finished().isCancelled() || server.finished().getNow(true) ? 0 : Commands.FAILURE;
     }
 
     /** Drains every flow. A signal has them finish their files where they are. */
@@ -86,7 +94,7 @@ final class Foreground {
             server.failure().complete(e);
         }
         if (!server.failure().isDone()) {
-            return 0;
+            return finishStatus(server);
         }
         Throwable failure = server.failure().join();
         LOG.error(

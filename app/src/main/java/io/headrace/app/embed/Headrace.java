@@ -30,6 +30,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
@@ -48,9 +49,11 @@ public final class Headrace implements Closeable {
     private final Engine engine;
     private final Closeable owner;
     private final Limits limits;
+    private final CompletableFuture<Boolean> finished;
     private volatile boolean closed;
 
-    private Headrace(Engine engine, Closeable owner, Limits limits) {
+    private Headrace(Engine engine, Closeable owner, Limits limits, CompletableFuture<Boolean> finished) {
+        this.finished = finished;
         this.engine = engine;
         this.owner = owner;
         this.limits = limits;
@@ -62,7 +65,7 @@ public final class Headrace implements Closeable {
         ServerConfig config = Settings.defaults(ServerConfig.class).withData(data);
         try {
             Engine engine = Server.openEngine(config, new Disk(), InstantSource.system());
-            return new Headrace(engine, engine::close, config.limits());
+            return new Headrace(engine, engine::close, config.limits(), new CompletableFuture<>());
         } catch (HeadraceException e) {
             throw new IOException(e.getMessage(), e);
         }
@@ -77,7 +80,7 @@ public final class Headrace implements Closeable {
             Server server = Server.start(loaded, new Disk(), InstantSource.system());
             server.reloadWith(loader);
             server.startFlows();
-            return new Headrace(server.engine(), server::close, loaded.limits());
+            return new Headrace(server.engine(), server::close, loaded.limits(), server.finished());
         } catch (ConfigException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         } catch (HeadraceException e) {
@@ -123,6 +126,14 @@ public final class Headrace implements Closeable {
         }
     }
 
+    /**
+     * Completes once a {@code finish} target has stopped the sources and drained the flows, with whether every flow delivered
+     * all its records. The journal stays open until {@link #close}. If that comes first, this completes exceptionally.
+     */
+    public CompletableFuture<Boolean> finished() {
+        return finished.copy();
+    }
+
     /** Has the flows finish their output, and lets go of the journal. What they have yet to deliver waits for the next start. */
     @Override
     public void close() throws IOException {
@@ -130,6 +141,7 @@ public final class Headrace implements Closeable {
         try {
             if (!closed) {
                 closed = true;
+                finished.cancel(false);
                 owner.close();
             }
         } finally {

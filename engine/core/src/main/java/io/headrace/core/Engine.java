@@ -82,6 +82,10 @@ public final class Engine implements AutoCloseable {
     public final IngestRing ring = new IngestRing();
     public final Replies replies = new Replies();
     public final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+
+    /** Completes, on a flow's thread, with the name of the first {@code finish} target that a record reaches. */
+    public final CompletableFuture<String> finishRequest = new CompletableFuture<>();
+
     public final Map<String, Poller> pollers = new ConcurrentSkipListMap<>();
     public final Ledger ledger;
     public final BufferPool pool;
@@ -138,7 +142,8 @@ public final class Engine implements AutoCloseable {
                 System::nanoTime,
                 resources,
                 replies,
-                new TableBoard(flowJournal, metrics));
+                new TableBoard(flowJournal, metrics),
+                finishRequest);
         replicas = new Replicas(this, services.tables());
         sourceOrder = List.copyOf(setup.sources().keySet());
     }
@@ -218,9 +223,23 @@ public final class Engine implements AutoCloseable {
             sweeper.sweep();
             compaction.drain(); // Takes out the streams that the sweep has found expired.
         }
+        return areTablesSound() && all && failed.isEmpty();
+    }
+
+    /** Ends a serving engine's work: stops the polling sources, and drains every flow. Returns whether all got to the end. */
+    public boolean finish() {
+        isServing = false;
+        pollers.values().forEach(source -> source.stop(Duration.ZERO));
+        pollers.values().forEach(source -> source.stop(FINISH));
+        boolean all = flows().finish();
+        return areTablesSound() && all;
+    }
+
+    /** Logs what is wrong with any replica's tables. */
+    private boolean areTablesSound() {
         List<String> troubles = services.tables().troubles();
         troubles.forEach(LOG::error);
-        return all && failed.isEmpty() && troubles.isEmpty();
+        return troubles.isEmpty();
     }
 
     boolean isServing() {

@@ -32,6 +32,11 @@ public final class Flow {
     /** How long a command waits for the flow to finish its files. */
     private static final Duration PATIENCE = Duration.ofSeconds(50);
 
+    /** At the end of a run, a flow that commits nothing for this long is stopped and drained from its stored position. */
+    private static final Duration CATCH_UP_PATIENCE = Duration.ofSeconds(3);
+
+    private static final Duration CATCH_UP_LOOK = Duration.ofMillis(10);
+
     private final FlowConfig config;
     private final Services services;
     private final FlowReport report;
@@ -275,13 +280,44 @@ public final class Flow {
 
     private boolean runToEnd() {
         start(services.history().durableSeq());
+        if (!awaitEnd()) {
+            return false;
+        }
+        Supervisor ended = supervisor;
+        return ended == null ? report.phase() == FlowPhase.IDLE : ended.reachedEnd();
+    }
+
+    /**
+     * Stops a serving flow for good, and returns whether it has stopped. A stop finishes the open files, so the flow first
+     * gets the time to catch up. Otherwise the drain that follows would put the remaining records into further files.
+     */
+    boolean stopWhenCaughtUp() {
+        long endSeq = services.history().durableSeq();
+        long deliveredSeq = -1;
+        long movedNanos = System.nanoTime();
+        while (serving
+                && report.phase() == FlowPhase.RUNNING
+                && deliveredSeq < endSeq
+                && System.nanoTime() - movedNanos < CATCH_UP_PATIENCE.toNanos()
+                && !awaitEnd(CATCH_UP_LOOK)) {
+            long nowSeq = report.deliveredSeq();
+            movedNanos = nowSeq > deliveredSeq ? System.nanoTime() : movedNanos;
+            deliveredSeq = nowSeq;
+        }
+        synchronized (this) { // An operator's command that is under way would start the flow again.
+            shutDown();
+        }
+        return awaitEnd();
+    }
+
+    /** Waits until the flow has ended, and returns false if the thread is interrupted first. */
+    private boolean awaitEnd() {
         while (!awaitEnd(PATIENCE)) {
             if (Thread.currentThread().isInterrupted()) {
                 return false;
             }
         }
-        Supervisor ended = supervisor;
-        return ended == null ? report.phase() == FlowPhase.IDLE : ended.reachedEnd();
+        return true;
     }
 
     /** Asks the flow to finish its output and stop. Does not wait. */

@@ -121,6 +121,13 @@ record FlowTargetContext(FlowPlan plan, String id) implements EngineTargetContex
     }
 
     @Override
+    public void requestFinish() {
+        plan.services()
+                .finishRequest()
+                .complete("target '" + id + "' of flow '" + plan.state().id() + "'");
+    }
+
+    @Override
     public void waitToRetry(Duration pause, String why) throws IOException {
         plan.report().enterUnlessStopped(FlowReport.FlowPhase.RETRYING, "target '" + id + "': " + why);
         if (Threads.await(plan.stop(), pause)) {

@@ -164,6 +164,33 @@ public final class Flows {
         return all;
     }
 
+    /**
+     * Ends the serving flows, each after those that feed it and once it has delivered what the journal holds. Returns whether
+     * all got to the end. Cluster flows have no end, and only stop.
+     */
+    public boolean finish() {
+        synchronized (this) {
+            serving = false;
+        }
+        members.shutDown();
+        boolean all = true;
+        for (String id : new Topology(configs).order()) {
+            Flow flow = admitted.get(id);
+            boolean isAtEnd = flow != null && flow.stopWhenCaughtUp() && !shutDown && flow.drain(false);
+            if (!isAtEnd && !shutDown) {
+                LOG.error(
+                        "Flow '{}' could not deliver all its records: {}. They wait in the journal for the next run.",
+                        id,
+                        Optional.ofNullable(reports.get(id))
+                                .map(report -> report.document(0, 0))
+                                .map(status -> status.getOrDefault("reason", status.get("state")))
+                                .orElse("removed"));
+            }
+            all &= isAtEnd;
+        }
+        return all;
+    }
+
     /** Has every flow finish its output, and returns whether all did in time. The next start finishes the rest. */
     public boolean shutDown(Duration patience) {
         shutDown = true;

@@ -6,6 +6,7 @@ import io.headrace.engine.Limits;
 import io.headrace.engine.io.Disk;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 
 /** What the server gives its flows. */
@@ -20,4 +21,5 @@ public record Services(
         LongSupplier nanoTime,
         FlowResources resources,
         Replies replies,
-        TableBoard tables) {}
+        TableBoard tables,
+        CompletableFuture<String> finishRequest) {}

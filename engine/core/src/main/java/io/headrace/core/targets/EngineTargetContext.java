@@ -5,7 +5,7 @@ import io.headrace.engine.flow.Progress;
 import io.headrace.engine.flow.TargetContext;
 import java.io.IOException;
 
-/** Lets the engine's own targets write to the journal and answer a listener's senders. */
+/** Lets the engine's own targets write to the journal, answer a listener's senders and end the run. */
 public interface EngineTargetContext extends TargetContext {
     /** Stores records and the target's position in one commit. */
     void commit(RecordBatch records, Progress through) throws IOException;
@@ -22,4 +22,7 @@ public interface EngineTargetContext extends TargetContext {
     boolean reads(String stream);
 
     Replies replies();
+
+    /** Asks the server to finish its run, and does not wait. An engine that only drains ignores the request. */
+    void requestFinish();
 }

@@ -132,7 +132,8 @@ final class Life implements AutoCloseable {
                 () -> written.sum() * 300_000_000,
                 new FlowResources(history, workers, config.limits().flowBytes().bytes(), metrics),
                 new Replies(),
-                new TableBoard(flowJournal, metrics));
+                new TableBoard(flowJournal, metrics),
+                new CompletableFuture<>());
         disk.onFailure = this::disturb;
     }
 
