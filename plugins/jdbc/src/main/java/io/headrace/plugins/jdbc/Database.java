@@ -69,6 +69,11 @@ public record Database(
         return url.vendor();
     }
 
+    /** What a writing target locks as a whole, which is only a SQLite file. */
+    public Optional<String> lock() {
+        return vendor() == Vendor.SQLITE ? Optional.of(url.toString()) : Optional.empty();
+    }
+
     /** Checks a config's URL. */
     public void require(String examples, Vendor... allowed) {
         if (!List.of(allowed).contains(vendor())) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.headrace.kit.Threads;
 import io.headrace.kit.remote.Remote;
 import io.headrace.kit.table.Vendor;
+import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
@@ -28,6 +29,12 @@ public final class DatabaseWatchdog implements AutoCloseable {
 
     /** All watchdogs share it, so that an idle flow has no thread. */
     private static final ScheduledExecutorService TIMER = Threads.timer("jdbc-watchdog");
+
+    /** Work that may wait for the server. */
+    @FunctionalInterface
+    public interface WatchedCall<T> {
+        T run() throws SQLException, IOException;
+    }
 
     private final @Nullable Future<?> looks;
 
@@ -98,6 +105,18 @@ public final class DatabaseWatchdog implements AutoCloseable {
 
     public void leave() {
         edges.setRelease(edges.getPlain() + 1);
+    }
+
+    /** Makes one watched call. A database's failure becomes one in words for the operator. */
+    public <T> T watch(WatchedCall<T> call) throws IOException {
+        enter();
+        try {
+            return call.run();
+        } catch (SQLException e) {
+            throw database.failure(explain(e));
+        } finally {
+            leave();
+        }
     }
 
     /** A call's failure, with the true cause if that was the abort of its session or an unanswered login. */

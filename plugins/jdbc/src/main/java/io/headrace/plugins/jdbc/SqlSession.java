@@ -96,6 +96,15 @@ public final class SqlSession implements AutoCloseable {
         execute(vendor == Vendor.MYSQL ? "SET lock_wait_timeout = 1" : "SET lock_timeout = '2s'");
     }
 
+    /** Has a writer's statements fail after a minute's wait for a lock, so that its flow shows the reason and retries. */
+    public void limitWriterLockWaits() throws SQLException {
+        if (vendor == Vendor.MYSQL) {
+            execute("SET lock_wait_timeout = 60");
+        } else if (vendor == Vendor.POSTGRESQL) {
+            execute("SET lock_timeout = '60s'");
+        }
+    }
+
     public static boolean isLockTimeout(SQLException failure) {
         return "55P03".equals(failure.getSQLState()) || failure.getErrorCode() == MYSQL_LOCK_TIMEOUT;
     }

@@ -32,14 +32,14 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGResultSetMetaData;
 
 /** A query's rows as records. */
-final class QueryResult {
+public final class QueryResult {
     private final List<Column> columns = new ArrayList<>();
     private final List<byte[]> openings = new ArrayList<>();
     private final List<byte[]> steps = new ArrayList<>();
     private final ResultSet rows;
     private final Vendor vendor;
 
-    QueryResult(ResultSet rows, Vendor vendor) throws SQLException {
+    public QueryResult(ResultSet rows, Vendor vendor) throws SQLException {
         this.rows = rows;
         this.vendor = vendor;
         ResultSetMetaData meta = rows.getMetaData();
@@ -85,7 +85,7 @@ final class QueryResult {
     }
 
     /** Fills an empty item with the next row. Returns false at the end. */
-    boolean next(Item item) throws SQLException {
+    public boolean next(Item item) throws SQLException {
         if (!rows.next()) {
             return false;
         }

@@ -22,11 +22,6 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Replic
     /** Strict, so that nothing is cut to fit, yet taking the zeros that another MySQL may hold. */
     static final String MYSQL_MODE = "sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'";
 
-    @FunctionalInterface
-    private interface Work<T> {
-        T run() throws SQLException, IOException;
-    }
-
     private final JdbcType.Config config;
     private final TargetContext context;
     private final DatabaseWatchdog watchdog;
@@ -42,12 +37,13 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Replic
 
     @Override
     public @Nullable Progress stored() throws IOException {
-        return watched(() -> Optional.ofNullable(session().position.read())).orElse(null);
+        return watchdog.watch(() -> Optional.ofNullable(session().position.read()))
+                .orElse(null);
     }
 
     @Override
     public void recover() throws IOException {
-        watched(() -> {
+        watchdog.watch(() -> {
             session().position.claim();
             replicator().afterCommit(appliesChanges());
             return true;
@@ -68,7 +64,7 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Replic
 
     @Override
     public void onFormer(FlowRecord former, Match match) throws IOException {
-        watched(() -> {
+        watchdog.watch(() -> {
             replicator().onFormer(former, match);
             return true;
         });
@@ -89,7 +85,7 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Replic
     @Override
     public void onNotice(FlowRecord notice, @Nullable FlowRecord probe, Passage passage, boolean picksChanges)
             throws IOException {
-        watched(() -> {
+        watchdog.watch(() -> {
             replicator().onNotice(notice, probe, passage, picksChanges);
             return true;
         });
@@ -97,12 +93,12 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Replic
 
     @Override
     public List<Refusal> flush() throws IOException {
-        return watched(() -> replicator().flush());
+        return watchdog.watch(() -> replicator().flush());
     }
 
     @Override
     public void commit(Progress through, boolean last) throws IOException {
-        watched(() -> {
+        watchdog.watch(() -> {
             boolean haveCopiesChanged = replicator().beforeCommit();
             session().position.write(through);
             session().sql.commit();
@@ -113,12 +109,12 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Replic
 
     @Override
     public Comparison compare(Set<String> ignoredColumns) throws IOException {
-        return watched(() -> replicator().compare(ignoredColumns));
+        return watchdog.watch(() -> replicator().compare(ignoredColumns));
     }
 
     @Override
     public List<String> carrySequences(FlowRecord notice) throws IOException {
-        return watched(() -> replicator().carrySequences(notice));
+        return watchdog.watch(() -> replicator().carrySequences(notice));
     }
 
     @Override
@@ -151,17 +147,6 @@ final class JdbcTarget implements Target.Recovering, Target.Paced, Target.Replic
         CloseHelper.quietClose(connection);
         watchdog.leave();
         watchdog.close();
-    }
-
-    private <T> T watched(Work<T> work) throws IOException {
-        watchdog.enter();
-        try {
-            return work.run();
-        } catch (SQLException e) {
-            throw failure(e);
-        } finally {
-            watchdog.leave();
-        }
     }
 
     private IOException failure(SQLException cause) {

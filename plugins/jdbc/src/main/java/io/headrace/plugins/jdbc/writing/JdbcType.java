@@ -91,9 +91,7 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
 
     @Override
     public Optional<String> lock(Config config) {
-        return config.database().vendor() == Vendor.SQLITE
-                ? Optional.of(config.database().url().toString())
-                : Optional.empty();
+        return config.database().lock();
     }
 
     @Override

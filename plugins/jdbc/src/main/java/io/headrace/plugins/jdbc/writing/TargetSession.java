@@ -44,11 +44,10 @@ final class TargetSession {
         this.planner = new Planner(config, tables);
         this.enforcement = new Enforcement(sql, batch, config.fireTriggers());
         this.bulk = new BulkWrites(sql, batch, enforcement, context);
+        sql.limitWriterLockWaits();
         if (sql.vendor == Vendor.MYSQL) {
-            sql.execute("SET lock_wait_timeout = 60, " + JdbcTarget.MYSQL_MODE);
+            sql.execute("SET " + JdbcTarget.MYSQL_MODE);
             batch.limitTo(PacketLimit.of(sql));
-        } else if (sql.vendor == Vendor.POSTGRESQL) {
-            sql.execute("SET lock_timeout = '60s'");
         }
     }
 
