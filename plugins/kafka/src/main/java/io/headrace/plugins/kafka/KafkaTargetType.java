@@ -27,7 +27,8 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
     public enum ValueFormat {
         JSON,
         TEXT,
-        AVRO
+        AVRO,
+        SDC
     }
 
     /** The config of a {@code kafka} target. */
@@ -44,7 +45,7 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
 
             @Setting(
                     doc =
-                            "The value: the record, its field /text, or Avro. Left out, it is json, or with a registry avro.",
+                            "The value: the record, its field /text, Avro, or an SDC Record. Left out, it is json, or with a registry avro.",
                     optional = true)
             @Nullable
             ValueFormat format,

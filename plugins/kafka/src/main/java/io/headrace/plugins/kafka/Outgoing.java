@@ -13,10 +13,12 @@ import io.headrace.engine.value.Value;
 import io.headrace.kit.expression.Evaluator;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.SchemaFormat;
+import io.headrace.kit.format.WriteOptions;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -30,6 +32,9 @@ public final class Outgoing {
     private static final AttributeName SCHEMA = new AttributeName(SchemaFormat.AVRO_SCHEMA);
     private static final FieldPath TEXT = FieldPath.parse("/text");
 
+    /** The byte that SDC Record data in JSON opens with. StreamSets expects it in each message. */
+    private static final byte[] SDC_OPENING = {(byte) 0xA1};
+
     private final TextBuffer body = new TextBuffer();
     private final Value scratch = new Value();
     private final KafkaTargetType.Config config;
@@ -38,6 +43,7 @@ public final class Outgoing {
     private final Evaluator topics;
     private final @Nullable Evaluator keys;
     private final @Nullable Encoder avro;
+    private final @Nullable Encoder sdc;
     private final @Nullable RegistryClient registry;
     private String topic = "";
 
@@ -48,6 +54,9 @@ public final class Outgoing {
         this.keys = config.key() == null ? null : config.key().compile();
         this.avro = config.body() == KafkaTargetType.ValueFormat.AVRO
                 ? KafkaTargetType.avroOptions(config.schema()).encoder(Format.parse("avro"))
+                : null;
+        this.sdc = config.body() == KafkaTargetType.ValueFormat.SDC
+                ? new WriteOptions(Map.of()).encoder(Format.parse("sdc"))
                 : null;
         this.registry = config.registry() == null ? null : new RegistryClient(config.registry());
         Set<String> carriedOtherwise =
@@ -113,6 +122,8 @@ public final class Outgoing {
         body.clear();
         if (avro != null) {
             avro.encode(record, body);
+        } else if (sdc != null) {
+            sdc.encode(record, body.append(SDC_OPENING, 0, SDC_OPENING.length));
         } else if (config.body() == KafkaTargetType.ValueFormat.JSON) {
             record.writeValue(body);
         } else if (record.fields().get(TEXT, scratch)) {

@@ -107,6 +107,25 @@ class KafkaTest {
     }
 
     @Test
+    void anSdcRecordComesBackWithItsTypesAndAttributes() throws Exception {
+        kafka.create("sdc", 1, Map.of());
+        start("""
+                sources: {http: {type: http}, k: {type: kafka, BROKERS, topics: sdc, format: sdc}}
+                flows:
+                  out:
+                    from: in
+                    stages: [{type: expression, attributes: {colour: blå}, fields: {/at: "${time:millisecondsToDateTime(1000)}"}}]
+                    targets: [{type: kafka, BROKERS, topic: sdc, format: sdc, attributes: false}]
+                  back:
+                    from: k
+                    stages: [{type: expression, fields: {/at: "${record:type('/at')}", /colour: "${record:attribute('colour')}"}}]
+                    targets: [{type: stream, stream: back}]
+                """).post("in", "{\"n\":1}");
+        server.awaitValues("back", "{\"n\":1,\"at\":\"DATETIME\",\"colour\":\"blå\"}");
+        assertThat(kafka.read("sdc").get(0).value()).startsWith(0xA1, '{');
+    }
+
+    @Test
     void debeziumsKeysComeFromTheMessageKey() throws Exception {
         kafka.create("c", 1, Map.of());
         kafka.send("c", 0, "{\"schema\":{},\"payload\":{\"id\":1}}", UPDATE);
