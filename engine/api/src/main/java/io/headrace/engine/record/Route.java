@@ -9,13 +9,24 @@ import java.util.List;
  * @param flow the flow's id
  * @param generation the count of the flow's rewinds, from 1
  * @param stages the ids of the flow's stages, in order
+ * @param journalId the id of the journal that the flow reads, or {@code UNDEFINED} outside a running flow
  */
-public record Route(String flow, int generation, Instant startedAt, List<String> stages) {
+public record Route(String flow, int generation, Instant startedAt, List<String> stages, String journalId) {
+    private static final String UNDEFINED = "UNDEFINED";
+
     /** Outside any flow. StreamSets uses the same word for facts that are not set. */
-    public static final Route NONE = new Route("UNDEFINED", 0, Instant.EPOCH, List.of());
+    public static final Route NONE = new Route(UNDEFINED, 0, Instant.EPOCH, List.of());
 
     /** A record keeps one bit of a long for each stage that it has passed. */
     public static final int MAX_STAGES = 63;
+
+    public Route(String flow, int generation, Instant startedAt, List<String> stages) {
+        this(flow, generation, startedAt, stages, UNDEFINED);
+    }
+
+    public Route withJournalId(String id) {
+        return new Route(flow, generation, startedAt, stages, id);
+    }
 
     /** A job is one generation of a flow. */
     public String jobId() {

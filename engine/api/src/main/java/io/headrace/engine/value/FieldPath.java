@@ -37,6 +37,20 @@ public final class FieldPath implements Written {
             this.quoted = Arrays.copyOf(json.array(), json.length());
         }
 
+        /** The key, or null for a step into a list. */
+        public @Nullable String key() {
+            return key;
+        }
+
+        /** The index, for a step into a list that is not a wildcard. */
+        public int index() {
+            return index;
+        }
+
+        public boolean isWildcard() {
+            return index == ANY;
+        }
+
         /** Whether it leads to the current member of a container, which is at {@code position}. */
         public boolean matches(byte[] json, Members member, int position) {
             if (member.isObject() != (key != null)) {

@@ -20,7 +20,8 @@ record FlowPlan(
         this(
                 config,
                 state,
-                config.route(state.id(), state.generation(), services.clock().instant()),
+                config.route(state.id(), state.generation(), services.clock().instant())
+                        .withJournalId(services.history().id()),
                 services,
                 report,
                 marks,

@@ -213,14 +213,30 @@ public final class Settings {
 
     /** Calls the record's constructor, which checks how its parts fit together. */
     private static <R> R construct(Class<R> type, List<@Nullable Object> parts) {
-        Class<?>[] types = Arrays.stream(type.getRecordComponents())
-                .map(RecordComponent::getType)
-                .toArray(Class<?>[]::new);
+        RecordComponent[] settings = type.getRecordComponents();
+        for (int i = 0; i < settings.length; i++) {
+            checkUse(settings[i], parts.get(i));
+        }
+        Class<?>[] types = Arrays.stream(settings).map(RecordComponent::getType).toArray(Class<?>[]::new);
         return reflect(() -> {
             Constructor<R> constructor = type.getDeclaredConstructor(types);
             constructor.trySetAccessible();
             return constructor.newInstance(parts.toArray());
         });
+    }
+
+    private static void checkUse(RecordComponent setting, @Nullable Object value) {
+        if (value instanceof List<?> list) {
+            list.forEach(item -> checkUse(setting, item));
+        } else if (value instanceof Map<?, ?> map) {
+            map.values().forEach(item -> checkUse(setting, item));
+        } else if (value instanceof Restricted restricted) {
+            try {
+                restricted.checkUseIn(setting);
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException(setting.getName() + ": " + e.getMessage(), e);
+            }
+        }
     }
 
     @FunctionalInterface

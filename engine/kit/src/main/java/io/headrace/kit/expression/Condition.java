@@ -1,9 +1,11 @@
 package io.headrace.kit.expression;
 
 import io.headrace.engine.config.Written;
+import io.headrace.kit.config.Restricted;
+import java.lang.reflect.RecordComponent;
 
 /** An expression that must be true or false. Plain text would always be false, so it is refused. */
-public record Condition(Expression expression) implements Written {
+public record Condition(Expression expression) implements Written, Restricted {
     public static Condition parse(String text) {
         return parse(text, Scope.REMOTE);
     }
@@ -19,6 +21,15 @@ public record Condition(Expression expression) implements Written {
 
     public Evaluator compile() {
         return expression.compile();
+    }
+
+    public Evaluator compile(Subject subject) {
+        return expression.compile(subject);
+    }
+
+    @Override
+    public void checkUseIn(RecordComponent setting) {
+        expression.checkUseIn(setting);
     }
 
     @Override

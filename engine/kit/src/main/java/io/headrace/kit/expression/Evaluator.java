@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A compiled expression, for one thread. A result is valid until the next evaluation or change to the record. */
@@ -20,6 +21,9 @@ public final class Evaluator {
     private final String text;
     private final ExpressionNode root;
     private @Nullable FlowRecord record;
+    private @Nullable VisitedField field;
+    private String newField = "";
+    private List<? extends VisitedField> group = List.of();
     private ZoneId zone = ZoneOffset.UTC;
     private boolean nowIsReceiveTime;
     private long micros;
@@ -36,6 +40,32 @@ public final class Evaluator {
         zone = timeZone;
         nowIsReceiveTime = true;
         return this;
+    }
+
+    /** Configures it for {@link Subject#NEW_FIELD}, with the name of the field that it sets. */
+    public Evaluator forNewField(String name) {
+        newField = name;
+        return this;
+    }
+
+    /** Evaluates it for {@link Subject#FIELD}. A fault names the field. */
+    public Value evaluate(FlowRecord current, VisitedField visited) {
+        field = visited;
+        try {
+            return evaluate(current);
+        } finally {
+            field = null;
+        }
+    }
+
+    /** Evaluates it for {@link Subject#GROUP}. */
+    public Value evaluate(FlowRecord current, List<? extends VisitedField> fields) {
+        group = fields;
+        try {
+            return evaluate(current);
+        } finally {
+            group = List.of();
+        }
     }
 
     /** Evaluates it with the receive time for time parts such as {@code YYYY()}. Throws a {@link RecordFault}. */
@@ -60,6 +90,28 @@ public final class Evaluator {
         } catch (RecordFault fault) {
             throw explained(fault);
         }
+    }
+
+    /** Tests it for {@link Subject#FIELD}. A fault names the field. */
+    public boolean test(FlowRecord current, VisitedField visited) {
+        field = visited;
+        try {
+            return test(current);
+        } finally {
+            field = null;
+        }
+    }
+
+    VisitedField field() {
+        return requireNonNull(field);
+    }
+
+    String fieldName() {
+        return field == null ? newField : field.name();
+    }
+
+    List<? extends VisitedField> group() {
+        return group;
     }
 
     FlowRecord record() {
@@ -95,6 +147,7 @@ public final class Evaluator {
         boolean speaksForItself = failure.getMessage() != null && !(failure instanceof NullPointerException);
         String cause =
                 speaksForItself ? failure.getMessage() : RecordFault.of(failure).getMessage();
-        return RecordFault.evaluation("In " + Names.quote(text) + ": " + cause);
+        return RecordFault.evaluation(
+                "In " + Names.quote(text) + (field == null ? "" : " for " + field.path()) + ": " + cause);
     }
 }

@@ -4,12 +4,14 @@ import io.headrace.engine.RecordFault;
 import io.headrace.engine.config.Written;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
+import io.headrace.kit.config.Restricted;
+import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Text with {@code ${...}} in it, known to be well formed. Safe for any thread; each compiles its own evaluator. */
-public final class Expression implements Written {
+public final class Expression implements Written, Restricted {
     /** The most corrections tried for a suggestion. Enough for real typing errors, and few enough to stay cheap. */
     private static final int MAX_REPAIRS = 12;
 
@@ -28,8 +30,22 @@ public final class Expression implements Written {
         return parse(text, Scope.REMOTE);
     }
 
-    /** Throws an {@link IllegalArgumentException} with the column of the first mistake and, if it can, the mended text. */
+    /**
+     * Throws an {@link IllegalArgumentException} with the column of the first mistake and, if it can, the mended text.
+     * In a config's scope the subject is not yet known, so it is checked when the expression is put in its setting.
+     */
     public static Expression parse(String text, Scope scope) {
+        return scope.folder() == null ? parse(text, scope, Subject.RECORD) : parseForAnySubject(text, scope);
+    }
+
+    /** Like {@link #parse(String, Scope)}, and refuses the functions that this subject does not provide. */
+    public static Expression parse(String text, Scope scope, Subject subject) {
+        Expression expression = parseForAnySubject(text, scope);
+        expression.check(subject);
+        return expression;
+    }
+
+    private static Expression parseForAnySubject(String text, Scope scope) {
         try {
             return new Expression(text, scope);
         } catch (Mistake mistake) {
@@ -46,7 +62,7 @@ public final class Expression implements Written {
         if (!text.contains("${")) {
             return text;
         }
-        Expression expression = parse(text, scope);
+        Expression expression = parse(text, scope, Subject.RECORD);
         if (expression.parsed.needsRecord) {
             throw new IllegalArgumentException(
                     "this setting is read once, before any record, so it cannot use a record or its time. Use ${env:get('NAME')} or ${runtime:conf('NAME')}.");
@@ -59,7 +75,27 @@ public final class Expression implements Written {
     }
 
     public Evaluator compile() {
+        return compile(Subject.RECORD);
+    }
+
+    /** Throws an {@link IllegalArgumentException} if the expression needs another subject. */
+    public Evaluator compile(Subject subject) {
+        check(subject);
         return new Evaluator(text, new Parser(text, scope).template());
+    }
+
+    @Override
+    public void checkUseIn(RecordComponent setting) {
+        EvaluatedFor declared = setting.getAnnotation(EvaluatedFor.class);
+        check(declared == null ? Subject.RECORD : declared.value());
+    }
+
+    private void check(Subject subject) {
+        parsed.needs.forEach((needed, message) -> {
+            if (!subject.provides(needed)) {
+                throw new IllegalArgumentException(message);
+            }
+        });
     }
 
     /** Splits the text into its literal pieces and its single expressions, in order. */

@@ -47,6 +47,7 @@ public final class Library {
         CollectionFunctions.addTo(this);
         FileFunctions.addTo(this);
         RunFunctions.addTo(this);
+        FieldFunctions.addTo(this);
     }
 
     public static Set<String> names() {
@@ -56,7 +57,8 @@ public final class Library {
     /** Each function with its parameters, less those that an expression from the network cannot call. */
     public static List<String> signatures() {
         return ALL.definitions.entrySet().stream()
-                .filter(each -> !each.getKey().matches("(env|runtime):.*"))
+                .filter(each -> !each.getKey().matches("(env|runtime):.*|sdc:hostname"))
+                .filter(each -> FieldFunctions.subjectOf(each.getKey()) == Subject.RECORD)
                 .map(each ->
                         each.getKey() + "(" + String.join(", ", each.getValue().parameters()) + ")")
                 .toList();
@@ -74,7 +76,7 @@ public final class Library {
     /** Adds a function that returns a reused value. Literal paths, patterns and charsets are checked at compile time. */
     void addInPlace(String signature, Function<FunctionCall, Value> body) {
         List<String> parameters = parameters(signature);
-        boolean needsRecord = signature.matches("(record|pipeline|job):.*");
+        boolean needsRecord = signature.matches("(record|pipeline|job|sdc|f|field):.*");
         addSpecial(signature, (parser, arguments) -> {
             FunctionCall call = new FunctionCall(arguments, body);
             parser.needsRecord |= needsRecord;

@@ -3,7 +3,9 @@ package io.headrace.kit.expression;
 import io.headrace.engine.RecordFault;
 import io.headrace.kit.Suggestions;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,9 @@ final class Parser {
 
     /** The values that {@code env:} and {@code runtime:} calls have read from this machine. */
     final List<Object> localValues = new ArrayList<>();
+
+    /** For each subject that the expression needs, the message for a setting that lacks it. */
+    final Map<Subject, String> needs = new EnumMap<>(Subject.class);
 
     private final String text;
     private final Lexer lexer;
@@ -174,6 +179,10 @@ final class Parser {
         if (name == null) {
             throw lexer.expected(text.startsWith("${", start) ? "a value, since ${ does not nest," : "a value");
         }
+        if (name.equals(FieldFunctions.FIELDS) && !scope.runtime().containsKey(name)) {
+            need(Subject.GROUP, name, start);
+            return new FieldFunctions.Group();
+        }
         return Constants.named(name, scope).orElseThrow(() -> lexer.mistake(start, Constants.explainUnknown(name)));
     }
 
@@ -205,6 +214,7 @@ final class Parser {
                     ? lexer.mistake(start, message, start, lexer.end(), nearest)
                     : lexer.mistake(start, message);
         }
+        need(FieldFunctions.subjectOf(name), name + "()", start);
         require("(");
         List<ExpressionNode> arguments = new ArrayList<>();
         while (!lexer.take(")")) {
@@ -217,6 +227,14 @@ final class Parser {
             return definition.compile(this, arguments);
         } catch (IllegalArgumentException | RecordFault e) {
             throw new Mistake(start, name + ": " + e.getMessage(), null, false);
+        }
+    }
+
+    private void need(Subject subject, String name, int start) {
+        if (subject != Subject.RECORD) {
+            needs.putIfAbsent(
+                    subject,
+                    "column " + (start + 1) + ": " + name + " works only in these settings: " + subject.placesAndFix);
         }
     }
 

@@ -7,6 +7,7 @@ import io.headrace.engine.record.Route;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.IoErrors;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -15,7 +16,7 @@ import java.util.Map;
 import java.util.function.BiFunction;
 
 /**
- * {@code pipeline:}, {@code job:}, {@code runtime:} and {@code env:}. The last two read this machine, so they are
+ * {@code pipeline:}, {@code job:}, {@code sdc:}, {@code runtime:} and {@code env:}. The last two read this machine, so they are
  * refused over the network, and a record can choose neither a variable nor a file.
  */
 final class RunFunctions {
@@ -37,6 +38,12 @@ final class RunFunctions {
                             ? Route.NONE.flow()
                             : System.getProperty("user.name"));
         }
+        library.add("sdc:id()", call -> call.record().route().journalId());
+        // The name is no part of the config's identity, or a container's new name would rebuild a flow's state.
+        library.addSpecial("sdc:hostname()", (parser, arguments) -> {
+            requireLocal(parser.scope);
+            return ExpressionNode.Constant.of(hostname());
+        });
         addLocal(
                 library,
                 "env:get(name)",
@@ -62,10 +69,7 @@ final class RunFunctions {
     /** Adds a function that is evaluated once, when the expression is compiled. */
     private static void addLocal(Library library, String signature, BiFunction<Scope, List<Value>, Object> body) {
         library.addSpecial(signature, (parser, arguments) -> {
-            if (parser.scope.folder() == null) {
-                throw new IllegalArgumentException(
-                        "it works only in a config or on the command line. Write the value itself.");
-            }
+            requireLocal(parser.scope);
             if (!arguments.stream().allMatch(ExpressionNode.Constant.class::isInstance)) {
                 throw new IllegalArgumentException("it is read once, before any record. Give it literal arguments.");
             }
@@ -77,6 +81,26 @@ final class RunFunctions {
             parser.localValues.add(value);
             return ExpressionNode.Constant.of(value);
         });
+    }
+
+    private static void requireLocal(Scope scope) {
+        if (scope.folder() == null) {
+            throw new IllegalArgumentException(
+                    "it works only in a config or on the command line. Write the value itself.");
+        }
+    }
+
+    /** Asks Linux first, because Java also looks the name up, which can be slow or fail. */
+    private static String hostname() {
+        Path kernel = Path.of("/proc/sys/kernel/hostname");
+        try {
+            return Files.isReadable(kernel)
+                    ? Files.readAllLines(kernel).get(0)
+                    : InetAddress.getLocalHost().getHostName();
+        } catch (IOException e) {
+            throw new IllegalArgumentException(
+                    "this machine's name cannot be read. Put it in a variable, and use env:get.", e);
+        }
     }
 
     private static String lookUp(Map<String, String> values, Value name, String missing) {

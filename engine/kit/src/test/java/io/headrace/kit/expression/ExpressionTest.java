@@ -142,6 +142,36 @@ class ExpressionTest {
     }
 
     @Test
+    void allowsFieldFunctionsOnlyForAField() {
+        assertThat(Expression.parse("${f:name()}", Scope.REMOTE, Subject.FIELD).needsRecord())
+                .isTrue();
+        assertThatThrownBy(() -> Expression.parse("${f:name()}"))
+                .hasMessageStartingWith("column 3: f:name() works only");
+        assertThatThrownBy(() -> Expression.parse("${f:name()}", SCOPE).compile())
+                .hasMessageContaining("works only");
+    }
+
+    @Test
+    void aRuntimeValueHidesTheConstantFields() {
+        Scope scope = new Scope(Map.of(), Map.of("fields", "a,b"), Path.of("."));
+        assertThat(Expression.fill("${fields}", scope)).isEqualTo("a,b");
+    }
+
+    @Test
+    void theCollectorsIdIsTheJournals() {
+        FlowRecord record = new FlowRecord(Route.NONE.withJournalId("j1"));
+        assertThat(Expression.parse("${sdc:id()}").compile().evaluate(record).string())
+                .isEqualTo("j1");
+    }
+
+    @Test
+    void theHostsNameIsReadLocallyAndIsNoPartOfAConfigsIdentity() {
+        assertThat(Expression.fill("${sdc:hostname()}", SCOPE)).isNotBlank();
+        assertThat(Expression.parse("${sdc:hostname()}", SCOPE).identity()).isEqualTo("${sdc:hostname()}[]");
+        assertThatThrownBy(() -> Expression.parse("${sdc:hostname()}")).hasMessageContaining("only in a config");
+    }
+
+    @Test
     void theManualNamesEveryFunction() throws IOException {
         String page = Files.readString(Path.of(System.getProperty("headrace.root"), "docs/reference/expressions.md"));
         assertThat(Library.names())
