@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Stage;
+import io.headrace.engine.flow.StageType;
 import io.headrace.engine.format.Content;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.format.Item;
@@ -36,7 +37,6 @@ import io.headrace.plugins.stages.SchemaGenerator;
 import io.headrace.plugins.stages.Split;
 import io.headrace.plugins.stages.columns.ColumnExpression;
 import java.io.IOException;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -173,14 +173,13 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
                                         Map.of()),
                                 route);
             case "columns" -> new Columns().create(new Columns.Config(Map.of("n", ColumnExpression.parse("1"))), route);
-            case "rename" ->
-                new Rename().create(new Rename.Config(Map.of(ITEMS, FieldPath.parse("/a/b")), false), route);
+            case "rename" -> create(new Rename(), "fields", Map.of(ITEMS, FieldPath.parse("/a/b")));
             case "keep" -> new Keep().create(new Keep.Config(EVERY), route);
-            case "remove" -> new Remove().create(new Remove.Config(EVERY), route);
+            case "remove" -> create(new Remove(), "fields", EVERY);
             case "convert" -> converting(FieldType.DECIMAL);
-            case "mask" -> new Mask().create(new Mask.Config(EVERY, "x", 0, true, null, List.of()), route);
-            case "flatten" -> new Flatten().create(new Flatten.Config(FieldPath.ROOT, ".", true), route);
-            case "split" -> new Split().create(new Split.Config(ITEMS, false), route);
+            case "mask" -> create(new Mask(), "fields", EVERY);
+            case "flatten" -> create(new Flatten(), "field", FieldPath.ROOT);
+            case "split" -> create(new Split(), "field", ITEMS);
             case "parse" ->
                 new Parse()
                         .create(
@@ -194,16 +193,11 @@ public class GrowthBenchmark extends Suite implements Stage.Output {
     }
 
     private static Stage converting(FieldType type) {
-        return new Convert()
-                .create(
-                        new Convert.Config(
-                                Map.of(EVERY.get(0), type, EVERY.get(1), type),
-                                null,
-                                ZoneOffset.UTC,
-                                null,
-                                null,
-                                null,
-                                null),
-                        Route.NONE);
+        return create(new Convert(), "fields", Map.of(EVERY.get(0), type, EVERY.get(1), type));
+    }
+
+    /** A stage with one key set, and the others left out. */
+    private static <C> Stage create(StageType<C> type, String key, Object value) {
+        return type.create(Settings.assemble(type.configType(), Map.of(key, value)), Route.NONE);
     }
 }

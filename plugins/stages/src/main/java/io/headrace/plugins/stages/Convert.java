@@ -2,6 +2,7 @@ package io.headrace.plugins.stages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.headrace.engine.RecordFault;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Changes the types of fields. */
@@ -62,7 +64,7 @@ public final class Convert extends BuiltIn<Convert.Config> {
             ZoneId timeZone,
 
             @Setting(
-                    doc = "Digits after the point in a decimal. A value with more is an error.",
+                    doc = "Digits after the point in a decimal. A value with more is an error, unless rounding is set.",
                     optional = true,
                     min = "0",
                     max = "1000")
@@ -85,11 +87,27 @@ public final class Convert extends BuiltIn<Convert.Config> {
             Locale locale,
 
             @Setting(doc = "The unit of numbers that count time from 1970.", optional = true) @Nullable
-            EpochUnit epoch) {
+            EpochUnit epoch,
+
+            @Setting(
+                    doc = "How a number is rounded to scale, or to an integer type. Left out, nothing is rounded.",
+                    optional = true)
+            @Nullable
+            RoundingMode rounding,
+
+            @Setting(doc = "New types by present type, for every field of that type. Applied in order, after fields.")
+            Map<FieldType, FieldType> types) {
         public Config {
-            requireFields(fields.keySet());
+            if (types.isEmpty()) {
+                requireFields(fields.keySet());
+            }
+            if (types.entrySet().stream()
+                    .anyMatch(rule -> CONTAINERS.contains(rule.getKey()) || CONTAINERS.contains(rule.getValue()))) {
+                throw new IllegalArgumentException(
+                        "types cannot convert from or to a map or a list. Remove that entry.");
+            }
             fields.forEach((path, type) -> {
-                if (type == FieldType.MAP || type == FieldType.LIST || type == FieldType.LIST_MAP) {
+                if (CONTAINERS.contains(type)) {
                     throw new IllegalArgumentException(
                             path + " cannot be converted to a map or a list. Build one with an expression.");
                 }
@@ -106,6 +124,8 @@ public final class Convert extends BuiltIn<Convert.Config> {
     private static final Set<FieldType> UNSHOWN =
             EnumSet.of(FieldType.CHAR, FieldType.BYTE, FieldType.SHORT, FieldType.LONG, FieldType.FLOAT);
 
+    private static final Set<FieldType> CONTAINERS = EnumSet.of(FieldType.MAP, FieldType.LIST, FieldType.LIST_MAP);
+
     private static final Set<FieldType> NUMERIC = EnumSet.of(
             FieldType.BYTE,
             FieldType.SHORT,
@@ -119,7 +139,7 @@ public final class Convert extends BuiltIn<Convert.Config> {
         super(
                 "convert",
                 Config.class,
-                "Changes the types of fields. A whole number or decimal that would lose digits is an error, never rounded.");
+                "Changes the types of fields. A whole number or decimal that would lose digits is an error, unless rounding is set.");
     }
 
     @Override
@@ -127,38 +147,56 @@ public final class Convert extends BuiltIn<Convert.Config> {
         Value value = new Value();
         Times times = new Times(config.dateFormat(), config.timeZone(), config.locale(), config.epoch());
         LocalNumbers local = config.locale() == null ? null : new LocalNumbers(config.locale());
+        Function<FieldType, FieldEdit> conversion = type -> (fields, path, place) -> {
+            fields.get(path, value);
+            try {
+                fields.set(path, value.set(value.isNull() ? null : convert(value, type, config, times, local)));
+            } catch (Times.DaylightGap gap) {
+                throw new RecordFault("CONVERSION_FAILED", place.get() + ": " + gap.getMessage());
+            } catch (RecordFault | ArithmeticException | IllegalArgumentException | DateTimeException e) {
+                throw new RecordFault(
+                        "CONVERSION_FAILED",
+                        place.get() + ": "
+                                + value.isNot(expected(type, config)
+                                                + (local != null && NUMERIC.contains(type)
+                                                        ? ", written like " + local.example()
+                                                        : ""))
+                                        .getMessage()
+                                + " Change the stage, or clean the field in an earlier one.");
+            }
+            if (UNSHOWN.contains(type) || (value.isNull() && type != FieldType.STRING)) {
+                fields.setType(path, type);
+            }
+            if (type == FieldType.DECIMAL && config.precision() != null) {
+                fields.setAttribute(path, "precision", config.precision().toString());
+                fields.setAttribute(path, "scale", String.valueOf(config.scale()));
+            }
+        };
         List<Consumer<Fields>> steps = new ArrayList<>();
-        config.fields()
-                .forEach((pattern, type) -> steps.add(editing(pattern, (fields, path, place) -> {
-                    fields.get(path, value);
-                    try {
-                        fields.set(path, value.set(value.isNull() ? null : convert(value, type, config, times, local)));
-                    } catch (Times.DaylightGap gap) {
-                        throw new RecordFault("CONVERSION_FAILED", path + ": " + gap.getMessage());
-                    } catch (RecordFault | ArithmeticException | IllegalArgumentException | DateTimeException e) {
-                        throw new RecordFault(
-                                "CONVERSION_FAILED",
-                                place.get() + ": "
-                                        + value.isNot(expected(type, config)
-                                                        + (local != null && NUMERIC.contains(type)
-                                                                ? ", written like " + local.example()
-                                                                : ""))
-                                                .getMessage()
-                                        + " Change the stage, or clean the field in an earlier one.");
-                    }
-                    if (UNSHOWN.contains(type) || (value.isNull() && type != FieldType.STRING)) {
-                        fields.setType(path, type);
-                    }
-                    if (type == FieldType.DECIMAL && config.precision() != null) {
-                        fields.setAttribute(
-                                path, "precision", config.precision().toString());
-                        fields.setAttribute(path, "scale", String.valueOf(config.scale()));
-                    }
-                })));
+        config.fields().forEach((pattern, type) -> steps.add(editing(pattern, conversion.apply(type))));
+        config.types().forEach((present, type) -> steps.add(editingAll(present, conversion.apply(type))));
         return (record, out) -> {
             times.receivedAt(record.receivedAt().micros());
             steps.forEach(step -> step.accept(record.fields()));
             out.emit(record);
+        };
+    }
+
+    /** Applies an edit to each field of one type. */
+    private static Consumer<Fields> editingAll(FieldType type, FieldEdit edit) {
+        Fields single = new Fields();
+        return fields -> {
+            FieldTree tree = new FieldTree(fields);
+            for (FieldNode field : tree.all(each -> each.type() == type)) {
+                single.load().append("null");
+                tree.copy(field, single, FieldPath.ROOT);
+                if (field.isNull()) {
+                    single.dropType(FieldPath.ROOT); // Or a null would keep its type when it becomes a string.
+                }
+                edit.apply(single, FieldPath.ROOT, () -> field.path().toString());
+                field.become(single);
+            }
+            tree.store();
         };
     }
 
@@ -193,11 +231,11 @@ public final class Convert extends BuiltIn<Convert.Config> {
         return switch (type) {
             case BOOLEAN -> bool(text);
             case CHAR -> Optional.of(text).filter(one -> one.length() == 1).orElseThrow(IllegalArgumentException::new);
-            case BYTE -> Integer.valueOf(number.decimal().byteValueExact());
-            case SHORT -> Integer.valueOf(number.decimal().shortValueExact());
+            case BYTE -> Integer.valueOf(whole(number, config).byteValueExact());
+            case SHORT -> Integer.valueOf(whole(number, config).shortValueExact());
             case FLOAT -> Double.valueOf(NumberOutput.toString((float) number.fraction(), true));
-            case INTEGER -> Integer.valueOf(number.decimal().intValueExact());
-            case LONG -> Long.valueOf(number.decimal().longValueExact());
+            case INTEGER -> Integer.valueOf(whole(number, config).intValueExact());
+            case LONG -> Long.valueOf(whole(number, config).longValueExact());
             case DOUBLE -> Double.valueOf(number.fraction());
             case DECIMAL -> decimal(number.decimal(), config);
             case BYTE_ARRAY ->
@@ -209,8 +247,14 @@ public final class Convert extends BuiltIn<Convert.Config> {
         };
     }
 
+    private static BigDecimal whole(Value number, Config config) {
+        return config.rounding() == null ? number.decimal() : number.decimal().setScale(0, config.rounding());
+    }
+
     private static BigDecimal decimal(BigDecimal number, Config config) {
-        BigDecimal scaled = config.scale() == null ? number : number.setScale(config.scale(), RoundingMode.UNNECESSARY);
+        BigDecimal scaled = config.scale() == null
+                ? number
+                : number.setScale(config.scale(), requireNonNullElse(config.rounding(), RoundingMode.UNNECESSARY));
         if (config.precision() != null && scaled.precision() > config.precision()) {
             throw new ArithmeticException();
         }

@@ -9,8 +9,10 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Value;
+import io.headrace.kit.expression.EvaluatedFor;
 import io.headrace.kit.expression.Evaluator;
 import io.headrace.kit.expression.Expression;
+import io.headrace.kit.expression.Subject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +28,7 @@ public final class ExpressionStage extends BuiltIn<ExpressionStage.Config> {
 
     /** The config of an {@code expression} stage. */
     public record Config(
-            @Setting(doc = "Fields to set, by path. Missing parents are made.")
+            @Setting(doc = "Fields to set, by path. Missing parents are made.") @EvaluatedFor(Subject.NEW_FIELD)
             Map<FieldPath, Expression> fields,
 
             @Setting(doc = "Attributes to set, by name. Null leaves one unset.")
@@ -57,14 +59,16 @@ public final class ExpressionStage extends BuiltIn<ExpressionStage.Config> {
     public Stage create(Config config, Route route) {
         List<Consumer<FlowRecord>> steps = new ArrayList<>();
         config.fields()
-                .forEach((path, expression) -> steps.add(
-                        step(expression, (record, value) -> record.fields().set(path, value))));
+                .forEach((path, expression) -> steps.add(step(
+                        expression.compile(Subject.NEW_FIELD).forNewField(nameOf(path)),
+                        (record, value) -> record.fields().set(path, value))));
         config.attributes()
-                .forEach((name, expression) -> steps.add(
-                        step(expression, (record, value) -> record.attributes().set(name, value))));
+                .forEach((name, expression) -> steps.add(step(
+                        expression.compile(),
+                        (record, value) -> record.attributes().set(name, value))));
         config.fieldAttributes()
                 .forEach((path, named) ->
-                        named.forEach((name, expression) -> steps.add(step(expression, (record, value) -> {
+                        named.forEach((name, expression) -> steps.add(step(expression.compile(), (record, value) -> {
                             if (!record.fields().document().find(path)) {
                                 throw new RecordFault(
                                         NO_FIELD,
@@ -85,8 +89,18 @@ public final class ExpressionStage extends BuiltIn<ExpressionStage.Config> {
         };
     }
 
-    private static Consumer<FlowRecord> step(Expression expression, BiConsumer<FlowRecord, Value> store) {
-        Evaluator evaluator = expression.compile();
+    /** The last key in a path, since an element has the name of its list. */
+    private static String nameOf(FieldPath path) {
+        for (int level = path.depth() - 1; level >= 0; level--) {
+            String key = path.step(level).key();
+            if (key != null) {
+                return key;
+            }
+        }
+        return "";
+    }
+
+    private static Consumer<FlowRecord> step(Evaluator evaluator, BiConsumer<FlowRecord, Value> store) {
         return record -> store.accept(record, evaluator.evaluate(record));
     }
 }

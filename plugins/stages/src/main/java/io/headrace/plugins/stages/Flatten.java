@@ -22,14 +22,37 @@ import org.jspecify.annotations.Nullable;
 public final class Flatten extends BuiltIn<Flatten.Config> {
     /** The config of a {@code flatten} stage. */
     public record Config(
-            @Setting(doc = "Path or pattern of what to flatten, in place.", fallback = "/")
+            @Setting(doc = "Path or pattern of what to flatten.", fallback = "/")
             FieldPath field,
 
             @Setting(doc = "What goes between the parts of a new name.", fallback = ".")
             String separator,
 
             @Setting(doc = "Whether lists inside it are flattened too, with indexes for names.", fallback = "true")
-            boolean lists) {}
+            boolean lists,
+
+            @Setting(
+                    doc = "The map that receives the flattened fields. Left out, field is flattened in place.",
+                    optional = true)
+            @Nullable
+            FieldPath into,
+
+            @Setting(doc = "With into, whether field stays in the record.", fallback = "false")
+            boolean keepOriginal,
+
+            @Setting(
+                    doc = "With into, whether a field that the map already has is replaced. Otherwise it is an error.",
+                    fallback = "false")
+            boolean overwrite) {
+        public Config {
+            if (into != null) {
+                into.requireSingle();
+            } else if (keepOriginal || overwrite) {
+                throw new IllegalArgumentException(
+                        "keepOriginal and overwrite work only with into. Add it, or remove them.");
+            }
+        }
+    }
 
     public Flatten() {
         super(
@@ -40,8 +63,17 @@ public final class Flatten extends BuiltIn<Flatten.Config> {
 
     @Override
     public Stage create(Config config, Route route) {
+        if (config.into() != null) {
+            return new FlattenerInto(config, config.into());
+        }
         Flattener flattener = new Flattener(config);
         return inTurn(List.of(editing(config.field(), (fields, path, place) -> flattener.flatten(fields, path))));
+    }
+
+    static RecordFault sameName(String name) {
+        return new RecordFault(
+                "FIELD_EXISTS",
+                "Two fields would be named " + Names.quote(name) + ". Choose another separator, or rename one first.");
     }
 
     private static final class Flattener {
@@ -109,10 +141,7 @@ public final class Flatten extends BuiltIn<Flatten.Config> {
             int keyStart = Trees.separate(flat, 1).length();
             JsonText.quote(name.array(), 0, name.length(), flat);
             if (!names.add(flat.array(), keyStart)) {
-                throw new RecordFault(
-                        "FIELD_EXISTS",
-                        "Two fields would be named " + Names.quote(name.toString())
-                                + ". Choose another separator, or rename one first.");
+                throw sameName(name.toString());
             }
             flat.append(':').append(fields.json().array(), member.valueStart(), member.valueEnd());
             if (noted != null) {

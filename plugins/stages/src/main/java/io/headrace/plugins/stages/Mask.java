@@ -2,10 +2,8 @@ package io.headrace.plugins.stages;
 
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
-import io.headrace.engine.record.Operation;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
-import io.headrace.engine.value.Value;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -37,9 +35,19 @@ public final class Mask extends BuiltIn<Mask.Config> {
             @Setting(
                     doc =
                             "The numbers of the groups of regex that stay readable. With it, all else in the value is hidden.")
-            List<Integer> showGroups) {
+            List<Integer> showGroups,
+
+            @Setting(
+                    doc = "The masked text, in which # shows the value's character at that place, such as xxx-xx-####.",
+                    optional = true)
+            @Nullable
+            String template) {
         public Config {
             requireFields(fields);
+            if (template != null && (regex != null || keepLast > 0 || !keepLength || !character.equals("x"))) {
+                throw new IllegalArgumentException(
+                        "template decides every character. Remove regex, keepLast, keepLength and character.");
+            }
             int groups = regex == null ? 0 : regex.matcher("").groupCount();
             if (showGroups.stream().anyMatch(group -> group < 1 || group > groups)
                     || (!showGroups.isEmpty() && keepLast > 0)) {
@@ -61,12 +69,10 @@ public final class Mask extends BuiltIn<Mask.Config> {
         Masker masker = new Masker(config);
         Stage plain = inTurn(config.fields().stream().map(masker::at).toList());
         Stage ofChange = inTurn(config.fields().stream().map(masker::inChange).toList());
-        MaskedCopies copies = new MaskedCopies(config.fields(), masker);
-        Value operation = new Value();
+        MaskedCopies copies = new MaskedCopies();
         return (record, out) -> {
-            if (record.attributes().get(Operation.ATTRIBUTE, operation)
-                    || record.attributes().isChange()) {
-                copies.mask(record);
+            if (copies.mayBeIn(record)) {
+                copies.hide(record, copy -> masker.maskCopy(record, copy));
                 ofChange.onRecord(record, out);
             } else {
                 plain.onRecord(record, out);

@@ -3,46 +3,47 @@ package io.headrace.plugins.stages;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.Operation;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.record.TableAttributes;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** Masks the copies of its columns that a change record carries: its old row and its key attributes. For one thread. */
 final class MaskedCopies {
-    private final List<FieldPath> paths;
-    private final Masker masker;
-    private final Map<FieldPath, Consumer<Fields>> edits = new HashMap<>();
     private final Fields copy = new Fields();
     private final Value value = new Value();
 
-    MaskedCopies(List<FieldPath> paths, Masker masker) {
-        this.paths = paths;
-        this.masker = masker;
+    /** Whether the record describes a change, and so may have such copies. */
+    boolean mayBeIn(FlowRecord record) {
+        return record.attributes().get(Operation.ATTRIBUTE, value)
+                || record.attributes().isChange();
     }
 
-    void mask(FlowRecord change) {
-        if (change.attributes().before(copy) && maskCopy(change)) {
-            change.attributes().put(ChangeHeader.BEFORE, copy.json().toString());
+    /** Hands each copy to {@code edit} as a row, and keeps what that makes of it. */
+    void hide(FlowRecord change, Consumer<Fields> edit) {
+        if (change.attributes().before(copy)) {
+            edit.accept(copy);
+            if (copy.isEdited()) {
+                change.attributes().put(ChangeHeader.BEFORE, copy.json().toString());
+            }
         }
         change.allAttributes().forEach((name, text) -> {
             for (String prefix : List.of(TableAttributes.KEY_BEFORE, TableAttributes.KEY_AFTER)) {
                 if (name.startsWith(prefix)) {
-                    maskKey(change, name, FieldPath.ROOT.child(name.substring(prefix.length())), text);
+                    maskKey(change, name, FieldPath.ROOT.child(name.substring(prefix.length())), text, edit);
                 }
             }
         });
     }
 
     /** Treats the attribute as a row with one column, so that it matches the same paths as that column. */
-    private void maskKey(FlowRecord change, String attribute, FieldPath column, String text) {
+    private void maskKey(FlowRecord change, String attribute, FieldPath column, String text, Consumer<Fields> edit) {
         copy.load().append("{}");
         copy.set(column, value.set(text));
-        maskCopy(change);
+        edit.accept(copy);
         copy.get(column, value);
         String masked = value.string();
         if (!masked.equals(text)) {
@@ -50,14 +51,5 @@ final class MaskedCopies {
             change.attributes().set(new AttributeName(attribute), value.setNull());
             change.attributes().put(attribute, masked);
         }
-    }
-
-    private boolean maskCopy(FlowRecord change) {
-        for (FieldPath path : paths) {
-            for (FieldPath former : change.formerPaths(path)) {
-                edits.computeIfAbsent(former, masker::at).accept(copy);
-            }
-        }
-        return copy.isEdited();
     }
 }

@@ -1,6 +1,7 @@
 package io.headrace.plugins.stages;
 
 import io.headrace.engine.HeapShare;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.Document;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
@@ -11,6 +12,9 @@ import io.headrace.engine.value.Trees;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.record.TableAttributes;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.PrimitiveIterator;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,6 +24,7 @@ final class Masker {
     private static final int FIXED_LENGTH = 10;
 
     private final Mask.Config config;
+    private final Map<FieldPath, Consumer<Fields>> copyEdits = new HashMap<>();
     private final Value value = new Value();
     private final TextBuffer masked = new TextBuffer();
 
@@ -38,6 +43,15 @@ final class Masker {
     /** Like {@link #at}, for a change record. A column that masking changes is marked, so no target uses it as a key. */
     Consumer<Fields> inChange(FieldPath pattern) {
         return editing(pattern, pattern.depth() <= 1);
+    }
+
+    /** Masks a copy of a change record's columns, in which they still have the paths that they arrived with. */
+    void maskCopy(FlowRecord change, Fields copy) {
+        for (FieldPath path : config.fields()) {
+            for (FieldPath former : change.formerPaths(path)) {
+                copyEdits.computeIfAbsent(former, this::at).accept(copy);
+            }
+        }
     }
 
     private Consumer<Fields> editing(FieldPath pattern, boolean marks) {
@@ -78,6 +92,9 @@ final class Masker {
     }
 
     private String mask(String text) {
+        if (config.template() != null) {
+            return following(config.template(), text);
+        }
         Pattern regex = config.regex();
         if (regex != null && !config.showGroups().isEmpty()) {
             return showingGroups(regex.matcher(text), text);
@@ -85,6 +102,18 @@ final class Masker {
         return regex == null
                 ? hide(text)
                 : regex.matcher(text).replaceAll(found -> Matcher.quoteReplacement(hide(found.group())));
+    }
+
+    /** The result ends with the shorter of the template and the text. */
+    private String following(String template, String text) {
+        StringBuilder result = new StringBuilder();
+        PrimitiveIterator.OfInt clear = text.codePoints().iterator();
+        for (PrimitiveIterator.OfInt marks = template.codePoints().iterator(); marks.hasNext() && clear.hasNext(); ) {
+            int mark = marks.nextInt();
+            int character = clear.nextInt();
+            result.appendCodePoint(mark == '#' ? character : mark);
+        }
+        return result.toString();
     }
 
     /** Hides all but the chosen groups of each match, and so hides a value without a match whole. */

@@ -11,6 +11,9 @@ import io.headrace.engine.value.Fields;
 import io.headrace.engine.value.Members;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a record of each element of a list. */
 public final class Split extends BuiltIn<Split.Config> {
@@ -23,9 +26,37 @@ public final class Split extends BuiltIn<Split.Config> {
                     doc =
                             "Whether each record is its parent with the element in the list's place, rather than the element alone.",
                     fallback = "false")
-            boolean keepParent) {
+            boolean keepParent,
+
+            @Setting(
+                    doc = "With keepParent, the path of the element. Left out, it takes the list's place.",
+                    optional = true)
+            @Nullable
+            FieldPath into,
+
+            @Setting(doc = "With into, whether each record also has the whole list.", fallback = "false")
+            boolean keepList,
+
+            @Setting(doc = "With keepParent, the path for the element's index, or its key in a map.", optional = true)
+            @Nullable
+            FieldPath nameInto,
+
+            @Setting(
+                    doc = "Whether the field may also be a map, which gives a record for each value.",
+                    fallback = "false")
+            boolean maps) {
         public Config {
             field.requireSingle();
+            Stream.of(into, nameInto).filter(Objects::nonNull).forEach(FieldPath::requireSingle);
+            if (!keepParent && (into != null || nameInto != null)) {
+                throw new IllegalArgumentException("into and nameInto are paths in the parent. Add keepParent: true.");
+            }
+            if (keepList && (into == null || into.equals(field))) {
+                throw new IllegalArgumentException("keepList needs another path for the element. Give one as into.");
+            }
+            if (nameInto != null && nameInto.holds((into == null ? field : into).toString())) {
+                throw new IllegalArgumentException("nameInto would replace the element. Choose another path.");
+            }
         }
     }
 
@@ -36,8 +67,18 @@ public final class Split extends BuiltIn<Split.Config> {
                 "Makes a record of each element of a list. Each keeps its parent's sequence and attributes.");
     }
 
+    static RecordFault notAList(Config config) {
+        return new RecordFault(
+                "NOT_A_LIST",
+                config.field() + " is missing or not a list" + (config.maps() ? " or a map" : "")
+                        + ". Guard the stage with 'when' if such records should pass.");
+    }
+
     @Override
     public Stage create(Config config, Route route) {
+        if (config.maps() || config.into() != null || config.nameInto() != null) {
+            return new Pivot(config, route);
+        }
         FlowRecord child = new FlowRecord(route);
         Members elements = new Members();
         FieldPath place = config.keepParent() ? config.field() : FieldPath.ROOT;
@@ -46,10 +87,7 @@ public final class Split extends BuiltIn<Split.Config> {
             Document document = parent.document();
             byte[] json = parent.json().array();
             if (!document.find(config.field()) || json[document.start()] != '[') {
-                throw new RecordFault(
-                        "NOT_A_LIST",
-                        config.field()
-                                + " is missing or not a list. Guard the stage with 'when' if such records should pass.");
+                throw notAList(config);
             }
             int before = config.keepParent() ? document.start() : 0;
             int after = config.keepParent() ? document.end() : parent.json().length();
