@@ -39,4 +39,53 @@
       </resource>
     </resources>
   </build>
+
+  <profiles>
+    <profile>
+      <id>tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-rig</artifactId>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-stages</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-files</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-formats</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-http</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-jdbc</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
+          <artifactId>headrace-kafka</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

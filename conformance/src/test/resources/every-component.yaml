@@ -9,6 +9,8 @@ sources:
   rest: {type: rest-service, listen: 0, stream: from-rest}
   directory: {type: directory, path: in, stream: from-directory}
   tail: {type: tail, path: in, stream: from-tail}
+  inline: {type: inline, text: "1", stream: from-inline}
+  generator: {type: generator, fields: {id: sequence}, count: 1, stream: from-generator}
   client: {type: http-client, url: "WEB/", stream: from-client}
   kafka: {type: kafka, BROKERS, topics: NAME, stream: from-kafka}
   query: {type: jdbc-query, SQLITE, query: SELECT 1 AS id, stream: from-query}
@@ -45,6 +47,12 @@ flows:
       - {type: groovy, script: "sdc.records.each { sdc.output.write(it) }"}
       - {type: javascript, script: "sdc.output.write(sdc.records[0])"}
       - {type: jython, script: "sdc.output.write(sdc.records[0])"}
+      - {type: map, fields: [/c], value: "${f:value() + 1}"}
+      - {type: separate, field: /c, separator: ",", into: [/e]}
+      - {type: hash, fields: [/e]}
+      - {type: fail, when: false}
+      - {type: jdbc-insert, MARIA, table: teed}
+      - {type: order, fields: [/b, /card, /d], onExtra: drop}
       - {type: keep, fields: [/b, /card, /d]}
       - {type: route, lanes: {all: true}}
       - {type: dedupe, key: "${record:value('/b')}", within: 1h}
@@ -56,6 +64,9 @@ flows:
     targets:
       - {type: stream, stream: staged}
       - {type: stdout}
+      - {type: discard}
+      - {type: finish, when: false}
+      - {type: sql, MARIA, statements: ["DELETE FROM teed WHERE b < ${record:value('/b')}"]}
       - {type: jdbc, POSTGRES, table: landed}
       - {type: kafka, BROKERS, topic: NAME}
       - {id: post, type: http-client, url: "WEB/landed"}

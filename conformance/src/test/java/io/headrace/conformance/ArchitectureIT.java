@@ -50,8 +50,9 @@ class ArchitectureIT {
         "ingest, io.headrace.core.. javax.crypto.. com.google.protobuf.. javax.net.. javax.security.. org.bouncycastle.. io.netty.. com.github.luben.zstd..",
         "server, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. javax.net.. io.netty.. org.snakeyaml.. com.sun.management.. com.github.luben.zstd..",
         "broker, io.headrace.core.. io.headrace.ingest.. io.headrace.plugins.kafka io.netty.. org.apache.kafka.common.. org.xerial.snappy..",
+        "importer, com.fasterxml.jackson.. org.snakeyaml..",
         "testkit, io.headrace.core.. io.headrace.server.. com.fasterxml.jackson.databind.. org.junit.. org.opentest4j.. org.assertj.. org.awaitility..",
-        "app, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. io.headrace.server.. javax.net.. io.netty.handler.ssl picocli.. me.tongfei.."
+        "app, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. io.headrace.server.. io.headrace.importer javax.net.. io.netty.handler.ssl picocli.. me.tongfei.."
     })
     void eachModuleUsesOnlyWhatItMay(String module, String allowed) {
         String own = "io.headrace." + module + "..";

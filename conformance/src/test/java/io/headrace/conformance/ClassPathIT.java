@@ -95,7 +95,7 @@ class ClassPathIT {
         String name = way.name().toLowerCase(Locale.ROOT);
         String seed = "CREATE TABLE seed (id int PRIMARY KEY)";
         Db postgres = DbServer.POSTGRESQL.create().run(seed, "INSERT INTO seed VALUES (1)");
-        Db maria = DbServer.MARIADB.create().run(seed, "INSERT INTO seed VALUES (1)");
+        Db maria = DbServer.MARIADB.create().run(seed, "INSERT INTO seed VALUES (1)", "CREATE TABLE teed (b int)");
         kafka.create(name, 1, Map.of());
         kafka.create(name + "-out", 1, Map.of());
         web.handler = request -> Web.json(

@@ -1,5 +1,10 @@
 package io.headrace.conformance;
 
+import java.util.stream.Collectors;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import io.headrace.importer.mappings.StageTable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,6 +26,18 @@ class GeneratedFilesIT {
     @Test
     void theReferenceFollowsTheConfigRecords() throws IOException {
         assertCurrent("docs/reference/settings.md", Reference.text());
+    }
+
+    @Test
+    void theListOfImportedStagesFollowsTheImportersTable() throws IOException {
+        String page = "docs/reference/streamsets.md";
+        String head = "| In StreamSets | Becomes |\n|---|---|\n";
+        String rows = StageTable.ROWS.stream()
+                .map(row -> "| " + row.name() + " | " + row.result() + " |\n")
+                .collect(Collectors.joining());
+        String text = Files.readString(Project.ROOT.resolve(page));
+        assertThat(text).contains(head);
+        assertCurrent(page, text.replaceFirst(Pattern.quote(head) + "(\\|.*\n)*+", Matcher.quoteReplacement(head + rows)));
     }
 
     private static void assertCurrent(String name, String text) throws IOException {

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 import java.util.function.UnaryOperator;
 import io.headrace.importer.draft.Step;
@@ -40,6 +41,14 @@ final class ConfigWriter {
             .setIndicatorIndent(2)
             .build();
 
+    /**
+     * YAML allows tabs and blanks at the end of a line in a block, but the library writes such a text as one quoted line.
+     * These tokens stand for them while the library writes, so that a script stays readable.
+     */
+    private static final String TAB = UUID.randomUUID().toString();
+
+    private static final String BLANK = UUID.randomUUID().toString();
+
     private final Defaults defaults = new Defaults();
     private final UnaryOperator<String> concealer;
 
@@ -59,7 +68,7 @@ final class ConfigWriter {
         top.add(entry("flows", "", section(flows.stream()
                 .map(flow -> entry(flow.id(), flow.comment(), flow(flow)))
                 .toList())));
-        return new Present(SETTINGS).emitToString(new Serialize(SETTINGS).serializeOne(section(top)).iterator());
+        return new Present(SETTINGS).emitToString(new Serialize(SETTINGS).serializeOne(section(top)).iterator()).replace(TAB, "\t").replace(BLANK, " ");
     }
 
     private Node flow(FlowDraft flow) {
@@ -117,10 +126,13 @@ final class ConfigWriter {
             return new SequenceNode(Tag.SEQ, list.stream().map(ConfigWriter::node).toList(), styleOf(list, list));
         }
         if (value instanceof String text) {
-            boolean isLines = text.contains("\n");
+            // A block cannot hold other control characters, and its first line sets its indentation.
+            if (text.contains("\n") && text.matches("(?s)\n* *[^\\s].*") && !text.matches("(?s).*[\\p{C}\\p{Zl}\\p{Zp}&&[^\n\t]].*")) {
+                return new ScalarNode(Tag.STR, text.replace("\t", TAB).replaceAll(" (?=\n|\\z)", BLANK), ScalarStyle.LITERAL);
+            }
             boolean isPlain = !text.matches("(?s).*[\\p{C}\\[\\]{}*'].*|\\W?") || text.equals("/");
             ScalarStyle quoted = text.matches("(?s).*[\\\\\"].*") && !text.contains("'") ? ScalarStyle.SINGLE_QUOTED : ScalarStyle.DOUBLE_QUOTED;
-            return new ScalarNode(Tag.STR, text, isLines ? ScalarStyle.LITERAL : isPlain ? ScalarStyle.PLAIN : quoted);
+            return new ScalarNode(Tag.STR, text, isPlain ? ScalarStyle.PLAIN : quoted);
         }
         return new ScalarNode(value instanceof Boolean ? Tag.BOOL : Tag.INT, value.toString(), ScalarStyle.PLAIN);
     }

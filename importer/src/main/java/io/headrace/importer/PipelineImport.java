@@ -1,4 +1,5 @@
 package io.headrace.importer;
+import com.fasterxml.jackson.databind.node.MissingNode;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -89,8 +90,10 @@ final class PipelineImport {
             remarks.note("Error records are not discarded. They stay in the errors streams, where 'headrace errors list' shows them.");
             return;
         }
-        if (stage.className().equals("ToErrorOriginResponseDTarget")) {
-            remarks.note("A request whose record fails is answered with the status 500, and the error's code and message.");
+        if (stage.isErrorResponse()) { // The rest-service source has taken its status.
+            if (stage.settings().getOrDefault("headers", MissingNode.getInstance()).findValue("key") != null) {
+                remarks.undecided("The answer to a failed request cannot have headers of its own. Add them in a proxy.");
+            }
             return;
         }
         FlowDraft errors = new FlowDraft(shared.topIds().claim(flows.get(0).id() + " errors"), "");

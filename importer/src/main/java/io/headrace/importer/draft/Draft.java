@@ -1,5 +1,8 @@
 package io.headrace.importer.draft;
 
+import java.util.regex.Pattern;
+import io.headrace.kit.expression.Subject;
+
 import java.util.Objects;
 
 import io.headrace.importer.export.Pipeline;
@@ -24,6 +27,8 @@ public final class Draft {
      */
     public record Shared(
             Pipeline pipeline, Parameters parameters, Secrets secrets, Ids topIds, Ids stepIds, Ids laneIds, Set<String> tuning) {}
+
+    private static final Pattern FIELD_OBJECT = Pattern.compile("f:(parent|getSiblingWithName)\\([^)]*\\)\\.(value|type|get\\w+)");
 
     private final ExportedStage stage;
     private final Shared shared;
@@ -115,17 +120,20 @@ public final class Draft {
 
     /** Carries over text that is evaluated for each record. */
     public String expression(String text) {
-        return carry(text, false, true);
+        return expression(text, Subject.RECORD);
     }
 
-    /** Carries over an expression that may use the {@code f:} functions. */
-    public String fieldExpression(String text) {
-        return carry(text, true, true);
+    /** Carries over an expression that may use the functions of a subject, such as {@code f:name()}. */
+    public String expression(String text, Subject subject) {
+        if (FIELD_OBJECT.matcher(text).find()) {
+            undecided("f:parent and f:getSiblingWithName give values here, and not field objects. Remove .value after them.");
+        }
+        return carry(text, subject, true);
     }
 
     /** Carries over text that is evaluated once. */
     public String constant(String text) {
-        return carry(text, false, false);
+        return carry(text, Subject.RECORD, false);
     }
 
     public String secret(String name, String text) {
@@ -149,13 +157,9 @@ public final class Draft {
         return path;
     }
 
-    /**
-     * Carries over a script. YAML writes a text as a block of lines only if no line ends in a blank, so those blanks
-     * are removed, unless the script has a string that can span lines.
-     */
+    /** Carries over a script. Its lines end in line feeds, as those of a YAML block do. */
     public String script(String text) {
-        boolean mayNeedBlanks = text.contains("\"\"\"") || text.contains("'''");
-        return verbatim(mayNeedBlanks ? text : text.replace("\r\n", "\n").replaceAll("(?m)[ \\t]+$", ""));
+        return verbatim(text.replace("\r\n", "\n"));
     }
 
     /** Carries over text in which Headrace evaluates nothing. */
@@ -175,7 +179,7 @@ public final class Draft {
     /** Whether text that was carried over reads the record or its time. */
     public boolean needsRecord(String carried) {
         try {
-            return shared.parameters().parse(carried, false).needsRecord();
+            return shared.parameters().parse(carried, Subject.RECORD).needsRecord();
         } catch (IllegalArgumentException alreadyReported) {
             return true;
         }
@@ -191,10 +195,10 @@ public final class Draft {
         return step;
     }
 
-    private String carry(String text, boolean isForFields, boolean mayReadRecord) {
+    private String carry(String text, Subject subject, boolean mayReadRecord) {
         String carried = verbatim(shared.parameters().rewrite(text, stage.label() + " secret"));
         try {
-            if (shared.parameters().parse(carried, isForFields).needsRecord() && !mayReadRecord) {
+            if (shared.parameters().parse(carried, subject).needsRecord() && !mayReadRecord) {
                 undecided(Names.quote(carried) + " reads the record, and Headrace reads this setting only once."
                         + " Write a fixed value, and use a step for each value that you need.");
             }

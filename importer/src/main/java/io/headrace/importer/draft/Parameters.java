@@ -1,5 +1,7 @@
 package io.headrace.importer.draft;
 
+import io.headrace.kit.expression.Subject;
+
 import io.headrace.importer.export.Pipeline;
 import io.headrace.kit.expression.Expression;
 import java.util.HashMap;
@@ -82,11 +84,11 @@ public final class Parameters {
     }
 
     /** Parses rewritten text as the config check will. A resource file need not exist yet. */
-    Expression parse(String rewritten, boolean isForFields) {
+    Expression parse(String rewritten, Subject subject) {
         Map<String, String> environment = new HashMap<>();
         secrets.variables().forEach(name -> environment.put(name, "1"));
         Scope scope = new Scope(environment, runtime, Path.of(""));
-        return Expression.parse(RESOURCE.matcher(rewritten).replaceAll("''"), scope);
+        return Expression.parse(RESOURCE.matcher(rewritten).replaceAll("''"), scope, subject);
     }
 
     private String rewriteTokens(String expression) {

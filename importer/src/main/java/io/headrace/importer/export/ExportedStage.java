@@ -44,6 +44,11 @@ public record ExportedStage(
         return className.equals("ToErrorNullDTarget");
     }
 
+    /** Whether this error stage answers the request of a REST service. */
+    public boolean isErrorResponse() {
+        return className.equals("ToErrorOriginResponseDTarget");
+    }
+
     static Map<String, JsonNode> settingsOf(JsonNode owner) {
         Map<String, JsonNode> settings = new LinkedHashMap<>();
         owner.path("configuration").forEach(each -> settings.put(each.path("name").asText(), each.path("value")));

@@ -1,5 +1,7 @@
 package io.headrace.importer.mappings;
 
+import java.util.Map;
+
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
@@ -9,6 +11,8 @@ import io.headrace.importer.draft.Draft;
 
 /** The stages that hide values. */
 final class ConcealingMappings {
+    private static final Map<String, String> ALGORITHMS = Map.of("MD5", "md5", "SHA1", "sha1", "SHA2", "sha256", "SHA256", "sha256", "SHA512", "sha512");
+
     private ConcealingMappings() {}
 
     static void masker(Options options, Draft draft) {
@@ -54,7 +58,7 @@ final class ConcealingMappings {
     }
 
     private static Step hash(Options options, Step step, @Nullable String separator) {
-        return step.put("algorithm", Expressions.lower(options.choice("hashType", "MD5")))
+        return step.put("algorithm", options.choice("hashType", "MD5", ALGORITHMS))
                 .put("into", options.path("targetField"))
                 .put("attribute", options.text("headerAttribute"))
                 .put("separator", separator);

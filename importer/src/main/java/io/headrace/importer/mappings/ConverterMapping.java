@@ -46,7 +46,7 @@ final class ConverterMapping {
                 types.put(subject, Expressions.lower(type));
             }
         }
-        draft.note("Conversions are strict: a value that would lose digits, or a date that does not exist, fails its record. A time without a zone is in UTC.");
+        draft.note("Conversions are strict: a number with other text in it, or a date that does not exist, fails its record. A time without a zone is in UTC.");
     }
 
     /** The options that are active for this type. */
@@ -65,6 +65,8 @@ int scale = rule.take("scale").asInt(-1);
                 draft.note("A date format has the letters of SimpleDateFormat, also for a zoned time.");
             }
             putIfSet(keys, "timeZone", rule.text("zonedDateTimeTargetTimeZone"));
+        } else if (type.matches("BYTE|SHORT|INTEGER|LONG")) {
+            keys.put("rounding", "down"); // StreamSets cuts a fraction off.
         } else if (type.equals("DECIMAL") && scale >= 0) {
 keys.put("scale", scale);
             String rounding = rule.choice("decimalScaleRoundingStrategy", "ROUND_UNNECESSARY").replace("ROUND_", "");

@@ -125,9 +125,9 @@ final class DatabaseMappings {
         return step;
     }
 
-    /** Removes the blanks at the ends of lines, outside strings, so that YAML writes the statement as a block. */
+    /** The statement, with the line ends of a YAML block. */
     static String tidy(String sql) {
-        return sql.strip().replaceAll("('[^']*+')|[ \\t\\r]+(?=\\n)", "$1");
+        return sql.strip().replace("\r\n", "\n");
     }
 
     /** Older versions have the schema in the table's name. */

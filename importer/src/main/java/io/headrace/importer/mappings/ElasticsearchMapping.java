@@ -53,7 +53,7 @@ final class ElasticsearchMapping {
                 .map(url -> port.isEmpty() || draft.resolve(url).matches(".*:\\d+/?") ? url : url + ":" + port)
                 .toList();
         List<String> transportAddresses = options.list("uris");
-        options.skip("clusterName|configs"); // These belong to the transport protocol.
+        options.skip("clusterName|configs|shieldTransportSsl" + (options.flag("useShield", false) ? "" : "|shieldUser")); // These belong to the transport protocol.
         if (!urls.isEmpty()) {
             return urls;
         }

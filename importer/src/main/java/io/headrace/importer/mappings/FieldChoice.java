@@ -1,5 +1,7 @@
 package io.headrace.importer.mappings;
 
+import io.headrace.kit.expression.Subject;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -20,7 +22,7 @@ record FieldChoice(List<String> fields, @Nullable String where) {
         for (String path : paths) {
             Matcher parts = CONDITIONAL.matcher(path.strip());
             boolean hasCondition = parts.matches() && Parameters.EXPRESSION.matcher(parts.group(2)).matches();
-            String where = hasCondition ? draft.fieldExpression(parts.group(2)) : null;
+            String where = hasCondition ? draft.expression(parts.group(2), Subject.FIELD) : null;
             if (choices.isEmpty() || !Objects.equals(choices.get(choices.size() - 1).where(), where)) {
                 choices.add(new FieldChoice(new ArrayList<>(), where));
             }

@@ -1,5 +1,8 @@
 package io.headrace.importer.mappings;
 
+import io.headrace.importer.export.ExportedStage;
+import com.fasterxml.jackson.databind.node.MissingNode;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,23 +28,25 @@ final class HttpServerMappings {
             }
             return isOption;
         });
-        body.put("applicationIds", applicationIds(options).stream().map(id -> draft.secret("application id", id)).toList())
-                .put("applicationIdInQuery", options.flag("appIdViaQueryParamAllowed", false) ? true : null);
+        applicationIds(options, draft, body);
         step.put("webhooks", Map.of("/*", body.keys()));
     }
 
     static void restService(Options options, Draft draft) {
         Options response = options.group("responseConfig");
-        listen(options, draft, "rest-service").put("wrap", !response.flag("sendRawResponse", false));
+        Step step = listen(options, draft, "rest-service").put("wrap", !response.flag("sendRawResponse", false));
+        applicationIds(options, draft, step);
+        ExportedStage errors = draft.pipeline().errorStage();
+        if (errors != null && errors.isErrorResponse()) {
+            step.put("errorStatus", errors.settings().getOrDefault("statusCode", MissingNode.getInstance()).asInt(500));
+        }
         response.choice("dataFormat", "JSON", Map.of("JSON", true));
         response.skip("dataGeneratorFormatConfig\\..*");
         if (!options.choice("dataFormat", "JSON").equals("JSON")) {
             draft.undecided("The source reads each body as its Content-Type says, with no reading options. Make sure that clients send that header.");
         }
-        options.skip("dataFormatConfig\\..*|appIdViaQueryParamAllowed");
-        if (!applicationIds(options).isEmpty()) {
-            draft.undecided("The source checks tokens, and not application ids. Add a token with the scope write, and have clients send it as a bearer token.");
-        }
+        options.skip("dataFormatConfig\\..*");
+        draft.note("A request whose record fails is answered with the error's code and message, and not with the record.");
     }
 
     static void response(Options options, Draft draft) {
@@ -62,9 +67,10 @@ final class HttpServerMappings {
         return draft.addSource(type).put("listen", "127.0.0.1:" + requireNonNullElse(options.positive("port"), 8000));
     }
 
-    private static List<String> applicationIds(Options options) {
+    private static void applicationIds(Options options, Draft draft, Step step) {
         List<String> ids = new ArrayList<>(options.list("appId"));
         options.rows("appIds").forEach(row -> ids.addAll(row.list("credential|appId")));
-        return ids;
+        step.put("applicationIds", ids.stream().map(id -> draft.secret("application id", id)).toList())
+                .put("applicationIdInQuery", options.flag("appIdViaQueryParamAllowed", false) ? true : null);
     }
 }

@@ -39,7 +39,10 @@ final class LayoutMappings {
             String from = row.choice("fromFieldExpression|fromField", "");
             String to = row.choice("toFieldExpression|toField", "");
             if (draft.resolve(from).matches("(?s).*([(*+?|\\\\^]|\\[\\D).*")) {
-                patterns.put(draft.constant(from), draft.constant(to));
+                patterns.put(draft.constant(withoutWildcards(from)), draft.constant(to));
+                if (draft.resolve(to).contains("${")) {
+                    draft.undecided("The new name is computed from the old one. Use a map stage with 'name'.");
+                }
             } else if (!from.isEmpty()) {
                 paths.put(draft.path(from), draft.path(to));
             }
@@ -51,9 +54,17 @@ final class LayoutMappings {
                 .put("overwrite", options.choice("existingToFieldHandling", existing, Map.of("TO_ERROR", false, "REPLACE", true)))
                 .put("onMissing", onMissing(options, "nonExistingFromFieldHandling|onStagePreConditionFailure"));
         options.skip("multipleFromFieldsMatching");
-        if (patterns.size() > 0 && paths.size() + patterns.size() > 1) {
-            draft.note("The rules are applied one after another, the plain paths first. A field that two rules match is no error.");
+        if (!patterns.isEmpty() && paths.size() + patterns.size() > 1) {
+            draft.note("The plain paths are renamed first. A field that two of the regular expressions match fails its record.");
         }
+    }
+
+    /** Writes the wildcards that StreamSets allows inside a regular expression as regular expressions. */
+    private static String withoutWildcards(String pattern) {
+        return pattern.replace("[(*)]", "\\[(\\d+)\\]")
+                .replace("[*]", "\\[\\d+\\]")
+                .replace("/(*)", "/([^/\\[]+)")
+                .replace("/*", "/[^/\\[]+");
     }
 
     static void merger(Options options, Draft draft) {
@@ -86,6 +97,10 @@ final class LayoutMappings {
 
     static void pivoter(Options options, Draft draft) {
         String field = options.path("listPath");
+        if (onMissing(options, "onStagePreConditionFailure").equals("pass") && field != null) {
+            // StreamSets calls this "continue", and drops a record that lacks the list.
+            draft.addStage("filter").put("keep", "${record:exists(" + Expressions.quote(field) + ")}");
+        }
         Step step = draft.addStage("split").put("field", field).put("maps", true);
         if (options.flag("copyFields", true)) {
             String into = options.path("newPath");
@@ -96,8 +111,8 @@ final class LayoutMappings {
                     .put("nameInto", options.flag("saveOriginalFieldName", false) ? options.path("originalFieldNamePath") : null);
         }
         options.skip("newPath|replaceListField|originalFieldNamePath");
-        if (onMissing(options, "onStagePreConditionFailure").equals("pass") && field != null) {
-            step.put("when", "${record:exists(" + Expressions.quote(field) + ")}");
+        if (step.keys().containsKey("nameInto")) {
+            draft.note("For a list, the original field name is the element's index, and not the list's path.");
         }
     }
 
@@ -109,7 +124,7 @@ final class LayoutMappings {
         String type = options.choice("dataType", "STRING");
         if (options.choice("missingFieldAction", "TO_ERROR").equals("USE_DEFAULT")) {
             boolean isLiteral = fallback.matches("-?\\d+(\\.\\d+)?|true|false") && type.matches("INTEGER|LONG|DOUBLE|BOOLEAN");
-            step.put("default", fallback.isEmpty() ? "${null}" : isLiteral ? "${" + fallback + "}" : draft.constant(fallback));
+            step.put("defaultValue", fallback.isEmpty() ? "${null}" : isLiteral ? "${" + fallback + "}" : draft.constant(fallback));
             if (!fallback.isEmpty() && !isLiteral && !type.equals("STRING")) {
                 draft.undecided("The default value is text here, and not a " + type + ". Add a convert stage.");
             }

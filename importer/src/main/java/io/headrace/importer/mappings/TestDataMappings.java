@@ -56,10 +56,12 @@ final class TestDataMappings {
 
     static void randomRecords(Options options, Draft draft) {
         Map<String, String> fields = new LinkedHashMap<>();
-        Stream.of(options.choice("fields", "a,b,c").split(",")).forEach(name -> fields.put(name.strip(), "long"));
+        Stream.of(options.choice("fields", "a,b,c").split(",")).forEach(name -> fields.put(name.strip(), "integer"));
+        draft.note("The generator makes no null values.");
+        long count = options.take("maxRecordsToGenerate").asLong();
         draft.addSource("generator")
                 .put("fields", fields)
-                .put("count", options.positive("maxRecordsToGenerate"))
+                .put("count", count > 0 && count <= Integer.MAX_VALUE ? count : null)
                 .put("interval", requireNonNullElse(options.duration("delay", "ms"), "1ms"));
     }
 }

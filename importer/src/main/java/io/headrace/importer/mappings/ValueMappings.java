@@ -1,5 +1,7 @@
 package io.headrace.importer.mappings;
 
+import io.headrace.kit.expression.Subject;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +37,7 @@ final class ValueMappings {
                     draft.addStage("expression").put("fields", fields);
                     fields = new LinkedHashMap<>();
                 }
-                fields.put(path, value.contains("field:") ? draft.fieldExpression(value) : draft.expression(value));
+                fields.put(path, draft.expression(value, Subject.NEW_FIELD));
             }
         }
         Map<String, String> attributes = new LinkedHashMap<>();
@@ -74,11 +76,11 @@ final class ValueMappings {
                 "value");
         String where = options.choice("conditionalExpression", "").strip();
         Step step = draft.addStage("map")
-                .put("where", where.isEmpty() ? null : draft.fieldExpression(where))
-                .put(key, draft.fieldExpression(options.choice("mappingExpression", "${f:value()}")));
+                .put("where", where.isEmpty() ? null : draft.expression(where, Subject.FIELD))
+                .put(key, draft.expression(options.choice("mappingExpression", "${f:value()}"), Subject.FIELD));
         if (key.equals("path")) {
             String aggregate = options.choice("aggregationExpression", "");
-            step.put("aggregate", aggregate.isBlank() ? null : draft.fieldExpression(aggregate))
+            step.put("aggregate", aggregate.isBlank() ? null : draft.expression(aggregate, Subject.GROUP))
                     .put("append", options.flag("appendListValues", false));
         }
         if (!key.equals("value")) {
@@ -94,7 +96,7 @@ final class ValueMappings {
         String onMissing = options.choice("onStagePreConditionFailure", "CONTINUE").equals("CONTINUE") ? "pass" : "error";
         for (Options rule : options.rows("rules")) {
             String replacement = rule.choice("replacement", "");
-            String value = rule.flag("setToNull", false) ? "${null}" : draft.fieldExpression(replacement);
+            String value = rule.flag("setToNull", false) ? "${null}" : draft.expression(replacement, Subject.FIELD);
             FieldChoice.group(rule.list("fields"), draft)
                     .forEach(choice -> choice.applyTo(draft.addStage("map")).put("value", value).put("onMissing", onMissing));
         }

@@ -1,5 +1,9 @@
 package io.headrace.ingest.http;
 
+import io.headrace.ingest.protocol.ApplicationIds;
+import java.util.List;
+import io.headrace.engine.config.Secret;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
@@ -37,6 +41,12 @@ public final class RestSource extends Described<RestSource.Config> implements Li
                     fallback = "false")
             boolean wrap,
 
+ @Setting(doc = "The status of an answer whose record failed.", fallback = "500", min = "200", max = "599") int errorStatus,
+
+ @Setting(doc = ApplicationIds.IDS_DOC) List<Secret> applicationIds,
+
+ @Setting(doc = ApplicationIds.IN_QUERY_DOC, fallback = "false") boolean applicationIdInQuery,
+
             @Setting(doc = TLS_DOC, optional = true) @Nullable
             TlsSettings tls,
 
@@ -45,6 +55,7 @@ public final class RestSource extends Described<RestSource.Config> implements Li
             implements ListenerType.Config {
         public Config {
             Optional.ofNullable(stream).ifPresent(Names::requireWritableStream);
+ApplicationIds.requireNoneBlank(applicationIds);
         }
     }
 
@@ -58,7 +69,7 @@ public final class RestSource extends Described<RestSource.Config> implements Li
     @Override
     public Acceptor create(SourceContext source, Config config) {
         Protocol route =
-                new RestRoute(requireNonNullElse(config.stream(), source.id()), config.deadline(), config.wrap());
+                new RestRoute(requireNonNullElse(config.stream(), source.id()), config.deadline(), config.wrap(), config.errorStatus(), new ApplicationIds(config.applicationIds(), config.applicationIdInQuery()));
         return HttpSource.acceptor(source, new BodyReader(source, false, Map.of(), (head, path) -> route));
     }
 }

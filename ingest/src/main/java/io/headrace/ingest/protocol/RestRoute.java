@@ -16,9 +16,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Stores any request as records, and answers with what a flow makes of them. Safe for any thread. */
-public record RestRoute(String stream, Duration deadline, boolean wraps) implements Protocol {
+public record RestRoute(String stream, Duration deadline, boolean wraps, int errorStatus, ApplicationIds applicationIds) implements Protocol {
     @Override
-    public void checkHead(HttpRequest head) {}
+    public boolean needsNoToken() {
+        return applicationIds.areRequired();
+    }
+
+    @Override
+    public void checkHead(HttpRequest head) {
+        applicationIds.check(head);
+    }
 
     @Override
     public BodyReading reading() {
@@ -50,7 +57,7 @@ public record RestRoute(String stream, Duration deadline, boolean wraps) impleme
     }
 
     private Response answer(List<ReplyPart> parts) {
-        Set<Integer> statuses = parts.stream().map(ReplyPart::status).collect(Collectors.toSet());
+        Set<Integer> statuses = parts.stream().map(part -> part.isError() ? errorStatus : part.status()).collect(Collectors.toSet());
         int status = statuses.size() > 1 ? 207 : statuses.stream().findFirst().orElse(wraps ? 200 : 204);
         String body = wraps
                 ? "{\"httpStatusCode\":" + status + ",\"data\":"

@@ -29,20 +29,17 @@ public record Webhook(
         @Nullable
         Expression idempotencyKey,
 
-        @Setting(doc = "StreamSets application ids, one of which X-SDC-APPLICATION-ID must give in place of a token.")
+        @Setting(doc = ApplicationIds.IDS_DOC)
         List<Secret> applicationIds,
 
-        @Setting(doc = "Whether the parameter sdcApplicationId may give the id instead.", fallback = "false")
+        @Setting(doc = ApplicationIds.IN_QUERY_DOC, fallback = "false")
         boolean applicationIdInQuery) {
     public Webhook {
         Names.requireWritableStream(stream);
         if ((signature == null) != secret.isEmpty()) {
             throw new IllegalArgumentException("signature and secret go together. Set both, or neither.");
         }
-        if (Stream.concat(secret.stream(), applicationIds.stream())
-                .anyMatch(each -> each.reveal().isBlank())) {
-            throw new IllegalArgumentException(
-                    "a secret or an application id is empty, which anyone could guess. Give it a value.");
-        }
+        ApplicationIds.requireNoneBlank(secret);
+        ApplicationIds.requireNoneBlank(applicationIds);
     }
 }

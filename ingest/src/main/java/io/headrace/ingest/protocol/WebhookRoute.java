@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 record WebhookRoute(Webhook hook) implements Protocol {
     static final String PARAMETER_PREFIX = "query.";
 
-    private static final Pattern ID_IN_QUERY = Pattern.compile("[?&]sdcApplicationId=([^&]*)");
+    
 
     @Override
     public String stream() {
@@ -40,18 +40,7 @@ record WebhookRoute(Webhook hook) implements Protocol {
 
     @Override
     public void checkHead(HttpRequest head) {
-        Matcher inQuery = ID_IN_QUERY.matcher(hook.applicationIdInQuery() ? head.uri() : "");
-        byte[] id = head.headers()
-                .get("X-SDC-APPLICATION-ID", inQuery.find() ? inQuery.group(1) : "")
-                .getBytes(ISO_8859_1);
-        if (!hook.applicationIds().isEmpty()
-                && hook.applicationIds().stream()
-                        .noneMatch(
-                                each -> MessageDigest.isEqual(id, each.reveal().getBytes(UTF_8)))) {
-            throw new HeadraceException(
-                    ErrorCode.FORBIDDEN,
-                    "The application id is missing or wrong. Give one of this path's as X-SDC-APPLICATION-ID.");
-        }
+        new ApplicationIds(hook.applicationIds(), hook.applicationIdInQuery()).check(head);
         if (!isPing(head)) {
             Protocol.requirePost(head);
             Optional.ofNullable(hook.signature()).ifPresent(signature -> signature.presentedIn(head));

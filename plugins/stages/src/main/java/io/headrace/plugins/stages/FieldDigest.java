@@ -56,7 +56,9 @@ final class FieldDigest {
             case DECIMAL -> digest.update(value.decimal().toString().getBytes(UTF_8));
             case STRING -> digest.update(value.textBytes(), value.textStart(), value.textEnd() - value.textStart());
             case BYTE_ARRAY -> digest.update((byte[]) requireNonNull(value.object()));
-            case ZONED_DATETIME, MAP, LIST, LIST_MAP -> {} // StreamSets hashes nothing for these.
+            // StreamSets hashes nothing for a zoned time, which gives all of them one digest.
+ case ZONED_DATETIME -> digest.update(value.string().getBytes(UTF_8));
+ case MAP, LIST, LIST_MAP -> {}
         }
         digest.update(separator);
     }

@@ -1,5 +1,7 @@
 package io.headrace.plugins.stages;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.record.FlowRecord;
@@ -66,11 +68,11 @@ public final class MapStage extends BuiltIn<MapStage.Config> {
             @Setting(doc = "What happens to a record in which one of fields matches nothing.", fallback = "pass")
             OnMissing onMissing) {
         public Config {
-            // The config reader takes 'value: null' for a key that is left out, so none of the three means that.
+            
             long given = Stream.of(value, name, path).filter(Objects::nonNull).count();
-            if (given > 1 || (given == 0 && fields.isEmpty() && where == null)) {
+            if (given != 1) {
                 throw new IllegalArgumentException(
-                        "a map stage needs exactly one of value, name and path. Use a stage for each.");
+                        "a map stage needs exactly one of value, name and path. Use a stage for each, and for null write value: \"${null}\".");
             }
             if (path == null && (aggregate != null || append)) {
                 throw new IllegalArgumentException("aggregate and append work only with path. Remove them.");
@@ -119,7 +121,7 @@ public final class MapStage extends BuiltIn<MapStage.Config> {
         if (config.path() != null) {
             return new PathMapper(config.path(), config);
         }
-        return new ValueMapper(config.value() == null ? Expression.parse("${null}") : config.value());
+        return new ValueMapper(requireNonNull(config.value()));
     }
 
     private static List<FieldNode> visited(Config config, FieldTree tree) {

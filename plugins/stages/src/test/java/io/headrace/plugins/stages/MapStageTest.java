@@ -18,8 +18,8 @@ class MapStageTest {
             {type: map, value: "${f:path()} ${f:name()} ${field:field()} ${f:index()} ${f:type()} ${f:parentPath()}"} → {"a b":[1],"c":null} → {"a b":["/'a b'[0] a b a b 0 INTEGER /'a b'"],"c":"/c c c -1 STRING "}
             {type: map, where: "${f:hasSiblingWithValue('k', 1) && f:hasSiblingWithName('v')}", value: "${f:getSiblingWithName('k') + f:parent().v}"} → [{"k":1,"v":2},{"k":"1","v":2},{"k":1}] → [{"k":3,"v":3},{"k":"1","v":2},{"k":1}]
             {type: expression, fieldAttributes: {/a: {unit: m}}}, {type: map, name: "${f:name()}2"}, {id: v, type: map, value: "${f:attribute('unit')}"} → {"a":1} → {"a2":"m"}
-            {type: map, fields: [/a, "/l[*]"], value: null} → {"a":{"x":1},"l":[1],"b":2} → {"a":null,"l":[null],"b":2}
-            {type: map, fields: [/a], value: null}, {id: t, type: expression, fields: {/: "${record:type('/a')}"}} → {"a":1.5} → "DOUBLE"
+            {type: map, fields: [/a, "/l[*]"], value: "${null}"} → {"a":{"x":1},"l":[1],"b":2} → {"a":null,"l":[null],"b":2}
+            {type: map, fields: [/a], value: "${null}"}, {id: t, type: expression, fields: {/: "${record:type('/a')}"}} → {"a":1.5} → "DOUBLE"
             {type: map, fields: [/a, /a], value: "${f:value() + 1}"} → {"a":0,"a":1} → {"a":2}
             {type: map, fields: [/z], value: 1} → {"a": 1} → {"a": 1}
             {type: map, fields: ["/z/*"], value: 1, onMissing: error} → {"a":1} → FIELD_MISSING
