@@ -52,7 +52,7 @@ flows:
       - {type: hash, fields: [/e]}
       - {type: fail, when: false}
       - {type: jdbc-insert, MARIA, table: teed}
-      - {type: order, fields: [/b, /card, /d], onExtra: drop}
+      - {type: order, fields: [/card, /b, /d], onExtra: drop}
       - {type: keep, fields: [/b, /card, /d]}
       - {type: route, lanes: {all: true}}
       - {type: dedupe, key: "${record:value('/b')}", within: 1h}
