@@ -1,5 +1,8 @@
 package io.headrace.importer;
 
+import io.headrace.engine.Names;
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -104,7 +107,7 @@ final class FlowLanes {
                 setAside.add(repeats);
             }
         }
-        draft.steps(Step.Role.TARGET).forEach(target -> targets.put(target, lanes));
+        draft.steps(Step.Role.TARGET).forEach(target -> addTarget(target, lanes, draft));
         if (!draft.lanes().isEmpty()) {
             live.removeAll(lanes);
             live.addAll(draft.lanes().values());
@@ -112,6 +115,23 @@ final class FlowLanes {
         for (String output : draft.stage().outputLanes()) {
             String own = draft.lanes().get(output);
             feed(output, own == null ? lanes : Set.of(own), draft.stage().label());
+        }
+    }
+
+    /** A flow has one response target, which takes the lanes of all the stages that answer. */
+    private void addTarget(Step target, Set<String> lanes, Draft draft) {
+        Step earlier = targets.keySet().stream()
+                .filter(each -> each.isOfType("response") && target.isOfType("response"))
+                .findFirst()
+                .orElse(null);
+        if (earlier == null) {
+            targets.put(target, new LinkedHashSet<>(lanes));
+            return;
+        }
+        requireNonNull(targets.get(earlier)).addAll(lanes);
+        if (!earlier.keys().equals(target.keys())) {
+            flow.remarks().undecided("One response target stands for several stages, so the conditions of "
+                    + Names.quote(draft.stage().label()) + " were not carried over. Put them on a stage in its lane.");
         }
     }
 

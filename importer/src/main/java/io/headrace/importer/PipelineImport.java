@@ -1,4 +1,7 @@
 package io.headrace.importer;
+
+import io.headrace.engine.record.Route;
+import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.node.MissingNode;
 
 import java.util.ArrayList;
@@ -44,6 +47,7 @@ final class PipelineImport {
             remarks.undecided("The pipeline has no stages. Add a source and a target.");
         }
         flows.forEach(this::requireTarget);
+        flows.forEach(PipelineImport::checkSize);
         carryErrorStage();
         reportPipelineSettings();
         drafts.forEach(this::annotate);
@@ -64,7 +68,9 @@ final class PipelineImport {
         drafts.forEach(draft -> kind.apply(draft.remarks()).forEach(text -> placesByText
                 .computeIfAbsent(text, unused -> new LinkedHashSet<>())
                 .add(Names.quote(draft.stage().label()))));
-        kind.apply(remarks).forEach(text -> placesByText.put(text, Set.of("the pipeline")));
+        Stream.concat(Stream.of(remarks), flows.stream().map(FlowDraft::remarks))
+                .flatMap(each -> kind.apply(each).stream())
+                .forEach(text -> placesByText.putIfAbsent(text, Set.of("the pipeline")));
         return placesByText.entrySet().stream()
                 .map(each -> String.join(", ", each.getValue()) + (namesPipeline ? " in " + Names.quote(pipeline.title()) : "") + ": " + each.getKey())
                 .toList();
@@ -81,6 +87,12 @@ final class PipelineImport {
     private void requireTarget(FlowDraft flow) {
         if (flow.steps().stream().noneMatch(step -> step.role() == Step.Role.TARGET)) {
             flow.steps().add(new Step(Step.Role.TARGET, shared.stepIds().claim("discard"), "discard"));
+        }
+    }
+
+    private static void checkSize(FlowDraft flow) {
+        if (flow.steps().stream().filter(step -> step.role() == Step.Role.STAGE).count() > Route.MAX_STAGES) {
+            flow.remarks().undecided("A flow has at most " + Route.MAX_STAGES + " stages. Cut it in two, and join the halves with a stream target.");
         }
     }
 

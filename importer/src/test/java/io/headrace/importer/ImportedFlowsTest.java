@@ -119,12 +119,25 @@ class ImportedFlowsTest {
     }
 
     @Test
+    void aRecordIsMadeToFitItsAvroSchema() throws IOException {
+        drain(new Export("p")
+                .rawData("{\"amount\":1.5,\"n\":\"2\",\"extra\":1}", "")
+                .stage("LocalFileSystemDTarget", "Out", "in", """
+                        dirPathTemplate: 'out', dataFormat: 'AVRO', avroSchema: '{"type":"record","name":"r","fields":[
+                          {"name":"amount","type":"string"}, {"name":"n","type":["null","int"]}]}'"""));
+        server.start().post("back?format=avro", Files.readAllBytes(Output.files(server.folder().resolve("out")).get(0)));
+
+        assertThat(server.values("back")).containsExactly("{\"amount\":\"1.5\",\"n\":2}");
+    }
+
+    @Test
     void aRestServiceRoutesRequestsAndAnswersThem() throws IOException {
         StreamSetsImport result = new Export("p")
                 .errorStage("ToErrorOriginResponseDTarget", "statusCode: 404, headers: []")
                 .stage("RestServiceDPushSource", "Api", "> a", "'httpConfigs.port': 8000, 'httpConfigs.appIds': [{credential: 'open-sesame'}], 'responseConfig.sendRawResponse': true")
-                .stage("HttpRouterDProcessor", "Router", "a > put", "routerLaneConfigs: [{outputLane: 'put', httpMethod: 'PUT', pathParam: '/users'}]")
-                .stage("ToOriginResponseDTarget", "Created", "put", "statusCode: 201, headers: [{key: 'Location', value: '/users/1'}]")
+                .stage("HttpRouterDProcessor", "Router", "a > put,get", "routerLaneConfigs: [{outputLane: 'get', httpMethod: 'GET', pathParam: '/'}, {outputLane: 'put', httpMethod: 'PUT', pathParam: '/users'}]")
+                .stage("ToOriginResponseDTarget", "Found", "get", "statusCode: 200")
+ .stage("ToOriginResponseDTarget", "Created", "put", "statusCode: 201, headers: [{key: 'Location', value: '/users/1'}]")
                 .imported(server.folder());
         server.start(result.config().replace(":8000", ":0").replace("${env:get('API_APPLICATION_ID')}", "id"));
         byte[] body = "{\"a\":1}".getBytes(UTF_8);
@@ -132,7 +145,8 @@ class ImportedFlowsTest {
 
         assertThat(created.status() + " " + created.body().strip()).isEqualTo("201 {\"a\":1}");
         assertThat(created.headers().firstValue("Location")).hasValue("/users/1");
-        assertThat(server.call("api", "POST", "/v1/users", body, "X-SDC-APPLICATION-ID", "id").status()).isEqualTo(404);
+        assertThat(server.call("api", "GET", "/", new byte[0], "X-SDC-APPLICATION-ID", "id").status()).isEqualTo(200);
+ assertThat(server.call("api", "POST", "/v1/users", body, "X-SDC-APPLICATION-ID", "id").status()).isEqualTo(404);
         assertThat(server.call("api", "PUT", "/v1/users", body, "X-SDC-APPLICATION-ID", "other").status()).isEqualTo(403);
     }
 

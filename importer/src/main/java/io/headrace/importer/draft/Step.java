@@ -33,6 +33,10 @@ public final class Step {
         return this;
     }
 
+    public boolean isOfType(String type) {
+        return type.equals(keys.get("type"));
+    }
+
     public Role role() {
         return role;
     }

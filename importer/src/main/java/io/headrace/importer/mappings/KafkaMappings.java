@@ -58,7 +58,7 @@ final class KafkaMappings {
     static void registry(Options options, Draft draft, Step step) {
         List<String> urls = new ArrayList<>(options.list("schemaRegistryUrls"));
         urls.addAll(options.list("schemaRegistryUrlsForRegistration"));
-        if (!"kafka".equals(step.keys().get("type"))) {
+        if (!step.isOfType("kafka")) {
             draft.undecided("Only Kafka's source and target read a schema registry. Put the schema's text in 'schema'.");
         } else if (!urls.isEmpty()) {
             Map<String, String> registry = new LinkedHashMap<>(Map.of("url", draft.constant(urls.get(0))));

@@ -34,7 +34,8 @@ final class LogFormats {
         if (options.flag("retainOriginalLine", false) && step.keys().get("linePattern") instanceof String pattern) {
             step.put("linePattern", "^(?<originalLine>.*?(?:" + pattern + ").*)");
         }
-        options.skip("log4j\\w+|customLogFormat|regex|fieldPathsToGroupName|grok\\w+|onParseError|maxStackTraceLines|enableLog4j\\w+");
+        draft.note("A part of the pattern that a line lacks gives no field, and not a null field.");
+ options.skip("log4j\\w+|customLogFormat|regex|fieldPathsToGroupName|grok\\w+|onParseError|maxStackTraceLines|enableLog4j\\w+");
     }
 
     /** Gives each numbered group the name of its field. */

@@ -15,6 +15,7 @@ final class WriteFormats {
     static void toFiles(Options options, Draft draft, Step step) {
         String format = options.choice("dataFormat", "JSON");
         ReadFormats.skipOthers(format, options);
+        noteTimes(format, draft);
         switch (format) {
             case "JSON" -> options.choice("jsonMode", "MULTIPLE_OBJECTS", Map.of("MULTIPLE_OBJECTS", true));
             case "SDC_JSON" -> step.put("format", "sdc");
@@ -28,6 +29,7 @@ final class WriteFormats {
     /** For a target that sends each record as a message, in one of the formats that it has. */
     static void toMessages(String format, Options options, Draft draft, Step step, Map<String, String> formats) {
         ReadFormats.skipOthers(format, options);
+        noteTimes(format, draft);
         step.put("format", formats.get(format));
         options.skip("jsonMode");
         if (!formats.containsKey(format)) {
@@ -36,6 +38,12 @@ final class WriteFormats {
             ReadFormats.skipOthers("", options);
         } else if (format.equals("TEXT") && !"/text".equals(textField(options))) {
             draft.undecided("This target writes the field /text. Add a rename stage that moves the text there.");
+        }
+    }
+
+    private static void noteTimes(String format, Draft draft) {
+        if (format.matches("JSON|DELIMITED|TEXT")) {
+            draft.note("A date or time is written as ISO 8601 text. To write milliseconds since 1970, convert it to a long first.");
         }
     }
 
@@ -58,14 +66,16 @@ final class WriteFormats {
     }
 
     private static void avro(Options options, Draft draft, Step step) {
-        String schema = options.text("avroSchema");
+        String schema = options.choice("avroSchema", "");
         boolean wasInHeader = options.flag("avroSchemaInHeader", false);
         String origin = options.choice("avroSchemaSource", wasInHeader ? "HEADER" : "INLINE");
         step.put("format", "avro")
-                .put("schema", origin.equals("INLINE") ? schema : null)
+                .put("schema", origin.equals("INLINE") ? draft.constant(schema) : null)
                 .put("schemaInHeader", origin.equals("HEADER"))
                 .put("compression", options.choice("avroCompression", "NULL", Map.of("NULL", "none", "SNAPPY", "snappy", "DEFLATE", "gzip")));
-        if (origin.equals("REGISTRY")) {
+        if (origin.equals("INLINE")) {
+            AvroFit.addStages(draft.resolve(schema), draft);
+        } else if (origin.equals("REGISTRY")) {
             draft.undecided("A target that writes files reads no schema registry. Put the schema's text in 'schema'.");
         }
         options.skip("includeSchema|schema(Registry\\w+|LookupMode|Id)|subject\\w*|basicAuthUserInfo\\w*");
