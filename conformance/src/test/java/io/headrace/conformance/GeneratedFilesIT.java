@@ -1,19 +1,18 @@
 package io.headrace.conformance;
 
-import java.util.stream.Collectors;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import io.headrace.importer.mappings.StageTable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headrace.importer.mappings.StageTable;
 import io.headrace.rig.Project;
 import io.headrace.server.config.JsonSchema;
 import io.headrace.server.config.Reference;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /** With {@code -Dheadrace.regenerate} this writes the files instead of only comparing them. */
@@ -37,7 +36,8 @@ class GeneratedFilesIT {
                 .collect(Collectors.joining());
         String text = Files.readString(Project.ROOT.resolve(page));
         assertThat(text).contains(head);
-        assertCurrent(page, text.replaceFirst(Pattern.quote(head) + "(\\|.*\n)*+", Matcher.quoteReplacement(head + rows)));
+        assertCurrent(
+                page, text.replaceFirst(Pattern.quote(head) + "(\\|.*\n)*+", Matcher.quoteReplacement(head + rows)));
     }
 
     private static void assertCurrent(String name, String text) throws IOException {

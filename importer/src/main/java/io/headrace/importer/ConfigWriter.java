@@ -1,5 +1,6 @@
 package io.headrace.importer;
 
+import io.headrace.importer.draft.Step;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -7,22 +8,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 import java.util.function.UnaryOperator;
-import io.headrace.importer.draft.Step;
+import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.DumpSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Present;
 import org.snakeyaml.engine.v2.api.lowlevel.Serialize;
 import org.snakeyaml.engine.v2.comments.CommentLine;
 import org.snakeyaml.engine.v2.comments.CommentType;
-import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.common.ScalarStyle;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
-import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
-import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** Writes the config as YAML, with comments. */
@@ -31,7 +31,8 @@ final class ConfigWriter {
     private static final int MAX_INLINE_LENGTH = 70;
 
     /** The keys that say which records a step takes come before its own. */
-    private static final List<String> FIRST_KEYS = List.of("type", "lane", "when", "requiredFields", "preconditions", "onError", "undecided");
+    private static final List<String> FIRST_KEYS =
+            List.of("type", "lane", "when", "requiredFields", "preconditions", "onError", "undecided");
 
     private static final DumpSettings SETTINGS = DumpSettings.builder()
             .setSchema(new CoreSchema())
@@ -62,13 +63,22 @@ final class ConfigWriter {
         if (!runtime.isEmpty()) {
             top.add(entry("runtime", "", block(runtime)));
         }
-        top.add(entry("sources", "", section(sources.stream()
-                .map(source -> entry(source.id(), source.comment(), block(keysOf(source))))
-                .toList())));
-        top.add(entry("flows", "", section(flows.stream()
-                .map(flow -> entry(flow.id(), flow.comment(), flow(flow)))
-                .toList())));
-        return new Present(SETTINGS).emitToString(new Serialize(SETTINGS).serializeOne(section(top)).iterator()).replace(TAB, "\t").replace(BLANK, " ");
+        top.add(entry(
+                "sources",
+                "",
+                section(sources.stream()
+                        .map(source -> entry(source.id(), source.comment(), block(keysOf(source))))
+                        .toList())));
+        top.add(entry(
+                "flows",
+                "",
+                section(flows.stream()
+                        .map(flow -> entry(flow.id(), flow.comment(), flow(flow)))
+                        .toList())));
+        return new Present(SETTINGS)
+                .emitToString(new Serialize(SETTINGS).serializeOne(section(top)).iterator())
+                .replace(TAB, "\t")
+                .replace(BLANK, " ");
     }
 
     private Node flow(FlowDraft flow) {
@@ -82,7 +92,10 @@ final class ConfigWriter {
     }
 
     private void addSteps(List<NodeTuple> keys, String key, FlowDraft flow, Step.Role role) {
-        List<Node> steps = flow.steps().stream().filter(step -> step.role() == role).map(this::step).toList();
+        List<Node> steps = flow.steps().stream()
+                .filter(step -> step.role() == role)
+                .map(this::step)
+                .toList();
         if (!steps.isEmpty()) {
             keys.add(entry(key, "", new SequenceNode(Tag.SEQ, steps, FlowStyle.BLOCK)));
         }
@@ -113,7 +126,11 @@ final class ConfigWriter {
         // Every kind of line break ends a comment in some YAML reader, and no control character may stand in a file.
         node.setBlockComments(Stream.of(concealer.apply(comment).strip().split("\\R"))
                 .filter(line -> !line.isBlank())
-                .map(line -> new CommentLine(Optional.empty(), Optional.empty(), " " + line.replaceAll("\\p{C}", " ").stripTrailing(), CommentType.BLOCK))
+                .map(line -> new CommentLine(
+                        Optional.empty(),
+                        Optional.empty(),
+                        " " + line.replaceAll("\\p{C}", " ").stripTrailing(),
+                        CommentType.BLOCK))
                 .toList());
         return node;
     }
@@ -123,22 +140,31 @@ final class ConfigWriter {
             return new MappingNode(Tag.MAP, entries(map), styleOf(map, map.values()));
         }
         if (value instanceof List<?> list) {
-            return new SequenceNode(Tag.SEQ, list.stream().map(ConfigWriter::node).toList(), styleOf(list, list));
+            return new SequenceNode(
+                    Tag.SEQ, list.stream().map(ConfigWriter::node).toList(), styleOf(list, list));
         }
         if (value instanceof String text) {
             // A block cannot hold other control characters, and its first line sets its indentation.
-            if (text.contains("\n") && text.matches("(?s)\n* *[^\\s].*") && !text.matches("(?s).*[\\p{C}\\p{Zl}\\p{Zp}&&[^\n\t]].*")) {
-                return new ScalarNode(Tag.STR, text.replace("\t", TAB).replaceAll(" (?=\n|\\z)", BLANK), ScalarStyle.LITERAL);
+            if (text.contains("\n")
+                    && text.matches("(?s)\n* *[^\\s].*")
+                    && !text.matches("(?s).*[\\p{C}\\p{Zl}\\p{Zp}&&[^\n\t]].*")) {
+                return new ScalarNode(
+                        Tag.STR, text.replace("\t", TAB).replaceAll(" (?=\n|\\z)", BLANK), ScalarStyle.LITERAL);
             }
             boolean isPlain = !text.matches("(?s).*[\\p{C}\\[\\]{}*'].*|\\W?") || text.equals("/");
-            ScalarStyle quoted = text.matches("(?s).*[\\\\\"].*") && !text.contains("'") ? ScalarStyle.SINGLE_QUOTED : ScalarStyle.DOUBLE_QUOTED;
+            ScalarStyle quoted = text.matches("(?s).*[\\\\\"].*") && !text.contains("'")
+                    ? ScalarStyle.SINGLE_QUOTED
+                    : ScalarStyle.DOUBLE_QUOTED;
             return new ScalarNode(Tag.STR, text, isPlain ? ScalarStyle.PLAIN : quoted);
         }
         return new ScalarNode(value instanceof Boolean ? Tag.BOOL : Tag.INT, value.toString(), ScalarStyle.PLAIN);
     }
 
     private static FlowStyle styleOf(Object whole, Collection<?> values) {
-        boolean isFlat = values.stream().noneMatch(each -> each instanceof Map || each instanceof List || each.toString().contains("\n"));
+        boolean isFlat = values.stream()
+                .noneMatch(each -> each instanceof Map
+                        || each instanceof List
+                        || each.toString().contains("\n"));
         return isFlat && whole.toString().length() <= MAX_INLINE_LENGTH ? FlowStyle.FLOW : FlowStyle.BLOCK;
     }
 
@@ -151,6 +177,8 @@ final class ConfigWriter {
     }
 
     private static List<NodeTuple> entries(Map<?, ?> map) {
-        return map.entrySet().stream().map(each -> new NodeTuple(node(each.getKey()), node(each.getValue()))).toList();
+        return map.entrySet().stream()
+                .map(each -> new NodeTuple(node(each.getKey()), node(each.getValue())))
+                .toList();
     }
 }

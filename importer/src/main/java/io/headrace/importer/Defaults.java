@@ -1,14 +1,15 @@
 package io.headrace.importer;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headrace.importer.draft.Step;
 import java.io.IOException;
 import java.io.InputStream;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
-import io.headrace.importer.draft.Step;
 
 /** Knows each component's default settings, from the config's JSON Schema. */
 final class Defaults {
@@ -33,7 +34,12 @@ final class Defaults {
         for (JsonNode type : schema.at(types)) {
             JsonNode settings = type.path("properties");
             if (settings.at("/type/const").asText().equals(keys.get("type"))) {
-                keys.entrySet().removeIf(key -> key.getValue().toString().equals(settings.path(key.getKey()).path("default").textValue()));
+                keys.entrySet()
+                        .removeIf(key -> key.getValue()
+                                .toString()
+                                .equals(settings.path(key.getKey())
+                                        .path("default")
+                                        .textValue()));
             }
         }
         return keys;

@@ -1,5 +1,10 @@
 package io.headrace.importer;
 
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.engine.Names;
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Step;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -7,11 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.headrace.engine.Names;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Draft;
 
 /**
  * Cuts a pipeline's graph into flows. Stages that data lanes connect form one flow. An event lane becomes an event
@@ -34,10 +35,14 @@ final class FlowGraph {
         for (Draft draft : drafts) {
             if (!flowOf.containsKey(draft)) {
                 FlowDraft flow = members.isEmpty()
-                        ? new FlowDraft(shared.topIds().claim(shared.pipeline().title()), shared.pipeline().description())
+                        ? new FlowDraft(
+                                shared.topIds().claim(shared.pipeline().title()),
+                                shared.pipeline().description())
                         : new FlowDraft(shared.topIds().claim(firstEventWriter(draft) + " events"), "");
                 spread(draft, flow);
-                members.put(flow, drafts.stream().filter(each -> flow == flowOf.get(each)).toList());
+                members.put(
+                        flow,
+                        drafts.stream().filter(each -> flow == flowOf.get(each)).toList());
             }
         }
         members.forEach((flow, own) -> new FlowLanes(flow, own, shared).lay(eventInputs(flow, own)));
@@ -48,7 +53,9 @@ final class FlowGraph {
     private void spread(Draft draft, FlowDraft flow) {
         if (flowOf.putIfAbsent(draft, flow) == null) {
             Set<String> lanes = dataLanes(draft);
-            drafts.stream().filter(other -> !Collections.disjoint(lanes, dataLanes(other))).forEach(other -> spread(other, flow));
+            drafts.stream()
+                    .filter(other -> !Collections.disjoint(lanes, dataLanes(other)))
+                    .forEach(other -> spread(other, flow));
         }
     }
 
@@ -60,7 +67,8 @@ final class FlowGraph {
 
     private String firstEventWriter(Draft reader) {
         return drafts.stream()
-                .filter(each -> !Collections.disjoint(each.stage().eventLanes(), reader.stage().inputLanes()))
+                .filter(each -> !Collections.disjoint(
+                        each.stage().eventLanes(), reader.stage().inputLanes()))
                 .findFirst()
                 .orElse(reader)
                 .stage()
@@ -72,19 +80,27 @@ final class FlowGraph {
         List<FlowLanes.Input> inputs = new ArrayList<>();
         for (Draft writer : drafts) {
             for (String lane : writer.stage().eventLanes()) {
-                if (writer.steps().isEmpty() || own.stream().noneMatch(each -> each.stage().inputLanes().contains(lane))) {
+                if (writer.steps().isEmpty()
+                        || own.stream()
+                                .noneMatch(each -> each.stage().inputLanes().contains(lane))) {
                     continue;
                 }
                 List<Step> sources = writer.steps(Step.Role.SOURCE);
                 FlowDraft writersFlow = requireNonNull(flowOf.get(writer));
                 if (!sources.isEmpty()) {
-                    inputs.add(new FlowLanes.Input(lane, Names.eventStream(sources.get(0).id()), null));
+                    inputs.add(new FlowLanes.Input(
+                            lane, Names.eventStream(sources.get(0).id()), null));
                 } else if (writersFlow == flow) {
-                    writer.undecided("A flow cannot read its own events. Copy the steps that take them to a flow from " + Names.eventStream(flow.id()) + ".");
+                    writer.undecided("A flow cannot read its own events. Copy the steps that take them to a flow from "
+                            + Names.eventStream(flow.id()) + ".");
                 } else {
-                    inputs.add(new FlowLanes.Input(lane, Names.eventStream(writersFlow.id()), writer.steps().get(writer.steps().size() - 1).id()));
+                    inputs.add(new FlowLanes.Input(
+                            lane,
+                            Names.eventStream(writersFlow.id()),
+                            writer.steps().get(writer.steps().size() - 1).id()));
                 }
-                writer.note("Events go to a flow of their own, which does not wait for the records that came before an event.");
+                writer.note(
+                        "Events go to a flow of their own, which does not wait for the records that came before an event.");
             }
         }
         return inputs;
@@ -101,8 +117,10 @@ final class FlowGraph {
                     .findFirst()
                     .orElse(waiting.get(0));
             boolean isSource = !next.steps(Step.Role.SOURCE).isEmpty();
-            if (!fed.containsAll(next.stage().inputLanes()) || (next.stage().inputLanes().isEmpty() && !isSource)) {
-                next.undecided("The stage's input is not connected in the export. Connect it in StreamSets, or set its 'lane' here.");
+            if (!fed.containsAll(next.stage().inputLanes())
+                    || (next.stage().inputLanes().isEmpty() && !isSource)) {
+                next.undecided(
+                        "The stage's input is not connected in the export. Connect it in StreamSets, or set its 'lane' here.");
             }
             waiting.remove(next);
             ordered.add(next);

@@ -1,8 +1,11 @@
 package io.headrace.importer;
 
-import io.headrace.engine.Names;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.engine.Names;
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Step;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -11,11 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import static java.util.Objects.requireNonNullElse;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Draft;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lays a graph of stages out as one flow, whose steps are in a line and choose their records by lane.
@@ -32,7 +32,11 @@ final class FlowLanes {
     record Input(String lane, String stream, @Nullable String creator) {
         String condition(boolean namesStream) {
             String ofStream = "record:stream() == '" + stream + "'";
-            return "${" + (creator == null ? ofStream : (namesStream ? ofStream + " && " : "") + "record:creator() == '" + creator + "'") + "}";
+            return "${"
+                    + (creator == null
+                            ? ofStream
+                            : (namesStream ? ofStream + " && " : "") + "record:creator() == '" + creator + "'")
+                    + "}";
         }
     }
 
@@ -63,14 +67,17 @@ final class FlowLanes {
 
     void lay(List<Input> eventInputs) {
         List<Input> inputs = new ArrayList<>();
-        drafts.forEach(draft -> draft.steps(Step.Role.SOURCE).forEach(source -> inputs.add(new Input(source.id(), source.id(), null))));
+        drafts.forEach(draft ->
+                draft.steps(Step.Role.SOURCE).forEach(source -> inputs.add(new Input(source.id(), source.id(), null))));
         inputs.addAll(eventInputs);
         Map<String, Set<String>> entries = enter(inputs);
         eventInputs.forEach(input -> feed(input.lane(), entries.getOrDefault(input.lane(), Set.of()), flow.id()));
         for (Draft draft : drafts) {
             Set<String> lanes = new LinkedHashSet<>();
             draft.steps(Step.Role.SOURCE).forEach(source -> lanes.addAll(entries.getOrDefault(source.id(), Set.of())));
-            draft.stage().inputLanes().forEach(lane -> lanes.addAll(carriers.getOrDefault(new Edge(lane, draft), Set.of())));
+            draft.stage()
+                    .inputLanes()
+                    .forEach(lane -> lanes.addAll(carriers.getOrDefault(new Edge(lane, draft), Set.of())));
             place(draft, lanes);
         }
         // Targets come last, so only now is it known whether one takes every lane.
@@ -83,8 +90,13 @@ final class FlowLanes {
         Map<String, Set<String>> entries = new HashMap<>();
         if (inputs.stream().anyMatch(input -> input.creator() != null) || inputs.size() > 1) {
             if (inputs.size() == 1) {
-                flow.steps().add(new Step(Step.Role.STAGE, shared.stepIds().claim("only " + inputs.get(0).creator()), "filter")
-                        .put("keep", inputs.get(0).condition(false)));
+                flow.steps()
+                        .add(new Step(
+                                        Step.Role.STAGE,
+                                        shared.stepIds()
+                                                .claim("only " + inputs.get(0).creator()),
+                                        "filter")
+                                .put("keep", inputs.get(0).condition(false)));
             } else {
                 Map<String, String> conditions = new LinkedHashMap<>();
                 for (Input input : inputs) {
@@ -92,7 +104,9 @@ final class FlowLanes {
                     conditions.put(lane, input.condition(true));
                     entries.put(input.lane(), Set.of(lane));
                 }
-                flow.steps().add(new Step(Step.Role.STAGE, shared.stepIds().claim("by origin"), "route").put("lanes", conditions));
+                flow.steps()
+                        .add(new Step(Step.Role.STAGE, shared.stepIds().claim("by origin"), "route")
+                                .put("lanes", conditions));
                 live.addAll(conditions.keySet()); // ALL stays, for the events that no input wants.
             }
         }
@@ -130,14 +144,18 @@ final class FlowLanes {
         }
         requireNonNull(targets.get(earlier)).addAll(lanes);
         if (!earlier.keys().equals(target.keys())) {
-            flow.remarks().undecided("One response target stands for several stages, so the conditions of "
-                    + Names.quote(draft.stage().label()) + " were not carried over. Put them on a stage in its lane.");
+            flow.remarks()
+                    .undecided("One response target stands for several stages, so the conditions of "
+                            + Names.quote(draft.stage().label())
+                            + " were not carried over. Put them on a stage in its lane.");
         }
     }
 
     /** Hands a lane's records to its readers. A reader that edits records needs a copy, while targets can share one. */
     private void feed(String lane, Set<String> lanes, String writer) {
-        List<Draft> readers = drafts.stream().filter(each -> each.stage().inputLanes().contains(lane)).toList();
+        List<Draft> readers = drafts.stream()
+                .filter(each -> each.stage().inputLanes().contains(lane))
+                .toList();
         if (readers.size() <= 1 || readers.stream().allMatch(FlowLanes::onlyDelivers)) {
             readers.forEach(reader -> carriers.put(new Edge(lane, reader), lanes));
             return;
@@ -148,13 +166,16 @@ final class FlowLanes {
             copies.put(copy, "${true}");
             carriers.put(new Edge(lane, reader), Set.of(copy));
         }
-        flow.steps().add(restrict(new Step(Step.Role.STAGE, shared.stepIds().claim(writer + " copies"), "route"), lanes).put("lanes", copies));
+        flow.steps()
+                .add(restrict(new Step(Step.Role.STAGE, shared.stepIds().claim(writer + " copies"), "route"), lanes)
+                        .put("lanes", copies));
         live.removeAll(lanes);
         live.addAll(copies.keySet());
     }
 
     private static boolean onlyDelivers(Draft draft) {
-        return draft.stage().outputLanes().isEmpty() && draft.steps(Step.Role.STAGE).isEmpty();
+        return draft.stage().outputLanes().isEmpty()
+                && draft.steps(Step.Role.STAGE).isEmpty();
     }
 
     /** Names the step's lanes, unless it takes all the records that a step without lanes would get. */

@@ -1,28 +1,27 @@
 package io.headrace.importer;
 
-import io.headrace.engine.record.Route;
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.node.MissingNode;
-
+import io.headrace.engine.Names;
+import io.headrace.engine.record.Route;
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Ids;
+import io.headrace.importer.draft.Parameters;
+import io.headrace.importer.draft.Remarks;
+import io.headrace.importer.draft.Secrets;
+import io.headrace.importer.draft.Step;
+import io.headrace.importer.export.ExportedStage;
+import io.headrace.importer.export.Pipeline;
+import io.headrace.importer.mappings.StageTable;
 import java.util.ArrayList;
 import java.util.Collection;
-import io.headrace.importer.export.ExportedStage;
-import java.util.function.Function;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.headrace.engine.Names;
 import java.util.Set;
-import io.headrace.importer.mappings.StageTable;
 import java.util.TreeSet;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Parameters;
-import io.headrace.importer.export.Pipeline;
-import io.headrace.importer.draft.Draft;
-import io.headrace.importer.draft.Ids;
-import io.headrace.importer.draft.Secrets;
-import io.headrace.importer.draft.Remarks;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Translates one pipeline into sources and flows. */
 final class PipelineImport {
@@ -55,7 +54,9 @@ final class PipelineImport {
     }
 
     List<Step> sources() {
-        return drafts.stream().flatMap(draft -> draft.steps(Step.Role.SOURCE).stream()).toList();
+        return drafts.stream()
+                .flatMap(draft -> draft.steps(Step.Role.SOURCE).stream())
+                .toList();
     }
 
     List<FlowDraft> flows() {
@@ -65,14 +66,16 @@ final class PipelineImport {
     /** The remarks of one kind, each after the name of its stage or pipeline. Stages that share a remark share a line. */
     List<String> report(Function<Remarks, List<String>> kind, boolean namesPipeline) {
         Map<String, Set<String>> placesByText = new LinkedHashMap<>();
-        drafts.forEach(draft -> kind.apply(draft.remarks()).forEach(text -> placesByText
-                .computeIfAbsent(text, unused -> new LinkedHashSet<>())
-                .add(Names.quote(draft.stage().label()))));
+        drafts.forEach(draft -> kind.apply(draft.remarks())
+                .forEach(text -> placesByText
+                        .computeIfAbsent(text, unused -> new LinkedHashSet<>())
+                        .add(Names.quote(draft.stage().label()))));
         Stream.concat(Stream.of(remarks), flows.stream().map(FlowDraft::remarks))
                 .flatMap(each -> kind.apply(each).stream())
                 .forEach(text -> placesByText.putIfAbsent(text, Set.of("the pipeline")));
         return placesByText.entrySet().stream()
-                .map(each -> String.join(", ", each.getValue()) + (namesPipeline ? " in " + Names.quote(pipeline.title()) : "") + ": " + each.getKey())
+                .map(each -> String.join(", ", each.getValue())
+                        + (namesPipeline ? " in " + Names.quote(pipeline.title()) : "") + ": " + each.getKey())
                 .toList();
     }
 
@@ -92,19 +95,26 @@ final class PipelineImport {
 
     private static void checkSize(FlowDraft flow) {
         if (flow.steps().stream().filter(step -> step.role() == Step.Role.STAGE).count() > Route.MAX_STAGES) {
-            flow.remarks().undecided("A flow has at most " + Route.MAX_STAGES + " stages. Cut it in two, and join the halves with a stream target.");
+            flow.remarks()
+                    .undecided("A flow has at most " + Route.MAX_STAGES
+                            + " stages. Cut it in two, and join the halves with a stream target.");
         }
     }
 
     private void carryErrorStage() {
         ExportedStage stage = pipeline.errorStage();
         if (stage == null || stage.isDiscard()) {
-            remarks.note("Error records are not discarded. They stay in the errors streams, where 'headrace errors list' shows them.");
+            remarks.note(
+                    "Error records are not discarded. They stay in the errors streams, where 'headrace errors list' shows them.");
             return;
         }
         if (stage.isErrorResponse()) { // The rest-service source has taken its status.
-            if (stage.settings().getOrDefault("headers", MissingNode.getInstance()).findValue("key") != null) {
-                remarks.undecided("The answer to a failed request cannot have headers of its own. Add them in a proxy.");
+            if (stage.settings()
+                            .getOrDefault("headers", MissingNode.getInstance())
+                            .findValue("key")
+                    != null) {
+                remarks.undecided(
+                        "The answer to a failed request cannot have headers of its own. Add them in a proxy.");
             }
             return;
         }
@@ -114,29 +124,36 @@ final class PipelineImport {
         errors.steps().addAll(draft(stage).steps());
         flows.add(errors);
         if (pipeline.setting("errorRecordPolicy").asText().equals("STAGE_RECORD")) {
-            remarks.note("An error record holds the record as the flow received it, and not as the failing stage did, so that it can be redriven.");
+            remarks.note(
+                    "An error record holds the record as the flow received it, and not as the failing stage did, so that it can be redriven.");
         }
     }
 
     private void reportPipelineSettings() {
-        pipeline.lifecycleStages().forEach(stage -> remarks.undecided(
-                "The start or stop event goes to " + Names.quote(stage.label()) + ", and Headrace has no such events. Do that work in the script that starts Headrace."));
+        pipeline.lifecycleStages()
+                .forEach(stage -> remarks.undecided("The start or stop event goes to " + Names.quote(stage.label())
+                        + ", and Headrace has no such events. Do that work in the script that starts Headrace."));
         if (!pipeline.setting("rateLimit").asText("0").matches("0|")) {
             remarks.undecided("Headrace has no rate limit. A flow delivers as fast as its targets take records.");
         }
         if (!pipeline.setting("webhookConfigs").isEmpty()) {
-            remarks.undecided("The pipeline calls webhooks when its state changes. Watch 'headrace status' or /metrics instead.");
+            remarks.undecided(
+                    "The pipeline calls webhooks when its state changes. Watch 'headrace status' or /metrics instead.");
         }
         if (pipeline.setting("deliveryGuarantee").asText().equals("AT_MOST_ONCE")) {
-            remarks.note("Records are delivered exactly once or at least once, as each target allows, and never at most once.");
+            remarks.note(
+                    "Records are delivered exactly once or at least once, as each target allows, and never at most once.");
         }
-        List<String> alerts = new ArrayList<>(pipeline.alerts().stream().map(Names::quote).toList());
+        List<String> alerts =
+                new ArrayList<>(pipeline.alerts().stream().map(Names::quote).toList());
         if (!pipeline.setting("emailIDs").isEmpty()) {
             alerts.add("the e-mail notifications");
         }
         noteEach("Headrace raises no alerts itself, and leaves those to a monitor of /metrics. Left out: ", alerts);
         noteEach("Headrace sizes its batches, threads, pools and retries itself. Left out: ", shared.tuning());
-        noteEach("No step of the config reads these parameters, so they were left out: ", shared.parameters().unused());
+        noteEach(
+                "No step of the config reads these parameters, so they were left out: ",
+                shared.parameters().unused());
     }
 
     private void noteEach(String lead, Collection<String> names) {
@@ -152,7 +169,9 @@ final class PipelineImport {
             draft.remarks().undecided().forEach(flows.get(0).remarks()::undecided);
         } else {
             Step named = targets.isEmpty() ? draft.steps().get(0) : targets.get(0);
-            named.comment(draft.stage().description());
+            String label = draft.stage().label();
+            named.comment(
+                    (Ids.canSpell(label) ? "" : label + "\n") + draft.stage().description());
             named.put("undecided", draft.remarks().undecided());
         }
     }

@@ -1,19 +1,18 @@
 package io.headrace.importer;
 
-import io.headrace.importer.export.Pipeline;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import io.headrace.engine.Names;
+import io.headrace.importer.draft.Ids;
+import io.headrace.importer.draft.Remarks;
+import io.headrace.importer.draft.Secrets;
 import io.headrace.importer.export.ExportFile;
-import java.util.function.Function;
+import io.headrace.importer.export.Pipeline;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.headrace.engine.Names;
-import java.nio.file.Path;
-import io.headrace.importer.export.Pipeline;
-import io.headrace.importer.draft.Ids;
-import io.headrace.importer.draft.Secrets;
-import io.headrace.importer.draft.Remarks;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * The config for the pipelines of one exported file.
@@ -45,15 +44,22 @@ public record StreamSetsImport(String config, List<String> undecided, List<Strin
                 .write(
                         heading,
                         runtime,
-                        imports.stream().flatMap(each -> each.sources().stream()).toList(),
+                        imports.stream()
+                                .flatMap(each -> each.sources().stream())
+                                .toList(),
                         imports.stream().flatMap(each -> each.flows().stream()).toList());
         List<String> notes = new ArrayList<>(report(imports, Remarks::notes));
-        notes.add("every source: An export holds no offsets, so the source starts afresh and not where StreamSets stopped.");
-        export.otherEntries().forEach(name -> notes.add(Names.quote(name) + ": This entry of the zip is no pipeline, and was passed over."));
+        notes.add(
+                "every source: An export holds no offsets, so the source starts afresh and not where StreamSets stopped.");
+        export.otherEntries()
+                .forEach(name ->
+                        notes.add(Names.quote(name) + ": This entry of the zip is no pipeline, and was passed over."));
         return new StreamSetsImport(config, report(imports, Remarks::undecided), notes, variables);
     }
 
     private static List<String> report(List<PipelineImport> imports, Function<Remarks, List<String>> kind) {
-        return imports.stream().flatMap(each -> each.report(kind, imports.size() > 1).stream()).toList();
+        return imports.stream()
+                .flatMap(each -> each.report(kind, imports.size() > 1).stream())
+                .toList();
     }
 }

@@ -1,21 +1,23 @@
 package io.headrace.importer;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Builds a pipeline as StreamSets exports it. Settings are the members of a JSON object, whose names need no quotes. */
 final class Export {
     private static final JsonMapper JSON = JsonMapper.builder()
-            .enable(JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES, JsonReadFeature.ALLOW_SINGLE_QUOTES, JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
+            .enable(
+                    JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES,
+                    JsonReadFeature.ALLOW_SINGLE_QUOTES,
+                    JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
             .build();
 
     final ObjectNode pipeline = JSON.createObjectNode().put("schemaVersion", 6);
@@ -32,7 +34,9 @@ final class Export {
         List<String> keys = List.of("inputLanes", "outputLanes", "eventLanes");
         for (int i = 0; i < keys.size(); i++) {
             ArrayNode names = last.putArray(keys.get(i));
-            Stream.of(groups[i].strip().split(",")).filter(name -> !name.isEmpty()).forEach(names::add);
+            Stream.of(groups[i].strip().split(","))
+                    .filter(name -> !name.isEmpty())
+                    .forEach(names::add);
         }
         return this;
     }
@@ -46,7 +50,11 @@ final class Export {
 
     /** Adds a Local FS destination that writes JSON to the folder of its label. */
     Export files(String label, String lanes) {
-        return stage("LocalFileSystemDTarget", label, lanes, "'configs.dirPathTemplate': '" + label + "', 'configs.dataFormat': 'JSON'");
+        return stage(
+                "LocalFileSystemDTarget",
+                label,
+                lanes,
+                "'configs.dirPathTemplate': '" + label + "', 'configs.dataFormat': 'JSON'");
     }
 
     Export described(String description) {
@@ -73,16 +81,20 @@ final class Export {
     }
 
     private static ObjectNode describe(ObjectNode stage, String className, String label, String settings) {
-        stage.put("stageName", "com_streamsets_pipeline_stage_" + className).putObject("uiInfo").put("label", label);
+        stage.put("stageName", "com_streamsets_pipeline_stage_" + className)
+                .putObject("uiInfo")
+                .put("label", label);
         return configure(stage, settings);
     }
 
     private static ObjectNode configure(ObjectNode owner, String settings) {
         try {
-            JSON.readTree("{" + settings + "}").properties().forEach(setting -> owner.withArray("configuration")
-                    .addObject()
-                    .put("name", setting.getKey())
-                    .set("value", setting.getValue()));
+            JSON.readTree("{" + settings + "}")
+                    .properties()
+                    .forEach(setting -> owner.withArray("configuration")
+                            .addObject()
+                            .put("name", setting.getKey())
+                            .set("value", setting.getValue()));
             return owner;
         } catch (IOException e) {
             throw new UncheckedIOException(e);

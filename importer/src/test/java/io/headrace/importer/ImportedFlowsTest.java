@@ -1,30 +1,30 @@
 package io.headrace.importer;
 
-import java.util.ArrayList;
-import io.headrace.testkit.Client;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.sql.DriverManager;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.headrace.testkit.LocalServer;
-import java.util.Map;
-import java.util.Random;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.Set;
-import java.sql.Statement;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.rig.Output;
+import io.headrace.testkit.Client;
+import io.headrace.testkit.LocalServer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.sql.DriverManager;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Imported pipelines in a running server. */
 class ImportedFlowsTest {
@@ -72,28 +72,50 @@ class ImportedFlowsTest {
         }
         drain(export);
 
-        SoftAssertions.assertSoftly(softly -> IntStream.range(0, cases.size()).forEach(i -> softly
-                .assertThat(String.join(" ", landed("out" + i)))
-                .as(cases.get(i)[1])
-                .isEqualTo(cases.get(i)[3])));
+        SoftAssertions.assertSoftly(softly -> IntStream.range(0, cases.size())
+                .forEach(i -> softly.assertThat(String.join(" ", landed("out" + i)))
+                        .as(cases.get(i)[1])
+                        .isEqualTo(cases.get(i)[3])));
     }
 
     @Test
     void anEventLaneAndTheErrorStageBecomeFlows() throws IOException {
-        Files.writeString(Files.createDirectory(server.folder().resolve("in")).resolve("a.csv"), "id;n\n1;5\n2;-1\n3\n");
-        drain(new Export("p")
-                .errorStage("ToErrorLocalFSDTarget", "directory: 'errors', rotationIntervalSecs: '${1 * HOURS}', maxFileSizeMbs: 512")
-                .stage("SpoolDirDSource", "Inbox", "> a > ev", "spoolDir: 'in', dataFormat: 'DELIMITED', csvHeader: 'WITH_HEADER', csvFileFormat: 'CUSTOM', csvCustomDelimiter: ';'")
-                .stage("SelectorDProcessor", "Sign", "a > bad,good", "lanePredicates: [{outputLane: 'bad', predicate: \"${record:value('/n') < 0}\"}, {outputLane: 'good', predicate: 'default'}]")
-                .stage("ToErrorDTarget", "Reject", "bad", "")
-                .files("good", "good > > closed")
-                .stage("FieldFilterDProcessor", "Count", "closed > counts", "filterOperation: 'KEEP', fields: ['/record-count']")
-                .files("counts", "counts")
-                .stage("PipelineFinisherDExecutor", "Finish", "ev", "stageOnRecordError: 'DISCARD', stageRecordPreconditions: [\"${record:eventType() == 'no-more-data'}\"]"));
+        Files.writeString(
+                Files.createDirectory(server.folder().resolve("in")).resolve("a.csv"), "id;n\n1;5\n2;-1\n3\n");
+        drain(
+                new Export("p")
+                        .errorStage(
+                                "ToErrorLocalFSDTarget",
+                                "directory: 'errors', rotationIntervalSecs: '${1 * HOURS}', maxFileSizeMbs: 512")
+                        .stage(
+                                "SpoolDirDSource",
+                                "Inbox",
+                                "> a > ev",
+                                "spoolDir: 'in', dataFormat: 'DELIMITED', csvHeader: 'WITH_HEADER', csvFileFormat: 'CUSTOM', csvCustomDelimiter: ';'")
+                        .stage(
+                                "SelectorDProcessor",
+                                "Sign",
+                                "a > bad,good",
+                                "lanePredicates: [{outputLane: 'bad', predicate: \"${record:value('/n') < 0}\"}, {outputLane: 'good', predicate: 'default'}]")
+                        .stage("ToErrorDTarget", "Reject", "bad", "")
+                        .files("good", "good > > closed")
+                        .stage(
+                                "FieldFilterDProcessor",
+                                "Count",
+                                "closed > counts",
+                                "filterOperation: 'KEEP', fields: ['/record-count']")
+                        .files("counts", "counts")
+                        .stage(
+                                "PipelineFinisherDExecutor",
+                                "Finish",
+                                "ev",
+                                "stageOnRecordError: 'DISCARD', stageRecordPreconditions: [\"${record:eventType() == 'no-more-data'}\"]"));
 
         assertThat(landed("good")).containsExactly("{\"id\":\"1\",\"n\":\"5\"}");
         assertThat(landed("counts")).containsExactly("{\"record-count\":1}");
-        assertThat(Files.readString(Output.files(server.folder().resolve("errors")).get(0), ISO_8859_1)).contains("SENT_TO_ERROR", "CSV_INVALID");
+        assertThat(Files.readString(
+                        Output.files(server.folder().resolve("errors")).get(0), ISO_8859_1))
+                .contains("SENT_TO_ERROR", "CSV_INVALID");
     }
 
     @Test
@@ -107,13 +129,35 @@ class ImportedFlowsTest {
                     CREATE TABLE people (name TEXT, city TEXT, seen INT); INSERT INTO people VALUES ('o''brien', 'Cork', 0);
                     CREATE TABLE visits (no INTEGER PRIMARY KEY, name TEXT)""");
             drain(new Export("p")
-                    .stage("JdbcDSource", "Query", "> a", login + "query: 'SELECT * FROM src WHERE id > ${offset} ORDER BY id', offsetColumn: 'id', initialOffset: '0'")
-                    .stage("JdbcLookupDProcessor", "Find", "a > b", login + "query: \"SELECT city FROM people WHERE name = '${record:value('/who')}'\", columnMappings: [{columnName: 'city', field: '/town', dataType: 'USE_COLUMN_TYPE'}]")
-                    .stage("JdbcTeeDProcessor", "Tee", "b > c", login + "tableNameTemplate: 'visits', customMappings: [{columnName: 'name', field: '/who', paramValue: '?'}], generatedColumnMappings: [{columnName: 'no', field: '/visit'}]")
+                    .stage(
+                            "JdbcDSource",
+                            "Query",
+                            "> a",
+                            login
+                                    + "query: 'SELECT * FROM src WHERE id > ${offset} ORDER BY id', offsetColumn: 'id', initialOffset: '0'")
+                    .stage(
+                            "JdbcLookupDProcessor",
+                            "Find",
+                            "a > b",
+                            login
+                                    + "query: \"SELECT city FROM people WHERE name = '${record:value('/who')}'\", columnMappings: [{columnName: 'city', field: '/town', dataType: 'USE_COLUMN_TYPE'}]")
+                    .stage(
+                            "JdbcTeeDProcessor",
+                            "Tee",
+                            "b > c",
+                            login
+                                    + "tableNameTemplate: 'visits', customMappings: [{columnName: 'name', field: '/who', paramValue: '?'}], generatedColumnMappings: [{columnName: 'no', field: '/visit'}]")
                     .files("out", "c > > closed")
-                    .stage("JdbcQueryDExecutor", "Mark", "closed", login + "queries: [\"UPDATE people SET seen = ${record:value('/record-count')}\"]"));
+                    .stage(
+                            "JdbcQueryDExecutor",
+                            "Mark",
+                            "closed",
+                            login + "queries: [\"UPDATE people SET seen = ${record:value('/record-count')}\"]"));
 
-            assertThat(landed("out")).containsExactly("{\"id\":7,\"who\":\"o'brien\",\"town\":\"Cork\",\"visit\":1}", "{\"id\":8,\"who\":\"nobody\",\"visit\":2}");
+            assertThat(landed("out"))
+                    .containsExactly(
+                            "{\"id\":7,\"who\":\"o'brien\",\"town\":\"Cork\",\"visit\":1}",
+                            "{\"id\":8,\"who\":\"nobody\",\"visit\":2}");
             assertThat(sql.executeQuery("SELECT seen FROM people").getInt(1)).isEqualTo(2);
         }
     }
@@ -125,7 +169,11 @@ class ImportedFlowsTest {
                 .stage("LocalFileSystemDTarget", "Out", "in", """
                         dirPathTemplate: 'out', dataFormat: 'AVRO', avroSchema: '{"type":"record","name":"r","fields":[
                           {"name":"amount","type":"string"}, {"name":"n","type":["null","int"]}]}'"""));
-        server.start().post("back?format=avro", Files.readAllBytes(Output.files(server.folder().resolve("out")).get(0)));
+        server.start()
+                .post(
+                        "back?format=avro",
+                        Files.readAllBytes(
+                                Output.files(server.folder().resolve("out")).get(0)));
 
         assertThat(server.values("back")).containsExactly("{\"amount\":\"1.5\",\"n\":2}");
     }
@@ -134,10 +182,22 @@ class ImportedFlowsTest {
     void aRestServiceRoutesRequestsAndAnswersThem() throws IOException {
         StreamSetsImport result = new Export("p")
                 .errorStage("ToErrorOriginResponseDTarget", "statusCode: 404, headers: []")
-                .stage("RestServiceDPushSource", "Api", "> a", "'httpConfigs.port': 8000, 'httpConfigs.appIds': [{credential: 'open-sesame'}], 'responseConfig.sendRawResponse': true")
-                .stage("HttpRouterDProcessor", "Router", "a > put,get", "routerLaneConfigs: [{outputLane: 'get', httpMethod: 'GET', pathParam: '/'}, {outputLane: 'put', httpMethod: 'PUT', pathParam: '/users'}]")
+                .stage(
+                        "RestServiceDPushSource",
+                        "Api",
+                        "> a",
+                        "'httpConfigs.port': 8000, 'httpConfigs.appIds': [{credential: 'open-sesame'}], 'responseConfig.sendRawResponse': true")
+                .stage(
+                        "HttpRouterDProcessor",
+                        "Router",
+                        "a > put,get",
+                        "routerLaneConfigs: [{outputLane: 'get', httpMethod: 'GET', pathParam: '/'}, {outputLane: 'put', httpMethod: 'PUT', pathParam: '/users'}]")
                 .stage("ToOriginResponseDTarget", "Found", "get", "statusCode: 200")
- .stage("ToOriginResponseDTarget", "Created", "put", "statusCode: 201, headers: [{key: 'Location', value: '/users/1'}]")
+                .stage(
+                        "ToOriginResponseDTarget",
+                        "Created",
+                        "put",
+                        "statusCode: 201, headers: [{key: 'Location', value: '/users/1'}]")
                 .imported(server.folder());
         server.start(result.config().replace(":8000", ":0").replace("${env:get('API_APPLICATION_ID')}", "id"));
         byte[] body = "{\"a\":1}".getBytes(UTF_8);
@@ -145,9 +205,15 @@ class ImportedFlowsTest {
 
         assertThat(created.status() + " " + created.body().strip()).isEqualTo("201 {\"a\":1}");
         assertThat(created.headers().firstValue("Location")).hasValue("/users/1");
-        assertThat(server.call("api", "GET", "/", new byte[0], "X-SDC-APPLICATION-ID", "id").status()).isEqualTo(200);
- assertThat(server.call("api", "POST", "/v1/users", body, "X-SDC-APPLICATION-ID", "id").status()).isEqualTo(404);
-        assertThat(server.call("api", "PUT", "/v1/users", body, "X-SDC-APPLICATION-ID", "other").status()).isEqualTo(403);
+        assertThat(server.call("api", "GET", "/", new byte[0], "X-SDC-APPLICATION-ID", "id")
+                        .status())
+                .isEqualTo(200);
+        assertThat(server.call("api", "POST", "/v1/users", body, "X-SDC-APPLICATION-ID", "id")
+                        .status())
+                .isEqualTo(404);
+        assertThat(server.call("api", "PUT", "/v1/users", body, "X-SDC-APPLICATION-ID", "other")
+                        .status())
+                .isEqualTo(403);
     }
 
     /**
@@ -169,40 +235,59 @@ class ImportedFlowsTest {
                 List<String> lanes = new ArrayList<>(trails.keySet());
                 Collections.shuffle(lanes, random);
                 lanes = lanes.subList(0, Math.min(lanes.size(), 1 + random.nextInt(2)));
-                List<String> input = lanes.stream().flatMap(lane -> trails.get(lane).stream()).toList();
+                List<String> input = lanes.stream()
+                        .flatMap(lane -> trails.get(lane).stream())
+                        .toList();
                 String from = String.join(",", lanes);
                 switch (i > 8 ? 0 : random.nextInt(6)) {
                     case 0 -> {
-                        export.stage("LocalFileSystemDTarget", name, from, "dirPathTemplate: '" + name + "', dataFormat: 'TEXT', textFieldPath: '/text'");
+                        export.stage(
+                                "LocalFileSystemDTarget",
+                                name,
+                                from,
+                                "dirPathTemplate: '" + name + "', dataFormat: 'TEXT', textFieldPath: '/text'");
                         expected.put(name, input);
                     }
                     case 1 -> addSelector(export, name, from, input, trails);
                     case 2 -> addDeduplicator(export, name, from, input, trails);
                     default -> {
-                        export.stage("ExpressionDProcessor", name, from + " > " + name,
-                                "expressionProcessorConfigs: [{fieldToSet: '/text', expression: \"${record:value('/text')}." + i + "\"}]");
+                        export.stage(
+                                "ExpressionDProcessor",
+                                name,
+                                from + " > " + name,
+                                "expressionProcessorConfigs: [{fieldToSet: '/text', expression: \"${record:value('/text')}."
+                                        + i + "\"}]");
                         String suffix = "." + i;
-                        trails.put(name, input.stream().map(trail -> trail + suffix).toList());
+                        trails.put(
+                                name,
+                                input.stream().map(trail -> trail + suffix).toList());
                     }
                 }
             }
         }
         drain(export);
 
-        expected.forEach((name, trails) -> assertThat(landed(name)).as(name).containsExactlyInAnyOrderElementsOf(trails));
+        expected.forEach(
+                (name, trails) -> assertThat(landed(name)).as(name).containsExactlyInAnyOrderElementsOf(trails));
     }
 
-    private static void addSelector(Export export, String name, String from, List<String> input, Map<String, List<String>> trails) {
+    private static void addSelector(
+            Export export, String name, String from, List<String> input, Map<String, List<String>> trails) {
         Map<String, String> patterns = Map.of(name + "a", "[01].*", name + "b", "[12].*");
         export.stage("SelectorDProcessor", name, from + " > %1$sa,%1$sb,%1$sc".formatted(name), """
                 lanePredicates: [{outputLane: '%1$sa', predicate: "${str:matches(record:value('/text'), '[01].*')}"},
                   {outputLane: '%1$sb', predicate: "${str:matches(record:value('/text'), '[12].*')}"}, {outputLane: '%1$sc', predicate: 'default'}]""".formatted(name));
         for (String lane : List.of(name + "a", name + "b", name + "c")) {
-            trails.put(lane, input.stream().filter(trail -> trail.matches(patterns.getOrDefault(lane, "3.*"))).toList());
+            trails.put(
+                    lane,
+                    input.stream()
+                            .filter(trail -> trail.matches(patterns.getOrDefault(lane, "3.*")))
+                            .toList());
         }
     }
 
-    private static void addDeduplicator(Export export, String name, String from, List<String> input, Map<String, List<String>> trails) {
+    private static void addDeduplicator(
+            Export export, String name, String from, List<String> input, Map<String, List<String>> trails) {
         export.stage("DeDupDProcessor", name, from + " > %1$su,%1$sr".formatted(name), "timeWindowSecs: 3600");
         Set<String> seen = new HashSet<>();
         Map<Boolean, List<String>> byNovelty = input.stream().collect(Collectors.partitioningBy(seen::add));

@@ -1,26 +1,26 @@
 package io.headrace.importer;
 
-import java.nio.charset.Charset;
-import java.util.stream.Collectors;
-import io.headrace.server.config.ConfigLoader;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.headrace.engine.ErrorCode;
-import java.nio.file.Files;
-import io.headrace.engine.HeadraceException;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.headrace.server.config.ServerConfig;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.zip.ZipEntry;
 
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.server.config.ConfigLoader;
+import io.headrace.server.config.ServerConfig;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The config's text, the report, and the files that are refused. */
 class StreamSetsImportTest {
@@ -35,7 +35,11 @@ class StreamSetsImportTest {
                         'conf.spoolDir': '${IN}', 'conf.filePattern': '*', 'conf.dataFormat': 'JSON', 'conf.batchSize': 50,
                         'conf.postProcessing': 'NONE', 'conf.archiveDir': '/old', 'conf.dataFormatConfig.csvHeader': 'WITH_HEADER'""")
                 .described("From the shop.\nEvery night.")
-                .stage("FieldFlattenerDProcessor", "Flatten", "a > b", "'config.nameSeparator': '.', stageOnRecordError: 'DISCARD', stageRequiredFields: ['/id']")
+                .stage(
+                        "FieldFlattenerDProcessor",
+                        "Flatten",
+                        "a > b",
+                        "'config.nameSeparator': '.', stageOnRecordError: 'DISCARD', stageRequiredFields: ['/id']")
                 .stage("LocalFileSystemDTarget", "By day", "b", """
                         'configs.dirPathTemplate': '/srv/out/day=${YYYY()}', 'configs.idleTimeout': '${2 * MINUTES}',
                         'configs.timeZoneID': 'UTC', 'configs.timeDriver': '${time:now()}', 'configs.lateRecordsLimit': '5'""")
@@ -68,7 +72,8 @@ class StreamSetsImportTest {
                         maxIdle: 2m
                 """);
         assertThat(result.undecided()).isEmpty();
-        assertThat(String.join("\n", result.notes())).contains("Left out: batchSize.", "left out: OLD.", "oldest first");
+        assertThat(String.join("\n", result.notes()))
+                .contains("Left out: batchSize.", "left out: OLD.", "oldest first");
     }
 
     @Test
@@ -76,15 +81,20 @@ class StreamSetsImportTest {
         StreamSetsImport result = new Export("p")
                 .settings("rateLimit: 5")
                 .rawData("1", "'dataFormatConfig.removeCtrlChars': true")
-                .stage("ExpressionDProcessor", "Compute", "in > a", "expressionProcessorConfigs: [{fieldToSet: '/a', expression: '${avro:decode(1)}'}]")
+                .stage(
+                        "ExpressionDProcessor",
+                        "Compute",
+                        "in > a",
+                        "expressionProcessorConfigs: [{fieldToSet: '/a', expression: '${avro:decode(1)}'}]")
                 .stage("SnowflakeDTarget", "Warehouse", "a", "'config.account': 'acme-4711'")
                 .imported(folder);
 
-        assertThat(result.undecided()).satisfiesExactly(
-                each -> assertThat(each).startsWith("'Raw': The setting removeCtrlChars is true"),
-                each -> assertThat(each).startsWith("'Compute': ").contains("avro:decode"),
-                each -> assertThat(each).startsWith("'Warehouse': ").contains("iceberg target"),
-                each -> assertThat(each).startsWith("the pipeline: Headrace has no rate limit"));
+        assertThat(result.undecided())
+                .satisfiesExactly(
+                        each -> assertThat(each).startsWith("'Raw': The setting removeCtrlChars is true"),
+                        each -> assertThat(each).startsWith("'Compute': ").contains("avro:decode"),
+                        each -> assertThat(each).startsWith("'Warehouse': ").contains("iceberg target"),
+                        each -> assertThat(each).startsWith("the pipeline: Headrace has no rate limit"));
         assertThat(result.config()).doesNotContain("acme-4711");
         assertThatThrownBy(() -> check(result))
                 .hasMessageContainingAll(
@@ -111,9 +121,11 @@ class StreamSetsImportTest {
             KafkaDTarget | metadataBrokerList: 'k:9092', topic: 't', kafkaProducerConfigs: [{key: 'sasl.jaas.config', value: 'M password=hunter22;'}] | OUT_SASL_JAAS_CONFIG
             ElasticSearchDTarget | httpUris: ['es:9200'], useSecurity: true, 'c.securityConfig.securityUser': 'a:hunter22' | OUT_USER OUT_PASSWORD
             """)
-    void aCredentialBecomesAnEnvironmentVariable(String className, String settings, String variables) throws IOException {
+    void aCredentialBecomesAnEnvironmentVariable(String className, String settings, String variables)
+            throws IOException {
         StreamSetsImport result = new Export("p")
-                .settings("constants: [{key: 'LOGIN', value: 'hunter22'}, {key: 'URL', value: 'jdbc:mysql://db/x?password=hunter22'}]")
+                .settings(
+                        "constants: [{key: 'LOGIN', value: 'hunter22'}, {key: 'URL', value: 'jdbc:mysql://db/x?password=hunter22'}]")
                 .rawData("1", "")
                 .stage(className, "Out", "in", settings)
                 .imported(folder);
@@ -143,16 +155,31 @@ class StreamSetsImportTest {
         StreamSetsImport result = new Export("p")
                 .settings("constants: [{key: 'N', value: '5'}]")
                 .rawData("1", "")
-                .stage("JythonDProcessor", "Each", "in > a", "initScript: '# nothing', script: 'for r in records: \\r\\n\\tsdc.pipelineParameters()[\"N\"]\\n'")
+                .stage(
+                        "JythonDProcessor",
+                        "Each",
+                        "in > a",
+                        "initScript: '# nothing', script: 'for r in records: \\r\\n\\tsdc.pipelineParameters()[\"N\"]\\n'")
                 .stage("JythonDProcessor", "Together", "a > b", "script: 'previous = records[i - 1]'")
                 .imported(folder);
 
-        assertThat(result.config()).contains("params: {N: \"${N}\"}\n        script: |\n          for r in records: \n          \tsdc").doesNotContain("init:");
+        assertThat(result.config())
+                .contains("params: {N: \"${N}\"}\n        script: |\n          for r in records: \n          \tsdc")
+                .doesNotContain("init:");
         assertThat(result.undecided()).singleElement().asString().startsWith("'Together'");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a: b\n  # c \n---\n\u0085\u2028'\"", "\n  a \n \n\tb\t\n\n ", " \n\ta\n", "a\r\nb", "null", "${x}", "- ~"})
+    @ValueSource(
+            strings = {
+                "a: b\n  # c \n---\n\u0085\u2028'\"",
+                "\n  a \n \n\tb\t\n\n ",
+                " \n\ta\n",
+                "a\r\nb",
+                "null",
+                "${x}",
+                "- ~"
+            })
     void usersTextStaysTextInTheYaml(String text) throws IOException {
         StreamSetsImport result = new Export("p\nflows: {}")
                 .rawData(text, "dataFormat: 'TEXT'")
@@ -186,9 +213,24 @@ class StreamSetsImportTest {
     }
 
     @Test
+    void aLabelThatNoIdCanSpellIsKeptAsAComment() throws IOException {
+        assertThat(new Export("p")
+                        .rawData("1", "")
+                        .files("注文", "in")
+                        .imported(folder)
+                        .config())
+                .contains("- # 注文\n        id: unnamed");
+    }
+
+    @Test
     void aFragmentsStagesTakeItsPlace() throws IOException {
-        Export export = new Export("p").rawData("1", "").stage("FragmentProcessor", "Fragment", "in > a", "").files("out", "a");
-        export.pipeline.putArray("fragments").add(new Export("f").stage("FieldFilterDProcessor", "Tidy", "in > a", "fields: ['/x']").pipeline);
+        Export export = new Export("p")
+                .rawData("1", "")
+                .stage("FragmentProcessor", "Fragment", "in > a", "")
+                .files("out", "a");
+        export.pipeline
+                .putArray("fragments")
+                .add(new Export("f").stage("FieldFilterDProcessor", "Tidy", "in > a", "fields: ['/x']").pipeline);
         StreamSetsImport result = export.imported(folder);
 
         assertThat(result.undecided()).isEmpty();
@@ -203,14 +245,18 @@ class StreamSetsImportTest {
                 .files("open", "")
                 .imported(folder);
 
-        assertThat(result.undecided()).singleElement().asString().startsWith("'Loop', 'open': The stage's input is not connected");
+        assertThat(result.undecided())
+                .singleElement()
+                .asString()
+                .startsWith("'Loop', 'open': The stage's input is not connected");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"UTF-8", "UTF-16", "x-UTF-16LE-BOM"})
     void readsAVersionOneExportAsAnEditorSavesIt(String charset) throws IOException {
         Export export = new Export("Café").rawData("1", "").files("out", "in");
-        String json = (charset.equals("UTF-8") ? "\uFEFF" : "") + export.pipeline.put("schemaVersion", 1).toPrettyString().replace("\n", "\r\n");
+        String json = (charset.equals("UTF-8") ? "\uFEFF" : "")
+                + export.pipeline.put("schemaVersion", 1).toPrettyString().replace("\n", "\r\n");
 
         assertThat(StreamSetsImport.of(Files.write(folder.resolve("a"), json.getBytes(Charset.forName(charset)))))
                 .isEqualTo(export.imported(folder));
@@ -230,7 +276,8 @@ class StreamSetsImportTest {
         Path file = Files.writeString(folder.resolve("a.json"), text);
 
         assertThatThrownBy(() -> StreamSetsImport.of(file))
-                .isInstanceOfSatisfying(HeadraceException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.BAD_PARAMETER))
+                .isInstanceOfSatisfying(
+                        HeadraceException.class, e -> assertThat(e.code()).isEqualTo(ErrorCode.BAD_PARAMETER))
                 .hasMessageContainingAll("a.json", cause)
                 .hasMessageNotContaining("hunter22");
     }

@@ -66,7 +66,8 @@ public final class Commands {
             ValidateCommand.class,
             StatusCommand.class,
             ReloadCommand.class,
-            InitCommand.class, ImportCommand.class,
+            InitCommand.class,
+            ImportCommand.class,
             PluginCommand.class);
 
     private Commands() {}

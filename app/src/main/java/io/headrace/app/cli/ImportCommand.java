@@ -1,9 +1,10 @@
 package io.headrace.app.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headrace.importer.StreamSetsImport;
 import java.io.IOException;
 import java.nio.file.Path;
-import io.headrace.importer.StreamSetsImport;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -11,8 +12,10 @@ import picocli.CommandLine.Parameters;
 final class ImportCommand {
     @Command(
             name = "streamsets",
-            description = "Prints the config for exported StreamSets pipelines. Exits 1 if something was not carried over.")
-    int streamSets(@Parameters(paramLabel = "FILE", description = "A pipeline's JSON, or a zip of pipelines.") Path file)
+            description =
+                    "Prints the config for exported StreamSets pipelines. Exits 1 if something was not carried over.")
+    int streamSets(
+            @Parameters(paramLabel = "FILE", description = "A pipeline's JSON, or a zip of pipelines.") Path file)
             throws IOException {
         StreamSetsImport result = StreamSetsImport.of(file);
         StandardOutput.print(out -> out.write(result.config().getBytes(UTF_8)));
@@ -24,7 +27,8 @@ final class ImportCommand {
         if (result.undecided().isEmpty()) {
             return 0;
         }
-        System.err.println("headrace: not everything was carried over. Settle each 'undecided' key in the config, and then remove the key.");
+        System.err.println(
+                "headrace: not everything was carried over. Settle each 'undecided' key in the config, and then remove the key.");
         return Commands.FAILURE;
     }
 }

@@ -1,21 +1,18 @@
 package io.headrace.importer.draft;
 
-import java.util.regex.Pattern;
-import io.headrace.kit.expression.Subject;
-
-import java.util.Objects;
-
-import io.headrace.importer.export.Pipeline;
-import java.util.ArrayList;
-import io.headrace.importer.export.ExportedStage;
+import io.headrace.engine.Names;
 import io.headrace.engine.value.FieldPath;
+import io.headrace.importer.export.ExportedStage;
+import io.headrace.importer.export.Pipeline;
+import io.headrace.kit.expression.Subject;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.headrace.engine.Names;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import java.util.Set;
-import io.headrace.importer.export.Pipeline;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The translation of one StreamSets stage: the steps that replace it, and what the user must be told about it. */
 public final class Draft {
@@ -26,9 +23,16 @@ public final class Draft {
      * @param tuning the names of the settings that were left out because they only tune
      */
     public record Shared(
-            Pipeline pipeline, Parameters parameters, Secrets secrets, Ids topIds, Ids stepIds, Ids laneIds, Set<String> tuning) {}
+            Pipeline pipeline,
+            Parameters parameters,
+            Secrets secrets,
+            Ids topIds,
+            Ids stepIds,
+            Ids laneIds,
+            Set<String> tuning) {}
 
-    private static final Pattern FIELD_OBJECT = Pattern.compile("f:(parent|getSiblingWithName)\\([^)]*\\)\\.(value|type|get\\w+)");
+    private static final Pattern FIELD_OBJECT =
+            Pattern.compile("f:(parent|getSiblingWithName)\\([^)]*\\)\\.(value|type|get\\w+)");
 
     private final ExportedStage stage;
     private final Shared shared;
@@ -82,7 +86,8 @@ public final class Draft {
     public Step addStage(@Nullable String type) {
         boolean takesLabel = !isLabelUsed && !stage.outputLanes().isEmpty();
         isLabelUsed |= takesLabel;
-        boolean repeatsFirst = !steps.isEmpty() && Objects.equals(type, steps.get(0).keys().get("type"));
+        boolean repeatsFirst =
+                !steps.isEmpty() && Objects.equals(type, steps.get(0).keys().get("type"));
         String label = takesLabel || repeatsFirst ? stage.label() : stage.label() + " " + type;
         return add(new Step(Step.Role.STAGE, shared.stepIds().claim(label), type));
     }
@@ -93,10 +98,12 @@ public final class Draft {
 
     /** Names the lane for one of the stage's outputs, after the first stage that reads it. */
     public String lane(String outputLane) {
-        return lanes.computeIfAbsent(outputLane, unused -> newLane(pipeline().readersOf(outputLane).stream()
-                .map(ExportedStage::label)
-                .findFirst()
-                .orElse("unread")));
+        return lanes.computeIfAbsent(
+                outputLane,
+                unused -> newLane(pipeline().readersOf(outputLane).stream()
+                        .map(ExportedStage::label)
+                        .findFirst()
+                        .orElse("unread")));
     }
 
     public String newLane(String label) {
@@ -126,7 +133,8 @@ public final class Draft {
     /** Carries over an expression that may use the functions of a subject, such as {@code f:name()}. */
     public String expression(String text, Subject subject) {
         if (FIELD_OBJECT.matcher(text).find()) {
-            undecided("f:parent and f:getSiblingWithName give values here, and not field objects. Remove .value after them.");
+            undecided(
+                    "f:parent and f:getSiblingWithName give values here, and not field objects. Remove .value after them.");
         }
         return carry(text, subject, true);
     }
@@ -137,7 +145,8 @@ public final class Draft {
     }
 
     public String secret(String name, String text) {
-        return shared.parameters().rewriteSecret(text, stage.label() + " " + name.replaceAll("([a-z])([A-Z])", "$1 $2"));
+        return shared.parameters()
+                .rewriteSecret(text, stage.label() + " " + name.replaceAll("([a-z])([A-Z])", "$1 $2"));
     }
 
     /** Carries over a field path or pattern. */

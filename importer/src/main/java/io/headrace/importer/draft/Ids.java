@@ -1,9 +1,9 @@
 package io.headrace.importer.draft;
 
+import java.text.Normalizer;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
-import java.text.Normalizer;
 
 /** Makes distinct ids from labels. */
 public final class Ids {
@@ -11,6 +11,11 @@ public final class Ids {
     private static final int MAX_LENGTH = 60;
 
     private final Set<String> taken = new HashSet<>();
+
+    /** Whether an id keeps every letter of this label. It cannot keep those of other scripts than Latin. */
+    public static boolean canSpell(String label) {
+        return label.matches("[\\P{L}\\p{IsLatin}]*");
+    }
 
     /** Turns "Cash / Card Selector" into {@code cash-card-selector}, and adds a number if that id is taken. */
     public String claim(String label) {

@@ -1,22 +1,21 @@
 package io.headrace.importer.draft;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.time.Duration;
 import io.headrace.kit.config.Durations;
 import io.headrace.kit.expression.Expression;
-import com.fasterxml.jackson.databind.JsonNode;
+import io.headrace.kit.expression.Scope;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.headrace.kit.expression.Scope;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.function.UnaryOperator;
-import com.fasterxml.jackson.databind.node.MissingNode;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stage's settings, as a mapping reads them. Each setting is found by the end of its dotted name, since StreamSets
@@ -96,7 +95,9 @@ public final class Options {
     /** A whole number, or text that gives one. Null unless it is above 0. */
     public @Nullable Object positive(String names) {
         String text = text(names);
-        return text == null || text.matches("0|-\\d+") ? null : text.matches("\\d{1,18}") ? (Object) Long.valueOf(text) : text;
+        return text == null || text.matches("0|-\\d+")
+                ? null
+                : text.matches("\\d{1,18}") ? (Object) Long.valueOf(text) : text;
     }
 
     /** A count of {@code unit}, which is {@code s} or {@code ms}, as a duration. Null unless it is above 0. */
@@ -108,7 +109,11 @@ public final class Options {
         try {
             Duration duration = Durations.parse(Expression.fill(count.toString(), Scope.REMOTE) + unit);
             long seconds = duration.toMillisPart() == 0 ? duration.toSeconds() : 1;
- return duration.isZero() ? null : seconds % 3600 == 0 ? duration.toHours() + "h" : seconds % 60 == 0 ? duration.toMinutes() + "m" : Durations.format(duration);
+            return duration.isZero()
+                    ? null
+                    : seconds % 3600 == 0
+                            ? duration.toHours() + "h"
+                            : seconds % 60 == 0 ? duration.toMinutes() + "m" : Durations.format(duration);
         } catch (IllegalArgumentException readsParameters) {
             return count + unit;
         }

@@ -1,21 +1,19 @@
 package io.headrace.importer.draft;
 
-import io.headrace.kit.expression.Subject;
-
+import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.importer.export.Pipeline;
 import io.headrace.kit.expression.Expression;
+import io.headrace.kit.expression.Scope;
+import io.headrace.kit.expression.Subject;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.headrace.kit.expression.Scope;
 import java.util.Set;
-import io.headrace.importer.export.Pipeline;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Rewrites one pipeline's expressions, so that its parameters become runtime values or environment variables. */
 public final class Parameters {
@@ -25,8 +23,9 @@ public final class Parameters {
     public static final Pattern EXPRESSION = Pattern.compile("(?s)\\$\\{(?:" + QUOTED + "|[^}'\"]++)*+}");
 
     private static final String ARGUMENTS = "\\s*\\((?:" + QUOTED + "|[^()'\"]++)*+\\)";
-    private static final Pattern TOKEN = Pattern.compile("(?s)(?<outside>(?:credential:get\\w*|vault:read\\w*|runtime:conf)"
-            + ARGUMENTS + ")|" + QUOTED + "|(?<break>\\s*\\n\\s*)|\\w+:\\w+(?=\\s*\\()|(?<![\\w.])(?<name>[A-Za-z_]\\w*+)(?!\\s*\\()");
+    private static final Pattern TOKEN = Pattern.compile(
+            "(?s)(?<outside>(?:credential:get\\w*|vault:read\\w*|runtime:conf)" + ARGUMENTS + ")|" + QUOTED
+                    + "|(?<break>\\s*\\n\\s*)|\\w+:\\w+(?=\\s*\\()|(?<![\\w.])(?<name>[A-Za-z_]\\w*+)(?!\\s*\\()");
     private static final Pattern RESOURCE = Pattern.compile("runtime:loadResource\\w*" + ARGUMENTS);
 
     private final Map<String, String> values;
@@ -53,7 +52,9 @@ public final class Parameters {
 
     /** The parameters that no step reads. */
     public List<String> unused() {
-        return values.keySet().stream().filter(name -> !replacements.containsKey(name)).toList();
+        return values.keySet().stream()
+                .filter(name -> !replacements.containsKey(name))
+                .toList();
     }
 
     /** The text as the config must write it. {@code owner} names the variable of a credential inside it. */
@@ -65,12 +66,15 @@ public final class Parameters {
             rewritten.append(rewriteTokens(found.group()));
             end = found.end();
         }
-        return rewritten.append(secrets.replaceEmbedded(text.substring(end), owner)).toString();
+        return rewritten
+                .append(secrets.replaceEmbedded(text.substring(end), owner))
+                .toString();
     }
 
     /** Rewrites a credential. One that only names a secret parameter or a credential store keeps that name. */
     String rewriteSecret(String text, String owner) {
-        if (text.matches("(?i)(Bearer |Basic )?\\$\\{\\s*(\\w+|(credential|vault|runtime):\\w+" + ARGUMENTS + ")\\s*}")) {
+        if (text.matches(
+                "(?i)(Bearer |Basic )?\\$\\{\\s*(\\w+|(credential|vault|runtime):\\w+" + ARGUMENTS + ")\\s*}")) {
             return rewrite(text, owner);
         }
         return "${" + secrets.call(owner, text) + "}";
@@ -99,7 +103,9 @@ public final class Parameters {
             String name = token.group("name");
             String replacement = outside != null
                     ? secrets.call(outside.replaceFirst("(?s)^[^(]*\\((.*?,.*?,(?=\\s*['\"\\w]))?", ""), outside)
-                    : name != null && values.containsKey(name) ? replacementOf(name) : token.group("break") != null ? " " : token.group();
+                    : name != null && values.containsKey(name)
+                            ? replacementOf(name)
+                            : token.group("break") != null ? " " : token.group();
             token.appendReplacement(rewritten, Matcher.quoteReplacement(replacement));
         }
         if (RESOURCE.matcher(expression).find()) {
@@ -119,8 +125,11 @@ public final class Parameters {
         } else {
             replacements.put(name, name); // A value that names its own parameter must not be followed for ever.
             // An empty parameter is one that StreamSets asks for when the pipeline starts.
-            String written = value.isEmpty() ? "${" + secrets.call(name, value) + "}" : rewrite(value, name + "_SECRET");
-            for (int n = 2; !runtime.computeIfAbsent(replacement, unused -> written).equals(written); n++) {
+            String written =
+                    value.isEmpty() ? "${" + secrets.call(name, value) + "}" : rewrite(value, name + "_SECRET");
+            for (int n = 2;
+                    !runtime.computeIfAbsent(replacement, unused -> written).equals(written);
+                    n++) {
                 replacement = name + "_" + n;
             }
         }
@@ -135,11 +144,15 @@ public final class Parameters {
             findCredentials(value.path("key").asText(), value.path("value"));
         } else if (value.isObject()) {
             value.properties().forEach(member -> findCredentials(member.getKey(), member.getValue()));
-        } else if (value.isTextual() && Secrets.isSecretName(name.replaceFirst("^\\w+\\.(\\w+\\.)*(?=\\w*[A-Z])", ""))) {
+        } else if (value.isTextual()
+                && Secrets.isSecretName(name.replaceFirst("^\\w+\\.(\\w+\\.)*(?=\\w*[A-Z])", ""))) {
             secrets.remember(value.asText());
-            EXPRESSION.matcher(value.asText()).results().forEach(expression -> values.keySet().stream()
-                    .filter(each -> expression.group().matches("(?s).*\\b" + Pattern.quote(each) + "\\b.*"))
-                    .forEach(secretNames::add));
+            EXPRESSION
+                    .matcher(value.asText())
+                    .results()
+                    .forEach(expression -> values.keySet().stream()
+                            .filter(each -> expression.group().matches("(?s).*\\b" + Pattern.quote(each) + "\\b.*"))
+                            .forEach(secretNames::add));
         }
     }
 }

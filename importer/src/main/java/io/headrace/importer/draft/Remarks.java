@@ -3,6 +3,7 @@ package io.headrace.importer.draft;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+
 /** What the user must be told about one stage or pipeline. */
 public final class Remarks {
     private final Set<String> undecided = new LinkedHashSet<>();

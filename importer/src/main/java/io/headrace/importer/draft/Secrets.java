@@ -4,9 +4,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Set;
+
 /** Keeps a file's credentials out of the config, and names the environment variables that stand for them. */
 public final class Secrets {
     private static final Pattern SECRET_NAME = Pattern.compile(
@@ -51,7 +52,9 @@ public final class Secrets {
                 .replaceAll("^_|_$", "")
                 .replaceFirst("^(?=\\d|$)", "SECRET_");
         String variable = base;
-        for (int n = 2; !valuesByVariable.computeIfAbsent(variable, unused -> value).equals(value); n++) {
+        for (int n = 2;
+                !valuesByVariable.computeIfAbsent(variable, unused -> value).equals(value);
+                n++) {
             variable = base + "_" + n;
         }
         return "env:get('" + variable + "')";

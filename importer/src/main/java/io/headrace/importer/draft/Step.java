@@ -4,6 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** One source, stage or target of the config that is being written. */
 public final class Step {
     /** Where in a config a step stands. */

@@ -1,14 +1,16 @@
 package io.headrace.importer.draft;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.InputStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.regex.Pattern;
-import java.util.Set;
 import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
 /** Decides about the settings that no mapping has read, by the table in {@code settings.txt}. */
 final class UnreadSettings {
     /** What becomes of such a setting. */
@@ -49,7 +51,8 @@ final class UnreadSettings {
     }
 
     private static List<Rule> load() {
-        try (InputStream in = requireNonNull(UnreadSettings.class.getResourceAsStream("/io/headrace/importer/settings.txt"))) {
+        try (InputStream in =
+                requireNonNull(UnreadSettings.class.getResourceAsStream("/io/headrace/importer/settings.txt"))) {
             return new String(in.readAllBytes(), UTF_8)
                     .lines()
                     .filter(line -> !line.isBlank() && !line.startsWith("#"))

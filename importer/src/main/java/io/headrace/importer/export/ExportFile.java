@@ -1,29 +1,29 @@
 package io.headrace.importer.export;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.util.ArrayList;
-import java.io.BufferedInputStream;
-import java.util.Collections;
-import io.headrace.engine.ErrorCode;
-import java.nio.file.Files;
-import io.headrace.engine.HeadraceException;
-import java.io.IOException;
-import java.io.InputStream;
-import io.headrace.kit.IoErrors;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import io.headrace.engine.Names;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import com.fasterxml.jackson.databind.DeserializationFeature;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import java.util.zip.ZipFile;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
+import io.headrace.engine.Names;
+import io.headrace.kit.IoErrors;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
+import java.util.zip.ZipFile;
 
 /** The pipelines in an exported file, and the names of a zip's other entries. */
 public record ExportFile(List<Pipeline> pipelines, List<String> otherEntries) {
@@ -63,7 +63,8 @@ public record ExportFile(List<Pipeline> pipelines, List<String> otherEntries) {
                     continue;
                 }
                 try (InputStream in = zip.getInputStream(entry)) {
-                    if (!name.toLowerCase(Locale.ROOT).endsWith(".json") || !add(Names.quote(name) + " in " + file, in)) {
+                    if (!name.toLowerCase(Locale.ROOT).endsWith(".json")
+                            || !add(Names.quote(name) + " in " + file, in)) {
                         otherEntries.add(name);
                     }
                 }
@@ -83,13 +84,14 @@ public record ExportFile(List<Pipeline> pipelines, List<String> otherEntries) {
                     + at.getColumnNr() + "." + FIX);
         }
         JsonNode pipeline = root.has("pipelineConfig") ? root.path("pipelineConfig") : root;
-        if (!pipeline.path("stages").isArray() || !pipeline.path("schemaVersion").isInt()) {
+        if (!pipeline.path("stages").isArray()
+                || !pipeline.path("schemaVersion").isInt()) {
             return false;
         }
         int version = pipeline.path("schemaVersion").asInt();
         if (version > NEWEST_SCHEMA) {
-            throw refusal(place + " has schema version " + version + ", and Headrace reads versions 1 to " + NEWEST_SCHEMA
-                    + ". Export it from an older Data Collector.");
+            throw refusal(place + " has schema version " + version + ", and Headrace reads versions 1 to "
+                    + NEWEST_SCHEMA + ". Export it from an older Data Collector.");
         }
         return pipelines.add(Pipeline.of(pipeline, root.path("pipelineRules")));
     }

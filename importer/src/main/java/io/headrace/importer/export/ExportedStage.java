@@ -1,10 +1,11 @@
 package io.headrace.importer.export;
 
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+
 /**
  * One stage of an exported pipeline.
  *
@@ -36,7 +37,8 @@ public record ExportedStage(
                 json.at("/uiInfo/description").asText(""),
                 settings,
                 texts(json.path("inputLanes")),
-                outputs, events);
+                outputs,
+                events);
     }
 
     /** Whether this is the "Discard" choice for errors, start events or stop events. */
@@ -51,7 +53,8 @@ public record ExportedStage(
 
     static Map<String, JsonNode> settingsOf(JsonNode owner) {
         Map<String, JsonNode> settings = new LinkedHashMap<>();
-        owner.path("configuration").forEach(each -> settings.put(each.path("name").asText(), each.path("value")));
+        owner.path("configuration")
+                .forEach(each -> settings.put(each.path("name").asText(), each.path("value")));
         return settings;
     }
 

@@ -1,13 +1,12 @@
 package io.headrace.importer.export;
 
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
-import com.fasterxml.jackson.databind.node.MissingNode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An exported pipeline.
@@ -30,7 +29,8 @@ public record Pipeline(
         Map<String, JsonNode> settings = ExportedStage.settingsOf(json);
         Map<String, String> parameters = new LinkedHashMap<>();
         settings.getOrDefault("constants", MissingNode.getInstance())
-                .forEach(each -> parameters.put(each.path("key").asText(""), each.path("value").asText("")));
+                .forEach(each -> parameters.put(
+                        each.path("key").asText(""), each.path("value").asText("")));
         parameters.remove("");
         return new Pipeline(
                 json.path("title").asText(json.at("/info/name").asText("pipeline")),
@@ -45,7 +45,8 @@ public record Pipeline(
                         .toList(),
                 elements(rules, "metricsRuleDefinitions", "dataRuleDefinitions", "driftRuleDefinitions")
                         .filter(rule -> rule.path("enabled").asBoolean())
-                        .map(rule -> rule.path("label").asText(rule.path("alertText").asText()))
+                        .map(rule ->
+                                rule.path("label").asText(rule.path("alertText").asText()))
                         .toList());
     }
 
@@ -56,7 +57,9 @@ public record Pipeline(
 
     /** The stages that take the records of a lane. */
     public List<ExportedStage> readersOf(String lane) {
-        return stages.stream().filter(stage -> stage.inputLanes().contains(lane)).toList();
+        return stages.stream()
+                .filter(stage -> stage.inputLanes().contains(lane))
+                .toList();
     }
 
     private static Stream<ExportedStage> stagesOf(JsonNode json) {
@@ -64,7 +67,8 @@ public record Pipeline(
         return Stream.concat(
                         elements(json, "stages")
                                 .map(ExportedStage::of)
-                                .filter(stage -> !hasFragments || !stage.className().startsWith("Fragment")),
+                                .filter(stage ->
+                                        !hasFragments || !stage.className().startsWith("Fragment")),
                         elements(json, "fragments").flatMap(Pipeline::stagesOf))
                 .distinct();
     }

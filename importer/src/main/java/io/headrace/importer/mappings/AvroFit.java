@@ -1,16 +1,16 @@
 package io.headrace.importer.mappings;
 
-import java.util.ArrayList;
-import io.headrace.engine.value.FieldPath;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.headrace.engine.value.FieldPath;
+import io.headrace.importer.draft.Draft;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.util.stream.Stream;
-import io.headrace.importer.draft.Draft;
-import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.core.JsonProcessingException;
 
 /**
  * StreamSets makes a record fit an Avro schema: it leaves other fields out, and converts values. Headrace's writer does
@@ -18,7 +18,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
  */
 final class AvroFit {
     private static final Map<String, String> TYPES = Map.of(
-            "string", "string", "int", "integer", "long", "long", "float", "float", "double", "double", "boolean", "boolean");
+            "string", "string", "int", "integer", "long", "long", "float", "float", "double", "double", "boolean",
+            "boolean");
 
     private AvroFit() {}
 
@@ -43,7 +44,8 @@ final class AvroFit {
             draft.addStage("convert").put("fields", types);
         }
         if (fields.isEmpty() || types.size() < fields.size()) {
-            draft.note("The Avro writer converts no value and drops no field. A nested value that does not fit the schema fails its record.");
+            draft.note(
+                    "The Avro writer converts no value and drops no field. A nested value that does not fit the schema fails its record.");
         }
     }
 

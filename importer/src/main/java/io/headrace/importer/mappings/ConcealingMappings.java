@@ -1,17 +1,17 @@
 package io.headrace.importer.mappings;
 
-import java.util.Map;
-
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
 import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The stages that hide values. */
 final class ConcealingMappings {
-    private static final Map<String, String> ALGORITHMS = Map.of("MD5", "md5", "SHA1", "sha1", "SHA2", "sha256", "SHA256", "sha256", "SHA512", "sha512");
+    private static final Map<String, String> ALGORITHMS =
+            Map.of("MD5", "md5", "SHA1", "sha1", "SHA2", "sha256", "SHA256", "sha256", "SHA512", "sha512");
 
     private ConcealingMappings() {}
 
@@ -27,8 +27,10 @@ final class ConcealingMappings {
                             .results()
                             .map(number -> Integer.valueOf(number.group()))
                             .toList();
-                    step.put("regex", groups.isEmpty() ? null : row.text("regex")).put("showGroups", groups);
-                    draft.note("A value that the regular expression does not match is hidden whole. StreamSets leaves it readable.");
+                    step.put("regex", groups.isEmpty() ? null : row.text("regex"))
+                            .put("showGroups", groups);
+                    draft.note(
+                            "A value that the regular expression does not match is hidden whole. StreamSets leaves it readable.");
                 }
                 default -> {}
             }
@@ -46,7 +48,8 @@ final class ConcealingMappings {
                 if (fields.isEmpty()) {
                     row.skip(".*");
                 } else {
-                    hash(row, draft.addStage("hash").put("fields", fields), separator).put("onMissing", onMissing);
+                    hash(row, draft.addStage("hash").put("fields", fields), separator)
+                            .put("onMissing", onMissing);
                 }
             }
         }

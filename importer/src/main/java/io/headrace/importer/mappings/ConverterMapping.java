@@ -1,13 +1,12 @@
 package io.headrace.importer.mappings;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
 
 /** The Field Type Converter. Each of its rules has its own options, and a convert stage has one set. */
 final class ConverterMapping {
@@ -30,7 +29,8 @@ final class ConverterMapping {
         Map<String, String> types = new LinkedHashMap<>();
         for (Options rule : rules) {
             String type = rule.choice("targetType", "INTEGER");
-            List<String> subjects = isByType ? List.of(Expressions.lower(rule.choice("sourceType", "INTEGER"))) : rule.paths("fields");
+            List<String> subjects =
+                    isByType ? List.of(Expressions.lower(rule.choice("sourceType", "INTEGER"))) : rule.paths("fields");
             Map<String, Object> keys = keysOf(rule, type, draft);
             if (subjects.isEmpty()) {
                 continue;
@@ -46,18 +46,20 @@ final class ConverterMapping {
                 types.put(subject, Expressions.lower(type));
             }
         }
-        draft.note("Conversions are strict: a number with other text in it, or a date that does not exist, fails its record. A time without a zone is in UTC.");
+        draft.note(
+                "Conversions are strict: a number with other text in it, or a date that does not exist, fails its record. A time without a zone is in UTC.");
     }
 
     /** The options that are active for this type. */
     private static Map<String, Object> keysOf(Options rule, String type, Draft draft) {
         Map<String, Object> keys = new LinkedHashMap<>();
-int scale = rule.take("scale").asInt(-1);
+        int scale = rule.take("scale").asInt(-1);
         if (type.matches("DATE|TIME|DATETIME|STRING")) {
             String format = DATE_FORMATS.get(rule.choice("dateFormat", "YYYY_MM_DD"));
             putIfSet(keys, "dateFormat", format == null ? rule.text("otherDateFormat") : format);
             if (format == null && String.valueOf(keys.get("dateFormat")).matches(".*SSSS.*|[^yY]*")) {
-                draft.note("In a date format, S is a fraction of a second, and a missing year is the nearest year and not 1970.");
+                draft.note(
+                        "In a date format, S is a fraction of a second, and a missing year is the nearest year and not 1970.");
             }
         } else if (type.equals("ZONED_DATETIME")) {
             if (rule.choice("zonedDateTimeFormat", "").equals("OTHER")) {
@@ -68,8 +70,9 @@ int scale = rule.take("scale").asInt(-1);
         } else if (type.matches("BYTE|SHORT|INTEGER|LONG")) {
             keys.put("rounding", "down"); // StreamSets cuts a fraction off.
         } else if (type.equals("DECIMAL") && scale >= 0) {
-keys.put("scale", scale);
-            String rounding = rule.choice("decimalScaleRoundingStrategy", "ROUND_UNNECESSARY").replace("ROUND_", "");
+            keys.put("scale", scale);
+            String rounding = rule.choice("decimalScaleRoundingStrategy", "ROUND_UNNECESSARY")
+                    .replace("ROUND_", "");
             putIfSet(keys, "rounding", rounding.equals("UNNECESSARY") ? null : Expressions.lower(rounding));
         }
         String locale = rule.choice("dataLocale", "en,US").replaceAll(",+$", "").replace(',', '-');

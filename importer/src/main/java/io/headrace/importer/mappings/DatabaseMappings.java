@@ -1,16 +1,16 @@
 package io.headrace.importer.mappings;
 
-import java.util.ArrayList;
 import io.headrace.engine.value.FieldPath;
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Parameters;
+import io.headrace.importer.draft.Step;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Parameters;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
 
 /** The stages that write to a database or look rows up in one. */
 final class DatabaseMappings {
@@ -23,7 +23,8 @@ final class DatabaseMappings {
 
     static void producer(Options options, Draft draft) {
         Map<String, String> moves = new LinkedHashMap<>();
-        columns(options.rows("columnNames"), draft).forEach((column, field) -> moves.put(field, FieldPath.stepTo(column)));
+        columns(options.rows("columnNames"), draft)
+                .forEach((column, field) -> moves.put(field, FieldPath.stepTo(column)));
         moves.entrySet().removeIf(move -> move.getKey().equals(move.getValue()));
         if (!moves.isEmpty()) {
             draft.addStage("rename").put("fields", moves).put("overwrite", true);
@@ -35,7 +36,8 @@ final class DatabaseMappings {
         splitTableName(step);
         options.skip("rollbackOnError");
         noteUnsupportedOperations(options, draft);
-        draft.note("A field for which the table has no column fails its record. Add a keep stage, or set 'drift: true'.");
+        draft.note(
+                "A field for which the table has no column fails its record. Add a keep stage, or set 'drift: true'.");
     }
 
     static void tee(Options options, Draft draft) {
@@ -52,27 +54,37 @@ final class DatabaseMappings {
 
     static void executor(Options options, Draft draft) {
         connect(options, draft, draft.addTarget("sql"), true)
-                .put("statements", options.list("queries|query").stream().map(text -> draft.expression(tidy(text))).toList())
+                .put(
+                        "statements",
+                        options.list("queries|query").stream()
+                                .map(text -> draft.expression(tidy(text)))
+                                .toList())
                 .put("events", !draft.stage().eventLanes().isEmpty());
-        draft.note("A record's values never become SQL. In quotes they are bound, and elsewhere they must be names or numbers.");
+        draft.note(
+                "A record's values never become SQL. In quotes they are bound, and elsewhere they must be names or numbers.");
     }
 
     static void lookup(Options options, Draft draft) {
         List<String> keys = new ArrayList<>();
-        String query = BOUND_VALUE.matcher(draft.expression(tidy(options.choice("query", "")))).replaceAll(found -> {
-            if (!draft.needsRecord(found.group(2))) {
-                return Matcher.quoteReplacement(found.group());
-            }
-            if ((found.group(1) == null) != (found.group(3) == null)) {
-                draft.undecided("A record's value is part of a longer SQL string. Build the whole string in 'key'.");
-            }
-            keys.add(found.group(2));
-            return "?";
-        });
-        Step database = connect(options, draft, new Step(Step.Role.STAGE, "", null), false).put("query", query);
+        String query = BOUND_VALUE
+                .matcher(draft.expression(tidy(options.choice("query", ""))))
+                .replaceAll(found -> {
+                    if (!draft.needsRecord(found.group(2))) {
+                        return Matcher.quoteReplacement(found.group());
+                    }
+                    if ((found.group(1) == null) != (found.group(3) == null)) {
+                        draft.undecided(
+                                "A record's value is part of a longer SQL string. Build the whole string in 'key'.");
+                    }
+                    keys.add(found.group(2));
+                    return "?";
+                });
+        Step database = connect(options, draft, new Step(Step.Role.STAGE, "", null), false)
+                .put("query", query);
         boolean isCached = options.flag("cacheConfig.enabled", false);
         database.put("cacheFor", isCached ? null : "0s");
-        boolean mustFind = options.choice("missingValuesBehavior", "PASS_RECORD_ON").equals("SEND_TO_ERROR");
+        boolean mustFind =
+                options.choice("missingValuesBehavior", "PASS_RECORD_ON").equals("SEND_TO_ERROR");
         draft.addStage("lookup")
                 .put("key", keys)
                 .put("into", ROW)
@@ -82,13 +94,18 @@ final class DatabaseMappings {
             draft.addStage("remove").put("fields", List.of(ROW)).put("where", "${f:value() == null}");
         }
         Map<String, String> moves = new LinkedHashMap<>();
-        columns(options.rows("columnMappings"), draft).forEach((column, field) -> moves.put(ROW + FieldPath.stepTo(column), field));
+        columns(options.rows("columnMappings"), draft)
+                .forEach((column, field) -> moves.put(ROW + FieldPath.stepTo(column), field));
         if (!moves.isEmpty()) {
             draft.addStage("rename").put("fields", moves).put("overwrite", true);
         }
-        draft.addStage("rename").put("fields", Map.of(ROW, "/")).put("merge", true).put("overwrite", true);
+        draft.addStage("rename")
+                .put("fields", Map.of(ROW, "/"))
+                .put("merge", true)
+                .put("overwrite", true);
         options.choice("multipleValuesBehavior", "FIRST_ONLY", Map.of("FIRST_ONLY", true));
-        draft.note("A query that finds several rows fails the record. Add LIMIT 1 to take the first." + (isCached ? " An answer is reused for a minute, unless you set 'cacheFor'." : ""));
+        draft.note("A query that finds several rows fails the record. Add LIMIT 1 to take the first."
+                + (isCached ? " An answer is reused for a minute, unless you set 'cacheFor'." : ""));
     }
 
     static void noteUnsupportedOperations(Options options, Draft draft) {
@@ -103,7 +120,8 @@ final class DatabaseMappings {
         String resolved = draft.resolve(written);
         StringBuilder url = new StringBuilder(draft.constant(written));
         boolean hasQuery = resolved.contains("?");
-        for (Map.Entry<String, String> property : options.pairs("driverProperties", draft::constant).entrySet()) {
+        for (Map.Entry<String, String> property :
+                options.pairs("driverProperties", draft::constant).entrySet()) {
             url.append(resolved.matches("jdbc:(sqlserver|db2|h2):.*") ? ';' : hasQuery ? '&' : '?')
                     .append(property.getKey())
                     .append('=')
@@ -113,7 +131,8 @@ final class DatabaseMappings {
         step.put("url", url.toString());
         if (resolved.matches("jdbc:(?!postgresql|mysql|mariadb|sqlite)\\w+:.*")) {
             if (writes) {
-                draft.undecided("Headrace writes only to PostgreSQL, MySQL, MariaDB and SQLite. Use one of those, or the iceberg target.");
+                draft.undecided(
+                        "Headrace writes only to PostgreSQL, MySQL, MariaDB and SQLite. Use one of those, or the iceberg target.");
             } else {
                 draft.note("Put the database's JDBC driver in the folder 'drivers' beside 'bin'.");
             }

@@ -1,18 +1,19 @@
 package io.headrace.importer.mappings;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Parameters;
+import io.headrace.importer.draft.Step;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Parameters;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
 
 /** The origins that read a database. */
 final class DatabaseSourceMappings {
@@ -22,7 +23,8 @@ final class DatabaseSourceMappings {
 
     static void query(Options options, Draft draft) {
         Step step = DatabaseMappings.connect(options, draft, draft.addSource("jdbc-query"), false);
-        String query = DatabaseMappings.tidy(options.choice("query", "")).replaceAll("(?i)'?\\$\\{offset}'?", "\\${OFFSET}");
+        String query =
+                DatabaseMappings.tidy(options.choice("query", "")).replaceAll("(?i)'?\\$\\{offset}'?", "\\${OFFSET}");
         String filled = draft.verbatim(draft.resolve(query));
         if (!filled.equals(query)) {
             draft.note("A query is taken as it is written, so the values of its parameters were written into it.");
@@ -69,8 +71,10 @@ final class DatabaseSourceMappings {
         String host = options.text("hostname");
         DatabaseMappings.connect(options, draft, step, false);
         if (host != null) {
-            step.put("url", "jdbc:mysql://" + host + ":" + requireNonNullElse(options.text("port"), "3306") + "/"
-                    + (options.flag("useSsl", false) ? "?sslMode=trust" : ""));
+            step.put(
+                    "url",
+                    "jdbc:mysql://" + host + ":" + requireNonNullElse(options.text("port"), "3306") + "/"
+                            + (options.flag("useSsl", false) ? "?sslMode=trust" : ""));
         }
         List<String> included = tablePatterns(options.choice("includeTables", ""), draft);
         step.put("tables", included.isEmpty() ? List.of("*.*") : included)
@@ -83,19 +87,28 @@ final class DatabaseSourceMappings {
         fields.put("/Table", "${record:attribute('jdbc.tables')}");
         fields.put("/Timestamp", "${record:attribute('Q_H_TIMESTAMP')}");
         fields.put("/Offset", "${record:attribute('Q_H_STREAM_POSITION')}");
-        draft.addStage("rename").put("fields", Map.of("/", "/Data")).comment("These four stages give each change the layout that StreamSets gives it.");
-        draft.addStage("rename").put("when", "${" + OPERATION + " == 'DELETE'}").put("fields", Map.of("/Data", "/OldData"));
-        draft.addStage("expression").put("when", "${" + OPERATION + " == 'UPDATE'}").put("fields", Map.of("/OldData", "${record:before('/')}"));
+        draft.addStage("rename")
+                .put("fields", Map.of("/", "/Data"))
+                .comment("These four stages give each change the layout that StreamSets gives it.");
+        draft.addStage("rename")
+                .put("when", "${" + OPERATION + " == 'DELETE'}")
+                .put("fields", Map.of("/Data", "/OldData"));
+        draft.addStage("expression")
+                .put("when", "${" + OPERATION + " == 'UPDATE'}")
+                .put("fields", Map.of("/OldData", "${record:before('/')}"));
         draft.addStage("expression").put("fields", fields);
-        draft.note("Records have no BinLogFilename, BinLogPosition, ServerId, GTID or SeqNo, and Timestamp and Offset are text in Headrace's own form."
-                + " The jdbc and iceberg targets apply changes as the source gives them, so for those remove the stages that change the layout.");
+        draft.note(
+                "Records have no BinLogFilename, BinLogPosition, ServerId, GTID or SeqNo, and Timestamp and Offset are text in Headrace's own form."
+                        + " The jdbc and iceberg targets apply changes as the source gives them, so for those remove the stages that change the layout.");
     }
 
     static void postgres(Options options, Draft draft) {
         Step step = DatabaseMappings.connect(options, draft, draft.addSource("postgres-cdc"), false);
-        step.put("tables", options.rows("schemaTableConfigs").stream()
-                        .map(row -> tablePattern(row.choice("schema", "%"), row.choice("table", "%"), draft))
-                        .toList())
+        step.put(
+                        "tables",
+                        options.rows("schemaTableConfigs").stream()
+                                .map(row -> tablePattern(row.choice("schema", "%"), row.choice("table", "%"), draft))
+                                .toList())
                 .put("fullLoad", false);
         String sslMode = options.choice("sslMode", "DISABLED", Map.of("DISABLED", "", "REQUIRED", "sslmode=require"));
         if (sslMode != null && !sslMode.isEmpty()) {
@@ -107,9 +120,11 @@ final class DatabaseSourceMappings {
         if (!operations.isEmpty() && operations.size() < 3) {
             draft.undecided("The source captures every kind of change. Add a filter stage on Q_H_OPERATION.");
         }
-        options.skip("slot|removeSlotOnClose|start(Date|LSN)|dbTimeZone|minVersion|replicationType|decoderValue|changeTypes|unsupportedFieldOp|sendUnsupportedFields");
+        options.skip(
+                "slot|removeSlotOnClose|start(Date|LSN)|dbTimeZone|minVersion|replicationType|decoderValue|changeTypes|unsupportedFieldOp|sendUnsupportedFields");
         draft.note("The source makes a replication slot of its own, which lasts until you drop it.");
-        draft.undecided("The source gives a change record for each row, and not wal2json's record for each transaction. Remove the stages that take those records apart.");
+        draft.undecided(
+                "The source gives a change record for each row, and not wal2json's record for each transaction. Remove the stages that take those records apart.");
     }
 
     private static List<String> tablePatterns(String list, Draft draft) {
@@ -125,7 +140,8 @@ final class DatabaseSourceMappings {
                 .matcher((schema.isEmpty() ? table : schema + "." + table).replace('%', '*'))
                 .replaceAll(each -> Matcher.quoteReplacement(
                         draft.resolve(each.group()).matches("(?s).*%.*|")
-                                ? "${str:replace(" + each.group().substring(2, each.group().length() - 1) + ", '%', '*')}"
+                                ? "${str:replace("
+                                        + each.group().substring(2, each.group().length() - 1) + ", '%', '*')}"
                                 : each.group())));
     }
 }

@@ -1,11 +1,11 @@
 package io.headrace.importer.mappings;
 
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
 
 /** The Elasticsearch destination. */
 final class ElasticsearchMapping {
@@ -16,13 +16,19 @@ final class ElasticsearchMapping {
         boolean isSecured = options.flag("useSecurity", false);
         String scheme = isSecured && security.flag("enableSSL", false) ? "https://" : "http://";
         Step step = draft.addTarget("elasticsearch")
-                .put("url", urls(options, draft).stream()
-                        .map(url -> draft.constant(draft.resolve(url).contains("://") ? url : scheme + url))
-                        .toList())
+                .put(
+                        "url",
+                        urls(options, draft).stream()
+                                .map(url -> draft.constant(draft.resolve(url).contains("://") ? url : scheme + url))
+                                .toList())
                 .put("index", options.expression("indexTemplate"))
                 .put("documentId", options.expression("docIdTemplate"))
                 .put("routing", options.expression("routingTemplate"))
-                .put("defaultOperation", options.flag("upsert", false) ? "merge" : Expressions.lower(options.choice("defaultOperation", "INDEX")));
+                .put(
+                        "defaultOperation",
+                        options.flag("upsert", false)
+                                ? "merge"
+                                : Expressions.lower(options.choice("defaultOperation", "INDEX")));
         if (isSecured) {
             security.choice("securityMode", "BASIC", Map.of("BASIC", true));
             String user = security.choice("securityUser", "");
@@ -53,11 +59,15 @@ final class ElasticsearchMapping {
                 .map(url -> port.isEmpty() || draft.resolve(url).matches(".*:\\d+/?") ? url : url + ":" + port)
                 .toList();
         List<String> transportAddresses = options.list("uris");
-        options.skip("clusterName|configs|shieldTransportSsl" + (options.flag("useShield", false) ? "" : "|shieldUser")); // These belong to the transport protocol.
+        options.skip("clusterName|configs|shieldTransportSsl"
+                + (options.flag("useShield", false) ? "" : "|shieldUser")); // These belong to the transport protocol.
         if (!urls.isEmpty()) {
             return urls;
         }
-        draft.note("Headrace speaks HTTP and not the transport protocol, so 'url' has each node's usual HTTP port, 9200.");
-        return transportAddresses.stream().map(address -> address.replaceFirst("(:\\d+)?$", ":9200")).toList();
+        draft.note(
+                "Headrace speaks HTTP and not the transport protocol, so 'url' has each node's usual HTTP port, 9200.");
+        return transportAddresses.stream()
+                .map(address -> address.replaceFirst("(:\\d+)?$", ":9200"))
+                .toList();
     }
 }

@@ -1,6 +1,7 @@
 package io.headrace.importer.mappings;
 
 import java.util.Locale;
+
 /** Writes the expressions that a mapping needs and the pipeline does not have. */
 final class Expressions {
     private Expressions() {}

@@ -1,19 +1,20 @@
 package io.headrace.importer.mappings;
 
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Parameters;
+import io.headrace.importer.draft.Step;
+import io.headrace.importer.export.Pipeline;
 import java.util.List;
 import java.util.Map;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Parameters;
-import io.headrace.importer.export.Pipeline;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
 import java.util.regex.MatchResult;
 
 /** The stages that read and write local files. */
 final class FileMappings {
     private static final Map<String, String> AFTER = Map.of("NONE", "keep", "ARCHIVE", "archive", "DELETE", "delete");
-    private static final String FILES_DIFFER = "Headrace names each file after its flow, target and sequences. Unless the"
-            + " config says otherwise, it finishes a file at 256 MiB, at 15 minutes, or after 30 seconds without a record.";
+    private static final String FILES_DIFFER =
+            "Headrace names each file after its flow, target and sequences. Unless the"
+                    + " config says otherwise, it finishes a file at 256 MiB, at 15 minutes, or after 30 seconds without a record.";
 
     private FileMappings() {}
 
@@ -28,7 +29,8 @@ final class FileMappings {
         noteOrder(options.choice("useLastModified", "LEXICOGRAPHICAL"), draft);
         afterReading(options, step, "archiveDir");
         if (!options.choice("errorArchiveDir", "").isEmpty()) {
-            draft.note("A file that cannot be read is reported in the source's error stream, and is not moved to the error directory.");
+            draft.note(
+                    "A file that cannot be read is reported in the source's error stream, and is not moved to the error directory.");
         }
         ReadFormats.carry(options, draft, step);
     }
@@ -57,7 +59,6 @@ final class FileMappings {
         step.put("multiline", firstLine == null ? null : Map.of("start", firstLine));
         options.skip("archiveDir");
         ReadFormats.carry(options, draft, step);
-        
     }
 
     static void localFiles(Options options, Draft draft) {
@@ -65,9 +66,11 @@ final class FileMappings {
         String template = options.expression("dirPathTemplate");
         if (options.flag("dirPathTemplateInHeader", false)) {
             step.put("directoryInHeader", true);
-            draft.undecided("The target writes only below 'root'. Set it to a folder that holds every targetDirectory.");
+            draft.undecided(
+                    "The target writes only below 'root'. Set it to a folder that holds every targetDirectory.");
         } else if (template != null && !splitRoot(template, draft, step)) {
-            draft.undecided("The directory template starts with a value of the record. Set 'root' to the folder that holds every directory.");
+            draft.undecided(
+                    "The directory template starts with a value of the record. Set 'root' to the folder that holds every directory.");
         }
         options.choice("fileType", "TEXT", Map.of("TEXT", true, "WHOLE_FILE", true));
         String compression = options.choice("compression", "NONE", Map.of("NONE", "none", "GZIP", "gzip"));
@@ -103,10 +106,12 @@ final class FileMappings {
 
     static void wholeFileTransformer(Options options, Draft draft) {
         if (onlyConvertsToParquet(draft.pipeline())) {
-            draft.note("The records pass through the journal, so the Parquet files do not match the Avro files one for one. Each file's schema is inferred from its records.");
+            draft.note(
+                    "The records pass through the journal, so the Parquet files do not match the Avro files one for one. Each file's schema is inferred from its records.");
         } else {
             draft.addStage(null);
-            draft.undecided("Headrace moves records, not whole files. Read the files with 'format: avro', and write them with 'format: parquet'.");
+            draft.undecided(
+                    "Headrace moves records, not whole files. Read the files with 'format: avro', and write them with 'format: parquet'.");
         }
         options.skip("jobType|uniquePrefix|fileNameSuffix");
     }
@@ -114,7 +119,8 @@ final class FileMappings {
     /** Whether the pipeline reads whole Avro files, converts them and writes them, with no stage that sees a file. */
     static boolean onlyConvertsToParquet(Pipeline pipeline) {
         return pipeline.stages().size() == 3
-                && pipeline.stages().stream().anyMatch(stage -> stage.className().startsWith("WholeFileTransformer"));
+                && pipeline.stages().stream()
+                        .anyMatch(stage -> stage.className().startsWith("WholeFileTransformer"));
     }
 
     static void afterReading(Options options, Step step, String archiveSetting) {
@@ -148,7 +154,8 @@ final class FileMappings {
 
     /** Splits a template into the fixed root and the directory below it. Returns whether it has a fixed root. */
     static boolean splitRoot(String template, Draft draft, Step step) {
-        List<MatchResult> expressions = Parameters.EXPRESSION.matcher(template).results().toList();
+        List<MatchResult> expressions =
+                Parameters.EXPRESSION.matcher(template).results().toList();
         int variable = expressions.stream()
                 .filter(each -> draft.needsRecord(each.group()))
                 .mapToInt(MatchResult::start)
@@ -158,9 +165,12 @@ final class FileMappings {
             step.put("root", template);
             return true;
         }
-        String masked = Parameters.EXPRESSION.matcher(template).replaceAll(each -> "x".repeat(each.group().length()));
+        String masked = Parameters.EXPRESSION
+                .matcher(template)
+                .replaceAll(each -> "x".repeat(each.group().length()));
         int slash = masked.lastIndexOf('/', variable);
-        step.put("root", slash > 0 ? template.substring(0, slash) : null).put("directory", template.substring(slash + 1));
+        step.put("root", slash > 0 ? template.substring(0, slash) : null)
+                .put("directory", template.substring(slash + 1));
         return slash > 0;
     }
 }

@@ -1,13 +1,13 @@
 package io.headrace.importer.mappings;
 
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.stream.Stream;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
+import java.util.stream.Stream;
 
 /** The HTTP Client origin, processor and destination. */
 final class HttpClientMappings {
@@ -18,7 +18,8 @@ final class HttpClientMappings {
         request(options, draft, step, "GET", draft::constant);
         String mode = options.choice("httpMode", "STREAMING");
         String interval = options.duration("pollingInterval", "ms");
-        step.put("mode", mode.equals("STREAMING") ? "stream" : "poll").put("interval", mode.equals("POLLING") ? interval : null);
+        step.put("mode", mode.equals("STREAMING") ? "stream" : "poll")
+                .put("interval", mode.equals("POLLING") ? interval : null);
         if (mode.equals("BATCH")) {
             draft.note("The source polls every minute. Use 'headrace run --once' to fetch once and exit.");
         }
@@ -53,15 +54,22 @@ final class HttpClientMappings {
         request(options, draft, step, "POST", draft::expression);
         boolean isArray = options.choice("jsonMode", "MULTIPLE_OBJECTS").equals("ARRAY_OBJECTS");
         boolean isBatched = options.flag("singleRequestPerBatch", false);
-        WriteFormats.toMessages(options.choice("dataFormat", "JSON"), options, draft, step, Map.of("JSON", isBatched && !isArray ? "ndjson" : "json"));
+        WriteFormats.toMessages(
+                options.choice("dataFormat", "JSON"),
+                options,
+                draft,
+                step,
+                Map.of("JSON", isBatched && !isArray ? "ndjson" : "json"));
         if (isBatched) {
             step.put("batchSize", 1000);
         } else if (isArray) {
-            draft.undecided("A single record is sent as it is, and not inside an array. Set a 'batchSize' above 1 to send arrays.");
+            draft.undecided(
+                    "A single record is sent as it is, and not inside an array. Set a 'batchSize' above 1 to send arrays.");
         }
     }
 
-    private static void request(Options options, Draft draft, Step step, String usualMethod, UnaryOperator<String> carrier) {
+    private static void request(
+            Options options, Draft draft, Step step, String usualMethod, UnaryOperator<String> carrier) {
         String method = options.choice("httpMethod", usualMethod);
         Map<String, String> headers = options.pairs("headers", carrier);
         step.put("url", carrier.apply(options.choice("resourceUrl", "")));
@@ -74,7 +82,8 @@ final class HttpClientMappings {
         String contentType = options.choice("defaultRequestContentType", "application/json");
         if (!body.isEmpty() && !method.matches("GET|HEAD")) {
             step.put("body", carrier.apply(body));
-            if (!contentType.equals("application/json") && headers.keySet().stream().noneMatch("content-type"::equalsIgnoreCase)) {
+            if (!contentType.equals("application/json")
+                    && headers.keySet().stream().noneMatch("content-type"::equalsIgnoreCase)) {
                 headers.put("Content-Type", contentType);
             }
         }
@@ -97,7 +106,9 @@ final class HttpClientMappings {
     private static String action(Options row) {
         String action = row.choice("action", "RETRY");
         row.skip("maxNumRetries");
-        return row.flag("passRecord", false) ? "pass" : action.startsWith("RETRY") ? "retry" : action.equals("STAGE_ERROR") ? "stall" : "error";
+        return row.flag("passRecord", false)
+                ? "pass"
+                : action.startsWith("RETRY") ? "retry" : action.equals("STAGE_ERROR") ? "stall" : "error";
     }
 
     private static void paging(Options options, Draft draft, Step step) {
@@ -105,10 +116,13 @@ final class HttpClientMappings {
         if (mode.equals("LINK_HEADER")) {
             step.put("paging", Map.of("by", "link"));
         } else if (mode.equals("LINK_FIELD")) {
-            step.put("paging", new TreeMap<>(Map.of("by", "url", "field", draft.path(options.choice("nextPageFieldPath", "/")))));
+            step.put(
+                    "paging",
+                    new TreeMap<>(Map.of("by", "url", "field", draft.path(options.choice("nextPageFieldPath", "/")))));
             draft.note("Paging ends at a page whose link is missing or empty. The stop condition is not used.");
         } else if (!mode.equals("NONE")) {
-            draft.undecided("Take ${startAt} out of the URL, and add paging: {by: " + (mode.equals("BY_PAGE") ? "page" : "offset") + ", parameter: NAME}.");
+            draft.undecided("Take ${startAt} out of the URL, and add paging: {by: "
+                    + (mode.equals("BY_PAGE") ? "page" : "offset") + ", parameter: NAME}.");
         }
         if (mode.equals("NONE")) {
             options.skip(".*");

@@ -1,17 +1,17 @@
 package io.headrace.importer.mappings;
 
-import io.headrace.importer.export.ExportedStage;
-import com.fasterxml.jackson.databind.node.MissingNode;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
+import io.headrace.importer.export.ExportedStage;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import static java.util.Objects.requireNonNullElse;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
 
 /** The origins that listen for HTTP, and their responses. */
 final class HttpServerMappings {
@@ -23,8 +23,10 @@ final class HttpServerMappings {
         ReadFormats.carry(options, draft, body);
         body.keys().entrySet().removeIf(key -> {
             boolean isOption = !key.getKey().matches("stream|format");
-            if (isOption && !Set.<Object>of(",", false).contains(key.getValue()) || key.getKey().equals("header")) {
-                draft.undecided("A webhook has no reading option '" + key.getKey() + "'. Read the body as text, and add a parse stage.");
+            if (isOption && !Set.<Object>of(",", false).contains(key.getValue())
+                    || key.getKey().equals("header")) {
+                draft.undecided("A webhook has no reading option '" + key.getKey()
+                        + "'. Read the body as text, and add a parse stage.");
             }
             return isOption;
         });
@@ -38,15 +40,21 @@ final class HttpServerMappings {
         applicationIds(options, draft, step);
         ExportedStage errors = draft.pipeline().errorStage();
         if (errors != null && errors.isErrorResponse()) {
-            step.put("errorStatus", errors.settings().getOrDefault("statusCode", MissingNode.getInstance()).asInt(500));
+            step.put(
+                    "errorStatus",
+                    errors.settings()
+                            .getOrDefault("statusCode", MissingNode.getInstance())
+                            .asInt(500));
         }
         response.choice("dataFormat", "JSON", Map.of("JSON", true));
         response.skip("dataGeneratorFormatConfig\\..*");
         if (!options.choice("dataFormat", "JSON").equals("JSON")) {
-            draft.undecided("The source reads each body as its Content-Type says, with no reading options. Make sure that clients send that header.");
+            draft.undecided(
+                    "The source reads each body as its Content-Type says, with no reading options. Make sure that clients send that header.");
         }
         options.skip("dataFormatConfig\\..*");
-        draft.note("A request whose record fails is answered with the error's code and message, and not with the record.");
+        draft.note(
+                "A request whose record fails is answered with the error's code and message, and not with the record.");
     }
 
     static void response(Options options, Draft draft) {
@@ -55,7 +63,8 @@ final class HttpServerMappings {
         if (status != null && !status.equals(200L)) {
             attributes.put("responseStatusCode", status);
         }
-        options.pairs("headers", draft::constant).forEach((name, value) -> attributes.put("responseHeader_" + name, value));
+        options.pairs("headers", draft::constant)
+                .forEach((name, value) -> attributes.put("responseHeader_" + name, value));
         if (!attributes.isEmpty()) {
             draft.addStage("expression").put("attributes", attributes);
         }
@@ -63,14 +72,19 @@ final class HttpServerMappings {
     }
 
     private static Step listen(Options options, Draft draft, String type) {
-        draft.note("The source listens on 127.0.0.1 only. To take requests from other machines, change 'listen' and add tokens.");
+        draft.note(
+                "The source listens on 127.0.0.1 only. To take requests from other machines, change 'listen' and add tokens.");
         return draft.addSource(type).put("listen", "127.0.0.1:" + requireNonNullElse(options.positive("port"), 8000));
     }
 
     private static void applicationIds(Options options, Draft draft, Step step) {
         List<String> ids = new ArrayList<>(options.list("appId"));
         options.rows("appIds").forEach(row -> ids.addAll(row.list("credential|appId")));
-        step.put("applicationIds", ids.stream().map(id -> draft.secret("application id", id)).toList())
+        step.put(
+                        "applicationIds",
+                        ids.stream()
+                                .map(id -> draft.secret("application id", id))
+                                .toList())
                 .put("applicationIdInQuery", options.flag("appIdViaQueryParamAllowed", false) ? true : null);
     }
 }

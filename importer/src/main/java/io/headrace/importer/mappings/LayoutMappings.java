@@ -1,11 +1,11 @@
 package io.headrace.importer.mappings;
 
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
 
 /** The stages that move, remove and regroup fields. */
 final class LayoutMappings {
@@ -22,13 +22,17 @@ final class LayoutMappings {
         if (operation.equals("KEEP")) {
             draft.addStage("keep").put("fields", options.paths("fields"));
         } else if (operation.equals("REMOVE")) {
-            FieldChoice.group(options.list("fields"), draft).forEach(choice -> choice.applyTo(draft.addStage("remove")));
+            FieldChoice.group(options.list("fields"), draft)
+                    .forEach(choice -> choice.applyTo(draft.addStage("remove")));
         } else {
             draft.addStage("remove")
                     .put("fields", options.paths("fields"))
-                    .put("where", REMOVED_VALUES.getOrDefault(
-                            operation,
-                            "${f:type() == 'STRING' && f:value() == " + Expressions.quote(draft.verbatim(draft.resolve(constant))) + "}"));
+                    .put(
+                            "where",
+                            REMOVED_VALUES.getOrDefault(
+                                    operation,
+                                    "${f:type() == 'STRING' && f:value() == "
+                                            + Expressions.quote(draft.verbatim(draft.resolve(constant))) + "}"));
         }
     }
 
@@ -51,11 +55,14 @@ final class LayoutMappings {
         draft.addStage("rename")
                 .put("fields", paths)
                 .put("matching", patterns)
-                .put("overwrite", options.choice("existingToFieldHandling", existing, Map.of("TO_ERROR", false, "REPLACE", true)))
+                .put(
+                        "overwrite",
+                        options.choice("existingToFieldHandling", existing, Map.of("TO_ERROR", false, "REPLACE", true)))
                 .put("onMissing", onMissing(options, "nonExistingFromFieldHandling|onStagePreConditionFailure"));
         options.skip("multipleFromFieldsMatching");
         if (!patterns.isEmpty() && paths.size() + patterns.size() > 1) {
-            draft.note("The plain paths are renamed first. A field that two of the regular expressions match fails its record.");
+            draft.note(
+                    "The plain paths are renamed first. A field that two of the regular expressions match fails its record.");
         }
     }
 
@@ -69,7 +76,9 @@ final class LayoutMappings {
 
     static void merger(Options options, Draft draft) {
         Map<String, String> paths = new LinkedHashMap<>();
-        options.rows("mergeMapping").forEach(row -> paths.put(draft.path(row.choice("fromField", "")), draft.path(row.choice("toField", ""))));
+        options.rows("mergeMapping")
+                .forEach(row ->
+                        paths.put(draft.path(row.choice("fromField", "")), draft.path(row.choice("toField", ""))));
         draft.addStage("rename")
                 .put("fields", paths)
                 .put("merge", true)
@@ -82,7 +91,9 @@ final class LayoutMappings {
         boolean isWhole = options.choice("flattenType", "ENTIRE_RECORD").equals("ENTIRE_RECORD");
         boolean isInPlace = options.flag("flattenInPlace", true) || isWhole;
         String into = isInPlace ? null : options.path("flattenTargetField");
-        Boolean overwrites = isInPlace ? null : options.choice("collisionFieldAction", "TO_ERROR", Map.of("TO_ERROR", false, "OVERRIDE", true));
+        Boolean overwrites = isInPlace
+                ? null
+                : options.choice("collisionFieldAction", "TO_ERROR", Map.of("TO_ERROR", false, "OVERRIDE", true));
         boolean keepsOriginal = !options.flag("removeFlattenedField", true) && !isInPlace;
         for (String field : isWhole ? List.of("/") : options.paths("fields")) {
             draft.addStage("flatten")
@@ -108,7 +119,11 @@ final class LayoutMappings {
             step.put("keepParent", true)
                     .put("into", isMoved ? into : null)
                     .put("keepList", isMoved && !options.flag("replaceListField", false))
-                    .put("nameInto", options.flag("saveOriginalFieldName", false) ? options.path("originalFieldNamePath") : null);
+                    .put(
+                            "nameInto",
+                            options.flag("saveOriginalFieldName", false)
+                                    ? options.path("originalFieldNamePath")
+                                    : null);
         }
         options.skip("newPath|replaceListField|originalFieldNamePath");
         if (step.keys().containsKey("nameInto")) {
@@ -123,8 +138,11 @@ final class LayoutMappings {
         String fallback = options.choice("defaultValue", "");
         String type = options.choice("dataType", "STRING");
         if (options.choice("missingFieldAction", "TO_ERROR").equals("USE_DEFAULT")) {
-            boolean isLiteral = fallback.matches("-?\\d+(\\.\\d+)?|true|false") && type.matches("INTEGER|LONG|DOUBLE|BOOLEAN");
-            step.put("defaultValue", fallback.isEmpty() ? "${null}" : isLiteral ? "${" + fallback + "}" : draft.constant(fallback));
+            boolean isLiteral =
+                    fallback.matches("-?\\d+(\\.\\d+)?|true|false") && type.matches("INTEGER|LONG|DOUBLE|BOOLEAN");
+            step.put(
+                    "defaultValue",
+                    fallback.isEmpty() ? "${null}" : isLiteral ? "${" + fallback + "}" : draft.constant(fallback));
             if (!fallback.isEmpty() && !isLiteral && !type.equals("STRING")) {
                 draft.undecided("The default value is text here, and not a " + type + ". Add a convert stage.");
             }
@@ -142,7 +160,9 @@ final class LayoutMappings {
                 .put("into", options.paths("fieldPathsForSplits"))
                 .put("rest", options.choice("tooManySplitsAction", "").equals("TO_LIST") ? rest : null)
                 .put("onTooFew", onMissing(options, "onStagePreConditionFailure"))
-                .put("keepOriginal", options.choice("originalFieldAction", "REMOVE").equals("KEEP"));
+                .put(
+                        "keepOriginal",
+                        options.choice("originalFieldAction", "REMOVE").equals("KEEP"));
     }
 
     static String onMissing(Options options, String names) {

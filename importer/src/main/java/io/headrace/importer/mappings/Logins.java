@@ -3,7 +3,6 @@ package io.headrace.importer.mappings;
 import io.headrace.importer.draft.Draft;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.headrace.importer.draft.Draft;
 
 /** Carries over a login that StreamSets keeps in one setting. */
 final class Logins {

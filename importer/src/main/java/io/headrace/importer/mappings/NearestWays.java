@@ -1,11 +1,10 @@
 package io.headrace.importer.mappings;
 
-import io.headrace.importer.draft.Draft;
-import java.util.stream.Collectors;
-import io.headrace.importer.export.ExportedStage;
-import java.util.List;
 import io.headrace.engine.Names;
 import io.headrace.importer.draft.Draft;
+import io.headrace.importer.export.ExportedStage;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** What to use in place of the stages that the importer does not translate. */
 final class NearestWays {
@@ -13,14 +12,24 @@ final class NearestWays {
 
     /** The first match counts. */
     private static final List<Way> WAYS = List.of(
-            new Way(".*(DOrigin|DTransform|DDestination)|SCDProcessor", "It belongs to StreamSets Transformer, which runs on Spark. Land the data with the iceberg target, and process it there."),
-            new Way("(Snowflake|Databricks|BigQuery|AzureDataWarehouse|AzureSynapse|Kudu).*Target", "Write to Iceberg tables with the iceberg target, and read those from the warehouse."),
+            new Way(
+                    ".*(DOrigin|DTransform|DDestination)|SCDProcessor",
+                    "It belongs to StreamSets Transformer, which runs on Spark. Land the data with the iceberg target, and process it there."),
+            new Way(
+                    "(Snowflake|Databricks|BigQuery|AzureDataWarehouse|AzureSynapse|Kudu).*Target",
+                    "Write to Iceberg tables with the iceberg target, and read those from the warehouse."),
             new Way("Hive.*", "The iceberg target creates tables and follows schema drift by itself."),
             new Way("(Hdfs|ClusterHdfs|MapRFS).*Source", "Mount the file system, and use the directory source."),
-            new Way("(Hdfs|MapRFS).*Target", "Mount the file system and use the files target, or use the s3 or azure-blob target."),
+            new Way(
+                    "(Hdfs|MapRFS).*Target",
+                    "Mount the file system and use the files target, or use the s3 or azure-blob target."),
             new Way("(DataLake|AzureBlob).*", "Use azure-blob, which logs in with a connection string."),
-            new Way("(Oracle|SQLServer|MongoDB).*Source", "Send Debezium's messages to a kafka or http source with 'envelope: debezium'."),
-            new Way("Force.*Source", "Send change events to an http source with 'envelope: salesforce', or poll with the http-client source."),
+            new Way(
+                    "(Oracle|SQLServer|MongoDB).*Source",
+                    "Send Debezium's messages to a kafka or http source with 'envelope: debezium'."),
+            new Way(
+                    "Force.*Source",
+                    "Send change events to an http source with 'envelope: salesforce', or poll with the http-client source."),
             new Way("Force.*", "Call Salesforce's REST API with http-client."),
             new Way("Mqtt.*Source", "Write an mqtt source by hand."),
             new Way("Sqs.*", "Write an sqs source by hand."),
@@ -32,10 +41,14 @@ final class NearestWays {
             new Way("RemoteDownload.*", "Write an sftp or ftp source by hand."),
             new Way("(TCP|UDP|MultithreadedUDP).*Source", "Write a tcp or syslog source by hand."),
             new Way("Aggregation.*", "Write an aggregate stage by hand."),
-            new Way("(Postgres|Jdbc)Metadata.*", "Write a postgres-metadata stage by hand, or give the jdbc target 'drift: true'."),
+            new Way(
+                    "(Postgres|Jdbc)Metadata.*",
+                    "Write a postgres-metadata stage by hand, or give the jdbc target 'drift: true'."),
             new Way("FieldValueReplacer.*", "Write a map stage by hand."),
             new Way(".*Lookup.*", "Use the lookup stage with a stream, a file or a database."),
-            new Way("(TensorFlow|MLeap|DatabricksML|PMML).*", "Serve the model over HTTP, and call it with the http-client stage."),
+            new Way(
+                    "(TensorFlow|MLeap|DatabricksML|PMML).*",
+                    "Serve the model over HTTP, and call it with the http-client stage."),
             new Way(".*(Source|Origin)", "Use a script source, or send the records to an http source."),
             new Way(".*(Target|Executor)", "Use the http-client target or a script stage, or write a plugin."),
             new Way(".*", "Use a script stage, or write a plugin."));

@@ -1,15 +1,16 @@
 package io.headrace.importer.mappings;
 
+import static java.util.Objects.requireNonNull;
+
+import io.headrace.engine.Names;
 import io.headrace.engine.value.FieldPath;
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
 import java.util.List;
 import java.util.Map;
-import io.headrace.engine.Names;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
+import org.jspecify.annotations.Nullable;
 
 /** Carries over the data format of an origin or a parser. */
 final class ReadFormats {
@@ -18,11 +19,16 @@ final class ReadFormats {
             "TEXT", "text\\w+|useCustomDelimiter|customDelimiter|includeCustomDelimiterInTheText",
             "JSON", "json\\w+",
             "DELIMITED", "csv\\w+|multiCharacter\\w+|parseNull|nullConstant",
-            "XML", "xml\\w+|preserveRootElement|includeFieldXpathAttributes|xPathNamespaceContext|outputFieldAttributes",
-            "LOG", "log(Mode|Max\\w+|4j\\w+)|retainOriginalLine|customLogFormat|regex|fieldPathsToGroupName|grok\\w+|onParseError|maxStackTraceLines|enableLog4j\\w+",
-            "AVRO", "avro(Schema\\w*|Compression|SkipUnionIndex)|schema(InMessage|Registry\\w+|LookupMode|Id)|subject\\w*|registerSchema|includeSchema|basicAuth(UserInfo\\w*)?",
-            "WHOLE_FILE", "wholeFile\\w+|verifyChecksum|fileNameEL|includeChecksumInTheEvents|checksumAlgorithm|permissionEL",
-            "", "proto\\w+File|messageType|isDelimited|binary\\w+|datagramMode|typesDbPath|convertTime|excludeInterval|authFilePath|netflow\\w+|\\w*[tT]emplateCache\\w+|excel\\w+|parquet\\w+");
+            "XML",
+                    "xml\\w+|preserveRootElement|includeFieldXpathAttributes|xPathNamespaceContext|outputFieldAttributes",
+            "LOG",
+                    "log(Mode|Max\\w+|4j\\w+)|retainOriginalLine|customLogFormat|regex|fieldPathsToGroupName|grok\\w+|onParseError|maxStackTraceLines|enableLog4j\\w+",
+            "AVRO",
+                    "avro(Schema\\w*|Compression|SkipUnionIndex)|schema(InMessage|Registry\\w+|LookupMode|Id)|subject\\w*|registerSchema|includeSchema|basicAuth(UserInfo\\w*)?",
+            "WHOLE_FILE",
+                    "wholeFile\\w+|verifyChecksum|fileNameEL|includeChecksumInTheEvents|checksumAlgorithm|permissionEL",
+            "",
+                    "proto\\w+File|messageType|isDelimited|binary\\w+|datagramMode|typesDbPath|convertTime|excludeInterval|authFilePath|netflow\\w+|\\w*[tT]emplateCache\\w+|excel\\w+|parquet\\w+");
 
     private static final Map<String, String> DELIMITERS =
             Map.of("CSV", ",", "RFC4180", ",", "EXCEL", ",", "POSTGRES_CSV", ",", "TDF", "\t");
@@ -90,7 +96,8 @@ final class ReadFormats {
             draft.lacks("csvCustomQuote", "");
         }
         if (!escape.equals("\"")) {
-            draft.note("A quote inside a cell is written twice, as in RFC 4180. The escape character is ordinary text.");
+            draft.note(
+                    "A quote inside a cell is written twice, as in RFC 4180. The escape character is ordinary text.");
         }
         return custom;
     }
@@ -111,7 +118,9 @@ final class ReadFormats {
         options.skip("csvUnivocity\\w+|csvExtraColumnPrefix|csvCommentMarker|csvIgnoreEmptyLines");
         String header = options.choice("csvHeader", "NO_HEADER");
         int skipped = options.take("csvSkipStartLines").asInt() + (header.equals("IGNORE_HEADER") ? 1 : 0);
-        step.put("format", "csv").put("delimiter", delimiter(options, draft)).put("skipLines", skipped > 0 ? skipped : null);
+        step.put("format", "csv")
+                .put("delimiter", delimiter(options, draft))
+                .put("skipLines", skipped > 0 ? skipped : null);
         if (!header.equals("WITH_HEADER")) {
             step.put("header", false);
             // Headrace names such columns column1, column2 and so on. StreamSets names them 0, 1 and so on.
@@ -131,7 +140,9 @@ final class ReadFormats {
 
     private static void xml(Options options, Draft draft, Step step) {
         String element = options.text("xmlRecordElement");
-        step.put("format", "xml").put("recordElement", element).put("xpaths", options.flag("includeFieldXpathAttributes", false));
+        step.put("format", "xml")
+                .put("recordElement", element)
+                .put("xpaths", options.flag("includeFieldXpathAttributes", false));
         if (element != null && element.matches(".*(\\[|\\*|//).*")) {
             draft.undecided("recordElement takes a name or a path of names, and no other XPath. Add a filter stage.");
         }
@@ -143,8 +154,10 @@ final class ReadFormats {
                     + " give. Add a rename stage with fields: {/: /NAME}.");
         } else {
             String name = element.replaceFirst(".*/", "");
-            draft.addStage("rename").put("fields", Map.of(step.keys().getOrDefault("into", "/"), below(step, FieldPath.stepTo(name))));
-            draft.note("The record is put under " + Names.quote(name) + ", without any namespace prefix that the element has in the document.");
+            draft.addStage("rename")
+                    .put("fields", Map.of(step.keys().getOrDefault("into", "/"), below(step, FieldPath.stepTo(name))));
+            draft.note("The record is put under " + Names.quote(name)
+                    + ", without any namespace prefix that the element has in the document.");
         }
     }
 
@@ -168,7 +181,8 @@ final class ReadFormats {
             step.put("format", "avro");
         } else {
             options.skip(requireNonNull(SETTINGS.get("WHOLE_FILE")));
-            draft.undecided("Headrace does not read the data format " + format + ". See docs/reference/formats.md for those that it reads.");
+            draft.undecided("Headrace does not read the data format " + format
+                    + ". See docs/reference/formats.md for those that it reads.");
         }
     }
 

@@ -1,11 +1,11 @@
 package io.headrace.importer.mappings;
 
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
 
 /** The stages that choose where records go, or that end their way. */
 final class RoutingMappings {
@@ -42,7 +42,9 @@ final class RoutingMappings {
         }
         String unrouted = draft.newLane("unrouted");
         draft.addStage("route").put("lanes", lanes).put("otherwise", unrouted);
-        draft.addStage("fail").put("lane", unrouted).put("message", "No route takes ${record:attribute('method')} ${record:attribute('path')}.");
+        draft.addStage("fail")
+                .put("lane", unrouted)
+                .put("message", "No route takes ${record:attribute('method')} ${record:attribute('path')}.");
     }
 
     static void deduplicator(Options options, Draft draft) {
@@ -50,15 +52,21 @@ final class RoutingMappings {
         boolean comparesAll = options.choice("compareFields", "ALL_FIELDS").equals("ALL_FIELDS");
         String within = options.duration("timeWindowSecs", "s");
         Step step = draft.addStage("dedupe")
-                .put("key", comparesAll
-                        ? List.of("${json:encode(record:value('/'))}")
-                        : fields.stream().map(path -> "${" + Expressions.valueOf(path) + "}").toList())
+                .put(
+                        "key",
+                        comparesAll
+                                ? List.of("${json:encode(record:value('/'))}")
+                                : fields.stream()
+                                        .map(path -> "${" + Expressions.valueOf(path) + "}")
+                                        .toList())
                 .put("within", within);
         options.skip("recordCountWindow");
         if (within == null) {
-            draft.undecided("Headrace remembers a key for a time, and not for a number of records. Set 'within', such as 1d.");
+            draft.undecided(
+                    "Headrace remembers a key for a time, and not for a number of records. Set 'within', such as 1d.");
         } else {
-            draft.note("Every key is remembered for the whole time, also across restarts, however many records arrive.");
+            draft.note(
+                    "Every key is remembered for the whole time, also across restarts, however many records arrive.");
         }
         List<String> outputs = draft.stage().outputLanes();
         if (outputs.size() > 1 && !draft.pipeline().readersOf(outputs.get(1)).isEmpty()) {
@@ -79,8 +87,10 @@ final class RoutingMappings {
     static void finisher(Options options, Draft draft) {
         draft.addTarget("finish");
         if (options.flag("resetOffset", false)) {
-            draft.undecided("A source never forgets its offset. To read everything in each run, give each run a new folder with --data.");
+            draft.undecided(
+                    "A source never forgets its offset. To read everything in each run, give each run a new folder with --data.");
         }
-        draft.note("The finish target ends the whole server, with all its flows, once they have delivered what the journal holds.");
+        draft.note(
+                "The finish target ends the whole server, with all its flows, once they have delivered what the journal holds.");
     }
 }

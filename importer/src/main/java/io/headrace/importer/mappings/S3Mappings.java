@@ -1,10 +1,11 @@
 package io.headrace.importer.mappings;
 
-import java.util.Map;
 import static java.util.Objects.requireNonNullElse;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
+
 import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
+import java.util.Map;
 
 /** The Amazon S3 origin and destination. */
 final class S3Mappings {
@@ -54,7 +55,8 @@ final class S3Mappings {
                 step.put("endpoint", endpoint.matches(".*://.*|\\$\\{.*") ? endpoint : "https://" + endpoint);
             }
         }
-        Boolean hasKeys = options.choice("credentialMode", "WITH_CREDENTIALS", Map.of("WITH_CREDENTIALS", true, "WITH_IAM_ROLES", false));
+        Boolean hasKeys = options.choice(
+                "credentialMode", "WITH_CREDENTIALS", Map.of("WITH_CREDENTIALS", true, "WITH_IAM_ROLES", false));
         if (Boolean.TRUE.equals(hasKeys)) {
             step.put("accessKey", options.secret("awsAccessKeyId|accessKeyId"))
                     .put("secretKey", options.secret("awsSecretAccessKey|secretAccessKey"));

@@ -1,10 +1,10 @@
 package io.headrace.importer.mappings;
 
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
 import java.util.Map;
 import java.util.regex.Pattern;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
 
 /** The script origins and evaluators. */
 final class ScriptMappings {
@@ -32,12 +32,18 @@ final class ScriptMappings {
         boolean isBatch = options.choice("processingMode", "BATCH").equals("BATCH");
         draft.addStage(language(draft))
                 .put("mode", isBatch ? "batch" : "record")
-                .put("params", params(options.pairs("userParams", draft::constant), script + "\n" + init + "\n" + destroy, draft))
+                .put(
+                        "params",
+                        params(
+                                options.pairs("userParams", draft::constant),
+                                script + "\n" + init + "\n" + destroy,
+                                draft))
                 .put("init", code(init).isBlank() ? null : draft.script(init))
                 .put("script", draft.script(script))
                 .put("destroy", code(destroy).isBlank() ? null : draft.script(destroy));
         if (isBatch && USES_BATCH.matcher(code(script)).find()) {
-            draft.undecided("The script seems to relate the records of a batch to each other, and here each batch has one record. Keep what it needs from earlier records in sdc.state.");
+            draft.undecided(
+                    "The script seems to relate the records of a batch to each other, and here each batch has one record. Keep what it needs from earlier records in sdc.state.");
         } else if (isBatch) {
             draft.note("Each batch of a script has one record. Only sdc.state lasts from one record to the next.");
         }

@@ -1,19 +1,31 @@
 package io.headrace.importer.mappings;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.headrace.engine.Names;
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.headrace.engine.Names;
 import java.util.Set;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
 
 /** The origins that make data for trying a pipeline out. */
 final class TestDataMappings {
     private static final Set<String> KINDS = Set.of(
-            "STRING", "INTEGER", "LONG", "FLOAT", "DOUBLE", "DECIMAL", "BOOLEAN", "DATE", "TIME", "DATETIME", "ZONED_DATETIME", "BYTE_ARRAY");
+            "STRING",
+            "INTEGER",
+            "LONG",
+            "FLOAT",
+            "DOUBLE",
+            "DECIMAL",
+            "BOOLEAN",
+            "DATE",
+            "TIME",
+            "DATETIME",
+            "ZONED_DATETIME",
+            "BYTE_ARRAY");
 
     private TestDataMappings() {}
 
@@ -38,9 +50,14 @@ final class TestDataMappings {
             }
             row.skip("precision|scale");
             if (!KINDS.contains(type) && !type.equals("LONG_SEQUENCE")) {
-                draft.undecided("The generator makes no " + type + " values for " + Names.quote(name) + ". Use strings, or a script source.");
+                draft.undecided("The generator makes no " + type + " values for " + Names.quote(name)
+                        + ". Use strings, or a script source.");
             }
-            fields.put(name, type.equals("LONG_SEQUENCE") ? "sequence" : KINDS.contains(type) ? Expressions.lower(type) : "string");
+            fields.put(
+                    name,
+                    type.equals("LONG_SEQUENCE")
+                            ? "sequence"
+                            : KINDS.contains(type) ? Expressions.lower(type) : "string");
         }
         draft.addSource("generator")
                 .put("fields", fields)
@@ -50,7 +67,8 @@ final class TestDataMappings {
                 .put("interval", requireNonNullElse(options.duration("delay", "ms"), "1ms"));
         options.skip("rootFieldType|eventName");
         if (!draft.stage().eventLanes().isEmpty()) {
-            draft.undecided("The generator makes no event for each record. Let the steps that take its events read its stream.");
+            draft.undecided(
+                    "The generator makes no event for each record. Let the steps that take its events read its stream.");
         }
     }
 

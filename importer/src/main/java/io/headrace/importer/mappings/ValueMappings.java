@@ -1,17 +1,17 @@
 package io.headrace.importer.mappings;
 
-import io.headrace.kit.expression.Subject;
+import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Secrets;
+import io.headrace.importer.draft.Step;
+import io.headrace.kit.expression.Subject;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import static java.util.Objects.requireNonNullElse;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
-import io.headrace.importer.draft.Draft;
-import io.headrace.importer.draft.Secrets;
 
 /** The stages that compute the values of fields. */
 final class ValueMappings {
@@ -51,7 +51,11 @@ final class ValueMappings {
                     fields = new LinkedHashMap<>();
                     attributes = new LinkedHashMap<>();
                 }
-                attributes.put(name, Secrets.isSecretName(name) && !value.contains("record:") ? draft.secret(name, value) : draft.expression(value));
+                attributes.put(
+                        name,
+                        Secrets.isSecretName(name) && !value.contains("record:")
+                                ? draft.secret(name, value)
+                                : draft.expression(value));
             }
         }
         Map<String, Map<String, String>> fieldAttributes = new LinkedHashMap<>();
@@ -60,11 +64,16 @@ final class ValueMappings {
             String name = row.text("attributeToSet");
             String value = row.choice("fieldAttributeExpression", "");
             if (path != null && name != null) {
-                fieldAttributes.computeIfAbsent(path, unused -> new LinkedHashMap<>()).put(name, draft.expression(value));
+                fieldAttributes
+                        .computeIfAbsent(path, unused -> new LinkedHashMap<>())
+                        .put(name, draft.expression(value));
             }
         }
         if (!fields.isEmpty() || !attributes.isEmpty() || !fieldAttributes.isEmpty()) {
-            draft.addStage("expression").put("fields", fields).put("attributes", attributes).put("fieldAttributes", fieldAttributes);
+            draft.addStage("expression")
+                    .put("fields", fields)
+                    .put("attributes", attributes)
+                    .put("fieldAttributes", fieldAttributes);
         } else if (draft.steps().isEmpty()) {
             draft.note("The stage changes nothing, so it was left out.");
         }
@@ -72,7 +81,10 @@ final class ValueMappings {
 
     static void mapper(Options options, Draft draft) {
         String key = requireNonNullElse(
-                options.choice("operateOn", "FIELD_VALUES", Map.of("FIELD_VALUES", "value", "FIELD_NAMES", "name", "FIELD_PATHS", "path")),
+                options.choice(
+                        "operateOn",
+                        "FIELD_VALUES",
+                        Map.of("FIELD_VALUES", "value", "FIELD_NAMES", "name", "FIELD_PATHS", "path")),
                 "value");
         String where = options.choice("conditionalExpression", "").strip();
         Step step = draft.addStage("map")
@@ -93,12 +105,15 @@ final class ValueMappings {
     }
 
     static void replacer(Options options, Draft draft) {
-        String onMissing = options.choice("onStagePreConditionFailure", "CONTINUE").equals("CONTINUE") ? "pass" : "error";
+        String onMissing =
+                options.choice("onStagePreConditionFailure", "CONTINUE").equals("CONTINUE") ? "pass" : "error";
         for (Options rule : options.rows("rules")) {
             String replacement = rule.choice("replacement", "");
             String value = rule.flag("setToNull", false) ? "${null}" : draft.expression(replacement, Subject.FIELD);
             FieldChoice.group(rule.list("fields"), draft)
-                    .forEach(choice -> choice.applyTo(draft.addStage("map")).put("value", value).put("onMissing", onMissing));
+                    .forEach(choice -> choice.applyTo(draft.addStage("map"))
+                            .put("value", value)
+                            .put("onMissing", onMissing));
         }
     }
 
@@ -110,17 +125,23 @@ final class ValueMappings {
         if (multiple.equals("ALL_AS_LIST")) {
             step.put("multiple", "list");
         } else if (!multiple.equals("SPLIT_INTO_MULTIPLE_RECORDS")) {
-            draft.note("A field that holds several records, such as a JSON array, gives a record for each. Set 'multiple: list' to get one list.");
+            draft.note(
+                    "A field that holds several records, such as a JSON array, gives a record for each. Set 'multiple: list' to get one list.");
         }
-        String ownFormat = draft.stage().className().replace("ParserDProcessor", "").toUpperCase(Locale.ROOT);
+        String ownFormat =
+                draft.stage().className().replace("ParserDProcessor", "").toUpperCase(Locale.ROOT);
         ReadFormats.carry(options.choice("dataFormat", ownFormat), options, draft, step);
     }
 
     static void jsonGenerator(Options options, Draft draft) {
         draft.addStage("expression")
-                .put("fields", Map.of(
-                        draft.path(options.choice("outputFieldPath", "/")),
-                        "${json:encode(" + Expressions.valueOf(draft.path(options.choice("fieldPathToSerialize", "/"))) + ")}"));
+                .put(
+                        "fields",
+                        Map.of(
+                                draft.path(options.choice("outputFieldPath", "/")),
+                                "${json:encode("
+                                        + Expressions.valueOf(draft.path(options.choice("fieldPathToSerialize", "/")))
+                                        + ")}"));
     }
 
     static void schemaGenerator(Options options, Draft draft) {
@@ -153,7 +174,11 @@ final class ValueMappings {
                     .computeIfAbsent(draft.path(row.choice("inputFieldName", "")), unused -> new LinkedHashMap<>())
                     .put(
                             draft.path(row.choice("outputFieldName", "")),
-                            "${" + Expressions.valueOf(PLACE + requireNonNullElse(row.choice("targetType", "COUNTRY_NAME", PLACE_MEMBERS), "")) + "}");
+                            "${"
+                                    + Expressions.valueOf(PLACE
+                                            + requireNonNullElse(
+                                                    row.choice("targetType", "COUNTRY_NAME", PLACE_MEMBERS), ""))
+                                    + "}");
         }
         wantedByAddress.forEach((address, wanted) -> {
             draft.addStage("geoip")
@@ -164,6 +189,7 @@ final class ValueMappings {
             draft.addStage("remove").put("fields", List.of(PLACE));
         });
         options.skip("missingAddressAction|geoIP2DBType");
-        draft.note("An address that the database lacks gives null fields, and is no error. A relative path of the database starts at the config's folder.");
+        draft.note(
+                "An address that the database lacks gives null fields, and is no error. A relative path of the database starts at the config's folder.");
     }
 }

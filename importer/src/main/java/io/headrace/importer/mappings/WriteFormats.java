@@ -1,11 +1,11 @@
 package io.headrace.importer.mappings;
 
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.TreeSet;
-import io.headrace.importer.draft.Step;
-import io.headrace.importer.draft.Options;
 import io.headrace.importer.draft.Draft;
+import io.headrace.importer.draft.Options;
+import io.headrace.importer.draft.Step;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Carries over the data format of a destination. */
 final class WriteFormats {
@@ -43,7 +43,8 @@ final class WriteFormats {
 
     private static void noteTimes(String format, Draft draft) {
         if (format.matches("JSON|DELIMITED|TEXT")) {
-            draft.note("A date or time is written as ISO 8601 text. To write milliseconds since 1970, convert it to a long first.");
+            draft.note(
+                    "A date or time is written as ISO 8601 text. To write milliseconds since 1970, convert it to a long first.");
         }
     }
 
@@ -72,7 +73,12 @@ final class WriteFormats {
         step.put("format", "avro")
                 .put("schema", origin.equals("INLINE") ? draft.constant(schema) : null)
                 .put("schemaInHeader", origin.equals("HEADER"))
-                .put("compression", options.choice("avroCompression", "NULL", Map.of("NULL", "none", "SNAPPY", "snappy", "DEFLATE", "gzip")));
+                .put(
+                        "compression",
+                        options.choice(
+                                "avroCompression",
+                                "NULL",
+                                Map.of("NULL", "none", "SNAPPY", "snappy", "DEFLATE", "gzip")));
         if (origin.equals("INLINE")) {
             AvroFit.addStages(draft.resolve(schema), draft);
         } else if (origin.equals("REGISTRY")) {
@@ -85,7 +91,8 @@ final class WriteFormats {
         if (format.equals("WHOLE_FILE") && FileMappings.onlyConvertsToParquet(draft.pipeline())) {
             step.put("format", "parquet");
         } else {
-            draft.undecided("The data format " + format + " was not carried over. See docs/reference/formats.md for those that Headrace writes.");
+            draft.undecided("The data format " + format
+                    + " was not carried over. See docs/reference/formats.md for those that Headrace writes.");
         }
         ReadFormats.skipOthers("", options);
     }

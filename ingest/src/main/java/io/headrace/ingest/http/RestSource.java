@@ -1,21 +1,20 @@
 package io.headrace.ingest.http;
 
-import io.headrace.ingest.protocol.ApplicationIds;
-import java.util.List;
-import io.headrace.engine.config.Secret;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
+import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.ingest.ListenerType;
 import io.headrace.ingest.SourceContext;
 import io.headrace.ingest.access.TlsSettings;
+import io.headrace.ingest.protocol.ApplicationIds;
 import io.headrace.ingest.protocol.Protocol;
 import io.headrace.ingest.protocol.RestRoute;
 import io.headrace.kit.config.Address;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -41,11 +40,13 @@ public final class RestSource extends Described<RestSource.Config> implements Li
                     fallback = "false")
             boolean wrap,
 
- @Setting(doc = "The status of an answer whose record failed.", fallback = "500", min = "200", max = "599") int errorStatus,
+            @Setting(doc = "The status of an answer whose record failed.", fallback = "500", min = "200", max = "599")
+            int errorStatus,
 
- @Setting(doc = ApplicationIds.IDS_DOC) List<Secret> applicationIds,
+            @Setting(doc = ApplicationIds.IDS_DOC) List<Secret> applicationIds,
 
- @Setting(doc = ApplicationIds.IN_QUERY_DOC, fallback = "false") boolean applicationIdInQuery,
+            @Setting(doc = ApplicationIds.IN_QUERY_DOC, fallback = "false")
+            boolean applicationIdInQuery,
 
             @Setting(doc = TLS_DOC, optional = true) @Nullable
             TlsSettings tls,
@@ -55,7 +56,7 @@ public final class RestSource extends Described<RestSource.Config> implements Li
             implements ListenerType.Config {
         public Config {
             Optional.ofNullable(stream).ifPresent(Names::requireWritableStream);
-ApplicationIds.requireNoneBlank(applicationIds);
+            ApplicationIds.requireNoneBlank(applicationIds);
         }
     }
 
@@ -68,8 +69,12 @@ ApplicationIds.requireNoneBlank(applicationIds);
 
     @Override
     public Acceptor create(SourceContext source, Config config) {
-        Protocol route =
-                new RestRoute(requireNonNullElse(config.stream(), source.id()), config.deadline(), config.wrap(), config.errorStatus(), new ApplicationIds(config.applicationIds(), config.applicationIdInQuery()));
+        Protocol route = new RestRoute(
+                requireNonNullElse(config.stream(), source.id()),
+                config.deadline(),
+                config.wrap(),
+                config.errorStatus(),
+                new ApplicationIds(config.applicationIds(), config.applicationIdInQuery()));
         return HttpSource.acceptor(source, new BodyReader(source, false, Map.of(), (head, path) -> route));
     }
 }

@@ -1,19 +1,21 @@
 package io.headrace.ingest.protocol;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
+import io.headrace.engine.config.Secret;
+import io.netty.handler.codec.http.HttpRequest;
+import java.security.MessageDigest;
 import java.util.List;
 import java.util.regex.Matcher;
-import java.security.MessageDigest;
 import java.util.regex.Pattern;
-import io.headrace.engine.config.Secret;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import io.netty.handler.codec.http.HttpRequest;
 
 /** StreamSets' way for a sender to prove itself: one of some shared ids, in a header or in the URL. Safe for any thread. */
 public record ApplicationIds(List<Secret> ids, boolean mayBeInQuery) {
-    public static final String IDS_DOC = "StreamSets application ids, one of which X-SDC-APPLICATION-ID must give in place of a token.";
+    public static final String IDS_DOC =
+            "StreamSets application ids, one of which X-SDC-APPLICATION-ID must give in place of a token.";
     public static final String IN_QUERY_DOC = "Whether the parameter sdcApplicationId may give the id instead.";
 
     private static final Pattern ID_IN_QUERY = Pattern.compile("[?&]sdcApplicationId=([^&]*)");
@@ -38,7 +40,8 @@ public record ApplicationIds(List<Secret> ids, boolean mayBeInQuery) {
         byte[] id = head.headers()
                 .get("X-SDC-APPLICATION-ID", inQuery.find() ? inQuery.group(1) : "")
                 .getBytes(ISO_8859_1);
-        if (ids.stream().noneMatch(each -> MessageDigest.isEqual(id, each.reveal().getBytes(UTF_8)))) {
+        if (ids.stream()
+                .noneMatch(each -> MessageDigest.isEqual(id, each.reveal().getBytes(UTF_8)))) {
             throw new HeadraceException(
                     ErrorCode.FORBIDDEN,
                     "The application id is missing or wrong. Give one of this path's as X-SDC-APPLICATION-ID.");

@@ -16,7 +16,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Stores any request as records, and answers with what a flow makes of them. Safe for any thread. */
-public record RestRoute(String stream, Duration deadline, boolean wraps, int errorStatus, ApplicationIds applicationIds) implements Protocol {
+public record RestRoute(String stream, Duration deadline, boolean wraps, int errorStatus, ApplicationIds applicationIds)
+        implements Protocol {
     @Override
     public boolean needsNoToken() {
         return applicationIds.areRequired();
@@ -57,7 +58,9 @@ public record RestRoute(String stream, Duration deadline, boolean wraps, int err
     }
 
     private Response answer(List<ReplyPart> parts) {
-        Set<Integer> statuses = parts.stream().map(part -> part.isError() ? errorStatus : part.status()).collect(Collectors.toSet());
+        Set<Integer> statuses = parts.stream()
+                .map(part -> part.isError() ? errorStatus : part.status())
+                .collect(Collectors.toSet());
         int status = statuses.size() > 1 ? 207 : statuses.stream().findFirst().orElse(wraps ? 200 : 204);
         String body = wraps
                 ? "{\"httpStatusCode\":" + status + ",\"data\":"

@@ -6,7 +6,6 @@ import io.headrace.engine.config.Setting;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.format.Format;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A path of the user's choosing, and how its sender proves itself. */
@@ -29,8 +28,7 @@ public record Webhook(
         @Nullable
         Expression idempotencyKey,
 
-        @Setting(doc = ApplicationIds.IDS_DOC)
-        List<Secret> applicationIds,
+        @Setting(doc = ApplicationIds.IDS_DOC) List<Secret> applicationIds,
 
         @Setting(doc = ApplicationIds.IN_QUERY_DOC, fallback = "false")
         boolean applicationIdInQuery) {

@@ -1,8 +1,5 @@
 package io.headrace.ingest.protocol;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.RecordFault;
@@ -10,18 +7,13 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.expression.Expression;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
-import java.security.MessageDigest;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the requests of one {@link Webhook}. Safe for any thread. */
 record WebhookRoute(Webhook hook) implements Protocol {
     static final String PARAMETER_PREFIX = "query.";
-
-    
 
     @Override
     public String stream() {

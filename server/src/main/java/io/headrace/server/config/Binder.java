@@ -287,9 +287,13 @@ final class Binder {
             return false;
         }
         Node value = entry.getValueNode();
-        List<Node> texts = value instanceof SequenceNode list && !list.getValue().isEmpty() ? list.getValue() : List.of(value);
-        texts.forEach(text -> findings.add(text, join(key, UNDECIDED),
-                (text instanceof ScalarNode scalar ? scalar.getValue() + " " : "") + "Remove this key once you have decided."));
+        List<Node> texts =
+                value instanceof SequenceNode list && !list.getValue().isEmpty() ? list.getValue() : List.of(value);
+        texts.forEach(text -> findings.add(
+                text,
+                join(key, UNDECIDED),
+                (text instanceof ScalarNode scalar ? scalar.getValue() + " " : "")
+                        + "Remove this key once you have decided."));
         return true;
     }
 

@@ -128,7 +128,7 @@ public final class ConfigLoader {
                     values.put(name, value);
                 } else {
                     findings.silence(Names.quote(name) + " is not under runtime");
- findings.silence(": " + name + " is not a known name");
+                    findings.silence(": " + name + " is not a known name");
                 }
             });
         }

@@ -57,8 +57,8 @@ final class FieldDigest {
             case STRING -> digest.update(value.textBytes(), value.textStart(), value.textEnd() - value.textStart());
             case BYTE_ARRAY -> digest.update((byte[]) requireNonNull(value.object()));
             // StreamSets hashes nothing for a zoned time, which gives all of them one digest.
- case ZONED_DATETIME -> digest.update(value.string().getBytes(UTF_8));
- case MAP, LIST, LIST_MAP -> {}
+            case ZONED_DATETIME -> digest.update(value.string().getBytes(UTF_8));
+            case MAP, LIST, LIST_MAP -> {}
         }
         digest.update(separator);
     }

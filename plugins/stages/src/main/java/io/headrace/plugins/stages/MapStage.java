@@ -68,7 +68,7 @@ public final class MapStage extends BuiltIn<MapStage.Config> {
             @Setting(doc = "What happens to a record in which one of fields matches nothing.", fallback = "pass")
             OnMissing onMissing) {
         public Config {
-            
+
             long given = Stream.of(value, name, path).filter(Objects::nonNull).count();
             if (given != 1) {
                 throw new IllegalArgumentException(
