@@ -105,7 +105,7 @@ final class PipelineImport {
         ExportedStage stage = pipeline.errorStage();
         if (stage == null || stage.isDiscard()) {
             remarks.note(
-                    "Error records are not discarded. They stay in the errors streams, where 'headrace errors list' shows them.");
+                    "Error records are not discarded. They stay in the errors streams, from which you can list and redrive them.");
             return;
         }
         if (stage.isErrorResponse()) { // The rest-service source has taken its status.

@@ -40,7 +40,7 @@ public record StreamSetsImport(String config, List<String> undecided, List<Strin
         String heading = "Imported from StreamSets: "
                 + export.pipelines().stream().map(Pipeline::title).collect(Collectors.joining(", "))
                 + (variables.isEmpty() ? "" : "\nSet these environment variables: " + String.join(", ", variables));
-        String config = new ConfigWriter(secrets::conceal)
+        String config = new ConfigWriter(secrets::concealInProse)
                 .write(
                         heading,
                         runtime,

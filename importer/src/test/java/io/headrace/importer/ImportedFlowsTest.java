@@ -58,12 +58,15 @@ class ImportedFlowsTest {
             XmlParserDProcessor → fieldPathToParse: '/t', parsedFieldPath: '/', xmlRecordElement: 'i', preserveRootElement: true → {"t":"<o><i>x</i></o>"} → {"i":{"value":"x"}}
             JsonGeneratorDProcessor → fieldPathToSerialize: '/a', outputFieldPath: '/a' → {"a":[1]} → {"a":"[1]"}
             DeDupDProcessor → timeWindowSecs: 60, compareFields: 'ALL_FIELDS', fieldsToCompare: ['/x'] → {"a":1} {"a":1} {"a":2} → {"a":1} {"a":2}
+            DeDupDProcessor → timeWindowSecs: 60, compareFields: 'SPECIFIED_FIELDS', fieldsToCompare: ['/a', '/b'] → {"a":1} {"a":"1"} {"a":1,"c":2} → {"a":1} {"a":"1"}
+            IdentityProcessor → x: 0 → {"a":"${V}"} → {"a":"v"}
+
             """;
 
     @Test
     void eachProcessorGivesTheRecordsThatStreamSetsDescribes() throws IOException {
         List<String[]> cases = PROCESSORS.lines().map(line -> line.split(" → ")).toList();
-        Export export = new Export("p");
+        Export export = new Export("p").settings("constants: [{key: 'V', value: 'v'}]");
         for (int i = 0; i < cases.size(); i++) {
             String[] parts = cases.get(i);
             export.stage("RawDataDSource", "raw" + i, "> in" + i, "rawData: '" + parts[2].replace("'", "\\'") + "'")
@@ -126,7 +129,7 @@ class ImportedFlowsTest {
                 Statement sql = db.createStatement()) {
             sql.executeUpdate("""
                     CREATE TABLE src (id INTEGER PRIMARY KEY, who TEXT); INSERT INTO src VALUES (7, 'o''brien'), (8, 'nobody');
-                    CREATE TABLE people (name TEXT, city TEXT, seen INT); INSERT INTO people VALUES ('o''brien', 'Cork', 0);
+                    CREATE TABLE people (name TEXT, city TEXT, seen INT); INSERT INTO people VALUES ('o''brien', 'Cork', 0), ('o''brien 2', 'Cobh', 0);
                     CREATE TABLE visits (no INTEGER PRIMARY KEY, name TEXT)""");
             drain(new Export("p")
                     .stage(
@@ -140,7 +143,7 @@ class ImportedFlowsTest {
                             "Find",
                             "a > b",
                             login
-                                    + "query: \"SELECT city FROM people WHERE name = '${record:value('/who')}'\", columnMappings: [{columnName: 'city', field: '/town', dataType: 'USE_COLUMN_TYPE'}]")
+                                    + "query: \"SELECT city FROM people WHERE name LIKE '${record:value('/who')}%'\", columnMappings: [{columnName: 'city', field: '/town', dataType: 'USE_COLUMN_TYPE'}]")
                     .stage(
                             "JdbcTeeDProcessor",
                             "Tee",
@@ -152,7 +155,9 @@ class ImportedFlowsTest {
                             "JdbcQueryDExecutor",
                             "Mark",
                             "closed",
-                            login + "queries: [\"UPDATE people SET seen = ${record:value('/record-count')}\"]"));
+                            login
+                                    + "queries: [\"UPDATE people SET city = ';'; UPDATE people SET seen = ${record:value('/record-count')} ${ONLY};\"]")
+                    .settings("constants: [{key: 'ONLY', value: 'WHERE 1 = 1'}]"));
 
             assertThat(landed("out"))
                     .containsExactly(

@@ -142,12 +142,20 @@ class StreamSetsImportTest {
                 .rawData("1", "")
                 .described("Log in with hunter22, or at https://ada:s3cr3t@example.org")
                 .stage("GroovyDProcessor", "Script", "in > a", "script: 'connect(\"hunter22\")'")
+                .described("db password: s3cr3t")
+                .stage("JdbcQueryDExecutor", "Sql", "a", "query: \"CREATE USER bob WITH PASSWORD 's3cr3t'\"")
+                .stage(
+                        "ExpressionDProcessor",
+                        "Set",
+                        "a > b",
+                        "expressionProcessorConfigs: [{fieldToSet: '/api_key', expression: 's3cr3t'}, {fieldToSet: '/x', expression: '${PW}'}]")
+                .settings("constants: [{key: 'PW', value: 's3cr3t'}]")
                 .stage("SnowflakeDTarget", "Out", "a", "'config.snowflake.password': 'hunter22'")
                 .imported(folder);
 
         assertThat(result.toString()).doesNotContain("hunter22", "s3cr3t");
         assertThat(result.config()).contains("connect(\"<removed>\")");
-        assertThat(result.undecided()).anyMatch(each -> each.startsWith("'Script': A credential"));
+        assertThat(result.undecided()).anyMatch(each -> each.startsWith("'Script', 'Sql': A credential"));
     }
 
     @Test
@@ -177,7 +185,7 @@ class StreamSetsImportTest {
                 " \n\ta\n",
                 "a\r\nb",
                 "null",
-                "${x}",
+                "{x}",
                 "- ~"
             })
     void usersTextStaysTextInTheYaml(String text) throws IOException {
@@ -220,6 +228,27 @@ class StreamSetsImportTest {
                         .imported(folder)
                         .config())
                 .contains("- # 注文\n        id: unnamed");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ExpressionDProcessor | expressionProcessorConfigs: [{fieldToSet: '/a', expression: "${record:value('[0]')}"}] | Use the column's name
+            FieldFilterDProcessor | fields: ['[1]'] | Use the column's name
+            JdbcQueryDExecutor | query: "${record:value('/sql')}" | cannot come from a record
+            JdbcLookupDProcessor | query: 'SELECT 1', columnMappings: [{columnName: 'n', field: '/n', defaultValue: '0', dataType: 'INTEGER'}] | the column 'n'
+            DataParserDProcessor | dataFormat: 'DELIMITED', csvFileFormat: 'CUSTOM', csvEnableComments: true | with a filter stage
+            FieldHasherDProcessor | inPlaceFieldHasherConfigs: [{sourceFieldsToHash: ['/a'], hashType: 'MURMUR3_128'}] | hashType is MURMUR3_128
+            """)
+    void aSettingThatWouldGiveOtherRecordsIsUndecided(String className, String settings, String advice)
+            throws IOException {
+        assertThat(new Export("p")
+                        .rawData("1", "")
+                        .stage(className, "S", "in > a", settings)
+                        .imported(folder)
+                        .undecided())
+                .singleElement()
+                .asString()
+                .contains(advice);
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,8 @@ public final class Draft {
 
     private static final Pattern FIELD_OBJECT =
             Pattern.compile("f:(parent|getSiblingWithName)\\([^)]*\\)\\.(value|type|get\\w+)");
+
+    private static final Pattern POSITION = Pattern.compile("(^|record:\\w+\\(\\s*)['\"]/?\\[\\d+]");
 
     private final ExportedStage stage;
     private final Shared shared;
@@ -120,9 +123,9 @@ public final class Draft {
 
     /** Reports a setting without a counterpart. The value is shown only if it is a switch or a choice from a list. */
     public void lacks(String setting, String value) {
-        boolean isShown = value.matches("true|[A-Z][A-Z_]*\\d{0,3}[A-Z_]*") && !Secrets.isSecretName(setting);
-        undecided("The setting " + setting + (isShown ? " is " + value + ", which" : "")
-                + " has no counterpart. Look for another way in docs/reference/settings.md, or do without it.");
+        boolean isShown = value.matches("true|[A-Z][A-Z_]*(\\d{1,3}[A-Z_]*){0,2}") && !Secrets.isSecretName(setting);
+        undecided("The setting " + setting + (isShown ? " is " + value + ", which" : "") + " has no counterpart. "
+                + UnreadSettings.nearestWay(setting));
     }
 
     /** Carries over text that is evaluated for each record. */
@@ -136,6 +139,7 @@ public final class Draft {
             undecided(
                     "f:parent and f:getSiblingWithName give values here, and not field objects. Remove .value after them.");
         }
+        checkPosition(text);
         return carry(text, subject, true);
     }
 
@@ -152,6 +156,7 @@ public final class Draft {
     /** Carries over a field path or pattern. */
     public String path(String text) {
         String path = text.strip();
+        checkPosition("'" + path);
         if (path.contains("[${")) {
             undecided("The path " + Names.quote(path) + " has a condition. Use a map stage with 'where'.");
         } else if (path.contains("${")) {
@@ -164,6 +169,25 @@ public final class Draft {
             }
         }
         return path;
+    }
+
+    /** Writes the values of parameters into text, where a reference to them would not work. */
+    public String fill(String text, Predicate<String> isWanted) {
+        String filled = shared.parameters().fill(text, isWanted);
+        if (!filled.equals(text)) {
+            note(
+                    "The values of parameters were written into the stage's text, since Headrace cannot insert them there.");
+        }
+        return filled;
+    }
+
+    /** Carries over text that StreamSets evaluates once and Headrace does not. {@code ${OFFSET}} stays. */
+    public String evaluated(String text) {
+        String filled = verbatim(fill(text, value -> true));
+        if (Parameters.EXPRESSION.matcher(filled.replace("${OFFSET}", "")).find()) {
+            undecided("The stage's text has a ${...} that Headrace does not evaluate there. Write its value out.");
+        }
+        return filled;
     }
 
     /** Carries over a script. Its lines end in line feeds, as those of a YAML block do. */
@@ -197,6 +221,14 @@ public final class Draft {
     /** Reports the settings that the mapping has not read. */
     public void reportUnread() {
         options.reportUnread(shared.tuning());
+    }
+
+    /** StreamSets can address the columns of a row by position. In Headrace, a row is a plain map. */
+    private void checkPosition(String text) {
+        if (POSITION.matcher(text).find()) {
+            undecided(
+                    "A path such as [0] finds a field only if the record is a list, and a row is a map here. Use the column's name.");
+        }
     }
 
     private Step add(Step step) {

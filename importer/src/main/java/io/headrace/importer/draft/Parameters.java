@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,6 +27,7 @@ public final class Parameters {
     private static final Pattern TOKEN = Pattern.compile(
             "(?s)(?<outside>(?:credential:get\\w*|vault:read\\w*|runtime:conf)" + ARGUMENTS + ")|" + QUOTED
                     + "|(?<break>\\s*\\n\\s*)|\\w+:\\w+(?=\\s*\\()|(?<![\\w.])(?<name>[A-Za-z_]\\w*+)(?!\\s*\\()");
+    private static final Pattern REFERENCE = Pattern.compile("\\$\\{\\s*(\\w+)\\s*}");
     private static final Pattern RESOURCE = Pattern.compile("runtime:loadResource\\w*" + ARGUMENTS);
 
     private final Map<String, String> values;
@@ -82,9 +84,17 @@ public final class Parameters {
 
     /** The text with the values of its parameters, for a decision that the importer must take. Never print it. */
     String resolve(String text) {
-        return Pattern.compile("\\$\\{\\s*(\\w+)\\s*}")
+        return REFERENCE
                 .matcher(text)
                 .replaceAll(found -> Matcher.quoteReplacement(values.getOrDefault(found.group(1), found.group())));
+    }
+
+    /** The text with the values of those parameters that are not secret, and whose values are wanted. */
+    String fill(String text, Predicate<String> isWanted) {
+        return REFERENCE.matcher(text).replaceAll(found -> {
+            String value = secretNames.contains(found.group(1)) ? "" : values.getOrDefault(found.group(1), "");
+            return Matcher.quoteReplacement(value.isEmpty() || !isWanted.test(value) ? found.group() : value);
+        });
     }
 
     /** Parses rewritten text as the config check will. A resource file need not exist yet. */

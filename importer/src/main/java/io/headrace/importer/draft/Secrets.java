@@ -2,6 +2,7 @@ package io.headrace.importer.draft;
 
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -11,7 +12,7 @@ import java.util.regex.Pattern;
 /** Keeps a file's credentials out of the config, and names the environment variables that stand for them. */
 public final class Secrets {
     private static final Pattern SECRET_NAME = Pattern.compile(
-            "(?i)passw|pwd|pass$|passphrase|secret|token(?!\\w*(url|type|endpoint))|credential(s(file\\w*)?)?$|authorization|cookie|jaas"
+            "(?i)passw|pwd|(\\b|_)pw$|pass$|passphrase|secret|token(?!\\w*(url|type|endpoint))|credential(s(file\\w*)?)?$|authorization|cookie|jaas"
                     + "|keytab$|(access|api|private|account|customer|aws|auth|shared)[-_.]?key|app(lication)?ids?$"
                     + "|basicauth(userinfo\\w*)?$|user\\.info|securityuser|^sig$|signature");
 
@@ -19,6 +20,10 @@ public final class Secrets {
     private static final Pattern EMBEDDED = Pattern.compile("(?i)(://[^/:@\\s]*:(?=[^/\\s]+@)|:thin:\\w+/"
             + "|[?&;](?:[\\w.-]*(?:passw|pwd|secret|token|signature)\\w*|[\\w.-]*key|sig|appid)=)"
             + "((?<!=)[^/\\s]+(?=@)|(?<==)(?:\\{[^}]*}|[^&;\\s'\"]+))");
+
+    /** Group 1 leads up to a quoted credential in a script or in SQL, and group 2 is the credential. */
+    private static final Pattern ASSIGNED = Pattern.compile(
+            "(?i)((?:(?:passw\\w*|pwd|secret\\w*|api_?key)['\"]?\\s*[:=]\\s*|(?:password|identified by)\\s+)['\"])([^'\"\\s+]+)(?=['\"])");
 
     /** A shorter credential is too likely to be an ordinary word in a script or a description. */
     private static final int MIN_SOUGHT_LENGTH = 6;
@@ -69,11 +74,19 @@ public final class Secrets {
                                 : found.group(1) + "${" + call(name, found.group(2)) + "}"));
     }
 
+    /** Removes credentials from a description, where one may also follow its name without quotes. */
+    public String concealInProse(String text) {
+        return conceal(text).replaceAll("(?i)((?:passw\\w*|pwd|secret|token)\\s*[:=]\\s*)\\S+", "$1" + REMOVED);
+    }
+
     /** Removes credentials from text in which no expression can stand for them, such as a script. */
     public String conceal(String text) {
-        String concealed = EMBEDDED.matcher(text)
-                .replaceAll(found -> Matcher.quoteReplacement(
-                        found.group(2).matches("[$%{].*") ? found.group() : found.group(1) + REMOVED));
+        String concealed = text;
+        for (Pattern pattern : List.of(EMBEDDED, ASSIGNED)) {
+            concealed = pattern.matcher(concealed)
+                    .replaceAll(found -> Matcher.quoteReplacement(
+                            found.group(2).matches("[$%{].*") ? found.group() : found.group(1) + REMOVED));
+        }
         for (String credential : known) {
             concealed = concealed.replace(credential, REMOVED);
         }

@@ -44,6 +44,16 @@ final class UnreadSettings {
         return Treatment.UNDECIDED;
     }
 
+    /** What to do in place of a setting. */
+    static String nearestWay(String name) {
+        return RULES.stream()
+                .filter(rule -> rule.treatment().startsWith("way:")
+                        && rule.names().matcher(name).matches())
+                .map(rule -> rule.treatment().substring("way:".length()).strip())
+                .findFirst()
+                .orElse("Do without it, or see docs/reference/settings.md for the settings that Headrace has.");
+    }
+
     private static boolean isOff(JsonNode value) {
         return value.isContainerNode()
                 ? value.valueStream().allMatch(UnreadSettings::isOff)
@@ -56,7 +66,7 @@ final class UnreadSettings {
             return new String(in.readAllBytes(), UTF_8)
                     .lines()
                     .filter(line -> !line.isBlank() && !line.startsWith("#"))
-                    .map(line -> line.split(" +", 2))
+                    .map(line -> line.split(" +(?=\\S+$)", 2))
                     .map(cells -> new Rule(cells[0], Pattern.compile("(.*\\.)?(" + cells[1] + ")")))
                     .toList();
         } catch (IOException e) {

@@ -1,5 +1,6 @@
 package io.headrace.importer.mappings;
 
+import io.headrace.engine.Names;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.importer.draft.Draft;
 import io.headrace.importer.draft.Options;
@@ -9,15 +10,25 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The stages that write to a database or look rows up in one. */
 final class DatabaseMappings {
+    private static final String OTHER_DATABASE = "jdbc:(?!postgresql|mysql|mariadb|sqlite)\\w+:.*";
+
     /** Holds a looked-up row, until its columns have been moved to their fields. */
     private static final String ROW = "/_row";
 
-    private static final Pattern BOUND_VALUE = Pattern.compile("(')?(" + Parameters.EXPRESSION.pattern() + ")(')?");
+    /** An expression, or a string of SQL, which may hold expressions. */
+    private static final String STRING_OR_EXPRESSION =
+            "'(?:" + Parameters.EXPRESSION.pattern() + "|''|[^'])*+'|" + Parameters.EXPRESSION.pattern();
+
+    private static final Pattern VALUE = Pattern.compile(STRING_OR_EXPRESSION);
+    private static final Pattern STATEMENT =
+            Pattern.compile("(?:" + STRING_OR_EXPRESSION + "|\\$(\\w*)\\$(?s:.*?)\\$\\1\\$|--[^\\n]*|[^;])++");
 
     private DatabaseMappings() {}
 
@@ -49,7 +60,8 @@ final class DatabaseMappings {
         splitTableName(step);
         options.choice("defaultOperation", "INSERT", Map.of("INSERT", true));
         options.skip("rollbackOnError|unsupportedAction");
-        draft.note("The stage inserts every record, whatever its sdc.operation.type.");
+        step.put("preconditions", List.of("${record:attributeOrDefault('sdc.operation.type', '1') == '1'}"));
+        draft.note("The stage only inserts, so a precondition fails a record that asks for an update or a delete.");
     }
 
     static void executor(Options options, Draft draft) {
@@ -57,30 +69,50 @@ final class DatabaseMappings {
                 .put(
                         "statements",
                         options.list("queries|query").stream()
-                                .map(text -> draft.expression(tidy(text)))
+                                .flatMap(text -> statements(text, draft))
                                 .toList())
                 .put("events", !draft.stage().eventLanes().isEmpty());
         draft.note(
                 "A record's values never become SQL. In quotes they are bound, and elsewhere they must be names or numbers.");
     }
 
+    /** Cuts a text at its semicolons. Outside quotes the target takes only names, so other parameters are written out. */
+    private static Stream<String> statements(String text, Draft draft) {
+        String filled = draft.fill(tidy(text), value -> !value.matches("[\\w.]+"));
+        if (filled.startsWith("${")) {
+            draft.undecided(
+                    "A statement cannot come from a record, since a record's values never become SQL. Write the statement out.");
+        }
+        boolean hasBody = filled.matches("(?is).*\\bbegin\\b.*\\bend\\b.*");
+        return (hasBody
+                        ? Stream.of(filled)
+                        : STATEMENT.matcher(filled).results().map(MatchResult::group))
+                .filter(statement -> !statement.isBlank())
+                .map(statement -> draft.expression(statement.strip()));
+    }
+
     static void lookup(Options options, Draft draft) {
         List<String> keys = new ArrayList<>();
-        String query = BOUND_VALUE
-                .matcher(draft.expression(tidy(options.choice("query", ""))))
+        String query = VALUE.matcher(
+                        draft.expression(tidy(options.choice("query", "")).replaceFirst(";$", "")))
                 .replaceAll(found -> {
-                    if (!draft.needsRecord(found.group(2))) {
-                        return Matcher.quoteReplacement(found.group());
+                    String value = found.group();
+                    if (!draft.needsRecord(value)) {
+                        return Matcher.quoteReplacement(value);
                     }
-                    if ((found.group(1) == null) != (found.group(3) == null)) {
-                        draft.undecided(
-                                "A record's value is part of a longer SQL string. Build the whole string in 'key'.");
-                    }
-                    keys.add(found.group(2));
+                    keys.add(value.startsWith("'") ? value.substring(1, value.length() - 1) : value);
                     return "?";
                 });
-        Step database = connect(options, draft, new Step(Step.Role.STAGE, "", null), false)
-                .put("query", query);
+        Step database = connect(options, draft, new Step(Step.Role.STAGE, "", null), false);
+        boolean isLimited = query.matches("(?is).*\\b(limit|top|fetch|rownum)\\b.*");
+        if (!isLimited
+                && draft.resolve(String.valueOf(database.keys().get("url"))).matches(OTHER_DATABASE)) {
+            draft.undecided(
+                    "StreamSets takes the first row, and here several rows fail the record. Limit the query to one row.");
+        }
+        database.put(
+                "query",
+                isLimited ? query : query + (query.contains("\n") || query.contains("--") ? "\n" : " ") + "LIMIT 1");
         boolean isCached = options.flag("cacheConfig.enabled", false);
         database.put("cacheFor", isCached ? null : "0s");
         boolean mustFind =
@@ -104,8 +136,9 @@ final class DatabaseMappings {
                 .put("merge", true)
                 .put("overwrite", true);
         options.choice("multipleValuesBehavior", "FIRST_ONLY", Map.of("FIRST_ONLY", true));
-        draft.note("A query that finds several rows fails the record. Add LIMIT 1 to take the first."
-                + (isCached ? " An answer is reused for a minute, unless you set 'cacheFor'." : ""));
+        if (isCached) {
+            draft.note("An answer is reused for a minute, unless you set 'cacheFor'.");
+        }
     }
 
     static void noteUnsupportedOperations(Options options, Draft draft) {
@@ -129,7 +162,7 @@ final class DatabaseMappings {
             hasQuery = true;
         }
         step.put("url", url.toString());
-        if (resolved.matches("jdbc:(?!postgresql|mysql|mariadb|sqlite)\\w+:.*")) {
+        if (resolved.matches(OTHER_DATABASE)) {
             if (writes) {
                 draft.undecided(
                         "Headrace writes only to PostgreSQL, MySQL, MariaDB and SQLite. Use one of those, or the iceberg target.");
@@ -166,6 +199,12 @@ final class DatabaseMappings {
             if (column != null && field != null) {
                 if (fields.containsValue(field)) {
                     draft.undecided("The field " + field + " fills two columns. Copy it with an expression stage.");
+                }
+                if (!row.choice("defaultValue", "").isEmpty()
+                        || !row.choice("dataType", "USE_COLUMN_TYPE").equals("USE_COLUMN_TYPE")) {
+                    row.skip("dataType");
+                    draft.undecided("The default value or type of the column " + Names.quote(column)
+                            + " was not carried over. Set " + field + " with an expression or convert stage.");
                 }
                 fields.put(column, field);
             }

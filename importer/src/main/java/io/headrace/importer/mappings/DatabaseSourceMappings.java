@@ -25,13 +25,7 @@ final class DatabaseSourceMappings {
         Step step = DatabaseMappings.connect(options, draft, draft.addSource("jdbc-query"), false);
         String query =
                 DatabaseMappings.tidy(options.choice("query", "")).replaceAll("(?i)'?\\$\\{offset}'?", "\\${OFFSET}");
-        String filled = draft.verbatim(draft.resolve(query));
-        if (!filled.equals(query)) {
-            draft.note("A query is taken as it is written, so the values of its parameters were written into it.");
-        }
-        if (filled.replace("${OFFSET}", "").contains("${")) {
-            draft.undecided("The query can hold no expression but ${OFFSET}. Write the values out.");
-        }
+        String filled = draft.evaluated(query);
         step.put("query", filled);
         if (options.flag("isIncrementalMode", true)) {
             step.put("offsetColumn", options.text("offsetColumn")).put("initialOffset", options.text("initialOffset"));

@@ -32,7 +32,7 @@ final class LayoutMappings {
                             REMOVED_VALUES.getOrDefault(
                                     operation,
                                     "${f:type() == 'STRING' && f:value() == "
-                                            + Expressions.quote(draft.verbatim(draft.resolve(constant))) + "}"));
+                                            + Expressions.quote(draft.evaluated(constant)) + "}"));
         }
     }
 

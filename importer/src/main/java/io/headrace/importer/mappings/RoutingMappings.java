@@ -38,7 +38,7 @@ final class RoutingMappings {
                     draft.lane(row.choice("outputLane", "")),
                     "${record:attribute('method') == " + Expressions.quote(row.choice("httpMethod", "GET"))
                             + " && str:contains(record:attribute('path'), "
-                            + Expressions.quote(draft.verbatim(draft.resolve(row.choice("pathParam", "/")))) + ")}");
+                            + Expressions.quote(draft.evaluated(row.choice("pathParam", "/"))) + ")}");
         }
         String unrouted = draft.newLane("unrouted");
         draft.addStage("route").put("lanes", lanes).put("otherwise", unrouted);
@@ -57,10 +57,13 @@ final class RoutingMappings {
                         comparesAll
                                 ? List.of("${json:encode(record:value('/'))}")
                                 : fields.stream()
-                                        .map(path -> "${" + Expressions.valueOf(path) + "}")
+                                        .map(RoutingMappings::typeAndValue)
                                         .toList())
                 .put("within", within);
         options.skip("recordCountWindow");
+        if (comparesAll) {
+            draft.note("Two records are the same only if their fields are in the same order.");
+        }
         if (within == null) {
             draft.undecided(
                     "Headrace remembers a key for a time, and not for a number of records. Set 'within', such as 1d.");
@@ -74,6 +77,11 @@ final class RoutingMappings {
             // A lane of their own lets a later stage take the unique records together with the repeats.
             draft.addStage("route").put("lanes", Map.of(draft.lane(outputs.get(0)), "${true}"));
         }
+    }
+
+    /** A key that tells 1 from "1", and that a null or missing field has too. */
+    private static String typeAndValue(String path) {
+        return "${record:type(" + Expressions.quote(path) + ")}:${json:encode(" + Expressions.valueOf(path) + ")}";
     }
 
     static void toError(Options options, Draft draft) {

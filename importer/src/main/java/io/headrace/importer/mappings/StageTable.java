@@ -3,6 +3,7 @@ package io.headrace.importer.mappings;
 import io.headrace.importer.draft.Draft;
 import io.headrace.importer.draft.Options;
 import io.headrace.importer.draft.Step;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -201,9 +202,11 @@ public final class StageTable {
             return;
         }
         List<String> required = options.paths("stageRequiredFields");
-        List<String> conditions = options.list("stageRecordPreconditions").stream()
-                .map(text -> draft.expression(text.strip()))
-                .toList();
+        List<Object> conditions = new ArrayList<>();
+        options.list("stageRecordPreconditions").forEach(text -> conditions.add(draft.expression(text.strip())));
+        if (first.keys().get("preconditions") instanceof List<?> own) {
+            conditions.addAll(own);
+        }
         if (first.role() == Step.Role.TARGET && "discard".equals(onError) && conditions.size() == 1) {
             first.put("when", conditions.get(0));
         } else {

@@ -32,7 +32,7 @@ final class TestDataMappings {
     static void rawData(Options options, Draft draft) {
         Step step = draft.addSource("inline");
         ReadFormats.carry(options, draft, step);
-        step.put("text", draft.verbatim(options.choice("rawData", "")));
+        step.put("text", draft.evaluated(options.choice("rawData", "")));
         if (!options.flag("stopAfterFirstBatch", false)) {
             draft.note("The text is stored once, and not again and again. Set 'interval' to repeat it.");
         } else {

@@ -37,7 +37,11 @@ final class ValueMappings {
                     draft.addStage("expression").put("fields", fields);
                     fields = new LinkedHashMap<>();
                 }
-                fields.put(path, draft.expression(value, Subject.NEW_FIELD));
+                fields.put(
+                        path,
+                        isCredential(path, value)
+                                ? draft.secret(path, value)
+                                : draft.expression(value, Subject.NEW_FIELD));
             }
         }
         Map<String, String> attributes = new LinkedHashMap<>();
@@ -51,11 +55,7 @@ final class ValueMappings {
                     fields = new LinkedHashMap<>();
                     attributes = new LinkedHashMap<>();
                 }
-                attributes.put(
-                        name,
-                        Secrets.isSecretName(name) && !value.contains("record:")
-                                ? draft.secret(name, value)
-                                : draft.expression(value));
+                attributes.put(name, isCredential(name, value) ? draft.secret(name, value) : draft.expression(value));
             }
         }
         Map<String, Map<String, String>> fieldAttributes = new LinkedHashMap<>();
@@ -77,6 +77,13 @@ final class ValueMappings {
         } else if (draft.steps().isEmpty()) {
             draft.note("The stage changes nothing, so it was left out.");
         }
+    }
+
+    /** Whether a field or attribute of this name is given a credential, and not something from the record. */
+    private static boolean isCredential(String name, String value) {
+        return Secrets.isSecretName(name)
+                && !value.isEmpty()
+                && !value.matches("(?s).*\\$\\{.*(\\b(record|time|field):|uuid|null).*");
     }
 
     static void mapper(Options options, Draft draft) {

@@ -24,7 +24,7 @@ public final class Separate extends BuiltIn<Separate.Config> {
         PASS
     }
 
-    /** The config of a {@code separate} stage. */
+    /** The config of a separate stage. */
     public record Config(
             @Setting(doc = "The field that holds the text.") FieldPath field,
 
