@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,22 +30,25 @@ final class FlowGraph {
 
     /** The flows, of which the first reads the origin. */
     List<FlowDraft> flows() {
-        Map<FlowDraft, List<Draft>> members = new LinkedHashMap<>();
+        List<FlowDraft> flows = new ArrayList<>();
         for (Draft draft : drafts) {
             if (!flowOf.containsKey(draft)) {
-                FlowDraft flow = members.isEmpty()
+                FlowDraft flow = flows.isEmpty()
                         ? new FlowDraft(
                                 shared.topIds().claim(shared.pipeline().title()),
                                 shared.pipeline().description())
                         : new FlowDraft(shared.topIds().claim(firstEventWriter(draft) + " events"), "");
                 spread(draft, flow);
-                members.put(
-                        flow,
-                        drafts.stream().filter(each -> flow == flowOf.get(each)).toList());
+                flows.add(flow);
             }
         }
-        members.forEach((flow, own) -> new FlowLanes(flow, own, shared).lay(eventInputs(flow, own)));
-        return List.copyOf(members.keySet());
+        for (FlowDraft flow : flows) {
+            List<Draft> own = drafts.stream()
+                    .filter(each -> flow.equals(flowOf.get(each)))
+                    .toList();
+            new FlowLanes(flow, own, shared).lay(eventInputs(flow, own));
+        }
+        return flows;
     }
 
     /** Puts every stage that data lanes connect with this one in the flow. So do the readers of one event lane. */
@@ -90,7 +92,7 @@ final class FlowGraph {
                 if (!sources.isEmpty()) {
                     inputs.add(new FlowLanes.Input(
                             lane, Names.eventStream(sources.get(0).id()), null));
-                } else if (writersFlow == flow) {
+                } else if (writersFlow.equals(flow)) {
                     writer.undecided("A flow cannot read its own events. Copy the steps that take them to a flow from "
                             + Names.eventStream(flow.id()) + ".");
                 } else {

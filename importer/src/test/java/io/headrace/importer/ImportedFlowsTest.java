@@ -60,7 +60,6 @@ class ImportedFlowsTest {
             DeDupDProcessor → timeWindowSecs: 60, compareFields: 'ALL_FIELDS', fieldsToCompare: ['/x'] → {"a":1} {"a":1} {"a":2} → {"a":1} {"a":2}
             DeDupDProcessor → timeWindowSecs: 60, compareFields: 'SPECIFIED_FIELDS', fieldsToCompare: ['/a', '/b'] → {"a":1} {"a":"1"} {"a":1,"c":2} → {"a":1} {"a":"1"}
             IdentityProcessor → x: 0 → {"a":"${V}"} → {"a":"v"}
-
             """;
 
     @Test
