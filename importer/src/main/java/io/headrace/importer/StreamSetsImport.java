@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
  * @param variables the environment variables that the config reads
  */
 public record StreamSetsImport(String config, List<String> undecided, List<String> notes, List<String> variables) {
-    /** @throws io.headrace.engine.HeadraceException if the file cannot be read or holds no pipeline */
+    /** Imports a file, and throws a {@link io.headrace.engine.HeadraceException} if it cannot be read or holds no pipeline. */
     public static StreamSetsImport of(Path file) {
         ExportFile export = ExportFile.read(file);
         Map<String, String> runtime = new LinkedHashMap<>();

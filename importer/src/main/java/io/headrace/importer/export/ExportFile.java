@@ -31,7 +31,7 @@ public record ExportFile(List<Pipeline> pipelines, List<String> otherEntries) {
     private static final String FIX = " In StreamSets, select the pipeline and choose Export.";
     private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-    /** @throws HeadraceException if the file cannot be read or holds no pipeline */
+    /** Reads a file, and throws a {@link HeadraceException} if it cannot be read or holds no pipeline. */
     public static ExportFile read(Path file) {
         ExportFile export = new ExportFile(new ArrayList<>(), new ArrayList<>());
         try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {

@@ -1,5 +1,8 @@
 package io.headrace.engine.config;
 
+import java.io.IOException;
+import java.util.Optional;
+
 /**
  * A kind of source, stage, target, format or envelope. The engine finds the kinds with {@link
  * java.util.ServiceLoader}, so an implementation needs a public constructor without arguments. Most extend {@link
@@ -24,4 +27,16 @@ public interface ComponentType<C> {
      * @throws IllegalArgumentException if the config is wrong
      */
     default void verify(C config) {}
+
+    /**
+     * Tries the outside system for {@code headrace check --connect}: its address, the login, and the privileges that
+     * can be tested without side effects. A server may be running the same config at that moment, so this method
+     * must move no data, create nothing, and disturb no other client.
+     *
+     * @return what worked, such as "logged in, and found 3 tables", or nothing if the component has no way to try
+     * @throws IOException if the component would not work, with the cause and the fix. Any other exception counts too.
+     */
+    default Optional<String> probe(C config) throws IOException {
+        return Optional.empty();
+    }
 }
