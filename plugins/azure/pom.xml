@@ -8,13 +8,13 @@
     <relativePath>../optional.xml</relativePath>
   </parent>
   <artifactId>headrace-azure</artifactId>
-  <description>Azure Blob Storage.</description>
+  <description>Azure Blob Storage and Data Lake Storage.</description>
 
   <dependencies>
     <dependency>
       <groupId>com.azure</groupId>
-      <artifactId>azure-storage-blob</artifactId>
-      <version>12.35.0</version>
+      <artifactId>azure-storage-file-datalake</artifactId>
+      <version>12.28.0</version>
       <exclusions>
         <exclusion>
           <groupId>com.azure</groupId>

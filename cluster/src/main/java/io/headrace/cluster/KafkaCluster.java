@@ -1,5 +1,9 @@
 package io.headrace.cluster;
 
+import java.io.IOException;
+import io.headrace.plugins.kafka.KafkaProbe;
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.core.config.ClusterType;
@@ -129,5 +133,11 @@ public final class KafkaCluster extends Described<KafkaCluster.Config> implement
                 .map(topic ->
                         "records would go round for ever, since the flow reads " + topic + ". Write to another topic.")
                 .orElse(null);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return KafkaProbe.reading(config.subscription());
     }
 }

@@ -1,5 +1,11 @@
 package io.headrace.ingest;
 
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Optional;
+import java.net.ServerSocket;
+import java.net.SocketException;
+
 import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.source.SourceType;
 import io.headrace.ingest.access.TlsSettings;
@@ -53,5 +59,21 @@ public interface ListenerType<C extends ListenerType.Config> extends SourceType<
     /** Null if the source takes no UDP. */
     default @Nullable Datagrams datagrams(SourceContext source, C config) {
         return null;
+    }
+
+
+    /** Binds the address for a moment. A port that is taken is no failure, since this very config may be running. */
+    @Override
+    default Optional<String> probe(C config) throws IOException {
+        InetSocketAddress address = new InetSocketAddress(config.listen().host(), config.listen().port());
+        try (ServerSocket socket = new ServerSocket()) {
+            socket.bind(address);
+            return Optional.of(config.listen() + " is free");
+        } catch (SocketException e) {
+            if (String.valueOf(e.getMessage()).contains("in use")) {
+                return Optional.of(config.listen() + " is in use, which is right only if this config is running");
+            }
+            throw new IOException("cannot listen on " + config.listen() + ": " + e.getMessage() + ". Choose an address of this machine, and a port that this user may open.", e);
+        }
     }
 }

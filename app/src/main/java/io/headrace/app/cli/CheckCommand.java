@@ -1,5 +1,10 @@
 package io.headrace.app.cli;
 
+import java.util.List;
+import java.util.Locale;
+import io.headrace.server.config.Probes;
+import picocli.CommandLine.Option;
+
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.server.config.ConfigLoader;
@@ -15,12 +20,22 @@ final class CheckCommand implements Callable<Integer> {
     @Parameters(paramLabel = "CONFIG", description = "A YAML config file.")
     private @Nullable Path file;
 
+ @Option(names = "--connect", description = "Also try the address, login and privileges of every source and target. It moves no data and creates nothing.")
+ private boolean connects;
+
     @Override
     public Integer call() {
         ServerConfig config = ConfigLoader.loadToServe(requireNonNull(file), System.getenv(), null);
         Commands.OUT.println(
                 "ok: " + file + " has " + Terminal.count(config.sources().size(), "source") + " and "
                         + Terminal.count(config.flows().size(), "flow"));
-        return 0;
+        return connects ? connect(config) : 0;
+    }
+
+    private static int connect(ServerConfig config) {
+        List<Probes.Outcome> outcomes = Probes.run(config);
+        outcomes.forEach(each -> Commands.OUT.println(
+                each.verdict().name().toLowerCase(Locale.ROOT) + ": " + each.place() + " (" + each.type() + "): " + each.detail()));
+        return outcomes.stream().anyMatch(each -> each.verdict() == Probes.Verdict.FAILED) ? Commands.FAILURE : 0;
     }
 }

@@ -1,5 +1,9 @@
 package io.headrace.testkit;
 
+import java.util.concurrent.CompletableFuture;
+import io.headrace.server.config.Probes;
+import io.headrace.kit.Threads;
+
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.Engine;
@@ -112,5 +116,12 @@ public final class LocalServer extends Client implements BeforeEachCallback, Aft
 
     private ServerConfig load() {
         return ConfigLoader.loadWith(config(), addedStages);
+    }
+
+
+    /** Does what {@code check --connect} does with the current config, in the background. */
+    public CompletableFuture<List<Probes.Outcome>> probe() {
+        ServerConfig config = load();
+        return CompletableFuture.supplyAsync(() -> Probes.run(config), task -> Threads.daemon("probes", task).start());
     }
 }

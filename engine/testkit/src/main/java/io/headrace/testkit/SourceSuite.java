@@ -1,5 +1,8 @@
 package io.headrace.testkit;
 
+import java.util.concurrent.CompletableFuture;
+import io.headrace.server.config.Probes;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -156,6 +159,22 @@ public abstract class SourceSuite<O extends Origin> {
     }
 
     @Test
+    void aProbeSucceedsAndTakesNothingFromASourceThatRunsOrRests() throws Exception {
+        start("");
+        origin.send(Subject.numbered(1, 2));
+        awaitNumbers(2, false);
+        Subject.assertProbesPass(server.probe().join());
+        origin.send(Subject.numbered(3, 4));
+        awaitNumbers(4, false);
+        server.stop();
+        origin.send(Subject.numbered(5, 6));
+        Subject.assertProbesPass(server.probe().join());
+
+        start("");
+        awaitNumbers(6, true);
+    }
+
+    @Test
     void aWrongAddressOrCredentialIsNamed() throws Exception {
         assertThat(origin.allMistakes()).isNotEmpty();
         assertNamed(origin.allMistakes());
@@ -167,7 +186,8 @@ public abstract class SourceSuite<O extends Origin> {
         server.start(IntStream.range(0, keys.size())
                 .mapToObj(i -> "s" + i + ": {" + keys.get(i) + "}")
                 .collect(Collectors.joining(", ", "sources: {", "}")));
-        for (int i = 0; i < keys.size(); i++) {
+        CompletableFuture<List<Probes.Outcome>> probes = server.probe();
+ for (int i = 0; i < keys.size(); i++) {
             String source = "s" + i;
             String key = keys.get(i);
             // A busy server may drop the first connection, which gives another reason until the source retries.
@@ -179,6 +199,7 @@ public abstract class SourceSuite<O extends Origin> {
             });
             assertThat(reasons).as(key).noneMatch(reason -> reason.contains(Subject.WRONG_SECRET));
         }
+        Subject.assertProbesFail(probes.join(), keys);
     }
 
     /** Starts or restarts the server with the origin's source. Each of {@code moreKeys} follows a comma. */

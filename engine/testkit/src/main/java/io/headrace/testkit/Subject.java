@@ -1,5 +1,7 @@
 package io.headrace.testkit;
 
+import io.headrace.server.config.Probes;
+
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -152,5 +154,18 @@ public abstract class Subject implements AutoCloseable {
 
     final Relay relay() {
         return requireNonNull(relay, "Set the subject's relay, or override address, cut and mend.");
+    }
+
+
+    static void assertProbesPass(List<Probes.Outcome> outcomes) {
+        assertThat(outcomes).isNotEmpty().noneMatch(each -> each.verdict() == Probes.Verdict.FAILED);
+    }
+
+    /** A component need not have a probe, but one that has must not approve any of these wrong keys. */
+    static void assertProbesFail(List<Probes.Outcome> outcomes, List<String> keys) {
+        for (int i = 0; i < keys.size(); i++) {
+            assertThat(outcomes.get(i).verdict()).as("%s for %s", outcomes.get(i), keys.get(i)).isNotEqualTo(Probes.Verdict.OK);
+            assertThat(outcomes.get(i).detail()).doesNotContain(WRONG_SECRET);
+        }
     }
 }

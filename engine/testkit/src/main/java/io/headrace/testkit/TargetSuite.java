@@ -1,5 +1,8 @@
 package io.headrace.testkit;
 
+import java.util.concurrent.CompletableFuture;
+import io.headrace.server.config.Probes;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -120,6 +123,18 @@ public abstract class TargetSuite<D extends Destination> {
     }
 
     @Test
+    void aProbeSucceedsAndDoesNotDisturbARunningTarget() throws Exception {
+        start("", "");
+        post(1, 2);
+        awaitNumbers(2, false);
+        Subject.assertProbesPass(server.probe().join());
+        post(3, 4);
+
+        awaitNumbers(4, false);
+        assertThat(server.flow("f").path("state").asText()).isEqualTo("running");
+    }
+
+    @Test
     void aWrongAddressOrCredentialIsNamed() throws Exception {
         Map<String, String> mistakes = destination.allMistakes();
         List<String> keys = List.copyOf(mistakes.keySet());
@@ -127,6 +142,7 @@ public abstract class TargetSuite<D extends Destination> {
         server.start(IntStream.range(0, keys.size())
                 .mapToObj(i -> "f" + i + ": {from: in, targets: [{" + keys.get(i) + "}]}")
                 .collect(Collectors.joining(", ", "flows: {", "}")));
+        CompletableFuture<List<Probes.Outcome>> probes = server.probe();
         post(1, 1);
         for (int i = 0; i < keys.size(); i++) {
             assertThat(server.awaitState("f" + i, "retrying"))
@@ -134,6 +150,7 @@ public abstract class TargetSuite<D extends Destination> {
                     .contains(mistakes.get(keys.get(i)))
                     .doesNotContain(Subject.WRONG_SECRET);
         }
+        Subject.assertProbesFail(probes.join(), keys);
     }
 
     /** Starts or restarts the server with these stages before the target. Each of {@code moreKeys} follows a comma. */

@@ -1,4 +1,10 @@
 package io.headrace.plugins.azure;
+import com.azure.storage.common.StorageSharedKeyCredential;
+
+import java.util.Objects;
+import com.azure.storage.file.datalake.models.DataLakeStorageException;
+import com.azure.storage.file.datalake.DataLakeFileSystemClientBuilder;
+import com.azure.storage.file.datalake.DataLakeFileSystemClient;
 
 import com.azure.core.http.HttpClient;
 import com.azure.core.http.jdk.httpclient.JdkHttpClientBuilder;
@@ -53,13 +59,31 @@ public record BlobContainer(
                     .containerName(container)
                     .httpClient(SharedClient.HTTP)
                     .addPolicy(new TimeoutPolicy())
-                    .retryOptions(new RequestRetryOptions(
-                            RetryPolicyType.EXPONENTIAL, 3, null, Duration.ofMillis(100), Duration.ofSeconds(1), null))
+                    .retryOptions(retries())
                     .buildClient();
         } catch (RuntimeException e) { // The client's message is left out, since it may quote the key.
             throw new IllegalArgumentException(
                     "connectionString is not one. Copy it whole from the account's access keys, or from a shared access signature.");
         }
+    }
+
+    /** The same container as a Data Lake file system. The client finds that API's host from the Blob API's. */
+    DataLakeFileSystemClient fileSystem() {
+        DataLakeFileSystemClientBuilder builder = new DataLakeFileSystemClientBuilder().endpoint(client().getBlobContainerUrl());
+        if (signature().isEmpty()) {
+            builder.credential(StorageSharedKeyCredential.fromConnectionString(connectionString.reveal().strip()));
+        } else {
+            builder.sasToken(signature());
+        }
+        return builder
+                .httpClient(SharedClient.HTTP)
+                .addPolicy(new TimeoutPolicy())
+                .retryOptions(retries())
+                .buildClient();
+    }
+
+    private static RequestRetryOptions retries() {
+        return new RequestRetryOptions(RetryPolicyType.EXPONENTIAL, 3, null, Duration.ofMillis(100), Duration.ofSeconds(1), null);
     }
 
     /** What a URL needs after it to be read with the same rights. */
@@ -85,22 +109,23 @@ public record BlobContainer(
         if (failure instanceof TimeoutPolicy.Unanswered) {
             return Remote.SILENT;
         }
-        if (!(failure instanceof BlobStorageException refusal)) {
-            return null;
+        if (failure instanceof BlobStorageException refusal) {
+            return explain(refusal.getStatusCode(), Objects.toString(refusal.getErrorCode(), null));
         }
-        String code = refusal.getErrorCode() == null
-                ? "status " + refusal.getStatusCode()
-                : refusal.getErrorCode().toString();
-        if (code.equals("AuthorizationPermissionMismatch")) {
-            return "the signature lacks a right. A source needs read and list, and delete and write to archive; a target needs all four.";
-        }
-        return code.equals("ContainerNotFound")
-                ? "it does not exist. Create it, or check its name."
-                : refusal.getStatusCode() == 401 || refusal.getStatusCode() == 403
-                        ? "it refused the login (" + code + "). Check connectionString, its rights and its expiry."
-                        : "it answered " + code
-                                + (refusal.getStatusCode() >= 500
-                                        ? ". It is tried again."
-                                        : ". Check connectionString and the account's settings.");
+        return failure instanceof DataLakeStorageException refusal ? explain(refusal.getStatusCode(), refusal.getErrorCode()) : null;
+    }
+
+    private static String explain(int status, @Nullable String errorCode) {
+        String code = errorCode == null ? "status " + status : errorCode;
+        return switch (code) {
+            case "AuthorizationPermissionMismatch" ->
+                "the signature lacks a right. A source needs read and list, and delete and write to archive; a target needs all four.";
+            case "ContainerNotFound", "FilesystemNotFound" -> "it does not exist. Create it, or check its name.";
+            case "HierarchicalNamespaceNotEnabled", "EndpointUnsupportedAccountFeatures" ->
+                "the account has no hierarchical namespace. Remove dataLake.";
+            default -> status == 401 || status == 403
+                    ? "it refused the login (" + code + "). Check connectionString, its rights and its expiry."
+                    : "it answered " + code + (status >= 500 ? ". It is tried again." : ". Check connectionString and the account's settings.");
+        };
     }
 }

@@ -1,5 +1,9 @@
 package io.headrace.plugins.azure;
 
+import io.headrace.kit.files.FolderProbes;
+import java.util.Optional;
+import io.headrace.kit.files.RemoteFiles;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
@@ -19,6 +23,8 @@ public final class BlobSourceType extends Described<BlobSourceType.Config>
 
             @Setting(doc = "The folder in it to read.", fallback = "/")
             String path,
+
+ @Setting(doc = "Whether the account has Data Lake Storage's hierarchical namespace. Records then get their file's owner, group and permissions, and archiving renames the file.", fallback = "false") boolean dataLake,
 
             @Setting(doc = RemoteOptions.SETTLE_DOC, fallback = "2s")
             Duration settle,
@@ -56,6 +62,18 @@ public final class BlobSourceType extends Described<BlobSourceType.Config>
                         config.options(),
                         inlet,
                         config.where().remote(),
-                        () -> new BlobStore(config.where(), config.metadata(), config.trustHeaders()));
+                        () -> connect(config));
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return FolderProbes.listing(config.where().remote(), () -> connect(config), config.path());
+    }
+
+    private static RemoteFiles connect(Config config) {
+        return config.dataLake()
+                ? new DataLakeFiles(config.where(), config.metadata(), config.trustHeaders())
+                : new BlobStore(config.where(), config.metadata(), config.trustHeaders());
     }
 }

@@ -1,5 +1,9 @@
 package io.headrace.plugins.azure;
 
+import io.headrace.kit.files.FolderProbes;
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
@@ -41,5 +45,11 @@ public final class BlobTargetType extends Described<BlobTargetType.Config>
                         where.remote(),
                         () -> new BlobStore(where, false, false),
                         context);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return FolderProbes.landing(config.where().remote(), () -> new BlobStore(config.where(), false, false), config.files());
     }
 }

@@ -1,5 +1,9 @@
 package io.headrace.plugins.files;
 
+import io.headrace.kit.files.FolderProbes;
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
@@ -40,5 +44,11 @@ public final class FilesType extends Described<FilesType.Config> implements Targ
     @Override
     public Target create(Config config, TargetContext context) {
         return new FilesTarget(config.landing(), new LocalRoot(config.root(), context), context);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return FolderProbes.writing(config.root());
     }
 }

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class FtpServer extends FileServer {
     private static final Pattern MISREAD = Pattern.compile("[*?\\[\t]|  | -| $");
 
-    private static final int TLS_SESSION_NOT_REUSED = 522;
+    
 
     private final FTPClient client;
     private final String home;
@@ -39,7 +39,7 @@ final class FtpServer extends FileServer {
     FtpServer(FtpType.Config config) throws IOException {
         super(config.url());
         client = config.url().is("ftps")
-                ? new FTPSClient(
+                ? new ResumingFtpsClient(
                         config.implicitTls(), Authorities.read(config.ca()).context())
                 : new FTPClient();
         try {
@@ -127,18 +127,13 @@ final class FtpServer extends FileServer {
         client.setDefaultTimeout((int) Remote.TIMEOUT.toMillis());
         client.setDataTimeout(Remote.TIMEOUT);
         client.setBufferSize(64 << 10);
-        if (client instanceof FTPSClient secure) {
-            secure.setEndpointCheckingEnabled(true);
-        }
+        
         connect(config);
         if (!client.login(config.user(), config.password().reveal())) {
             throw new Remote.Trouble("it refused the login (" + client.getReplyCode()
                     + "). Check user and password, and whether it wants ftps://.");
         }
-        if (client instanceof FTPSClient secure) {
-            secure.execPBSZ(0);
-            secure.execPROT("P");
-        }
+        if (client instanceof ResumingFtpsClient secure) { secure.protectTransfers(); }
         client.sendCommand("OPTS", "UTF8 ON");
         client.enterLocalPassiveMode();
         require(client.setFileType(FTP.BINARY_FILE_TYPE));
@@ -209,9 +204,7 @@ final class FtpServer extends FileServer {
         if (!hasWorked) {
             throw new Remote.Trouble(
                     "it answered " + Names.quote(client.getReplyString().strip())
-                            + (client.getReplyCode() == TLS_SESSION_NOT_REUSED
-                                    ? ". Let transfers start a TLS session of their own: in vsftpd, set require_ssl_reuse=NO."
-                                    : ". Check its log."));
+                            + ". Check its log.");
         }
     }
 }

@@ -1,5 +1,8 @@
 package io.headrace.plugins.ftp;
 
+import io.headrace.kit.files.FolderProbes;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
@@ -73,7 +76,16 @@ public final class FtpType extends Described<FtpType.Config> implements PollingT
                         config.settle(),
                         config.options(),
                         inlet,
-                        new Remote("The server " + config.url(), failure -> null),
+                        remote(config),
                         () -> new FtpServer(config));
     }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return FolderProbes.listing(remote(config), () -> new FtpServer(config), config.path());
+    }
+
+
+ private static Remote remote(Config config) { return new Remote("The server " + config.url(), failure -> null); }
 }

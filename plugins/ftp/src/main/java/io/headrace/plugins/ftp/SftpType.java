@@ -1,5 +1,8 @@
 package io.headrace.plugins.ftp;
 
+import io.headrace.kit.files.FolderProbes;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
@@ -75,7 +78,16 @@ public final class SftpType extends Described<SftpType.Config> implements Pollin
                         config.settle(),
                         config.options(),
                         inlet,
-                        new Remote("The server " + config.url(), SshLogin::explain),
+                        remote(config),
                         () -> new SftpServer(config));
     }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return FolderProbes.listing(remote(config), () -> new SftpServer(config), config.path());
+    }
+
+
+ private static Remote remote(Config config) { return new Remote("The server " + config.url(), SshLogin::explain); }
 }

@@ -1,5 +1,8 @@
 package io.headrace.plugins.ftp;
 
+import io.headrace.testkit.Subject;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.rig.Dropped;
@@ -42,14 +45,19 @@ class VsftpdTest extends FileSourceSuite {
         start(", recursive: true").awaitValues("s", "1", "2");
     }
 
+    /** Many transfers follow each other, since under TLS 1.3 each uses up the ticket that the one before it got. */
     @Test
-    void aServerThatWantsItsTlsSessionReusedIsToldApart() throws Exception {
+    void transfersReuseTheTlsSessionAsTheServerDemands() throws Exception {
         origin.close();
-        origin = new Dropped(new VsftpdFolder("ssl_enable=YES"));
-        assertNamed(Map.of(
-                origin.keys().replace("ftp://", "ftps://") + ", ca: "
-                        + shelf().server.folder.resolve("tls.pem"),
-                "require_ssl_reuse=NO"));
+        origin = new Dropped(new VsftpdFolder("ssl_enable=YES\nrequire_ssl_reuse=YES"));
+        for (int i = 1; i <= 12; i++) {
+            origin.shelf.put("in/%02d.ndjson".formatted(i), (i % 4 == 0 ? "" : "" + i).getBytes(UTF_8));
+        }
+        origin.start(server, origin.keys().replace("ftp://", "ftps://") + ", after: delete, ca: " + shelf().server.folder.resolve("tls.pem"));
+
+        Subject.eventually(() -> assertThat(origin.shelf.paths()).isEmpty());
+        assertThat(server.values("s")).containsExactlyInAnyOrder("1", "2", "3", "5", "6", "7", "9", "10", "11");
+        assertThat(origin.relay.connections()).as("logins").isEqualTo(1);
     }
 
     private VsftpdFolder shelf() {

@@ -1,5 +1,7 @@
 package io.headrace.plugins.http;
 
+import java.io.IOException;
+
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -88,5 +90,11 @@ public final class ClientSourceType extends Described<ClientSourceType.Config>
     public Source create(Config config, Inlet inlet) {
         HttpFeed feed = new HttpFeed(config, inlet);
         return config.mode() == FetchMode.POLL ? new PolledSource(feed) : new StreamedSource(feed);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return HttpProbe.of(config.endpoint(), config.endpoint().methodFor(config.body() != null) == HttpEndpoint.Method.GET);
     }
 }

@@ -1,5 +1,8 @@
 package io.headrace.plugins.http;
 
+import java.io.IOException;
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.config.Described;
@@ -110,5 +113,11 @@ public final class ClientStageType extends Described<ClientStageType.Config>
                             .put(ClientStage.ERROR, "Previews and replays send no " + config.method() + " requests.");
                     out.emit(record);
                 };
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return HttpProbe.of(config.endpoint(), false);
     }
 }

@@ -1,5 +1,8 @@
 package io.headrace.plugins.http;
 
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
@@ -62,5 +65,11 @@ public final class ClientTargetType extends Described<ClientTargetType.Config>
     @Override
     public Target create(Config config, TargetContext context) {
         return new ClientTarget(config, context);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return HttpProbe.of(config.endpoint(), false);
     }
 }

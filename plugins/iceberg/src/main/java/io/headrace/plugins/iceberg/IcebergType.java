@@ -1,5 +1,9 @@
 package io.headrace.plugins.iceberg;
 
+import java.io.IOException;
+import io.headrace.plugins.iceberg.catalog.LakeProbe;
+import java.util.Optional;
+
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -112,5 +116,11 @@ public final class IcebergType extends Described<IcebergType.Config> implements 
     @Override
     public Target create(Config config, TargetContext context) {
         return new IcebergTarget(config, context);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return LakeProbe.of(config.lake());
     }
 }

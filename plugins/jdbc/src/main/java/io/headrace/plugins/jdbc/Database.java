@@ -60,6 +60,18 @@ public record Database(
             Vendor.SQLITE, Map.of("busy_timeout", "30000", "transaction_mode", "IMMEDIATE"),
             Vendor.OTHER, Map.of());
 
+    /** Snowflake's driver has no java.time, so its times are read as text, whose formats these settings fix. */
+    private static final Map<String, String> SNOWFLAKE = Map.of(
+            "DATE_OUTPUT_FORMAT", "YYYY-MM-DD",
+            "TIME_OUTPUT_FORMAT", "HH24:MI:SS.FF9",
+            "TIMESTAMP_NTZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF9",
+            "TIMESTAMP_LTZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF9TZH:TZM",
+            "TIMESTAMP_TZ_OUTPUT_FORMAT", "YYYY-MM-DD HH24:MI:SS.FF9TZH:TZM",
+            // Otherwise the driver reports a NUMBER(38, 0) as a BIGINT, which cannot hold it.
+            "JDBC_TREAT_DECIMAL_AS_INT", "false",
+            // Otherwise the driver asks each cloud's metadata service where it runs.
+            "disablePlatformDetection", "true");
+
     static {
         // This driver would log each error that it throws, values and all.
         System.getProperties().putIfAbsent("mariadb.logging.disable", "true");
@@ -83,8 +95,7 @@ public record Database(
 
     /** Opens a session for reading. A missing SQLite file is not created, since that would hide a wrong path. */
     public SqlSession openExisting() throws SQLException {
-        String file = url.toString().replaceFirst("^jdbc:sqlite:", "");
-        if (vendor() == Vendor.SQLITE && file.startsWith("/") && Files.notExists(Path.of(file))) {
+        if (file().filter(Files::notExists).isPresent()) {
             throw new SQLException("the file does not exist. Check the path.");
         }
         return open(Map.of());
@@ -94,6 +105,9 @@ public record Database(
     public SqlSession open(Map<String, String> extra) throws SQLException {
         Properties properties = new Properties();
         properties.putAll(requireNonNull(DEFAULTS.get(vendor())));
+        if (url.reveal().startsWith("jdbc:snowflake:")) {
+            properties.putAll(SNOWFLAKE);
+        }
         properties.putAll(extra);
         Optional.ofNullable(user).ifPresent(name -> properties.put("user", name));
         Optional.ofNullable(password).ifPresent(secret -> properties.put("password", secret.reveal()));
@@ -133,5 +147,12 @@ public record Database(
         return String.valueOf(root.getMessage())
                 .replaceAll("\\s+", " ")
                 .replaceFirst("^(ERROR: |\\(conn=\\d+\\) )", "");
+    }
+
+
+    /** The file of a SQLite database. */
+    Optional<Path> file() {
+        String file = url.toString().replaceFirst("^jdbc:sqlite:", "");
+        return vendor() == Vendor.SQLITE && file.startsWith("/") ? Optional.of(Path.of(file)) : Optional.empty();
     }
 }

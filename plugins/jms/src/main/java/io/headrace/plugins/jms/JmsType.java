@@ -1,5 +1,8 @@
 package io.headrace.plugins.jms;
 
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
@@ -76,7 +79,17 @@ public final class JmsType extends Described<JmsType.Config> implements TargetTy
         return new MessageTarget(
                 context,
                 config.messages(),
-                new Remote("The JMS broker " + config.address(), JmsOutlet::explain),
+                remote(config),
                 () -> new JmsOutlet(config));
     }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        remote(config).run(() -> new JmsOutlet(config).close());
+        return Optional.of("logged in. Sending was not tried");
+    }
+
+
+ private static Remote remote(Config config) { return new Remote("The JMS broker " + config.address(), JmsOutlet::explain); }
 }

@@ -1,5 +1,7 @@
 package io.headrace.plugins.kafka;
 
+import java.io.IOException;
+
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -51,5 +53,11 @@ public final class KafkaSourceType extends Described<KafkaSourceType.Config>
     @Override
     public Source create(Config config, Inlet inlet) {
         return new KafkaSource(config, inlet);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return KafkaProbe.reading(config.subscription());
     }
 }

@@ -1,5 +1,8 @@
 package io.headrace.plugins.kafka;
 
+import java.io.IOException;
+import org.apache.kafka.common.acl.AclOperation;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.RecordFault;
@@ -117,5 +120,11 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
     @Override
     public Target create(Config config, TargetContext context) {
         return new KafkaTarget(config, context);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return KafkaProbe.of(config.brokers(), config.registry(), fixedTopic(config.topic()).stream().toList(), AclOperation.WRITE);
     }
 }

@@ -222,4 +222,10 @@ final class MqttConnection implements QueueSubscription<Mqtt3Publish> {
                 .socketConnectTimeout(Remote.TIMEOUT.toSeconds(), SECONDS)
                 .applyTransportConfig();
     }
+
+
+    /** Connects with a session that the broker forgets at once. */
+    void logInOnly() throws Exception {
+        await(client.connectWith().cleanSession(true).send());
+    }
 }

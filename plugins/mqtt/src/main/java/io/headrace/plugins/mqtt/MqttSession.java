@@ -19,13 +19,12 @@ final class MqttSession {
     /** Connects to the stored session, or a new one, and brings its subscriptions in line with the config. */
     static MqttConnection resume(MqttType.Config config, Inlet inlet) throws Exception {
         StoredDocument stored = inlet.position(POSITION);
-        // Brokers need take no more than 23 letters and digits.
+        
         String id = config.clientId() != null
                 ? config.clientId()
                 : stored != null
                         ? stored.text("clientId")
-                        : "headrace"
-                                + UUID.randomUUID().toString().replace("-", "").substring(0, 15);
+                        : newClientId();
         boolean isKnown = stored != null && stored.text("clientId").equals(id);
         if (!isKnown) {
             remember(inlet, id, List.of());
@@ -74,5 +73,11 @@ final class MqttSession {
 
     private static void remember(Inlet inlet, String id, List<String> topics) throws IOException {
         inlet.commit(POSITION, Documents.object("clientId", id, "topics", topics));
+    }
+
+
+    /** Brokers need take no more than 23 letters and digits. */
+    static String newClientId() {
+        return "headrace" + UUID.randomUUID().toString().replace("-", "").substring(0, 15);
     }
 }

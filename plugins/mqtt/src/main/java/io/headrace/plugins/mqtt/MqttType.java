@@ -1,5 +1,7 @@
 package io.headrace.plugins.mqtt;
 
+import java.util.Optional;
+
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
@@ -78,7 +80,23 @@ public final class MqttType extends Described<MqttType.Config> implements Pollin
         return new QueueSource<>(
                 inlet,
                 config.messages(),
-                new Remote("The MQTT broker " + config.url(), MqttConnection::explain),
+                remote(config),
                 () -> MqttSession.resume(config, inlet));
     }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        // Under the source's own id, this would end a running source's connection.
+        MqttConnection connection = new MqttConnection(config, MqttSession.newClientId());
+        try {
+            remote(config).run(connection::logInOnly);
+        } finally {
+            connection.close();
+        }
+        return Optional.of("logged in. Subscribing was not tried");
+    }
+
+
+ private static Remote remote(Config config) { return new Remote("The MQTT broker " + config.url(), MqttConnection::explain); }
 }

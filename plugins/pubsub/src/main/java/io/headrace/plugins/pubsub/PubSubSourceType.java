@@ -1,5 +1,7 @@
 package io.headrace.plugins.pubsub;
 
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
@@ -45,5 +47,12 @@ public final class PubSubSourceType extends Described<PubSubSourceType.Config>
     public Source create(Config config, Inlet inlet) throws IOException {
         return new QueueSource<>(
                 inlet, config.messages(), config.access().remote(config.path()), () -> new Puller(config));
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        config.access().remote(config.path()).run(() -> Permissions.probe(config));
+        return Optional.of("logged in, and the subscription can be used");
     }
 }

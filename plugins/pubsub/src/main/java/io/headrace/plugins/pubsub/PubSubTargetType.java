@@ -1,5 +1,8 @@
 package io.headrace.plugins.pubsub;
 
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
@@ -49,5 +52,12 @@ public final class PubSubTargetType extends Described<PubSubTargetType.Config>
     public Target create(Config config, TargetContext context) {
         return new MessageTarget(
                 context, config.messages(), config.access().remote(config.path()), () -> new TopicOutlet(config));
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        config.access().remote(config.path()).run(() -> Permissions.probe(config));
+        return Optional.of("logged in, and the topic can be used");
     }
 }

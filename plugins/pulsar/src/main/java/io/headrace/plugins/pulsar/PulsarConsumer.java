@@ -37,19 +37,8 @@ final class PulsarConsumer implements QueueSubscription<Message<byte[]>> {
     private final Consumer<byte[]> consumer;
 
     PulsarConsumer(PulsarType.Config config, String id) throws PulsarClientException {
-        ClientBuilder builder = PulsarClient.builder()
-                .serviceUrl(config.url().toString())
-                .operationTimeout(2 * PATIENCE_SECONDS, SECONDS)
-                .lookupTimeout(PATIENCE_SECONDS, SECONDS)
-                .ioThreads(1)
-                .listenerThreads(1)
-                .enableTlsHostnameVerification(true);
-        Optional.ofNullable(config.ca()).ifPresent(file -> builder.tlsTrustCertsFilePath(file.toString()));
-        Optional.ofNullable(config.token())
-                .ifPresent(token -> builder.authentication(
-                        AuthenticationFactory.token(token.reveal().strip())));
         this.config = config;
-        this.client = builder.build();
+        this.client = connect(config);
         try {
             consumer = client.newConsumer()
                     .topics(config.topics())
@@ -152,5 +141,39 @@ final class PulsarConsumer implements QueueSubscription<Message<byte[]>> {
     public void close() throws PulsarClientException {
         Remote.close(() -> consumer.closeAsync().get(1, SECONDS));
         client.shutdown();
+    }
+
+
+    static void probe(PulsarType.Config config) throws Exception {
+        PulsarClient client = connect(config);
+        try {
+            for (String topic : config.topics()) {
+                try {
+                    client.getPartitionsForTopic(topic, /* metadataAutoCreationEnabled= */ false).get();
+                } catch (ExecutionException e) {
+                    // A broker may create a missing topic for its first consumer.
+                    if (!(e.getCause() instanceof PulsarClientException.TopicDoesNotExistException)) {
+                        throw e;
+                    }
+                }
+            }
+        } finally {
+            client.shutdown();
+        }
+    }
+
+    private static PulsarClient connect(PulsarType.Config config) throws PulsarClientException {
+        ClientBuilder builder = PulsarClient.builder()
+                .serviceUrl(config.url().toString())
+                .operationTimeout(2 * PATIENCE_SECONDS, SECONDS)
+                .lookupTimeout(PATIENCE_SECONDS, SECONDS)
+                .ioThreads(1)
+                .listenerThreads(1)
+                .enableTlsHostnameVerification(true);
+        Optional.ofNullable(config.ca()).ifPresent(file -> builder.tlsTrustCertsFilePath(file.toString()));
+        Optional.ofNullable(config.token())
+                .ifPresent(token -> builder.authentication(
+                        AuthenticationFactory.token(token.reveal().strip())));
+        return builder.build();
     }
 }

@@ -1,5 +1,7 @@
 package io.headrace.plugins.pulsar;
 
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
@@ -82,7 +84,17 @@ public final class PulsarType extends Described<PulsarType.Config> implements Po
         return new QueueSource<>(
                 inlet,
                 config.messages(),
-                new Remote("Pulsar at " + config.url(), failure -> PulsarConsumer.explain(failure, config.topics())),
+                remote(config),
                 () -> new PulsarConsumer(config, inlet.id()));
     }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        remote(config).run(() -> PulsarConsumer.probe(config));
+        return Optional.of("logged in, and looked the topics up. Subscribing was not tried");
+    }
+
+
+ private static Remote remote(Config config) { return new Remote("Pulsar at " + config.url(), failure -> PulsarConsumer.explain(failure, config.topics())); }
 }

@@ -1,5 +1,7 @@
 package io.headrace.plugins.rabbitmq;
 
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
@@ -78,7 +80,16 @@ public final class RabbitType extends Described<RabbitType.Config> implements Po
         return new QueueSource<>(
                 inlet,
                 config.messages(),
-                new Remote("RabbitMQ at " + config.url(), RabbitQueue::explain),
+                remote(config),
                 () -> new RabbitQueue(config, inlet.id()));
     }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return Optional.of(remote(config).call(() -> RabbitQueue.probe(config)));
+    }
+
+
+ private static Remote remote(Config config) { return new Remote("RabbitMQ at " + config.url(), RabbitQueue::explain); }
 }

@@ -37,7 +37,7 @@ final class KinesisSource implements PollingType.Source {
     KinesisSource(KinesisType.Config config, Inlet inlet) throws IOException {
         this.config = config;
         this.inlet = inlet;
-        this.remote = config.account().remote("The Kinesis stream " + config.dataStream());
+        this.remote = config.remote();
         this.feed = new MessageFeed(inlet, config.messages());
         this.client = remote.call(() -> config.account().connect(KinesisClient.builder()));
     }

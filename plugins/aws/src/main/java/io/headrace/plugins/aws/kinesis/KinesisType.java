@@ -1,5 +1,9 @@
 package io.headrace.plugins.aws.kinesis;
 
+import software.amazon.awssdk.services.kinesis.KinesisClient;
+import java.util.Optional;
+import io.headrace.kit.remote.Remote;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
@@ -41,7 +45,8 @@ public final class KinesisType extends Described<KinesisType.Config> implements 
                     fallback = "false")
             boolean dropOutOfRange,
 
-            @Setting(doc = "") MessageOptions messages) {}
+            @Setting(doc = "") MessageOptions messages) {
+ Remote remote() { return account.remote("The Kinesis stream " + dataStream); } }
 
     public KinesisType() {
         super(
@@ -58,5 +63,15 @@ public final class KinesisType extends Described<KinesisType.Config> implements 
     @Override
     public Source create(Config config, Inlet inlet) throws IOException {
         return new KinesisSource(config, inlet);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return config.remote().call(() -> {
+            try (KinesisClient client = config.account().connect(KinesisClient.builder())) {
+                return Optional.of("logged in, and found " + client.listShards(ask -> ask.streamName(config.dataStream())).shards().size() + " shards");
+            }
+        });
     }
 }

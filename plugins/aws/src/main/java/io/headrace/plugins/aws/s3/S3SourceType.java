@@ -1,5 +1,8 @@
 package io.headrace.plugins.aws.s3;
 
+import io.headrace.kit.files.FolderProbes;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
@@ -50,5 +53,11 @@ public final class S3SourceType extends Described<S3SourceType.Config> implement
                         inlet,
                         config.where().remote(),
                         () -> new S3Store(config.where(), config.metadata(), config.trustHeaders()));
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return FolderProbes.listing(config.where().remote(), () -> new S3Store(config.where(), false, false), config.path());
     }
 }

@@ -1,5 +1,9 @@
 package io.headrace.plugins.aws.s3;
 
+import io.headrace.kit.files.FolderProbes;
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
@@ -39,5 +43,11 @@ public final class S3TargetType extends Described<S3TargetType.Config> implement
                         config.where().remote(),
                         () -> new S3Store(config.where(), false, false),
                         context);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return FolderProbes.landing(config.where().remote(), () -> new S3Store(config.where(), false, false), config.files());
     }
 }

@@ -1,4 +1,5 @@
 package io.headrace.plugins.aws.sqs;
+import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -43,9 +44,7 @@ final class SqsQueue implements QueueSubscription<Message> {
         this.limits = limits;
         this.client = config.account().connect(SqsClient.builder());
         try {
-            url = config.queue().contains("/")
-                    ? config.queue()
-                    : client.getQueueUrl(ask -> ask.queueName(config.queue())).queueUrl();
+            url = urlOf(config, client);
         } catch (RuntimeException e) {
             client.close();
             throw e;
@@ -150,5 +149,20 @@ final class SqsQueue implements QueueSubscription<Message> {
     @Override
     public void close() {
         client.close();
+    }
+
+
+    /** Asks for the queue's length, since even a message that is given back at once counts as delivered. */
+    static String probe(SqsType.Config config) {
+        try (SqsClient client = config.account().connect(SqsClient.builder())) {
+            QueueAttributeName length = QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES;
+            String url = urlOf(config, client);
+            return "logged in, and the queue has about "
+                    + client.getQueueAttributes(ask -> ask.queueUrl(url).attributeNames(length)).attributes().get(length) + " messages";
+        }
+    }
+
+    private static String urlOf(SqsType.Config config, SqsClient client) {
+        return config.queue().contains("/") ? config.queue() : client.getQueueUrl(ask -> ask.queueName(config.queue())).queueUrl();
     }
 }

@@ -1,5 +1,8 @@
 package io.headrace.plugins.aws.sqs;
 
+import java.util.Optional;
+import io.headrace.kit.remote.Remote;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
@@ -54,7 +57,16 @@ public final class SqsType extends Described<SqsType.Config> implements PollingT
         return new QueueSource<>(
                 inlet,
                 config.messages(),
-                config.account().remote("The queue " + config.queue()),
+                remote(config),
                 () -> new SqsQueue(config, inlet.limits()));
     }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return Optional.of(remote(config).call(() -> SqsQueue.probe(config)));
+    }
+
+
+ private static Remote remote(Config config) { return config.account().remote("The queue " + config.queue()); }
 }

@@ -1,5 +1,9 @@
 package io.headrace.plugins.files.source;
 
+import io.headrace.kit.files.FolderProbes;
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
@@ -47,5 +51,11 @@ public final class DirectoryType extends Described<DirectoryType.Config> impleme
     @Override
     public Source create(Config config, Inlet inlet) {
         return new DirectorySource(config, inlet);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return FolderProbes.reading(config.path(), config.after() != After.KEEP);
     }
 }

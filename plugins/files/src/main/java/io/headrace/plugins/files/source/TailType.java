@@ -1,5 +1,9 @@
 package io.headrace.plugins.files.source;
 
+import io.headrace.kit.files.FolderProbes;
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -98,5 +102,11 @@ public final class TailType extends Described<TailType.Config> implements Pollin
     @Override
     public Source create(Config config, Inlet inlet) {
         return new TailSource(config, inlet);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return FolderProbes.reading(config.path(), false);
     }
 }

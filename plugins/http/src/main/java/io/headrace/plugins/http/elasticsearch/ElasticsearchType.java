@@ -1,5 +1,8 @@
 package io.headrace.plugins.http.elasticsearch;
 
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.config.Described;
@@ -108,5 +111,16 @@ public final class ElasticsearchType extends Described<ElasticsearchType.Config>
     @Override
     public Target create(Config config, TargetContext context) {
         return new ElasticsearchTarget(config, context);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        // A cluster checks the login before it finds that the request has no actions.
+        Nodes.Reply reply = new Nodes(config.access()).post("/_bulk", "application/x-ndjson", new byte[] {'\n'});
+        if (reply.status() != 400 && reply.status() != 200) {
+            throw new IOException(reply.describe() + " Check url, and user and password or apiKey.");
+        }
+        return Optional.of("logged in. Writing was not tried");
     }
 }

@@ -74,9 +74,7 @@ public final class LakeCatalog implements AutoCloseable {
     /** Connects, so that a wrong address shows before the first record. */
     public Catalog catalog() throws IOException {
         if (catalog == null) {
-            // DriverManager looks for drivers only once, and not among a plugin's jars.
-            ServiceLoader.load(java.sql.Driver.class, getClass().getClassLoader())
-                    .forEach(driver -> {});
+            loadDrivers();
             if (options.folder().isPresent()) {
                 new Disk().createFolder(options.folder().get());
             }
@@ -178,5 +176,11 @@ public final class LakeCatalog implements AutoCloseable {
                     + ". Check endpoint, region, accessKey and secretKey.";
         }
         return failure instanceof FileSystemException ? IoErrors.describe(failure) : null;
+    }
+
+
+    /** DriverManager looks for drivers only once, and not among a plugin's jars. */
+    static void loadDrivers() {
+        ServiceLoader.load(java.sql.Driver.class, LakeCatalog.class.getClassLoader()).forEach(driver -> {});
     }
 }

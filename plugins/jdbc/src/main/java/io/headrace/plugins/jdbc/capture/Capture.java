@@ -3,7 +3,7 @@ package io.headrace.plugins.jdbc.capture;
 import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Inlined;
 import io.headrace.kit.table.TableName;
-import io.headrace.plugins.jdbc.TablePattern;
+import io.headrace.kit.table.TablePattern;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -6,7 +6,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.TableStatus;
 import io.headrace.kit.table.TableName;
-import io.headrace.plugins.jdbc.TablePattern;
+import io.headrace.kit.table.TablePattern;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;

@@ -7,7 +7,7 @@ import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.TableStatus;
 import io.headrace.kit.table.TableName;
-import io.headrace.plugins.jdbc.TablePattern;
+import io.headrace.kit.table.TablePattern;
 import io.headrace.plugins.jdbc.capture.Capture;
 import io.headrace.plugins.jdbc.capture.CaptureSource;
 import io.headrace.plugins.jdbc.capture.CapturedTable;

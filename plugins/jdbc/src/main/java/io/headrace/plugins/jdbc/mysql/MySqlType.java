@@ -1,5 +1,13 @@
 package io.headrace.plugins.jdbc.mysql;
 
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.sql.SQLException;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.TablePattern;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
@@ -46,5 +54,32 @@ public final class MySqlType extends Described<MySqlType.Config> implements Poll
     @Override
     public Source create(Config config, Inlet inlet) {
         return new MySqlSource(config, inlet);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return DatabaseProbe.of(config.database(), session -> {
+            MySqlServer server = new MySqlServer(session);
+            server.check();
+            List<TableName> existing = server.tables();
+            Optional<String> unmatched = TablePattern.unmatched(config.capture().tables(), existing, server.ownSchema);
+            if (unmatched.isPresent()) {
+                throw new IOException(unmatched.get());
+            }
+            List<TableName> named = existing.stream().filter(name -> config.capture().names(name, server.ownSchema)).toList();
+            try {
+                for (String schema : named.stream().map(TableName::schema).distinct().toList()) {
+                    if (!server.whyUnlogged(schema).isEmpty()) {
+                        throw new IOException(server.whyUnlogged(schema));
+                    }
+                }
+                // This needs the right that a replica has, without becoming one.
+                session.rows("SHOW BINLOG EVENTS LIMIT 0");
+                return DatabaseProbe.select(session, named) + " and the binary log";
+            } catch (SQLException e) {
+                throw new SQLException(Database.describe(e) + "." + server.advice(e.getErrorCode()), e);
+            }
+        });
     }
 }

@@ -1,5 +1,9 @@
 package io.headrace.plugins.jdbc.postgres;
 
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -56,5 +60,15 @@ public final class PostgresType extends Described<PostgresType.Config> implement
     @Override
     public Source create(Config config, Inlet inlet) {
         return new PostgresSource(config, inlet);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return DatabaseProbe.of(config.database(), session -> {
+            ReplicationSetup setup = new ReplicationSetup(session, config, "probe");
+            setup.checkServer();
+            return "can capture " + setup.tables(true).size() + " tables. Creating the slot and the publication was not tried";
+        });
     }
 }

@@ -6,7 +6,7 @@ import io.headrace.engine.io.Documents;
 import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.TablePattern;
+import io.headrace.kit.table.TablePattern;
 import io.headrace.plugins.jdbc.capture.Capture;
 import io.headrace.plugins.jdbc.capture.Snapshot;
 import java.io.IOException;

@@ -1,5 +1,8 @@
 package io.headrace.plugins.jdbc.query;
 
+import java.time.format.DateTimeFormatter;
+import java.time.LocalTime;
+
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.value.FieldType;
@@ -46,7 +49,12 @@ record Offset(FieldType type, String text) {
     }
 
     /** The value to bind for this offset. PostgreSQL reads text as its column's type, and SQLite has only text for times. */
-    Object value(Vendor vendor) {
+    Object value(Vendor vendor, String product) {
+        if (Products.bindsTimesAsText(product) && type.compareTo(FieldType.DATE) >= 0 ) {
+            return type == FieldType.DATETIME
+                    ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(LocalDateTime.ofInstant(Trees.instant(text), ZoneOffset.UTC)).replace('T', ' ')
+                    : text;
+        }
         boolean isText = vendor == Vendor.POSTGRESQL || vendor == Vendor.SQLITE;
         return switch (type) {
             case BYTE_ARRAY -> Base64.getDecoder().decode(text);
@@ -59,6 +67,7 @@ record Offset(FieldType type, String text) {
                                         ? (Object) Double.valueOf(text)
                                         : new BigDecimal(text);
             case DATE -> isText ? text : LocalDate.parse(text);
+            case TIME -> vendor == Vendor.OTHER ? LocalTime.parse(text) : text;
             case DATETIME -> isText ? text : LocalDateTime.ofInstant(Trees.instant(text), ZoneOffset.UTC);
             case ZONED_DATETIME ->
                 isText

@@ -1,5 +1,8 @@
 package io.headrace.plugins.jdbc.query;
 
+import java.util.regex.Pattern;
+import io.headrace.kit.table.TableName;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.kit.record.TableAttributes;
@@ -11,7 +14,26 @@ import java.util.TreeMap;
 
 /** The attributes that StreamSets gives the records of some databases. */
 final class Products {
+    private static final Pattern ORACLE_SCHEMAS = Pattern.compile(
+            "SYS|SYSTEM|XDB|OUTLN|DBSNMP|ORDDATA|DBSFWUSER|GSMADMIN_INTERNAL|(APPQOS|AUD|CTX|DV|LBAC|MD|OJVM|OLAP|ORD|WM)SYS");
+    private static final Pattern DB2_SCHEMAS = Pattern.compile("SYS.*|NULLID|SQLJ");
+    private static final Pattern HANA_SCHEMAS = Pattern.compile("SYS|SYS_DATABASES|_SYS_.*");
+
     private Products() {}
+
+    /** Whether a table belongs to the database itself, or lies in Oracle's recycle bin. No pattern matches those. */
+    static boolean isItsOwn(String product, TableName name) {
+        return product.equals("Oracle")
+                ? ORACLE_SCHEMAS.matcher(name.schema()).matches() || name.table().startsWith("BIN$")
+                : product.startsWith("DB2")
+                        ? DB2_SCHEMAS.matcher(name.schema()).matches()
+                        : product.equals("HDB") && HANA_SCHEMAS.matcher(name.schema()).matches();
+    }
+
+    /** The statements of these drivers take no java.time value, and their databases read a time from text. */
+    static boolean bindsTimesAsText(String product) {
+        return product.startsWith("DB2") || product.equals("Snowflake");
+    }
 
     /** Adds to those that name a record's table. */
     static void describe(SqlSession session, Map<String, String> attributes) throws SQLException {

@@ -1,5 +1,9 @@
 package io.headrace.plugins.jdbc.query;
 
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.config.Described;
@@ -49,5 +53,12 @@ public final class QueryLookup extends Described<QueryLookup.Config> implements 
     @Override
     public LookupTable open(Config config, List<Expression> key, InstantSource clock) {
         return new QueriedTable(requireNonNull(config.jdbc()), key, clock);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        LookupQuery lookup = requireNonNull(config.jdbc());
+        return DatabaseProbe.ofQuery(lookup.database(), lookup.query());
     }
 }

@@ -1,5 +1,7 @@
 package io.headrace.plugins.jdbc.query;
 
+import io.headrace.plugins.jdbc.SqlSession;
+
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
@@ -33,15 +35,28 @@ import org.postgresql.PGResultSetMetaData;
 
 /** A query's rows as records. */
 public final class QueryResult {
+    // Oracle's driver has its own codes for these types.
+    private static final int ORACLE_BINARY_FLOAT = 100;
+    private static final int ORACLE_BINARY_DOUBLE = 101;
+    private static final int ORACLE_TIMESTAMP_TZ = -101;
+    private static final int ORACLE_TIMESTAMP_LOCAL_TZ = -102;
+
+    /** The scale that Oracle reports for a NUMBER without a size, and for a FLOAT. */
+    private static final int ORACLE_NO_SCALE = -127;
+
     private final List<Column> columns = new ArrayList<>();
     private final List<byte[]> openings = new ArrayList<>();
     private final List<byte[]> steps = new ArrayList<>();
     private final ResultSet rows;
     private final Vendor vendor;
 
+    private final boolean readsTimesAsText;
+
     public QueryResult(ResultSet rows, Vendor vendor) throws SQLException {
         this.rows = rows;
         this.vendor = vendor;
+        this.readsTimesAsText = vendor != Vendor.OTHER
+                || rows.getStatement().getConnection().getMetaData().getDatabaseProductName().equals("Snowflake");
         ResultSetMetaData meta = rows.getMetaData();
         for (int i = 1; i <= meta.getColumnCount(); i++) {
             String name = meta.getColumnLabel(i);
@@ -71,8 +86,8 @@ public final class QueryResult {
             String column = prefix + columns.get(i - 1).name();
             attributes.put(column + ".jdbcType", Integer.toString(meta.getColumnType(i)));
             if (columns.get(i - 1).type().kind() == SqlKind.DECIMAL) {
-                attributes.put(column + ".precision", Integer.toString(meta.getPrecision(i)));
-                attributes.put(column + ".scale", Integer.toString(meta.getScale(i)));
+                attributes.put(column + ".precision", Integer.toString(columns.get(i - 1).type().size()));
+                attributes.put(column + ".scale", Integer.toString(columns.get(i - 1).type().scale()));
             }
             if (!requireNonNullElse(meta.getTableName(i), "").isEmpty() && tables.add(meta.getTableName(i))) {
                 String schema = vendor == Vendor.POSTGRESQL
@@ -101,7 +116,7 @@ public final class QueryResult {
 
     private @Nullable Object value(int index, SqlType type) throws SQLException {
         if (type.fieldType().compareTo(FieldType.DATE) >= 0) {
-            return vendor == Vendor.OTHER ? time(index, type.kind()) : rows.getString(index);
+            return readsTimesAsText ? rows.getString(index) : time(index, type.kind());
         }
         Object value = switch (type.kind()) {
             case BYTES -> rows.getBytes(index);
@@ -114,6 +129,9 @@ public final class QueryResult {
     }
 
     private @Nullable String time(int index, SqlKind kind) throws SQLException {
+        if (rows.getObject(index) == null) { // Some versions of Db2's driver fail if asked to convert a null.
+            return null;
+        }
         Object time = switch (kind) {
             case DATE -> rows.getObject(index, LocalDate.class);
             case TIME -> rows.getObject(index, LocalTime.class);
@@ -127,7 +145,7 @@ public final class QueryResult {
                         : Trees.text(time);
     }
 
-    private static SqlType type(ResultSetMetaData meta, int index) throws SQLException {
+    static SqlType type(ResultSetMetaData meta, int index) throws SQLException {
         String name = meta.getColumnTypeName(index).toLowerCase(Locale.ROOT);
         int unsigned = meta.isSigned(index) ? 0 : SqlType.UNSIGNED;
         return name.equals("money") || name.equals("timetz")
@@ -137,25 +155,32 @@ public final class QueryResult {
                     case Types.TINYINT, Types.SMALLINT -> SqlType.of(SqlKind.INTEGER, 15, 0);
                     case Types.INTEGER -> SqlType.of(SqlKind.INTEGER, 31 + unsigned, unsigned);
                     case Types.BIGINT -> SqlType.of(SqlKind.INTEGER, 63 + unsigned, unsigned);
-                    case Types.DECIMAL, Types.NUMERIC ->
-                        SqlType.of(SqlKind.DECIMAL, meta.getPrecision(index), meta.getScale(index));
-                    case Types.REAL -> SqlType.of(SqlKind.FLOAT, 0, 0);
-                    case Types.FLOAT, Types.DOUBLE -> SqlType.of(SqlKind.DOUBLE, 0, 0);
+                    case Types.DECIMAL, Types.NUMERIC -> decimal(meta.getPrecision(index), meta.getScale(index));
+                    case Types.REAL, ORACLE_BINARY_FLOAT -> SqlType.of(SqlKind.FLOAT, 0, 0);
+                    case Types.FLOAT, Types.DOUBLE, ORACLE_BINARY_DOUBLE -> SqlType.of(SqlKind.DOUBLE, 0, 0);
                     case Types.CHAR,
                             Types.VARCHAR,
                             Types.LONGVARCHAR,
                             Types.CLOB,
                             Types.NCHAR,
-                            Types.NVARCHAR,
+                            Types.NVARCHAR, Types.LONGNVARCHAR,
                             Types.NCLOB -> SqlType.of(SqlKind.TEXT, meta.getPrecision(index), 0);
                     case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
                         SqlType.of(name.equals("uuid") ? SqlKind.TEXT : SqlKind.BYTES, 0, 0);
                     case Types.DATE -> SqlType.of(SqlKind.DATE, 0, 0);
                     case Types.TIME -> SqlType.of(SqlKind.TIME, 0, 0);
                     case Types.TIMESTAMP ->
-                        SqlType.of(name.equals("timestamptz") ? SqlKind.ZONED : SqlKind.DATETIME, 0, 0);
-                    case Types.TIMESTAMP_WITH_TIMEZONE -> SqlType.of(SqlKind.ZONED, 0, 0);
-                    default -> SqlType.of(SqlKind.OTHER, 0, 0);
+                        SqlType.of(name.matches("timestampl?tz") ? SqlKind.ZONED : SqlKind.DATETIME, 0, 0);
+                    case Types.TIMESTAMP_WITH_TIMEZONE, ORACLE_TIMESTAMP_TZ, ORACLE_TIMESTAMP_LOCAL_TZ -> SqlType.of(SqlKind.ZONED, 0, 0);
+                    default -> SqlType.of(name.equals("decfloat") ? SqlKind.DECIMAL : SqlKind.OTHER, 0, 0);
                 };
+    }
+
+
+    /** A negative scale rounds to tens or hundreds, which gives a whole number of more digits. */
+    private static SqlType decimal(int precision, int scale) {
+        return scale == ORACLE_NO_SCALE
+                ? SqlType.of(SqlKind.DECIMAL, 0, 0)
+                : SqlType.of(SqlKind.DECIMAL, precision - Math.min(scale, 0), Math.max(scale, 0));
     }
 }

@@ -1,5 +1,8 @@
 package io.headrace.plugins.jdbc.query;
 
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
+
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -58,5 +61,11 @@ public final class QueryType extends Described<QueryType.Config> implements Poll
     @Override
     public Source create(Config config, Inlet inlet) {
         return new QuerySource(config, inlet);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return DatabaseProbe.ofQuery(config.database(), config.query().sql());
     }
 }

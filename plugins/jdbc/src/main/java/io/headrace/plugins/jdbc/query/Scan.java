@@ -83,9 +83,10 @@ final class Scan {
         // After a failure, closing the session closes the statement without reading the rest.
         PreparedStatement statement = session.connection.prepareStatement(sql);
         statement.setFetchSize(FETCH_ROWS);
-        SqlSession.bind(
+        String product = session.product();
+SqlSession.bind(
                 statement,
-                values.stream().map(offset -> offset.value(session.vendor)).toList());
+                values.stream().map(offset -> offset.value(session.vendor, product)).toList());
         QueryResult result = new QueryResult(statement.executeQuery(), session.vendor);
         Map<String, String> attributes = describer.describe(result);
         List<FieldPath> paths = new ArrayList<>();

@@ -12,7 +12,7 @@ import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.SqlSource;
-import io.headrace.plugins.jdbc.TablePattern;
+import io.headrace.kit.table.TablePattern;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -54,7 +54,7 @@ final class TablesSource extends SqlSource {
     protected boolean fetch() throws SQLException, IOException {
         SqlSession open = session();
         Map<String, List<String>> finished = new LinkedHashMap<>();
-        for (TableName table : tables(open)) {
+        for (TableName table : tables(open, config.tables())) {
             if (!inlet.isStopping() && read(open, table)) {
                 finished.computeIfAbsent(table.schema(), unused -> new ArrayList<>())
                         .add(table.table());
@@ -69,27 +69,28 @@ final class TablesSource extends SqlSource {
         return false;
     }
 
-    private List<TableName> tables(SqlSession open) throws SQLException {
+    static List<TableName> tables(SqlSession open, List<TablePattern> patterns) throws SQLException {
         boolean isMySql = open.vendor == Vendor.MYSQL;
-        String ownSchema = requireNonNullElse(isMySql ? open.connection.getCatalog() : open.connection.getSchema(), "");
-        List<TableName> all = new ArrayList<>();
+        String ownSchema = requireNonNullElse(isMySql ? open.connection.getCatalog() : open.connection.getSchema(), "").stripTrailing();
+        String product = open.product();
+List<TableName> all = new ArrayList<>();
         try (ResultSet found = open.connection
                 .getMetaData()
                 .getTables(isMySql ? null : open.connection.getCatalog(), null, "%", new String[] {"TABLE", "BASE TABLE"
                 })) {
             while (found.next()) {
                 all.add(new TableName(
-                        requireNonNullElse(found.getString(isMySql ? "TABLE_CAT" : "TABLE_SCHEM"), ""),
+                        requireNonNullElse(found.getString(isMySql ? "TABLE_CAT" : "TABLE_SCHEM"), "").stripTrailing(), // Db2 pads it.
                         found.getString("TABLE_NAME")));
             }
         }
-        all.removeIf(name -> SYSTEM_SCHEMAS.contains(name.schema().toLowerCase(Locale.ROOT)));
-        Optional<String> unmatched = TablePattern.unmatched(config.tables(), all, ownSchema);
+        all.removeIf(name -> SYSTEM_SCHEMAS.contains(name.schema().toLowerCase(Locale.ROOT)) || Products.isItsOwn(product, name));
+        Optional<String> unmatched = TablePattern.unmatched(patterns, all, ownSchema);
         if (unmatched.isPresent()) {
             throw new SQLException(unmatched.get());
         }
         return all.stream()
-                .filter(name -> TablePattern.matches(config.tables(), name, ownSchema))
+                .filter(name -> TablePattern.matches(patterns, name, ownSchema))
                 .toList();
     }
 

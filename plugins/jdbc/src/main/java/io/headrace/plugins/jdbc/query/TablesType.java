@@ -1,11 +1,15 @@
 package io.headrace.plugins.jdbc.query;
 
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.plugins.jdbc.Database;
-import io.headrace.plugins.jdbc.TablePattern;
+import io.headrace.kit.table.TablePattern;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -46,5 +50,11 @@ public final class TablesType extends Described<TablesType.Config> implements Po
     @Override
     public Source create(Config config, Inlet inlet) {
         return new TablesSource(config, inlet);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return DatabaseProbe.of(config.database(), session -> DatabaseProbe.select(session, TablesSource.tables(session, config.tables())));
     }
 }

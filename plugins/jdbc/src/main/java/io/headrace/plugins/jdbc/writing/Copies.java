@@ -9,7 +9,7 @@ import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Catalog;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.plugins.jdbc.TablePattern;
+import io.headrace.kit.table.TablePattern;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;

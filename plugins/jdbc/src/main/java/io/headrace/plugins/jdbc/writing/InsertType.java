@@ -1,5 +1,9 @@
 package io.headrace.plugins.jdbc.writing;
 
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
@@ -60,5 +64,11 @@ public final class InsertType extends Described<InsertType.Config> implements St
             config.generated().values().forEach(path -> record.fields().set(path, none));
             out.emit(record);
         };
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return DatabaseProbe.ofWriter(config.database(), false);
     }
 }

@@ -1,5 +1,8 @@
 package io.headrace.plugins.jdbc.writing;
 
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
@@ -97,5 +100,11 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
     @Override
     public Target create(Config config, TargetContext context) {
         return new JdbcTarget(config, context);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return DatabaseProbe.ofWriter(config.database(), true);
     }
 }

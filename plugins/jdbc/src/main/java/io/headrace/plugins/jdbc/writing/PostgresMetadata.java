@@ -1,5 +1,9 @@
 package io.headrace.plugins.jdbc.writing;
 
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
+import java.util.Optional;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
@@ -41,5 +45,11 @@ public final class PostgresMetadata extends Described<PostgresMetadata.Config>
     @Override
     public Stage createDry(Config config, Route route) {
         return new MetadataStage(config, false);
+    }
+
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return DatabaseProbe.ofWriter(config.database(), false);
     }
 }

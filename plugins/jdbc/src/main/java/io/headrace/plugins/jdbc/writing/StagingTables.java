@@ -4,7 +4,7 @@ import io.headrace.kit.table.SqlType;
 import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.plugins.jdbc.TablePattern;
+import io.headrace.kit.table.TablePattern;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

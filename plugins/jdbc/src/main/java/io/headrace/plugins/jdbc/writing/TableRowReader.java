@@ -21,7 +21,7 @@ import io.headrace.kit.record.TableAttributes;
 import io.headrace.kit.table.SqlType;
 import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.Vendor;
-import io.headrace.plugins.jdbc.TablePattern;
+import io.headrace.kit.table.TablePattern;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HexFormat;

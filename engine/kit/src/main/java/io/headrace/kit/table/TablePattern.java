@@ -1,8 +1,7 @@
-package io.headrace.plugins.jdbc;
+package io.headrace.kit.table;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Written;
-import io.headrace.kit.table.TableName;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;

@@ -1,0 +1,53 @@
+package io.headrace.plugins.ftp;
+
+import org.apache.commons.net.ftp.FTPSClient;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import io.headrace.kit.remote.Remote;
+import java.net.Socket;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import javax.net.ssl.SSLSession;
+
+/**
+ * An FTPS client whose transfers resume the control connection's TLS session. Servers such as vsftpd demand that, as proof
+ * that the transfer belongs to the user who logged in.
+ */
+final class ResumingFtpsClient extends FTPSClient {
+    private final SSLContext context;
+
+    ResumingFtpsClient(boolean isImplicit, SSLContext context) {
+        super(isImplicit, context);
+        this.context = context;
+        setEndpointCheckingEnabled(true);
+    }
+
+    /** Asks for encrypted transfers. The library then connects plain sockets, to which this class adds TLS. */
+    void protectTransfers() throws IOException {
+        execPBSZ(0);
+        execPROT("P");
+        setSocketFactory(null);
+    }
+
+    @Override
+    protected @Nullable Socket _openDataConnection_(String command, @Nullable String argument) throws IOException {
+        Socket plain = super._openDataConnection_(command, argument);
+        if (plain == null) {
+            return null;
+        }
+        try {
+            // Java finds a session to resume by the peer's host and port, so the socket is given those of the control connection.
+            SSLSession control = ((SSLSocket) _socket_).getSession();
+            SSLSocket secure = (SSLSocket) context.getSocketFactory().createSocket(plain, control.getPeerHost(), control.getPeerPort(), true);
+            SSLParameters parameters = secure.getSSLParameters();
+            parameters.setEndpointIdentificationAlgorithm("HTTPS");
+            secure.setSSLParameters(parameters);
+            secure.startHandshake();
+            return secure;
+        } catch (IOException | RuntimeException e) {
+            Remote.close(plain);
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package io.headrace.plugins.iceberg.catalog;
+
+import java.sql.DriverManager;
+import io.headrace.kit.files.FolderProbes;
+import java.io.IOException;
+import java.util.Optional;
+import java.nio.file.Path;
+import software.amazon.awssdk.services.s3.S3Client;
+import java.sql.SQLException;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import static java.util.Objects.requireNonNull;
+
+/** Tries a catalog and its warehouse. It creates neither, and not the tables in which a JDBC catalog keeps its lists. */
+public final class LakeProbe {
+    private LakeProbe() {}
+
+    public static Optional<String> of(LakeOptions options) throws IOException {
+        Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
+        try (LakeCatalog lake = new LakeCatalog(options, scratch)) {
+            if (options.url().isRest()) {
+                int namespaces = lake.remote.call(() -> ((SupportsNamespaces) lake.catalog()).listNamespaces().size());
+                return Optional.of("logged in, and listed " + namespaces + " namespaces. Writing was not tried");
+            }
+            String url = options.url().identity();
+            if (url.startsWith(CatalogUrl.SQLITE)) {
+                FolderProbes.writing(Path.of(url.substring(CatalogUrl.SQLITE.length())).resolveSibling(""));
+            } else {
+                lake.remote.run(() -> logIn(options));
+            }
+            if (options.folder().isPresent()) {
+                return FolderProbes.writing(options.folder().get()).map(folder -> "the catalog can be opened, and " + folder);
+            }
+            lake.remote.run(() -> list(options, scratch));
+            return Optional.of("the catalog can be opened, and the warehouse can be listed. Writing was not tried");
+        }
+    }
+
+    private static void logIn(LakeOptions options) throws SQLException {
+        LakeCatalog.loadDrivers();
+        DriverManager.getConnection(options.url().identity(), options.user(), options.password() == null ? null : options.password().reveal()).close();
+    }
+
+    private static void list(LakeOptions options, Path scratch) {
+        S3Clients clients = new S3Clients();
+        clients.initialize(options.properties(scratch));
+        String[] bucketAndPrefix = (requireNonNull(options.warehouse()).location().substring("s3://".length()) + "/").split("/", 2);
+        try (S3Client s3 = clients.s3()) {
+            s3.listObjectsV2(ask -> ask.bucket(bucketAndPrefix[0]).prefix(bucketAndPrefix[1]).maxKeys(1));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.headrace.plugins.jdbc;
+
+import java.nio.file.Files;
+import io.headrace.kit.files.FolderProbes;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.TablePattern;
+import io.headrace.kit.table.Vendor;
+
+/** Tries a database with statements that only read. */
+public final class DatabaseProbe {
+    /** What a component tries once it is logged in. */
+    @FunctionalInterface
+    public interface Check {
+        /** Returns what it found, to follow "logged in to PostgreSQL, and". */
+        String run(SqlSession session) throws SQLException, IOException;
+    }
+
+    private DatabaseProbe() {}
+
+    public static Optional<String> of(Database database, Check check) throws IOException {
+        try (SqlSession session = database.openExisting()) {
+            return Optional.of("logged in to " + session.product() + ", and " + check.run(session));
+        } catch (SQLException e) {
+            throw database.failure(e);
+        }
+    }
+
+    /** Has the database check a query's names and privileges, without running it. */
+    public static Optional<String> ofQuery(Database database, String sql) throws IOException {
+        return of(database, session -> {
+            try (PreparedStatement statement = session.connection.prepareStatement(sql)) {
+                return statement.getMetaData() == null ? "its driver could not describe the query" : "the query is valid";
+            }
+        });
+    }
+
+    /** For a step that writes. {@code keepsPosition} says whether it has a row in the table of positions. */
+    public static Optional<String> ofWriter(Database database, boolean keepsPosition) throws IOException {
+        Optional<Path> file = database.file();
+        if (file.isPresent() && Files.notExists(file.get())) {
+            if (!Files.isDirectory(file.get().resolveSibling(""))) {
+                throw new IOException("the folder of " + file.get() + " does not exist. Create it, or check url.");
+            }
+            return FolderProbes.writing(file.get().resolveSibling("")).map(unused -> file.get() + " can be created");
+        }
+        return of(database, session -> {
+            if (isReadOnly(session)) {
+                throw new SQLException("the database is read-only. Give the address of the primary server.");
+            }
+            if (keepsPosition && session.vendor == Vendor.POSTGRESQL && !session.one(
+                            "SELECT coalesce(has_table_privilege(to_regclass(?), 'UPDATE'), has_schema_privilege(current_schema(), 'CREATE'))",
+                            TablePattern.POSITIONS)
+                    .equals("t")) {
+                throw new SQLException("the user may neither create nor update the table " + TablePattern.POSITIONS + ". Grant CREATE on the schema.");
+            }
+            return "it takes writes. The rights on each table were not tried";
+        });
+    }
+
+    /** Selects no row from each table, which fails without the right to read it. */
+    public static String select(SqlSession session, List<TableName> tables) throws SQLException {
+        for (TableName table : tables) {
+            session.rows("SELECT * FROM " + table.sql(session.vendor) + " WHERE 1 = 0");
+        }
+        return "can read " + tables.size() + (tables.size() == 1 ? " table" : " tables");
+    }
+
+    private static boolean isReadOnly(SqlSession session) throws SQLException {
+        return switch (session.vendor) {
+            case POSTGRESQL -> session.one("SHOW transaction_read_only").equals("on");
+            case MYSQL -> session.one("SELECT @@read_only").matches("1|ON");
+            default -> session.connection.isReadOnly();
+        };
+    }
+}
