@@ -110,4 +110,21 @@ class CommandsIT {
         assertThat(shell.headrace("check", "headrace.yaml").expect(0).out()).startsWith("ok");
         assertThat(shell.serve("headrace.yaml").post("s", "1").outcome()).isEqualTo("200");
     }
+
+    @Test
+    void checkConnectTriesEachEndAndCreatesNothing() throws IOException {
+        shell.write("a.yaml", """
+                sources: {web: {type: http, listen: 0}, inbox: {type: directory, path: lost}}
+                flows: {f: {from: inbox, stages: [{type: flatten}], targets: [{type: files, root: out}, {type: stdout}]}}
+                """);
+
+        assertThat(shell.headrace("check", "--connect", "a.yaml").expect(1).out().lines().map(line -> line.replaceFirst("\\): .*", ")")))
+                .containsExactly(
+                        "ok: a.yaml has 2 sources and 1 flow",
+                        "ok: sources.web (http)",
+                        "failed: sources.inbox (directory)",
+                        "ok: flows.f.files (files)",
+                        "untried: flows.f.stdout (stdout)");
+        assertThat(Project.list(shell.path("."))).hasSize(1);
+    }
 }

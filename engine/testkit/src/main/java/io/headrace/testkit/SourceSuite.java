@@ -90,6 +90,7 @@ public abstract class SourceSuite<O extends Origin> {
         awaitNumbers(20, false);
         server.stop();
         origin.send(Subject.numbered(21, 40));
+        Subject.assertProbesPass(server.probe().join()); // It must leave those records where they are.
         if (origin.hasEnd()) {
             assertThat(server.drain()).isTrue();
             assertThat(Subject.numbers(server.startHeld().values("s")))
@@ -156,22 +157,6 @@ public abstract class SourceSuite<O extends Origin> {
         if (origin.isQueue()) {
             assertThat(origin.relay().connections()).as("connections").isEqualTo(connections);
         }
-    }
-
-    @Test
-    void aProbeSucceedsAndTakesNothingFromASourceThatRunsOrRests() throws Exception {
-        start("");
-        origin.send(Subject.numbered(1, 2));
-        awaitNumbers(2, false);
-        Subject.assertProbesPass(server.probe().join());
-        origin.send(Subject.numbered(3, 4));
-        awaitNumbers(4, false);
-        server.stop();
-        origin.send(Subject.numbered(5, 6));
-        Subject.assertProbesPass(server.probe().join());
-
-        start("");
-        awaitNumbers(6, true);
     }
 
     @Test

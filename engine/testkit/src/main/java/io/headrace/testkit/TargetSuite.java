@@ -59,6 +59,7 @@ public abstract class TargetSuite<D extends Destination> {
     void aRestartLosesAndRepeatsNothing() throws Exception {
         start("", "");
         post(1, 20);
+        Subject.assertProbesPass(server.probe().join()); // It must not disturb the running target.
         awaitNumbers(20, false);
         server.control("f/pause");
         post(21, 40);
@@ -120,18 +121,6 @@ public abstract class TargetSuite<D extends Destination> {
         server.post("in", "{\"n\":1} {\"n\":0} {\"n\":2}");
         awaitNumbers(2, false);
         server.awaitValues("errors.f", "{\"n\":0}");
-    }
-
-    @Test
-    void aProbeSucceedsAndDoesNotDisturbARunningTarget() throws Exception {
-        start("", "");
-        post(1, 2);
-        awaitNumbers(2, false);
-        Subject.assertProbesPass(server.probe().join());
-        post(3, 4);
-
-        awaitNumbers(4, false);
-        assertThat(server.flow("f").path("state").asText()).isEqualTo("running");
     }
 
     @Test

@@ -97,7 +97,7 @@ final class DataLakeStandIn implements Shelf {
 
     @Override
     public Map<String, String> attributes(String path) {
-        return Map.of("Name", path, "owner", "ada", "group", "staff", "permissions", "rw-r-----", "isDirectory", "false");
+        return Map.of("Name", path, "owner", "ada", "group", "staff", "permissions", "0640", "isDirectory", "false");
     }
 
     private void answer(HttpExchange call) throws IOException {

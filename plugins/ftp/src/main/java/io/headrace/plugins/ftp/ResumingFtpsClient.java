@@ -1,4 +1,5 @@
 package io.headrace.plugins.ftp;
+import org.apache.commons.net.DefaultSocketFactory;
 
 import org.apache.commons.net.ftp.FTPSClient;
 import java.io.IOException;
@@ -27,7 +28,19 @@ final class ResumingFtpsClient extends FTPSClient {
     void protectTransfers() throws IOException {
         execPBSZ(0);
         execPROT("P");
-        setSocketFactory(null);
+        int controlPort = getRemotePort();
+        setSocketFactory(new DefaultSocketFactory() {
+            /** Java finds a session to resume by the peer's host and port, and takes the port from the plain socket. */
+            @Override
+            public Socket createSocket() {
+                return new Socket() {
+                    @Override
+                    public int getPort() {
+                        return controlPort;
+                    }
+                };
+            }
+        });
     }
 
     @Override
@@ -37,12 +50,13 @@ final class ResumingFtpsClient extends FTPSClient {
             return null;
         }
         try {
-            // Java finds a session to resume by the peer's host and port, so the socket is given those of the control connection.
+            
             SSLSession control = ((SSLSocket) _socket_).getSession();
             SSLSocket secure = (SSLSocket) context.getSocketFactory().createSocket(plain, control.getPeerHost(), control.getPeerPort(), true);
             SSLParameters parameters = secure.getSSLParameters();
             parameters.setEndpointIdentificationAlgorithm("HTTPS");
-            secure.setSSLParameters(parameters);
+            parameters.setProtocols(new String[] {control.getProtocol()});
+secure.setSSLParameters(parameters);
             secure.startHandshake();
             return secure;
         } catch (IOException | RuntimeException e) {

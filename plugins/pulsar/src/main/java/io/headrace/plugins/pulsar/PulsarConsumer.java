@@ -1,5 +1,7 @@
 package io.headrace.plugins.pulsar;
 
+import io.headrace.engine.Names;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -151,10 +153,10 @@ final class PulsarConsumer implements QueueSubscription<Message<byte[]>> {
                 try {
                     client.getPartitionsForTopic(topic, /* metadataAutoCreationEnabled= */ false).get();
                 } catch (ExecutionException e) {
-                    // A broker may create a missing topic for its first consumer.
-                    if (!(e.getCause() instanceof PulsarClientException.TopicDoesNotExistException)) {
-                        throw e;
-                    }
+                    if (e.getCause() instanceof PulsarClientException.TopicDoesNotExistException) {
+ throw new Remote.Trouble("the topic " + Names.quote(topic) + " does not exist. Check its name, or create it. If the broker creates topics when they are first used, the source works all the same.");
+ }
+ throw e;
                 }
             }
         } finally {

@@ -1,5 +1,7 @@
 package io.headrace.plugins.iceberg.catalog;
 
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
 import java.sql.DriverManager;
 import io.headrace.kit.files.FolderProbes;
 import java.io.IOException;
@@ -19,6 +21,9 @@ public final class LakeProbe {
         try (LakeCatalog lake = new LakeCatalog(options, scratch)) {
             if (options.url().isRest()) {
                 int namespaces = lake.remote.call(() -> ((SupportsNamespaces) lake.catalog()).listNamespaces().size());
+                if (options.accessKey() != null) {
+                    lake.remote.run(() -> tryKey(options, scratch));
+                }
                 return Optional.of("logged in, and listed " + namespaces + " namespaces. Writing was not tried");
             }
             String url = options.url().identity();
@@ -41,11 +46,28 @@ public final class LakeProbe {
     }
 
     private static void list(LakeOptions options, Path scratch) {
-        S3Clients clients = new S3Clients();
-        clients.initialize(options.properties(scratch));
+        
         String[] bucketAndPrefix = (requireNonNull(options.warehouse()).location().substring("s3://".length()) + "/").split("/", 2);
-        try (S3Client s3 = clients.s3()) {
+        try (S3Client s3 = s3(options, scratch)) {
             s3.listObjectsV2(ask -> ask.bucket(bucketAndPrefix[0]).prefix(bucketAndPrefix[1]).maxKeys(1));
         }
+    }
+
+
+    /** A REST catalog chooses the bucket, so only the key itself can be tried. A right key need not be allowed to list buckets. */
+    private static void tryKey(LakeOptions options, Path scratch) {
+        try (S3Client s3 = s3(options, scratch)) {
+            s3.listBuckets();
+        } catch (S3Exception e) {
+            if (!"AccessDenied".equals(e.awsErrorDetails().errorCode())) {
+                throw e;
+            }
+        }
+    }
+
+    private static S3Client s3(LakeOptions options, Path scratch) {
+        S3Clients clients = new S3Clients();
+        clients.initialize(options.properties(scratch));
+        return clients.s3();
     }
 }

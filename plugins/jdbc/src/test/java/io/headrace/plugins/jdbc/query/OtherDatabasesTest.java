@@ -1,5 +1,25 @@
 package io.headrace.plugins.jdbc.query;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import java.sql.DriverManager;
+import io.headrace.engine.value.FieldType;
+import java.nio.file.Files;
+import java.time.LocalDateTime;
+import io.headrace.testkit.LocalServer;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import io.headrace.kit.table.SqlType;
+import java.sql.Statement;
+import io.headrace.kit.table.TableName;
+import org.junit.jupiter.api.Test;
+import java.sql.Types;
+import java.util.UUID;
+import io.headrace.kit.table.Vendor;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import oracle.jdbc.OracleTypes;
@@ -68,3 +88,4 @@ class OtherDatabasesTest {
                 1);
     }
 }
+
