@@ -23,6 +23,11 @@ public abstract class Origin extends Subject {
         return true;
     }
 
+    /** The record that a body becomes. Override it if the system adds fields of its own, such as a key. */
+    public String recordOf(String body) {
+        return body;
+    }
+
     /** Whether the system delivers unconfirmed messages again after a reconnect. A queue needs a {@link #relay}. */
     public boolean isQueue() {
         return false;

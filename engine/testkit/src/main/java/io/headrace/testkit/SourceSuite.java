@@ -77,7 +77,8 @@ public abstract class SourceSuite<O extends Origin> {
         start("");
         origin.send(origin.takesAnyText() ? List.of(" ", "{\"n\":1}", "{\"n\":2}") : Subject.numbered(1, 2));
 
-        Subject.eventually(() -> assertThat(server.values("s")).contains("{\"n\":1}", "{\"n\":2}"));
+        Subject.eventually(() ->
+                assertThat(server.values("s")).contains(origin.recordOf("{\"n\":1}"), origin.recordOf("{\"n\":2}")));
     }
 
     @Test
