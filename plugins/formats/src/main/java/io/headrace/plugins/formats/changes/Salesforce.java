@@ -89,6 +89,7 @@ public final class Salesforce extends BuiltInEnvelope {
             Set<String> touched = names(message, "changedFields");
             touched.addAll(nulled);
             nulled.stream().filter(name -> !name.contains(".")).forEach(name -> fields.put(name, MessageValue.NULL));
+            nullParts(nulled, fields);
             fields.entrySet().removeIf(field -> field.getValue().isNull() && !touched.contains(field.getKey()));
             fields.replaceAll((name, value) -> {
                 Map<String, MessageValue> parts = value.row();
@@ -101,6 +102,21 @@ public final class Salesforce extends BuiltInEnvelope {
             });
         }
         return fields;
+    }
+
+    /** A compound field comes as null if its only changes are parts that became null. */
+    private static void nullParts(Set<String> nulled, Map<String, MessageValue> fields) {
+        Map<String, Map<String, MessageValue>> compounds = new LinkedHashMap<>();
+        for (String path : nulled) {
+            String[] steps = path.split("\\.", 2);
+            MessageValue sent = fields.getOrDefault(steps[0], MessageValue.NULL);
+            if (!nulled.contains(steps[0]) && (sent.isNull() || sent.isMap())) {
+                compounds
+                        .computeIfAbsent(steps[0], unused -> new LinkedHashMap<>(sent.members()))
+                        .put(steps[1], MessageValue.NULL);
+            }
+        }
+        compounds.forEach((name, parts) -> fields.put(name, MessageValue.ofRow(parts)));
     }
 
     /** A bitmap counts the fields in the order of the schema, which a message that was Avro has whole. */
