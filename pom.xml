@@ -494,6 +494,7 @@
       <modules>
         <module>plugins/aws</module>
         <module>plugins/azure</module>
+        <module>plugins/couchbase</module>
         <module>plugins/enrich</module>
         <module>plugins/ftp</module>
         <module>plugins/iceberg</module>

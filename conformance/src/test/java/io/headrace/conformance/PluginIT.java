@@ -28,8 +28,16 @@ class PluginIT {
                 .map(file -> file.getFileName().toString())
                 .filteredOn(name -> name.endsWith(".jar"))
                 .isNotEmpty()
-                .noneMatch(name -> name.matches(
-                        ".*(hivemq|amqp|artemis|jms|aws|sdk-core|azure|sshd|commons-net|pulsar|pubsub|grpc).*"));
+                .noneMatch(
+                        name -> name.matches(
+                                ".*(hivemq|amqp|artemis|jms|aws|sdk-core|azure|sshd|commons-net|pulsar|pubsub|grpc|core-io).*"));
+
+        shell.write(
+                "lookup.yaml",
+                "flows: {f: {from: [in], targets: [{type: stream, stream: out}], stages: [{type: lookup, into: /row,"
+                        + " key: \"${record:value('/id')}\","
+                        + " couchbase: {url: 'couchbase://127.0.0.1', user: u, password: p, bucket: b}}]}}");
+        assertThat(headrace("check lookup.yaml").expect(2).err()).contains("'headrace plugin add couchbase'");
 
         try (MqttTopic topic = new MqttTopic()) {
             topic.publish(topic.name + "/kept", "1", 1, true);

@@ -81,7 +81,8 @@ public final class Lookup extends Described<Lookup.Config> implements StageType<
             if (Stream.of(stream, file).filter(Objects::nonNull).count()
                             + backend.values().size()
                     != 1) {
-                throw new IllegalArgumentException("say where the rows are, with just one of stream, file and jdbc.");
+                throw new IllegalArgumentException(
+                        "say where the rows are, with just one of stream, file, jdbc and couchbase.");
             }
             requireFit("stream", stream != null, streamKey, key, streamWhen != null);
             requireFit(
@@ -138,6 +139,7 @@ public final class Lookup extends Described<Lookup.Config> implements StageType<
 
     @Override
     public void verify(Config config) {
+        config.backend().verify(config.key());
         try {
             if (config.file() != null) {
                 FileRows.of(config);
@@ -145,6 +147,11 @@ public final class Lookup extends Described<Lookup.Config> implements StageType<
         } catch (IOException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
+    }
+
+    @Override
+    public Optional<String> probe(Config config) throws IOException {
+        return config.backend().probe();
     }
 
     @Override

@@ -1,4 +1,4 @@
-/** The {@code lookup} stage, and its tables from a stream and from a file. */
+/** The {@code lookup} stage, its tables from a stream and from a file, and its link to the Couchbase plugin. */
 @NullMarked
 package io.headrace.plugins.stages.lookup;
 
