@@ -503,6 +503,7 @@
         <module>plugins/pubsub</module>
         <module>plugins/pulsar</module>
         <module>plugins/rabbitmq</module>
+        <module>plugins/salesforce</module>
         <module>plugins/aws/elasticmq</module>
         <module>plugins/pulsar/broker</module>
         <module>plugins/jms/qpid</module>

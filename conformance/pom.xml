@@ -101,6 +101,32 @@
     <!-- Built first, so that the tests can load them as plugins. -->
     <dependency>
       <groupId>io.headrace</groupId>
+      <artifactId>headrace-couchbase</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.headrace</groupId>
+      <artifactId>headrace-salesforce</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.headrace</groupId>
       <artifactId>headrace-enrich</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
