@@ -494,6 +494,7 @@
       <modules>
         <module>plugins/aws</module>
         <module>plugins/azure</module>
+        <module>plugins/couchbase</module>
         <module>plugins/enrich</module>
         <module>plugins/ftp</module>
         <module>plugins/iceberg</module>
@@ -503,6 +504,7 @@
         <module>plugins/pulsar</module>
         <module>plugins/rabbitmq</module>
         <module>plugins/snowflake</module>
+        <module>plugins/salesforce</module>
         <module>plugins/aws/elasticmq</module>
         <module>plugins/pulsar/broker</module>
         <module>plugins/jms/qpid</module>
