@@ -1,9 +1,5 @@
 package io.headrace.cluster;
 
-import java.io.IOException;
-import io.headrace.plugins.kafka.KafkaProbe;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.core.config.ClusterType;
@@ -13,11 +9,14 @@ import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.plugins.kafka.KafkaClients;
+import io.headrace.plugins.kafka.KafkaProbe;
 import io.headrace.plugins.kafka.KafkaSubscription;
 import io.headrace.plugins.kafka.KafkaTargetType;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.StreamsConfig;
@@ -134,7 +133,6 @@ public final class KafkaCluster extends Described<KafkaCluster.Config> implement
                         "records would go round for ever, since the flow reads " + topic + ". Write to another topic.")
                 .orElse(null);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

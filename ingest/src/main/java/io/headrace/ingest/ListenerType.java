@@ -1,11 +1,5 @@
 package io.headrace.ingest;
 
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.util.Optional;
-import java.net.ServerSocket;
-import java.net.SocketException;
-
 import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.source.SourceType;
 import io.headrace.ingest.access.TlsSettings;
@@ -13,6 +7,11 @@ import io.headrace.kit.config.Address;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.socket.SocketChannel;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.SocketException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,11 +60,11 @@ public interface ListenerType<C extends ListenerType.Config> extends SourceType<
         return null;
     }
 
-
     /** Binds the address for a moment. A port that is taken is no failure, since this very config may be running. */
     @Override
     default Optional<String> probe(C config) throws IOException {
-        InetSocketAddress address = new InetSocketAddress(config.listen().host(), config.listen().port());
+        InetSocketAddress address =
+                new InetSocketAddress(config.listen().host(), config.listen().port());
         try (ServerSocket socket = new ServerSocket()) {
             socket.bind(address);
             return Optional.of(config.listen() + " is free");
@@ -73,7 +72,10 @@ public interface ListenerType<C extends ListenerType.Config> extends SourceType<
             if (String.valueOf(e.getMessage()).contains("in use")) {
                 return Optional.of(config.listen() + " is in use, which is right only if this config is running");
             }
-            throw new IOException("cannot listen on " + config.listen() + ": " + e.getMessage() + ". Choose an address of this machine, and a port that this user may open.", e);
+            throw new IOException(
+                    "cannot listen on " + config.listen() + ": " + e.getMessage()
+                            + ". Choose an address of this machine, and a port that this user may open.",
+                    e);
         }
     }
 }

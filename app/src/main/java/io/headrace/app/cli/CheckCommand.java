@@ -1,18 +1,17 @@
 package io.headrace.app.cli;
 
-import java.util.List;
-import java.util.Locale;
-import io.headrace.server.config.Probes;
-import picocli.CommandLine.Option;
-
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.server.config.ConfigLoader;
+import io.headrace.server.config.Probes;
 import io.headrace.server.config.ServerConfig;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "check", description = "Reports every problem in a config, with file and line.")
@@ -20,8 +19,11 @@ final class CheckCommand implements Callable<Integer> {
     @Parameters(paramLabel = "CONFIG", description = "A YAML config file.")
     private @Nullable Path file;
 
- @Option(names = "--connect", description = "Also try the address, login and privileges of every source and target. It moves no data and creates nothing.")
- private boolean connects;
+    @Option(
+            names = "--connect",
+            description =
+                    "Also try the address, login and privileges of every source and target. It moves no data and creates nothing.")
+    private boolean connects;
 
     @Override
     public Integer call() {
@@ -34,8 +36,8 @@ final class CheckCommand implements Callable<Integer> {
 
     private static int connect(ServerConfig config) {
         List<Probes.Outcome> outcomes = Probes.run(config);
-        outcomes.forEach(each -> Commands.OUT.println(
-                each.verdict().name().toLowerCase(Locale.ROOT) + ": " + each.place() + " (" + each.type() + "): " + each.detail()));
+        outcomes.forEach(each -> Commands.OUT.println(each.verdict().name().toLowerCase(Locale.ROOT) + ": "
+                + each.place() + " (" + each.type() + "): " + each.detail()));
         return outcomes.stream().anyMatch(each -> each.verdict() == Probes.Verdict.FAILED) ? Commands.FAILURE : 0;
     }
 }

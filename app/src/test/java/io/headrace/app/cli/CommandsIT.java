@@ -118,7 +118,11 @@ class CommandsIT {
                 flows: {f: {from: inbox, stages: [{type: flatten}], targets: [{type: files, root: out}, {type: stdout}]}}
                 """);
 
-        assertThat(shell.headrace("check", "--connect", "a.yaml").expect(1).out().lines().map(line -> line.replaceFirst("\\): .*", ")")))
+        assertThat(shell.headrace("check", "--connect", "a.yaml")
+                        .expect(1)
+                        .out()
+                        .lines()
+                        .map(line -> line.replaceFirst("\\): .*", ")")))
                 .containsExactly(
                         "ok: a.yaml has 2 sources and 1 flow",
                         "ok: sources.web (http)",

@@ -1,16 +1,14 @@
 package io.headrace.testkit;
 
-import java.util.concurrent.CompletableFuture;
-import io.headrace.server.config.Probes;
-import io.headrace.kit.Threads;
-
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.Engine;
 import io.headrace.engine.flow.StageType;
+import io.headrace.kit.Threads;
 import io.headrace.kit.config.Address;
 import io.headrace.server.Server;
 import io.headrace.server.config.ConfigLoader;
+import io.headrace.server.config.Probes;
 import io.headrace.server.config.ServerConfig;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,6 +17,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -118,10 +117,10 @@ public final class LocalServer extends Client implements BeforeEachCallback, Aft
         return ConfigLoader.loadWith(config(), addedStages);
     }
 
-
     /** Does what {@code check --connect} does with the current config, in the background. */
     public CompletableFuture<List<Probes.Outcome>> probe() {
         ServerConfig config = load();
-        return CompletableFuture.supplyAsync(() -> Probes.run(config), task -> Threads.daemon("probes", task).start());
+        return CompletableFuture.supplyAsync(
+                () -> Probes.run(config), task -> Threads.daemon("probes", task).start());
     }
 }

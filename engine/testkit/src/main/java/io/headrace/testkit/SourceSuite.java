@@ -1,15 +1,14 @@
 package io.headrace.testkit;
 
-import java.util.concurrent.CompletableFuture;
-import io.headrace.server.config.Probes;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headrace.server.config.Probes;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -173,7 +172,7 @@ public abstract class SourceSuite<O extends Origin> {
                 .mapToObj(i -> "s" + i + ": {" + keys.get(i) + "}")
                 .collect(Collectors.joining(", ", "sources: {", "}")));
         CompletableFuture<List<Probes.Outcome>> probes = server.probe();
- for (int i = 0; i < keys.size(); i++) {
+        for (int i = 0; i < keys.size(); i++) {
             String source = "s" + i;
             String key = keys.get(i);
             // A busy server may drop the first connection, which gives another reason until the source retries.

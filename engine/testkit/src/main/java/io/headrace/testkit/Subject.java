@@ -1,12 +1,11 @@
 package io.headrace.testkit;
 
-import io.headrace.server.config.Probes;
-
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.kit.Threads;
+import io.headrace.server.config.Probes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -156,7 +155,6 @@ public abstract class Subject implements AutoCloseable {
         return requireNonNull(relay, "Set the subject's relay, or override address, cut and mend.");
     }
 
-
     static void assertProbesPass(List<Probes.Outcome> outcomes) {
         assertThat(outcomes).isNotEmpty().noneMatch(each -> each.verdict() == Probes.Verdict.FAILED);
     }
@@ -164,7 +162,9 @@ public abstract class Subject implements AutoCloseable {
     /** A component need not have a probe, but one that has must not approve any of these wrong keys. */
     static void assertProbesFail(List<Probes.Outcome> outcomes, List<String> keys) {
         for (int i = 0; i < keys.size(); i++) {
-            assertThat(outcomes.get(i).verdict()).as("%s for %s", outcomes.get(i), keys.get(i)).isNotEqualTo(Probes.Verdict.OK);
+            assertThat(outcomes.get(i).verdict())
+                    .as("%s for %s", outcomes.get(i), keys.get(i))
+                    .isNotEqualTo(Probes.Verdict.OK);
             assertThat(outcomes.get(i).detail()).doesNotContain(WRONG_SECRET);
         }
     }

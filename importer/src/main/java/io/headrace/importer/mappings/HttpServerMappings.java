@@ -23,7 +23,8 @@ final class HttpServerMappings {
         ReadFormats.carry(options, draft, body);
         body.keys().entrySet().removeIf(key -> {
             boolean isOption = !key.getKey().matches("stream|format");
-            if ((isOption && !Set.<Object>of(",", false).contains(key.getValue())) || key.getKey().equals("header")) {
+            if ((isOption && !Set.<Object>of(",", false).contains(key.getValue()))
+                    || key.getKey().equals("header")) {
                 draft.undecided("A webhook has no reading option '" + key.getKey()
                         + "'. Read the body as text, and add a parse stage.");
             }

@@ -18,18 +18,16 @@ final class NearestWays {
             new Way(
                     "(Snowflake|Databricks|BigQuery|AzureDataWarehouse|AzureSynapse|Kudu).*Target",
                     "Write to Iceberg tables with the iceberg target, and read those from the warehouse."),
+            new Way("Snowflake.*Source", "Write a snowflake-bulk source by hand."),
+            new Way("Couchbase.*Processor", "Write a lookup stage with 'couchbase' by hand."),
             new Way("Hive.*", "The iceberg target creates tables and follows schema drift by itself."),
             new Way("(Hdfs|ClusterHdfs|MapRFS).*Source", "Mount the file system, and use the directory source."),
             new Way(
                     "(Hdfs|MapRFS).*Target",
                     "Mount the file system and use the files target, or use the s3 or azure-blob target."),
             new Way("(DataLake|AzureBlob).*", "Use azure-blob, which logs in with a connection string."),
-            new Way(
-                    "(Oracle|SQLServer|MongoDB).*Source",
-                    "Send Debezium's messages to a kafka or http source with 'envelope: debezium'."),
-            new Way(
-                    "Force.*Source",
-                    "Send change events to an http source with 'envelope: salesforce', or poll with the http-client source."),
+            new Way("(Oracle|SQLServer|MongoDB).*Source", "Write a debezium source by hand."),
+            new Way("Force.*Source", "Write a salesforce-query or salesforce-cdc source by hand."),
             new Way("Force.*", "Call Salesforce's REST API with http-client."),
             new Way("Mqtt.*Source", "Write an mqtt source by hand."),
             new Way("Sqs.*", "Write an sqs source by hand."),

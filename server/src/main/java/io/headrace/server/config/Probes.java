@@ -1,22 +1,23 @@
 package io.headrace.server.config;
 
-import java.util.ArrayList;
-import io.headrace.engine.config.ComponentType;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import io.headrace.kit.IoErrors;
-import java.util.List;
-import java.util.Optional;
-import io.headrace.kit.remote.Remote;
+import static java.util.Objects.requireNonNullElse;
+
 import io.headrace.core.config.StageConfig;
 import io.headrace.core.config.StepConfig;
-import java.util.stream.Stream;
+import io.headrace.engine.config.ComponentType;
+import io.headrace.kit.IoErrors;
 import io.headrace.kit.Threads;
+import io.headrace.kit.remote.Remote;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import static java.util.Objects.requireNonNullElse;
-import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 
 /** Tries the outside systems of a config, all at once. */
 public final class Probes {
@@ -45,17 +46,24 @@ public final class Probes {
         config.sources().forEach((id, source) -> probes.start("sources." + id, source.type(), source.config(), false));
         config.flows().forEach((id, flow) -> {
             Optional.ofNullable(flow.from().cluster())
-                    .ifPresent(cluster -> probes.start("flows." + id + ".from", cluster.type(), cluster.config(), false));
+                    .ifPresent(
+                            cluster -> probes.start("flows." + id + ".from", cluster.type(), cluster.config(), false));
             Stream.<StepConfig>concat(flow.stages().stream(), flow.targets().stream())
                     .forEach(step -> probes.start(
-                            "flows." + id + "." + step.name(), step.component().type(), step.component().config(), step instanceof StageConfig));
+                            "flows." + id + "." + step.name(),
+                            step.component().type(),
+                            step.component().config(),
+                            step instanceof StageConfig));
         });
         long deadline = System.nanoTime() + PATIENCE.toNanos();
-        return probes.attempts.stream().flatMap(attempt -> outcomeOf(attempt, deadline).stream()).toList();
+        return probes.attempts.stream()
+                .flatMap(attempt -> outcomeOf(attempt, deadline).stream())
+                .toList();
     }
 
     private <C> void start(String place, ComponentType<C> type, Object config, boolean isStage) {
-        FutureTask<Optional<String>> task = new FutureTask<>(() -> type.probe(type.configType().cast(config)));
+        FutureTask<Optional<String>> task =
+                new FutureTask<>(() -> type.probe(type.configType().cast(config)));
         Thread thread = Threads.daemon("headrace-probe", task);
         thread.setContextClassLoader(type.getClass().getClassLoader());
         thread.start();

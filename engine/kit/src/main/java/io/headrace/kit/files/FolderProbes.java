@@ -1,12 +1,13 @@
 package io.headrace.kit.files;
 
-import java.util.concurrent.Callable;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.headrace.kit.remote.Remote;
 import static java.util.Objects.requireNonNull;
+
+import io.headrace.kit.remote.Remote;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 
 /** Tries folders for {@code check --connect}, and changes nothing in them. */
 public final class FolderProbes {
@@ -28,18 +29,21 @@ public final class FolderProbes {
             existing = requireNonNull(existing.getParent());
         }
         if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
-            throw new IOException(existing + " is not a folder that this user may write to. Change its rights, or choose another.");
+            throw new IOException(
+                    existing + " is not a folder that this user may write to. Change its rights, or choose another.");
         }
         return Optional.of("the folder " + folder + " can be " + (Files.exists(folder) ? "written" : "created"));
     }
 
     /** For a folder on another system. */
-    public static Optional<String> listing(Remote remote, Callable<? extends RemoteFiles> connect, String path) throws IOException {
+    public static Optional<String> listing(Remote remote, Callable<? extends RemoteFiles> connect, String path)
+            throws IOException {
         return remote.call(() -> {
             RemoteFiles files = connect.call();
             try {
                 String folder = files.pathOf(path);
-                return Optional.of("logged in, and listed " + files.list(folder, false).size() + " files in " + files.urlOf(folder));
+                return Optional.of("logged in, and listed "
+                        + files.list(folder, false).size() + " files in " + files.urlOf(folder));
             } finally {
                 Remote.close(files::close);
             }
@@ -47,7 +51,8 @@ public final class FolderProbes {
     }
 
     /** For a target's root in an object store, where the right to write cannot be tried without writing. */
-    public static Optional<String> landing(Remote remote, Callable<ObjectStore> connect, StoreLanding files) throws IOException {
+    public static Optional<String> landing(Remote remote, Callable<ObjectStore> connect, StoreLanding files)
+            throws IOException {
         return listing(remote, connect, files.root()).map(listed -> listed + ". Writing was not tried");
     }
 }

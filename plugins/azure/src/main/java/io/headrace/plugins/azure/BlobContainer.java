@@ -1,18 +1,16 @@
 package io.headrace.plugins.azure;
-import com.azure.storage.common.StorageSharedKeyCredential;
-
-import java.util.Objects;
-import com.azure.storage.file.datalake.models.DataLakeStorageException;
-import com.azure.storage.file.datalake.DataLakeFileSystemClientBuilder;
-import com.azure.storage.file.datalake.DataLakeFileSystemClient;
 
 import com.azure.core.http.HttpClient;
 import com.azure.core.http.jdk.httpclient.JdkHttpClientBuilder;
 import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.BlobContainerClientBuilder;
 import com.azure.storage.blob.models.BlobStorageException;
+import com.azure.storage.common.StorageSharedKeyCredential;
 import com.azure.storage.common.policy.RequestRetryOptions;
 import com.azure.storage.common.policy.RetryPolicyType;
+import com.azure.storage.file.datalake.DataLakeFileSystemClient;
+import com.azure.storage.file.datalake.DataLakeFileSystemClientBuilder;
+import com.azure.storage.file.datalake.models.DataLakeStorageException;
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
@@ -20,6 +18,7 @@ import io.headrace.kit.config.Inlined;
 import io.headrace.kit.remote.Remote;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -69,21 +68,23 @@ public record BlobContainer(
 
     /** The same container as a Data Lake file system. The client finds that API's host from the Blob API's. */
     DataLakeFileSystemClient fileSystem() {
-        DataLakeFileSystemClientBuilder builder = new DataLakeFileSystemClientBuilder().endpoint(client().getBlobContainerUrl());
+        DataLakeFileSystemClientBuilder builder =
+                new DataLakeFileSystemClientBuilder().endpoint(client().getBlobContainerUrl());
         if (signature().isEmpty()) {
-            builder.credential(StorageSharedKeyCredential.fromConnectionString(connectionString.reveal().strip()));
+            builder.credential(StorageSharedKeyCredential.fromConnectionString(
+                    connectionString.reveal().strip()));
         } else {
             builder.sasToken(signature());
         }
-        return builder
-                .httpClient(SharedClient.HTTP)
+        return builder.httpClient(SharedClient.HTTP)
                 .addPolicy(new TimeoutPolicy())
                 .retryOptions(retries())
                 .buildClient();
     }
 
     private static RequestRetryOptions retries() {
-        return new RequestRetryOptions(RetryPolicyType.EXPONENTIAL, 3, null, Duration.ofMillis(100), Duration.ofSeconds(1), null);
+        return new RequestRetryOptions(
+                RetryPolicyType.EXPONENTIAL, 3, null, Duration.ofMillis(100), Duration.ofSeconds(1), null);
     }
 
     /** What a URL needs after it to be read with the same rights. */
@@ -112,7 +113,9 @@ public record BlobContainer(
         if (failure instanceof BlobStorageException refusal) {
             return explain(refusal.getStatusCode(), Objects.toString(refusal.getErrorCode(), null));
         }
-        return failure instanceof DataLakeStorageException refusal ? explain(refusal.getStatusCode(), refusal.getErrorCode()) : null;
+        return failure instanceof DataLakeStorageException refusal
+                ? explain(refusal.getStatusCode(), refusal.getErrorCode())
+                : null;
     }
 
     private static String explain(int status, @Nullable String errorCode) {
@@ -123,9 +126,13 @@ public record BlobContainer(
             case "ContainerNotFound", "FilesystemNotFound" -> "it does not exist. Create it, or check its name.";
             case "HierarchicalNamespaceNotEnabled", "EndpointUnsupportedAccountFeatures" ->
                 "the account has no hierarchical namespace. Remove dataLake.";
-            default -> status == 401 || status == 403
-                    ? "it refused the login (" + code + "). Check connectionString, its rights and its expiry."
-                    : "it answered " + code + (status >= 500 ? ". It is tried again." : ". Check connectionString and the account's settings.");
+            default ->
+                status == 401 || status == 403
+                        ? "it refused the login (" + code + "). Check connectionString, its rights and its expiry."
+                        : "it answered " + code
+                                + (status >= 500
+                                        ? ". It is tried again."
+                                        : ". Check connectionString and the account's settings.");
         };
     }
 }

@@ -1,18 +1,17 @@
 package io.headrace.plugins.azure;
 
-import io.headrace.kit.files.FolderProbes;
-import java.util.Optional;
-import io.headrace.kit.files.RemoteFiles;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.files.FileTransfers;
+import io.headrace.kit.files.FolderProbes;
+import io.headrace.kit.files.RemoteFiles;
 import io.headrace.kit.files.RemoteOptions;
 import io.headrace.kit.queue.MessageOptions;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 
 /** The {@code azure-blob} source. */
 public final class BlobSourceType extends Described<BlobSourceType.Config>
@@ -24,7 +23,11 @@ public final class BlobSourceType extends Described<BlobSourceType.Config>
             @Setting(doc = "The folder in it to read.", fallback = "/")
             String path,
 
- @Setting(doc = "Whether the account has Data Lake Storage's hierarchical namespace. Records then get their file's owner, group and permissions, and archiving renames the file.", fallback = "false") boolean dataLake,
+            @Setting(
+                    doc =
+                            "Whether the account has Data Lake Storage's hierarchical namespace. Records then get their file's owner, group and permissions, and archiving renames the file.",
+                    fallback = "false")
+            boolean dataLake,
 
             @Setting(doc = RemoteOptions.SETTLE_DOC, fallback = "2s")
             Duration settle,
@@ -64,7 +67,6 @@ public final class BlobSourceType extends Described<BlobSourceType.Config>
                         config.where().remote(),
                         () -> connect(config));
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

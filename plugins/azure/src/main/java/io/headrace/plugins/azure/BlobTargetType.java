@@ -1,15 +1,14 @@
 package io.headrace.plugins.azure;
 
-import io.headrace.kit.files.FolderProbes;
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.StoreLanding;
+import java.io.IOException;
+import java.util.Optional;
 
 /** The {@code azure-blob} target. */
 public final class BlobTargetType extends Described<BlobTargetType.Config>
@@ -47,9 +46,9 @@ public final class BlobTargetType extends Described<BlobTargetType.Config>
                         context);
     }
 
-
     @Override
     public Optional<String> probe(Config config) throws IOException {
-        return FolderProbes.landing(config.where().remote(), () -> new BlobStore(config.where(), false, false), config.files());
+        return FolderProbes.landing(
+                config.where().remote(), () -> new BlobStore(config.where(), false, false), config.files());
     }
 }

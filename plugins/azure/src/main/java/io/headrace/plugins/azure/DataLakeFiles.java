@@ -1,22 +1,22 @@
 package io.headrace.plugins.azure;
 
-import java.nio.file.AccessDeniedException;
+import com.azure.core.util.Context;
+import com.azure.storage.file.datalake.DataLakeFileSystemClient;
+import com.azure.storage.file.datalake.models.DataLakeRequestConditions;
+import com.azure.storage.file.datalake.models.DataLakeStorageException;
+import com.azure.storage.file.datalake.models.ListPathsOptions;
+import com.azure.storage.file.datalake.models.PathAccessControl;
+import io.headrace.kit.files.RemoteFiles;
+import io.headrace.kit.files.RemoteFiles.RemoteFile;
 import io.headrace.kit.queue.BrokerMessage;
+import io.headrace.kit.remote.Remote;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.AccessDeniedException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import io.headrace.kit.remote.Remote;
-import io.headrace.kit.files.RemoteFiles.RemoteFile;
-import io.headrace.kit.files.RemoteFiles;
-import com.azure.core.util.Context;
-import com.azure.storage.file.datalake.models.DataLakeRequestConditions;
-import com.azure.storage.file.datalake.models.PathAccessControl;
-import com.azure.storage.file.datalake.models.ListPathsOptions;
-import com.azure.storage.file.datalake.models.DataLakeStorageException;
-import com.azure.storage.file.datalake.DataLakeFileSystemClient;
 
 /**
  * A container with a hierarchical namespace. Directories, owners and moves go through the Data Lake API, and the rest
@@ -36,12 +36,16 @@ final class DataLakeFiles implements RemoteFiles {
     /** A directory is real here, so one that is missing is a mistake and not an empty prefix. */
     @Override
     public List<RemoteFile> list(String folder, boolean recursive) throws IOException {
-        ListPathsOptions options = new ListPathsOptions().setRecursive(recursive).setPath(folder.isEmpty() ? null : withoutSlash(folder));
+        ListPathsOptions options =
+                new ListPathsOptions().setRecursive(recursive).setPath(folder.isEmpty() ? null : withoutSlash(folder));
         try {
             return lake.listPaths(options, null).stream()
                     .filter(item -> !item.isDirectory())
                     .map(item -> new RemoteFile(
-                            item.getName(), item.getContentLength(), item.getLastModified().toInstant().toEpochMilli(), item.getETag().replace("\"", "")))
+                            item.getName(),
+                            item.getContentLength(),
+                            item.getLastModified().toInstant().toEpochMilli(),
+                            item.getETag().replace("\"", "")))
                     .toList();
         } catch (DataLakeStorageException e) {
             if ("PathNotFound".equals(e.getErrorCode())) {
@@ -62,7 +66,14 @@ final class DataLakeFiles implements RemoteFiles {
         if (withMetadata) {
             PathAccessControl access = lake.getFileClient(file.path()).getAccessControl();
             attributes.putAll(BrokerMessage.attributes(
-                    "owner", access.getOwner(), "group", access.getGroup(), "permissions", access.getPermissions(), "isDirectory", false));
+                    "owner",
+                    access.getOwner(),
+                    "group",
+                    access.getGroup(),
+                    "permissions",
+                    access.getPermissions(),
+                    "isDirectory",
+                    false));
         }
         return attributes;
     }
@@ -81,9 +92,16 @@ final class DataLakeFiles implements RemoteFiles {
         }
         try {
             lake.getFileClient(file.path())
-                    .renameWithResponse(null, to, new DataLakeRequestConditions().setIfMatch("\"" + file.tag() + "\""), null, null, Context.NONE);
+                    .renameWithResponse(
+                            null,
+                            to,
+                            new DataLakeRequestConditions().setIfMatch("\"" + file.tag() + "\""),
+                            null,
+                            null,
+                            Context.NONE);
         } catch (DataLakeStorageException e) {
-            if (e.getStatusCode() != 412 && !"SourcePathNotFound".equals(e.getErrorCode())) { // It has changed, or is gone.
+            if (e.getStatusCode() != 412
+                    && !"SourcePathNotFound".equals(e.getErrorCode())) { // It has changed, or is gone.
                 throw e;
             }
         }

@@ -1,12 +1,13 @@
 package io.headrace.plugins.azure;
 
-import org.junit.jupiter.api.AfterEach;
-import io.headrace.rig.Dropped;
-import io.headrace.rig.FileSourceSuite;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headrace.rig.Dropped;
+import io.headrace.rig.FileSourceSuite;
 import io.headrace.testkit.Subject;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
 /** Microsoft's Data Lake client against a stand-in. */
 class DataLakeSourceTest extends FileSourceSuite {
     private final DataLakeStandIn lake = new DataLakeStandIn();
@@ -24,7 +25,8 @@ class DataLakeSourceTest extends FileSourceSuite {
     @Test
     void archivingMakesTheDirectoriesAndRenamesTheFile() throws Exception {
         put("in/2026/a b+c.json", "1");
-        origin.start(server, origin.keys() + ", recursive: true, archiveTo: old/done").awaitValues("s", "1");
+        origin.start(server, origin.keys() + ", recursive: true, archiveTo: old/done")
+                .awaitValues("s", "1");
 
         Subject.eventually(() -> assertThat(lake.paths()).containsExactly("old/done/2026/a b+c.json"));
         assertThat(lake.directories).contains("old/done/2026");

@@ -1,31 +1,31 @@
 package io.headrace.plugins.azure;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentSkipListMap;
-import java.time.format.DateTimeFormatter;
-import io.headrace.engine.io.Documents;
-import java.util.HashMap;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import io.headrace.testkit.Relay;
-import java.util.Set;
-import io.headrace.rig.Shelf;
-import java.util.stream.Stream;
-import java.net.URLDecoder;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import io.headrace.engine.io.Documents;
+import io.headrace.rig.Shelf;
+import io.headrace.testkit.Relay;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URLDecoder;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A stand-in for an account with a hierarchical namespace, since Azurite lacks the Data Lake API. Its replies are written
@@ -76,8 +76,13 @@ final class DataLakeStandIn implements Shelf {
     @Override
     public void put(String path, byte[] bytes) {
         addDirectories(path.substring(0, path.lastIndexOf('/') + 1));
-        files.put(path, new Stored(bytes, "0x8D" + writes.incrementAndGet(),
-                DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US).format(ZonedDateTime.now(ZoneOffset.UTC))));
+        files.put(
+                path,
+                new Stored(
+                        bytes,
+                        "0x8D" + writes.incrementAndGet(),
+                        DateTimeFormatter.ofPattern("EEE, dd MMM yyyy HH:mm:ss 'GMT'", Locale.US)
+                                .format(ZonedDateTime.now(ZoneOffset.UTC))));
     }
 
     @Override
@@ -128,7 +133,9 @@ final class DataLakeStandIn implements Shelf {
 
     /** Gives two paths on each page, so that every listing of more has to follow its continuation. */
     private void list(HttpExchange call, String query) throws IOException {
-        Map<String, String> asked = Stream.of(query.split("&")).map(pair -> pair.split("=", 2)).collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+        Map<String, String> asked = Stream.of(query.split("&"))
+                .map(pair -> pair.split("=", 2))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
         String directory = asked.getOrDefault("directory", "");
         if (!directory.isEmpty() && !directories.contains(directory)) {
             refuse(call, 404, "PathNotFound");
@@ -144,12 +151,33 @@ final class DataLakeStandIn implements Shelf {
                 .limit(2)
                 .toList();
         if (page.size() == 2) {
-            call.getResponseHeaders().set("x-ms-continuation", HexFormat.of().formatHex(page.get(1).getBytes(UTF_8)));
+            call.getResponseHeaders()
+                    .set(
+                            "x-ms-continuation",
+                            HexFormat.of().formatHex(page.get(1).getBytes(UTF_8)));
         }
         List<Map<String, Object>> paths = page.stream()
                 .map(name -> now.containsKey(name)
-                        ? Documents.object("name", name, "contentLength", "" + now.get(name).bytes().length, "etag", now.get(name).tag(), "lastModified", now.get(name).modified())
-                        : Documents.object("name", name, "isDirectory", "true", "contentLength", "0", "etag", "0x1", "lastModified", "Thu, 01 Jan 2026 00:00:00 GMT"))
+                        ? Documents.object(
+                                "name",
+                                name,
+                                "contentLength",
+                                "" + now.get(name).bytes().length,
+                                "etag",
+                                now.get(name).tag(),
+                                "lastModified",
+                                now.get(name).modified())
+                        : Documents.object(
+                                "name",
+                                name,
+                                "isDirectory",
+                                "true",
+                                "contentLength",
+                                "0",
+                                "etag",
+                                "0x1",
+                                "lastModified",
+                                "Thu, 01 Jan 2026 00:00:00 GMT"))
                 .toList();
         call.getResponseHeaders().set("Content-Type", "application/json;charset=utf-8");
         send(call, Documents.write(Map.of("paths", paths)).getBytes(UTF_8));
@@ -172,8 +200,24 @@ final class DataLakeStandIn implements Shelf {
 
     private static void describe(HttpExchange call, Stored file, boolean isAccessControl) throws IOException {
         Map<String, String> headers = isAccessControl
-                ? Map.of("x-ms-owner", "ada", "x-ms-group", "staff", "x-ms-permissions", "rw-r-----", "x-ms-acl", "user::rw-,group::r--,other::---")
-                : Map.of("ETag", "\"" + file.tag() + "\"", "Last-Modified", file.modified(), "x-ms-blob-type", "BlockBlob", "Content-Length", "" + file.bytes().length);
+                ? Map.of(
+                        "x-ms-owner",
+                        "ada",
+                        "x-ms-group",
+                        "staff",
+                        "x-ms-permissions",
+                        "rw-r-----",
+                        "x-ms-acl",
+                        "user::rw-,group::r--,other::---")
+                : Map.of(
+                        "ETag",
+                        "\"" + file.tag() + "\"",
+                        "Last-Modified",
+                        file.modified(),
+                        "x-ms-blob-type",
+                        "BlockBlob",
+                        "Content-Length",
+                        "" + file.bytes().length);
         headers.forEach(call.getResponseHeaders()::set);
         send(call, call.getRequestMethod().equals("GET") ? file.bytes() : new byte[0]);
     }
@@ -191,7 +235,8 @@ final class DataLakeStandIn implements Shelf {
         return wanted == null || wanted.replace("\"", "").equals(file.tag());
     }
 
-    private static void refuseOrSend(HttpExchange call, boolean hasWorked, int refusal, String code, int status) throws IOException {
+    private static void refuseOrSend(HttpExchange call, boolean hasWorked, int refusal, String code, int status)
+            throws IOException {
         if (hasWorked) {
             call.sendResponseHeaders(status, -1);
         } else {

@@ -1,17 +1,16 @@
 package io.headrace.plugins.files;
 
-import io.headrace.kit.files.FolderProbes;
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
 import io.headrace.kit.expression.Expression;
+import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.Landing;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Optional;
 
 /** {@code type: files}. */
 public final class FilesType extends Described<FilesType.Config> implements TargetType<FilesType.Config> {
@@ -45,7 +44,6 @@ public final class FilesType extends Described<FilesType.Config> implements Targ
     public Target create(Config config, TargetContext context) {
         return new FilesTarget(config.landing(), new LocalRoot(config.root(), context), context);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
 final class FtpServer extends FileServer {
     private static final Pattern MISREAD = Pattern.compile("[*?\\[\t]|  | -| $");
 
-    
-
     private final FTPClient client;
     private final String home;
 
@@ -127,13 +125,15 @@ final class FtpServer extends FileServer {
         client.setDefaultTimeout((int) Remote.TIMEOUT.toMillis());
         client.setDataTimeout(Remote.TIMEOUT);
         client.setBufferSize(64 << 10);
-        
+
         connect(config);
         if (!client.login(config.user(), config.password().reveal())) {
             throw new Remote.Trouble("it refused the login (" + client.getReplyCode()
                     + "). Check user and password, and whether it wants ftps://.");
         }
-        if (client instanceof ResumingFtpsClient secure) { secure.protectTransfers(); }
+        if (client instanceof ResumingFtpsClient secure) {
+            secure.protectTransfers();
+        }
         client.sendCommand("OPTS", "UTF8 ON");
         client.enterLocalPassiveMode();
         require(client.setFileType(FTP.BINARY_FILE_TYPE));
@@ -203,8 +203,7 @@ final class FtpServer extends FileServer {
     private void require(boolean hasWorked) throws IOException {
         if (!hasWorked) {
             throw new Remote.Trouble(
-                    "it answered " + Names.quote(client.getReplyString().strip())
-                            + ". Check its log.");
+                    "it answered " + Names.quote(client.getReplyString().strip()) + ". Check its log.");
         }
     }
 }

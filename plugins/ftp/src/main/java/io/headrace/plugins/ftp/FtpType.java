@@ -1,14 +1,12 @@
 package io.headrace.plugins.ftp;
 
-import io.headrace.kit.files.FolderProbes;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.files.FileTransfers;
+import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.RemoteOptions;
 import io.headrace.kit.remote.Authorities;
 import io.headrace.kit.remote.Remote;
@@ -16,6 +14,7 @@ import io.headrace.kit.remote.ServerUrl;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: ftp}. */
@@ -80,12 +79,12 @@ public final class FtpType extends Described<FtpType.Config> implements PollingT
                         () -> new FtpServer(config));
     }
 
-
     @Override
     public Optional<String> probe(Config config) throws IOException {
         return FolderProbes.listing(remote(config), () -> new FtpServer(config), config.path());
     }
 
-
- private static Remote remote(Config config) { return new Remote("The server " + config.url(), failure -> null); }
+    private static Remote remote(Config config) {
+        return new Remote("The server " + config.url(), failure -> null);
+    }
 }

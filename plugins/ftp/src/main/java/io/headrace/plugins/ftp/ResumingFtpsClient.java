@@ -1,15 +1,15 @@
 package io.headrace.plugins.ftp;
-import org.apache.commons.net.DefaultSocketFactory;
 
-import org.apache.commons.net.ftp.FTPSClient;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import io.headrace.kit.remote.Remote;
+import java.io.IOException;
 import java.net.Socket;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import javax.net.ssl.SSLSession;
+import javax.net.ssl.SSLSocket;
+import org.apache.commons.net.DefaultSocketFactory;
+import org.apache.commons.net.ftp.FTPSClient;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An FTPS client whose transfers resume the control connection's TLS session. Servers such as vsftpd demand that, as proof
@@ -50,13 +50,14 @@ final class ResumingFtpsClient extends FTPSClient {
             return null;
         }
         try {
-            
+
             SSLSession control = ((SSLSocket) _socket_).getSession();
-            SSLSocket secure = (SSLSocket) context.getSocketFactory().createSocket(plain, control.getPeerHost(), control.getPeerPort(), true);
+            SSLSocket secure = (SSLSocket)
+                    context.getSocketFactory().createSocket(plain, control.getPeerHost(), control.getPeerPort(), true);
             SSLParameters parameters = secure.getSSLParameters();
             parameters.setEndpointIdentificationAlgorithm("HTTPS");
             parameters.setProtocols(new String[] {control.getProtocol()});
-secure.setSSLParameters(parameters);
+            secure.setSSLParameters(parameters);
             secure.startHandshake();
             return secure;
         } catch (IOException | RuntimeException e) {

@@ -1,20 +1,19 @@
 package io.headrace.plugins.ftp;
 
-import io.headrace.kit.files.FolderProbes;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.files.FileTransfers;
+import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.RemoteOptions;
 import io.headrace.kit.remote.Remote;
 import io.headrace.kit.remote.ServerUrl;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: sftp}. */
@@ -82,12 +81,12 @@ public final class SftpType extends Described<SftpType.Config> implements Pollin
                         () -> new SftpServer(config));
     }
 
-
     @Override
     public Optional<String> probe(Config config) throws IOException {
         return FolderProbes.listing(remote(config), () -> new SftpServer(config), config.path());
     }
 
-
- private static Remote remote(Config config) { return new Remote("The server " + config.url(), SshLogin::explain); }
+    private static Remote remote(Config config) {
+        return new Remote("The server " + config.url(), SshLogin::explain);
+    }
 }

@@ -1,19 +1,17 @@
 package io.headrace.plugins.ftp;
 
-import io.headrace.testkit.Subject;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headrace.rig.Dropped;
 import io.headrace.rig.FileSourceSuite;
+import io.headrace.testkit.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class VsftpdTest extends FileSourceSuite {
@@ -53,7 +51,10 @@ class VsftpdTest extends FileSourceSuite {
         for (int i = 1; i <= 12; i++) {
             origin.shelf.put("in/%02d.ndjson".formatted(i), (i % 4 == 0 ? "" : "" + i).getBytes(UTF_8));
         }
-        origin.start(server, origin.keys().replace("ftp://", "ftps://") + ", after: delete, ca: " + shelf().server.folder.resolve("tls.pem"));
+        origin.start(
+                server,
+                origin.keys().replace("ftp://", "ftps://") + ", after: delete, ca: "
+                        + shelf().server.folder.resolve("tls.pem"));
 
         Subject.eventually(() -> assertThat(origin.shelf.paths()).isEmpty());
         assertThat(server.values("s")).containsExactlyInAnyOrder("1", "2", "3", "5", "6", "7", "9", "10", "11");

@@ -1,7 +1,5 @@
 package io.headrace.plugins.http;
 
-import java.io.IOException;
-
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -12,6 +10,7 @@ import io.headrace.kit.expression.Expression;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.remote.Authorities;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -92,9 +91,9 @@ public final class ClientSourceType extends Described<ClientSourceType.Config>
         return config.mode() == FetchMode.POLL ? new PolledSource(feed) : new StreamedSource(feed);
     }
 
-
     @Override
     public Optional<String> probe(Config config) throws IOException {
-        return HttpProbe.of(config.endpoint(), config.endpoint().methodFor(config.body() != null) == HttpEndpoint.Method.GET);
+        return HttpProbe.of(
+                config.endpoint(), config.endpoint().methodFor(config.body() != null) == HttpEndpoint.Method.GET);
     }
 }

@@ -1,8 +1,5 @@
 package io.headrace.plugins.http;
 
-import java.io.IOException;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.config.Described;
@@ -14,8 +11,10 @@ import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.remote.Authorities;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code http-client} stage. */
@@ -114,7 +113,6 @@ public final class ClientStageType extends Described<ClientStageType.Config>
                     out.emit(record);
                 };
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

@@ -1,15 +1,14 @@
 package io.headrace.plugins.http;
 
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
 import io.headrace.kit.remote.Authorities;
+import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 
 /** The {@code http-client} target. */
 public final class ClientTargetType extends Described<ClientTargetType.Config>
@@ -66,7 +65,6 @@ public final class ClientTargetType extends Described<ClientTargetType.Config>
     public Target create(Config config, TargetContext context) {
         return new ClientTarget(config, context);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

@@ -1,13 +1,13 @@
 package io.headrace.plugins.http;
 
-import io.headrace.kit.expression.Expression;
 import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.Route;
+import io.headrace.kit.expression.Expression;
 import java.io.IOException;
+import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import io.headrace.engine.record.Route;
-import java.net.URI;
 
 /** Tries a service with a HEAD request, which has no effect and brings no data. */
 final class HttpProbe {
@@ -24,14 +24,24 @@ final class HttpProbe {
         boolean isWhole = !endpoint.url().needsRecord();
         Caller caller = new Caller(
                 new HttpEndpoint(
-                        isWhole ? endpoint.url() : Expression.parse(origin.get().resolve("/").toString()),
-                        HttpEndpoint.Method.HEAD, headers, endpoint.user(), endpoint.password(), endpoint.allowHosts(), endpoint.ca(), endpoint.timeout()),
+                        isWhole
+                                ? endpoint.url()
+                                : Expression.parse(origin.get().resolve("/").toString()),
+                        HttpEndpoint.Method.HEAD,
+                        headers,
+                        endpoint.user(),
+                        endpoint.password(),
+                        endpoint.allowHosts(),
+                        endpoint.ca(),
+                        endpoint.timeout()),
                 false);
         try (HttpAnswer answer = caller.send(caller.requestFor(new FlowRecord(Route.NONE)), null)) {
             int status = answer.status();
-            boolean isSameRequest = isWhole && headers.size() == endpoint.headers().size();
+            boolean isSameRequest =
+                    isWhole && headers.size() == endpoint.headers().size();
             if (isSameRequest && (status == 401 || (isFetched && (status == 403 || status == 404)))) {
-                throw new IOException(answer.describe() + (status == 404 ? " Check the url." : " Check user, password and headers."));
+                throw new IOException(
+                        answer.describe() + (status == 404 ? " Check the url." : " Check user, password and headers."));
             }
             return Optional.of(Hosts.nameOf(origin.get()) + " answered " + status + " to a HEAD request");
         }

@@ -1,9 +1,5 @@
 package io.headrace.plugins.iceberg;
 
-import java.io.IOException;
-import io.headrace.plugins.iceberg.catalog.LakeProbe;
-import java.util.Optional;
-
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -14,11 +10,14 @@ import io.headrace.kit.expression.Expression;
 import io.headrace.kit.table.ChangeMode;
 import io.headrace.kit.table.UnfitValues;
 import io.headrace.plugins.iceberg.catalog.LakeOptions;
+import io.headrace.plugins.iceberg.catalog.LakeProbe;
 import io.headrace.plugins.iceberg.rows.ColumnType;
 import io.headrace.plugins.iceberg.rows.PartitionTerm;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: iceberg}. */
@@ -117,7 +116,6 @@ public final class IcebergType extends Described<IcebergType.Config> implements 
     public Target create(Config config, TargetContext context) {
         return new IcebergTarget(config, context);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

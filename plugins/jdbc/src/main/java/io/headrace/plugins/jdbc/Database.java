@@ -149,7 +149,6 @@ public record Database(
                 .replaceFirst("^(ERROR: |\\(conn=\\d+\\) )", "");
     }
 
-
     /** The file of a SQLite database. */
     Optional<Path> file() {
         String file = url.toString().replaceFirst("^jdbc:sqlite:", "");

@@ -1,16 +1,16 @@
 package io.headrace.plugins.jdbc;
 
-import java.nio.file.Files;
 import io.headrace.kit.files.FolderProbes;
-import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.TablePattern;
 import io.headrace.kit.table.Vendor;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
 
 /** Tries a database with statements that only read. */
 public final class DatabaseProbe {
@@ -35,7 +35,9 @@ public final class DatabaseProbe {
     public static Optional<String> ofQuery(Database database, String sql) throws IOException {
         return of(database, session -> {
             try (PreparedStatement statement = session.connection.prepareStatement(sql)) {
-                return statement.getMetaData() == null ? "its driver could not describe the query" : "the query is valid";
+                return statement.getMetaData() == null
+                        ? "its driver could not describe the query"
+                        : "the query is valid";
             }
         });
     }
@@ -53,11 +55,14 @@ public final class DatabaseProbe {
             if (isReadOnly(session)) {
                 throw new SQLException("the database is read-only. Give the address of the primary server.");
             }
-            if (keepsPosition && session.vendor == Vendor.POSTGRESQL && !session.one(
-                            "SELECT coalesce(has_table_privilege(to_regclass(?), 'UPDATE'), has_schema_privilege(current_schema(), 'CREATE'))",
-                            TablePattern.POSITIONS)
-                    .equals("t")) {
-                throw new SQLException("the user may neither create nor update the table " + TablePattern.POSITIONS + ". Grant CREATE on the schema.");
+            if (keepsPosition
+                    && session.vendor == Vendor.POSTGRESQL
+                    && !session.one(
+                                    "SELECT coalesce(has_table_privilege(to_regclass(?), 'UPDATE'), has_schema_privilege(current_schema(), 'CREATE'))",
+                                    TablePattern.POSITIONS)
+                            .equals("t")) {
+                throw new SQLException("the user may neither create nor update the table " + TablePattern.POSITIONS
+                        + ". Grant CREATE on the schema.");
             }
             return "it takes writes. The rights on each table were not tried";
         });

@@ -1,14 +1,15 @@
 package io.headrace.plugins.jdbc;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headrace.rig.Db;
 import io.headrace.rig.DbServer;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
 import io.headrace.testkit.LocalServer;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What {@code check --connect} says of the database components, and that it leaves no trace. */
 class DatabaseProbeTest {
@@ -40,14 +41,18 @@ class DatabaseProbeTest {
                         each -> assertThat(each).contains("FAILED", "lost"),
                         each -> assertThat(each).contains("OK", "takes writes"),
                         each -> assertThat(each).contains("FAILED", "Grant CREATE"));
-        assertThat(db.one("SELECT (SELECT count(*) FROM pg_replication_slots WHERE database = current_database())"
-                        + " + (SELECT count(*) FROM pg_publication) + (SELECT count(*) FROM pg_tables WHERE tablename LIKE 'headrace%')"))
+        assertThat(
+                        db.one(
+                                "SELECT (SELECT count(*) FROM pg_replication_slots WHERE database = current_database())"
+                                        + " + (SELECT count(*) FROM pg_publication) + (SELECT count(*) FROM pg_tables WHERE tablename LIKE 'headrace%')"))
                 .isEqualTo("0");
     }
 
     @Test
     void aMySqlUserWhoMayNotReadTheLogIsToldWhatToGrant() throws IOException {
-        Db db = DbServer.MARIADB.create().run(TABLE, "CREATE OR REPLACE USER prober@'127.0.0.1'", "GRANT SELECT ON t TO prober@'127.0.0.1'");
+        Db db = DbServer.MARIADB
+                .create()
+                .run(TABLE, "CREATE OR REPLACE USER prober@'127.0.0.1'", "GRANT SELECT ON t TO prober@'127.0.0.1'");
 
         assertThat(probe("sources: {a: {type: mysql-cdc, %s, tables: t}, b: {type: mysql-cdc, %s, tables: t}}"
                         .formatted(db.yaml(), new Db(db.url(), "prober").yaml())))
@@ -58,7 +63,9 @@ class DatabaseProbeTest {
 
     @Test
     void aSqliteFileIsNotCreated() throws IOException {
-        assertThat(probe("flows: {f: {from: a, targets: [{type: jdbc, url: 'jdbc:sqlite:a.db'}, {id: b, type: jdbc, url: 'jdbc:sqlite:lost/a.db'}]}}"))
+        assertThat(
+                        probe(
+                                "flows: {f: {from: a, targets: [{type: jdbc, url: 'jdbc:sqlite:a.db'}, {id: b, type: jdbc, url: 'jdbc:sqlite:lost/a.db'}]}}"))
                 .satisfiesExactly(
                         each -> assertThat(each).contains("OK", "can be created"),
                         each -> assertThat(each).contains("FAILED", "does not exist"));
@@ -67,6 +74,8 @@ class DatabaseProbeTest {
 
     private List<String> probe(String config) throws IOException {
         Files.writeString(server.config(), config);
-        return server.probe().join().stream().map(each -> each.verdict() + " " + each.detail()).toList();
+        return server.probe().join().stream()
+                .map(each -> each.verdict() + " " + each.detail())
+                .toList();
     }
 }

@@ -1,8 +1,5 @@
 package io.headrace.plugins.jms;
 
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
@@ -12,8 +9,10 @@ import io.headrace.engine.flow.TargetType;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.queue.MessageTarget;
 import io.headrace.kit.remote.Remote;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: jms}. */
@@ -76,13 +75,8 @@ public final class JmsType extends Described<JmsType.Config> implements TargetTy
 
     @Override
     public Target create(Config config, TargetContext context) {
-        return new MessageTarget(
-                context,
-                config.messages(),
-                remote(config),
-                () -> new JmsOutlet(config));
+        return new MessageTarget(context, config.messages(), remote(config), () -> new JmsOutlet(config));
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {
@@ -90,6 +84,7 @@ public final class JmsType extends Described<JmsType.Config> implements TargetTy
         return Optional.of("logged in. Sending was not tried");
     }
 
-
- private static Remote remote(Config config) { return new Remote("The JMS broker " + config.address(), JmsOutlet::explain); }
+    private static Remote remote(Config config) {
+        return new Remote("The JMS broker " + config.address(), JmsOutlet::explain);
+    }
 }

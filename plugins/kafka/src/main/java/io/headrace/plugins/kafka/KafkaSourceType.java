@@ -1,13 +1,12 @@
 package io.headrace.plugins.kafka;
 
-import java.io.IOException;
-
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.queue.FirstStart;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -54,7 +53,6 @@ public final class KafkaSourceType extends Described<KafkaSourceType.Config>
     public Source create(Config config, Inlet inlet) {
         return new KafkaSource(config, inlet);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

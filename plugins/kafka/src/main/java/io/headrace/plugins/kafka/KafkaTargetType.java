@@ -1,8 +1,5 @@
 package io.headrace.plugins.kafka;
 
-import java.io.IOException;
-import org.apache.kafka.common.acl.AclOperation;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.RecordFault;
@@ -17,10 +14,12 @@ import io.headrace.kit.config.Settings;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.WriteOptions;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code kafka} target. */
@@ -122,9 +121,12 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
         return new KafkaTarget(config, context);
     }
 
-
     @Override
     public Optional<String> probe(Config config) throws IOException {
-        return KafkaProbe.of(config.brokers(), config.registry(), fixedTopic(config.topic()).stream().toList(), AclOperation.WRITE);
+        return KafkaProbe.of(
+                config.brokers(),
+                config.registry(),
+                fixedTopic(config.topic()).stream().toList(),
+                AclOperation.WRITE);
     }
 }

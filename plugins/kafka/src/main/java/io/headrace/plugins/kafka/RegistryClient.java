@@ -146,11 +146,11 @@ final class RegistryClient {
         known.put(key, value);
     }
 
-
     void probe() throws IOException {
         int status = call("/config", null).status();
         if (status != 200 && status != 403) { // A user may be allowed its subjects and not the registry's settings.
-            throw new IOException("The schema registry at " + registry.url() + " answered " + status + ". Check its url and credentials.");
+            throw new IOException("The schema registry at " + registry.url() + " answered " + status
+                    + ". Check its url and credentials.");
         }
     }
 }

@@ -223,7 +223,6 @@ final class MqttConnection implements QueueSubscription<Mqtt3Publish> {
                 .applyTransportConfig();
     }
 
-
     /** Connects with a session that the broker forgets at once. */
     void logInOnly() throws Exception {
         await(client.connectWith().cleanSession(true).send());

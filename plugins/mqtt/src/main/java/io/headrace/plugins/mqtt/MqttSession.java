@@ -19,12 +19,10 @@ final class MqttSession {
     /** Connects to the stored session, or a new one, and brings its subscriptions in line with the config. */
     static MqttConnection resume(MqttType.Config config, Inlet inlet) throws Exception {
         StoredDocument stored = inlet.position(POSITION);
-        
+
         String id = config.clientId() != null
                 ? config.clientId()
-                : stored != null
-                        ? stored.text("clientId")
-                        : newClientId();
+                : stored != null ? stored.text("clientId") : newClientId();
         boolean isKnown = stored != null && stored.text("clientId").equals(id);
         if (!isKnown) {
             remember(inlet, id, List.of());
@@ -74,7 +72,6 @@ final class MqttSession {
     private static void remember(Inlet inlet, String id, List<String> topics) throws IOException {
         inlet.commit(POSITION, Documents.object("clientId", id, "topics", topics));
     }
-
 
     /** Brokers need take no more than 23 letters and digits. */
     static String newClientId() {

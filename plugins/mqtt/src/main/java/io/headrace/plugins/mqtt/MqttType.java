@@ -1,7 +1,5 @@
 package io.headrace.plugins.mqtt;
 
-import java.util.Optional;
-
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
@@ -17,6 +15,7 @@ import io.headrace.kit.remote.ServerUrl;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: mqtt}. */
@@ -77,13 +76,8 @@ public final class MqttType extends Described<MqttType.Config> implements Pollin
 
     @Override
     public Source create(Config config, Inlet inlet) throws IOException {
-        return new QueueSource<>(
-                inlet,
-                config.messages(),
-                remote(config),
-                () -> MqttSession.resume(config, inlet));
+        return new QueueSource<>(inlet, config.messages(), remote(config), () -> MqttSession.resume(config, inlet));
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {
@@ -97,6 +91,7 @@ public final class MqttType extends Described<MqttType.Config> implements Pollin
         return Optional.of("logged in. Subscribing was not tried");
     }
 
-
- private static Remote remote(Config config) { return new Remote("The MQTT broker " + config.url(), MqttConnection::explain); }
+    private static Remote remote(Config config) {
+        return new Remote("The MQTT broker " + config.url(), MqttConnection::explain);
+    }
 }

@@ -1,16 +1,16 @@
 package io.headrace.plugins.pubsub;
 
-import java.io.IOException;
+import com.google.api.gax.rpc.UnaryCallable;
 import com.google.cloud.pubsub.v1.stub.PublisherStub;
 import com.google.cloud.pubsub.v1.stub.PublisherStubSettings;
-import io.headrace.kit.remote.Remote;
 import com.google.cloud.pubsub.v1.stub.SubscriberStub;
 import com.google.cloud.pubsub.v1.stub.SubscriberStubSettings;
-import com.google.pubsub.v1.GetTopicRequest;
-import com.google.pubsub.v1.GetSubscriptionRequest;
-import com.google.iam.v1.TestIamPermissionsResponse;
 import com.google.iam.v1.TestIamPermissionsRequest;
-import com.google.api.gax.rpc.UnaryCallable;
+import com.google.iam.v1.TestIamPermissionsResponse;
+import com.google.pubsub.v1.GetSubscriptionRequest;
+import com.google.pubsub.v1.GetTopicRequest;
+import io.headrace.kit.remote.Remote;
+import java.io.IOException;
 
 /** Tries a subscription or a topic without pulling or publishing. */
 final class Permissions {
@@ -24,7 +24,10 @@ final class Permissions {
         settings.getSubscriptionSettings().setSimpleTimeoutNoRetriesDuration(Remote.TIMEOUT);
         try (SubscriberStub stub = settings.build().createStub()) {
             if (config.access().emulator() != null) {
-                stub.getSubscriptionCallable().call(GetSubscriptionRequest.newBuilder().setSubscription(config.path()).build());
+                stub.getSubscriptionCallable()
+                        .call(GetSubscriptionRequest.newBuilder()
+                                .setSubscription(config.path())
+                                .build());
             } else {
                 require(stub.testIamPermissionsCallable(), config.path(), "pubsub.subscriptions.consume", "Subscriber");
             }
@@ -38,7 +41,10 @@ final class Permissions {
         settings.getTopicSettings().setSimpleTimeoutNoRetriesDuration(Remote.TIMEOUT);
         try (PublisherStub stub = settings.build().createStub()) {
             if (config.access().emulator() != null) {
-                stub.getTopicCallable().call(GetTopicRequest.newBuilder().setTopic(config.path()).build());
+                stub.getTopicCallable()
+                        .call(GetTopicRequest.newBuilder()
+                                .setTopic(config.path())
+                                .build());
             } else {
                 require(stub.testIamPermissionsCallable(), config.path(), "pubsub.topics.publish", "Publisher");
             }
@@ -46,11 +52,18 @@ final class Permissions {
     }
 
     private static void require(
-            UnaryCallable<TestIamPermissionsRequest, TestIamPermissionsResponse> test, String path, String permission, String role)
+            UnaryCallable<TestIamPermissionsRequest, TestIamPermissionsResponse> test,
+            String path,
+            String permission,
+            String role)
             throws IOException {
-        TestIamPermissionsRequest request = TestIamPermissionsRequest.newBuilder().setResource(path).addPermissions(permission).build();
+        TestIamPermissionsRequest request = TestIamPermissionsRequest.newBuilder()
+                .setResource(path)
+                .addPermissions(permission)
+                .build();
         if (test.call(request).getPermissionsCount() == 0) {
-            throw new Remote.Trouble("it does not exist, or the account may not use it. Check its name, and grant the " + role + " role.");
+            throw new Remote.Trouble("it does not exist, or the account may not use it. Check its name, and grant the "
+                    + role + " role.");
         }
     }
 }

@@ -1,7 +1,5 @@
 package io.headrace.plugins.pubsub;
 
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
@@ -9,6 +7,7 @@ import io.headrace.engine.source.PollingType;
 import io.headrace.kit.queue.MessageOptions;
 import io.headrace.kit.queue.QueueSource;
 import java.io.IOException;
+import java.util.Optional;
 
 /** The {@code pubsub} source. */
 public final class PubSubSourceType extends Described<PubSubSourceType.Config>
@@ -48,7 +47,6 @@ public final class PubSubSourceType extends Described<PubSubSourceType.Config>
         return new QueueSource<>(
                 inlet, config.messages(), config.access().remote(config.path()), () -> new Puller(config));
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

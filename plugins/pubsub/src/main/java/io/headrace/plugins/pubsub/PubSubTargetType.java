@@ -1,8 +1,5 @@
 package io.headrace.plugins.pubsub;
 
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
@@ -10,6 +7,8 @@ import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.queue.MessageTarget;
+import java.io.IOException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code pubsub} target. */
@@ -53,7 +52,6 @@ public final class PubSubTargetType extends Described<PubSubTargetType.Config>
         return new MessageTarget(
                 context, config.messages(), config.access().remote(config.path()), () -> new TopicOutlet(config));
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

@@ -1,11 +1,10 @@
 package io.headrace.plugins.pulsar;
 
-import io.headrace.engine.Names;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.headrace.engine.Names;
 import io.headrace.kit.queue.BrokerMessage;
 import io.headrace.kit.queue.FirstStart;
 import io.headrace.kit.queue.QueueSubscription;
@@ -145,18 +144,20 @@ final class PulsarConsumer implements QueueSubscription<Message<byte[]>> {
         client.shutdown();
     }
 
-
     static void probe(PulsarType.Config config) throws Exception {
         PulsarClient client = connect(config);
         try {
             for (String topic : config.topics()) {
                 try {
-                    client.getPartitionsForTopic(topic, /* metadataAutoCreationEnabled= */ false).get();
+                    client.getPartitionsForTopic(topic, /* metadataAutoCreationEnabled= */ false)
+                            .get();
                 } catch (ExecutionException e) {
                     if (e.getCause() instanceof PulsarClientException.TopicDoesNotExistException) {
- throw new Remote.Trouble("the topic " + Names.quote(topic) + " does not exist. Check its name, or create it. If the broker creates topics when they are first used, the source works all the same.");
- }
- throw e;
+                        throw new Remote.Trouble(
+                                "the topic " + Names.quote(topic)
+                                        + " does not exist. Check its name, or create it. If the broker creates topics when they are first used, the source works all the same.");
+                    }
+                    throw e;
                 }
             }
         } finally {

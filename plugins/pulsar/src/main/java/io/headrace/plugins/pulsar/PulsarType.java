@@ -1,7 +1,5 @@
 package io.headrace.plugins.pulsar;
 
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
@@ -16,6 +14,7 @@ import io.headrace.kit.remote.ServerUrl;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: pulsar}. */
@@ -82,12 +81,8 @@ public final class PulsarType extends Described<PulsarType.Config> implements Po
     @Override
     public Source create(Config config, Inlet inlet) throws IOException {
         return new QueueSource<>(
-                inlet,
-                config.messages(),
-                remote(config),
-                () -> new PulsarConsumer(config, inlet.id()));
+                inlet, config.messages(), remote(config), () -> new PulsarConsumer(config, inlet.id()));
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {
@@ -95,6 +90,7 @@ public final class PulsarType extends Described<PulsarType.Config> implements Po
         return Optional.of("logged in, and looked the topics up. Subscribing was not tried");
     }
 
-
- private static Remote remote(Config config) { return new Remote("Pulsar at " + config.url(), failure -> PulsarConsumer.explain(failure, config.topics())); }
+    private static Remote remote(Config config) {
+        return new Remote("Pulsar at " + config.url(), failure -> PulsarConsumer.explain(failure, config.topics()));
+    }
 }

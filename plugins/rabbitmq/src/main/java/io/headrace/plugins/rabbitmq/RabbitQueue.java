@@ -204,7 +204,6 @@ final class RabbitQueue implements QueueSubscription<Delivery> {
         return factory;
     }
 
-
     /** With an exchange, the source declares its queue, so only the exchange must exist. */
     static String probe(RabbitType.Config config) throws IOException, TimeoutException {
         try (Connection connection = factory(config).newConnection("headrace check")) {
@@ -212,7 +211,11 @@ final class RabbitQueue implements QueueSubscription<Delivery> {
                 connection.createChannel().exchangeDeclarePassive(config.exchange());
                 return "logged in, and found the exchange";
             }
-            return "logged in, and the queue has " + connection.createChannel().queueDeclarePassive(config.queue()).getMessageCount() + " messages";
+            return "logged in, and the queue has "
+                    + connection
+                            .createChannel()
+                            .queueDeclarePassive(config.queue())
+                            .getMessageCount() + " messages";
         }
     }
 }

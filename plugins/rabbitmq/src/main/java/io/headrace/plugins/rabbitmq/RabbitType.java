@@ -1,7 +1,5 @@
 package io.headrace.plugins.rabbitmq;
 
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
@@ -15,6 +13,7 @@ import io.headrace.kit.remote.ServerUrl;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: rabbitmq}. */
@@ -77,19 +76,15 @@ public final class RabbitType extends Described<RabbitType.Config> implements Po
 
     @Override
     public Source create(Config config, Inlet inlet) throws IOException {
-        return new QueueSource<>(
-                inlet,
-                config.messages(),
-                remote(config),
-                () -> new RabbitQueue(config, inlet.id()));
+        return new QueueSource<>(inlet, config.messages(), remote(config), () -> new RabbitQueue(config, inlet.id()));
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {
         return Optional.of(remote(config).call(() -> RabbitQueue.probe(config)));
     }
 
-
- private static Remote remote(Config config) { return new Remote("RabbitMQ at " + config.url(), RabbitQueue::explain); }
+    private static Remote remote(Config config) {
+        return new Remote("RabbitMQ at " + config.url(), RabbitQueue::explain);
+    }
 }

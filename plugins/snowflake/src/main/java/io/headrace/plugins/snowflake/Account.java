@@ -1,34 +1,40 @@
 package io.headrace.plugins.snowflake;
 
-import java.util.function.BiConsumer;
-import io.headrace.kit.config.Inlined;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Properties;
-import io.headrace.kit.remote.Remote;
-import java.sql.SQLException;
 import io.headrace.engine.config.Secret;
-import io.headrace.kit.remote.ServerUrl;
 import io.headrace.engine.config.Setting;
-
-import net.snowflake.client.api.driver.SnowflakeDriver;
+import io.headrace.kit.config.Inlined;
+import io.headrace.kit.remote.Remote;
+import io.headrace.kit.remote.ServerUrl;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.function.BiConsumer;
+import net.snowflake.client.api.driver.SnowflakeDriver;
+import org.jspecify.annotations.Nullable;
+
 /** A Snowflake account, and how to log in to it. */
 public record Account(
-        @Setting(doc = "The account, such as https://myorg-myaccount.snowflakecomputing.com.") ServerUrl url,
+        @Setting(doc = "The account, such as https://myorg-myaccount.snowflakecomputing.com.")
+        ServerUrl url,
 
         @Setting(doc = "The user to log in as.") String user,
 
-        @Setting(doc = "That user's password or programmatic access token. With privateKey, it is the key's passphrase.", optional = true) @Nullable
+        @Setting(
+                doc = "That user's password or programmatic access token. With privateKey, it is the key's passphrase.",
+                optional = true)
+        @Nullable
         Secret password,
 
-        @Setting(doc = "A PEM file with the user's private key, for key-pair authentication.", optional = true) @Nullable
+        @Setting(doc = "A PEM file with the user's private key, for key-pair authentication.", optional = true)
+        @Nullable
         Path privateKey,
 
         @Setting(doc = "The database that has the tables.") String database,
 
-        @Setting(doc = "The warehouse that unloads them. Left out, it is the user's default.", optional = true) @Nullable
+        @Setting(doc = "The warehouse that unloads them. Left out, it is the user's default.", optional = true)
+        @Nullable
         String warehouse,
 
         @Setting(doc = "The role to use. Left out, it is the user's default.", optional = true) @Nullable
@@ -48,7 +54,8 @@ public record Account(
 
     Connection connect() throws SQLException {
         Properties properties = new Properties();
-        BiConsumer<String, @Nullable Object> set = (name, value) -> Optional.ofNullable(value).ifPresent(given -> properties.put(name, given.toString()));
+        BiConsumer<String, @Nullable Object> set =
+                (name, value) -> Optional.ofNullable(value).ifPresent(given -> properties.put(name, given.toString()));
         set.accept("account", url.host().replaceFirst("\\..*", ""));
         set.accept("ssl", url.is("https") ? "on" : "off");
         set.accept("user", user);
@@ -74,7 +81,8 @@ public record Account(
         if (!(failure instanceof SQLException refusal)) {
             return null;
         }
-        String message = String.valueOf(refusal.getMessage()).replaceAll("\\s+", " ").replaceFirst("\\.? ?$", ".");
+        String message =
+                String.valueOf(refusal.getMessage()).replaceAll("\\s+", " ").replaceFirst("\\.? ?$", ".");
         int code = refusal.getErrorCode();
         if (code == NETWORK_ERROR) {
             return "it cannot be reached. Check url, and that the network allows the connection.";

@@ -1,34 +1,33 @@
 package io.headrace.plugins.snowflake;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.headrace.kit.files.RemoteFiles;
-
-import io.headrace.kit.files.After;
 import io.headrace.engine.io.Documents;
-import java.time.Duration;
+import io.headrace.engine.io.StoredDocument;
+import io.headrace.engine.source.Inlet;
+import io.headrace.engine.source.PollingType;
+import io.headrace.kit.config.Settings;
+import io.headrace.kit.files.After;
 import io.headrace.kit.files.FileOptions;
 import io.headrace.kit.files.FileTransfers;
-import io.headrace.kit.format.Format;
 import io.headrace.kit.files.Glob;
+import io.headrace.kit.files.RemoteFiles;
+import io.headrace.kit.files.RemoteOptions;
+import io.headrace.kit.format.Format;
+import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.remote.Remote;
+import io.headrace.kit.table.TableName;
 import java.io.IOException;
-import io.headrace.engine.source.Inlet;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.headrace.engine.source.PollingType;
-import io.headrace.kit.format.ReadOptions;
-import io.headrace.kit.remote.Remote;
-import io.headrace.kit.files.RemoteOptions;
-import io.headrace.kit.config.Settings;
-import java.sql.Statement;
-import io.headrace.engine.io.StoredDocument;
-import io.headrace.kit.table.TableName;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
-import java.sql.Connection;
 /**
  * Unloads the tables, and then reads the files as the sources for object stores do, which makes it exactly once.
  *
@@ -58,7 +57,9 @@ final class BulkSource implements PollingType.Source {
     @Override
     public boolean poll() throws IOException {
         StoredDocument stored = inlet.position(POSITION);
-        if (stored != null && phaseOf(stored) == Phase.DONE && stored.text("reload").equals(reload())) {
+        if (stored != null
+                && phaseOf(stored) == Phase.DONE
+                && stored.text("reload").equals(reload())) {
             return false;
         }
         Connection connection = remote.call(config.account()::connect);
@@ -88,7 +89,14 @@ final class BulkSource implements PollingType.Source {
                 "reload", reload(),
                 "stage", config.stage(),
                 "folder", "headrace/" + UUID.randomUUID() + "/",
-                "tables", tables.stream().map(table -> Documents.object("schema", table.name().schema(), "table", table.name().table())).toList());
+                "tables",
+                        tables.stream()
+                                .map(table -> Documents.object(
+                                        "schema",
+                                        table.name().schema(),
+                                        "table",
+                                        table.name().table()))
+                                .toList());
         inlet.commit(POSITION, position);
         StageFiles files = files(connection, requireNonNull(inlet.position(POSITION)));
         for (int i = 0; i < tables.size(); i++) {
@@ -111,23 +119,37 @@ final class BulkSource implements PollingType.Source {
         }
         StageFiles files = files(connection, unload);
         FileOptions reading = new FileOptions(
-                Glob.parse("*"), true, Format.parse("parquet"), config.stream(), false, null, Settings.of(ReadOptions.class, Map.of("skipUnionIndexes", "true")));
+                Glob.parse("*"),
+                true,
+                Format.parse("parquet"),
+                config.stream(),
+                false,
+                null,
+                Settings.of(ReadOptions.class, Map.of("skipUnionIndexes", "true")));
         try (PollingType.Source reader = FileTransfers.installed()
-                .source(unload.text("folder"), Duration.ZERO, new RemoteOptions(pause(), After.DELETE, null, reading), inlet, remote, () -> files)) {
+                .source(
+                        unload.text("folder"),
+                        Duration.ZERO,
+                        new RemoteOptions(pause(), After.DELETE, null, reading),
+                        inlet,
+                        remote,
+                        () -> files)) {
             if (reader.poll() || inlet.isStopping()) {
                 return;
             }
         }
         List<RemoteFiles.RemoteFile> left = remote.call(() -> files.list(unload.text("folder"), true));
         if (!left.isEmpty()) {
-            throw new IOException(files.urlOf(left.get(0).path()) + " could not be read to its end. See the source's error records, and remove the file from the stage to go on without it.");
+            throw new IOException(
+                    files.urlOf(left.get(0).path())
+                            + " could not be read to its end. See the source's error records, and remove the file from the stage to go on without it.");
         }
         advance(unload, Phase.DONE);
     }
 
     private void advance(StoredDocument unload, Phase phase) throws IOException {
         Map<String, Object> position = new LinkedHashMap<>();
-unload.members().forEach((key, value) -> position.put(key.toString(), value));
+        unload.members().forEach((key, value) -> position.put(key.toString(), value));
         position.remove("version");
         position.put("phase", phase.name());
         inlet.commit(POSITION, position);
@@ -138,14 +160,17 @@ unload.members().forEach((key, value) -> position.put(key.toString(), value));
                 connection,
                 unload.text("stage"),
                 config.account().database(),
-                unload.objects("tables").stream().map(table -> new TableName(table.text("schema"), table.text("table"))).toList(),
- inlet.dataFolder().resolve("downloads").resolve("." + inlet.id()));
+                unload.objects("tables").stream()
+                        .map(table -> new TableName(table.text("schema"), table.text("table")))
+                        .toList(),
+                inlet.dataFolder().resolve("downloads").resolve("." + inlet.id()));
     }
 
     private static Phase phaseOf(StoredDocument unload) {
         return Phase.valueOf(unload.text("phase"));
     }
 
-
- private String reload() { return requireNonNullElse(config.reload(), ""); }
+    private String reload() {
+        return requireNonNullElse(config.reload(), "");
+    }
 }

@@ -1,27 +1,25 @@
 package io.headrace.plugins.snowflake;
 
+import io.headrace.kit.files.RemoteFiles;
+import io.headrace.kit.files.RemoteFiles.RemoteFile;
+import io.headrace.kit.queue.BrokerMessage;
+import io.headrace.kit.record.TableAttributes;
+import io.headrace.kit.table.TableName;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-
-import java.util.ArrayList;
-import io.headrace.kit.queue.BrokerMessage;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import java.util.regex.Pattern;
-import io.headrace.kit.files.RemoteFiles.RemoteFile;
-import io.headrace.kit.files.RemoteFiles;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import io.headrace.kit.record.TableAttributes;
-import io.headrace.kit.table.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-import java.sql.Connection;
 /** The files of one unload. A path is {@code headrace/<unload>/<number of the table>/<file>}. */
 final class StageFiles implements RemoteFiles {
     /** The SQL has paths in it, so it takes only names that need no quoting. Snowflake's own are such. */
@@ -36,7 +34,7 @@ final class StageFiles implements RemoteFiles {
 
     /** {@code tables} has the unloaded tables by their numbers, and the driver downloads into {@code scratch}. */
     StageFiles(Connection connection, String stage, String database, List<TableName> tables, Path scratch) {
-this.scratch = scratch;
+        this.scratch = scratch;
         this.connection = connection;
         this.stage = stage;
         this.database = database;
@@ -61,13 +59,17 @@ this.scratch = scratch;
 
     @Override
     public @Nullable RemoteFile find(String path) throws SQLException {
-        return list(path, false).stream().filter(file -> file.path().equals(path)).findFirst().orElse(null);
+        return list(path, false).stream()
+                .filter(file -> file.path().equals(path))
+                .findFirst()
+                .orElse(null);
     }
 
     @Override
     public Map<String, String> download(RemoteFile file, OutputStream out) throws SQLException, IOException {
         Path copy = Files.createDirectories(scratch).resolve(file.name());
-        String folder = scratch.toAbsolutePath().toString().replace("\\", "\\\\").replace("'", "\\'");
+        String folder =
+                scratch.toAbsolutePath().toString().replace("\\", "\\\\").replace("'", "\\'");
         try (Statement statement = connection.createStatement()) {
             statement.execute("GET " + urlOf(file.path()) + " 'file://" + folder + "/'");
             Files.copy(copy, out);
@@ -76,11 +78,16 @@ this.scratch = scratch;
         }
         TableName table = tables.get(Integer.parseInt(file.path().split("/", -1)[2]));
         return BrokerMessage.attributes(
-                "snowflake.db", database,
-                "snowflake.schema", table.schema(),
-                "snowflake.table", table.table(),
-                TableAttributes.SCHEMA, table.schema(),
-                TableAttributes.TABLE, table.table());
+                "snowflake.db",
+                database,
+                "snowflake.schema",
+                table.schema(),
+                "snowflake.table",
+                table.table(),
+                TableAttributes.SCHEMA,
+                table.schema(),
+                TableAttributes.TABLE,
+                table.table());
     }
 
     @Override

@@ -1,20 +1,20 @@
 package io.headrace.plugins.snowflake;
 
-import java.util.ArrayList;
+import io.headrace.kit.remote.Remote;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.TablePattern;
+import io.headrace.kit.table.Vendor;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.headrace.kit.remote.Remote;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
-import io.headrace.kit.table.TableName;
-import io.headrace.kit.table.TablePattern;
-import io.headrace.kit.table.Vendor;
 
-import java.sql.Connection;
 /**
  * A table, and the query that unloads it.
  *
@@ -31,12 +31,14 @@ record UnloadedTable(TableName name, List<String> selections) {
     private static final String DATE_AND_TIME = "YYYY-MM-DD\"T\"HH24:MI:SS.FF9";
 
     /** The tables that the patterns name. A pattern without a schema is for PUBLIC. */
-    static List<UnloadedTable> find(Connection connection, List<TablePattern> patterns) throws SQLException, IOException {
+    static List<UnloadedTable> find(Connection connection, List<TablePattern> patterns)
+            throws SQLException, IOException {
         Map<TableName, List<String>> all = new LinkedHashMap<>();
         try (Statement statement = connection.createStatement();
                 ResultSet columns = statement.executeQuery(COLUMNS)) {
             while (columns.next()) {
-                all.computeIfAbsent(new TableName(columns.getString(1), columns.getString(2)), unused -> new ArrayList<>())
+                all.computeIfAbsent(
+                                new TableName(columns.getString(1), columns.getString(2)), unused -> new ArrayList<>())
                         .add(select(Vendor.OTHER.quote(columns.getString(3)), columns.getString(4), columns.getInt(5)));
             }
         }
@@ -52,8 +54,8 @@ record UnloadedTable(TableName name, List<String> selections) {
 
     /** HEADER keeps the columns' names, which would otherwise be _COL_0 and so on. */
     String copyInto(String location) {
-        return "COPY INTO " + location + " FROM (SELECT " + String.join(", ", selections) + " FROM " + name.sql(Vendor.OTHER)
-                + ") FILE_FORMAT = (TYPE = PARQUET) HEADER = TRUE";
+        return "COPY INTO " + location + " FROM (SELECT " + String.join(", ", selections) + " FROM "
+                + name.sql(Vendor.OTHER) + ") FILE_FORMAT = (TYPE = PARQUET) HEADER = TRUE";
     }
 
     /** Snowflake refuses to unload a zoned time to Parquet, and would cut digits off a fine one. Those go as text. */

@@ -1,31 +1,31 @@
 package io.headrace.plugins.snowflake;
 
-import java.util.ArrayList;
-import java.util.concurrent.CopyOnWriteArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import io.headrace.engine.io.Documents;
-import java.sql.DriverManager;
-import java.nio.file.Files;
-import java.util.HashMap;
+import io.headrace.rig.Project;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Matcher;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.headrace.rig.Project;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.sun.net.httpserver.HttpExchange;
-import com.sun.net.httpserver.HttpServer;
-import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 
 /**
@@ -91,12 +91,47 @@ final class SnowflakeStandIn implements AutoCloseable {
     }
 
     static Map<String, Object> column(String name, String type, int precision, int scale) {
-        return Documents.object("name", name, "type", type, "precision", precision, "scale", scale, "nullable", true, "length", 100, "table", "GIVEN", "schema", "PUBLIC", "database", "SHOP");
+        return Documents.object(
+                "name",
+                name,
+                "type",
+                type,
+                "precision",
+                precision,
+                "scale",
+                scale,
+                "nullable",
+                true,
+                "length",
+                100,
+                "table",
+                "GIVEN",
+                "schema",
+                "PUBLIC",
+                "database",
+                "SHOP");
     }
 
     static Map<String, Object> result(List<Map<String, Object>> columns, List<List<String>> rows) {
-        return Documents.object("queryId", "1", "statementTypeId", 0x1000, "queryResultFormat", "json", "version", 1, "finalDatabaseName", "SHOP",
-                "rowtype", columns, "rowset", rows, "total", rows.size(), "returned", rows.size());
+        return Documents.object(
+                "queryId",
+                "1",
+                "statementTypeId",
+                0x1000,
+                "queryResultFormat",
+                "json",
+                "version",
+                1,
+                "finalDatabaseName",
+                "SHOP",
+                "rowtype",
+                columns,
+                "rowset",
+                rows,
+                "total",
+                rows.size(),
+                "returned",
+                rows.size());
     }
 
     private Map<String, Object> answer(HttpExchange call) throws IOException {
@@ -106,37 +141,69 @@ final class SnowflakeStandIn implements AutoCloseable {
             return Map.of("success", true);
         }
         boolean isZipped = "gzip".equals(call.getRequestHeaders().getFirst("Content-Encoding"));
-        JsonNode body = new ObjectMapper().readTree(isZipped ? new GZIPInputStream(call.getRequestBody()) : call.getRequestBody());
+        JsonNode body = new ObjectMapper()
+                .readTree(isZipped ? new GZIPInputStream(call.getRequestBody()) : call.getRequestBody());
         if (isLogin) {
             return logIn(body.path("data"));
         }
         String sql = body.path("sqlText").asText();
         statements.add(sql);
-        body.path("bindings").forEach(binding -> bindings.add(binding.path("value").asText()));
+        body.path("bindings")
+                .forEach(binding -> bindings.add(binding.path("value").asText()));
         if (sql.matches(refused)) {
-            return Documents.object("success", false, "code", "003001", "message", "SQL access control error: Insufficient privileges", "data", Map.of("sqlState", "42501"));
+            return Documents.object(
+                    "success",
+                    false,
+                    "code",
+                    "003001",
+                    "message",
+                    "SQL access control error: Insufficient privileges",
+                    "data",
+                    Map.of("sqlState", "42501"));
         }
         try {
             Map<String, Object> data = new HashMap<>(execute(sql));
             data.put("parameters", parameters);
             return Map.of("success", true, "data", data);
         } catch (SQLException e) {
-            return Documents.object("success", false, "code", "001003", "message", e.getMessage(), "data", Map.of("sqlState", "42000"));
+            return Documents.object(
+                    "success", false, "code", "001003", "message", e.getMessage(), "data", Map.of("sqlState", "42000"));
         }
     }
 
-    
-
     private Map<String, Object> logIn(JsonNode login) {
         if (!login.path("PASSWORD").asText().equals("sesame")) {
-            return Map.of("success", false, "code", "390100", "message", "Incorrect username or password was specified.");
+            return Map.of(
+                    "success", false, "code", "390100", "message", "Incorrect username or password was specified.");
         }
-        Map<String, Object> session = new HashMap<>(Map.of("TIMEZONE", "UTC", "TIMESTAMP_OUTPUT_FORMAT", "DY, DD MON YYYY HH24:MI:SS TZHTZM", "AUTOCOMMIT", true));
-        login.path("SESSION_PARAMETERS").properties().forEach(each -> session.put(each.getKey().toUpperCase(Locale.ROOT), each.getValue().asText()));
-        parameters = session.entrySet().stream().map(each -> Documents.object("name", each.getKey(), "value", each.getValue())).toList();
-        return Map.of("success", true, "data", Documents.object(
-                "token", "t", "masterToken", "m", "masterValidityInSeconds", 14_400, "serverVersion", "9.0.0", "sessionId", 1, "parameters", parameters,
-                "sessionInfo", Map.of("databaseName", "SHOP", "schemaName", "PUBLIC")));
+        Map<String, Object> session = new HashMap<>(Map.of(
+                "TIMEZONE", "UTC", "TIMESTAMP_OUTPUT_FORMAT", "DY, DD MON YYYY HH24:MI:SS TZHTZM", "AUTOCOMMIT", true));
+        login.path("SESSION_PARAMETERS")
+                .properties()
+                .forEach(each -> session.put(
+                        each.getKey().toUpperCase(Locale.ROOT), each.getValue().asText()));
+        parameters = session.entrySet().stream()
+                .map(each -> Documents.object("name", each.getKey(), "value", each.getValue()))
+                .toList();
+        return Map.of(
+                "success",
+                true,
+                "data",
+                Documents.object(
+                        "token",
+                        "t",
+                        "masterToken",
+                        "m",
+                        "masterValidityInSeconds",
+                        14_400,
+                        "serverVersion",
+                        "9.0.0",
+                        "sessionId",
+                        1,
+                        "parameters",
+                        parameters,
+                        "sessionInfo",
+                        Map.of("databaseName", "SHOP", "schemaName", "PUBLIC")));
     }
 
     private Map<String, Object> execute(String sql) throws SQLException, IOException {
@@ -144,7 +211,8 @@ final class SnowflakeStandIn implements AutoCloseable {
         Matcher onStage = ON_STAGE.matcher(sql);
         if (copy.matches()) {
             Path folder = Files.createDirectories(stage.resolve(copy.group(1)));
-            run("COPY (" + copy.group(2) + ") TO '" + folder.resolve("data_0_0_0.snappy.parquet") + "' (FORMAT parquet)");
+            run("COPY (" + copy.group(2) + ") TO '" + folder.resolve("data_0_0_0.snappy.parquet")
+                    + "' (FORMAT parquet)");
             return texts(List.of("rows_unloaded"), List.of());
         }
         if (onStage.matches()) {
@@ -157,7 +225,9 @@ final class SnowflakeStandIn implements AutoCloseable {
         try (Statement statement = duck.createStatement();
                 ResultSet found = statement.executeQuery(sql)) {
             while (found.next()) {
-                String type = found.getString(4).replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMP_TZ").replaceFirst("^TIMESTAMP$", "TIMESTAMP_NTZ");
+                String type = found.getString(4)
+                        .replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMP_TZ")
+                        .replaceFirst("^TIMESTAMP$", "TIMESTAMP_NTZ");
                 rows.add(List.of(found.getString(1), found.getString(2), found.getString(3), type, "9"));
             }
         }
@@ -165,10 +235,22 @@ final class SnowflakeStandIn implements AutoCloseable {
     }
 
     private Map<String, Object> onStage(String command, String prefix, String localFolder) throws IOException {
-        List<String> names = staged().stream().map(file -> stage.relativize(file).toString()).filter(name -> name.startsWith(prefix)).toList();
+        List<String> names = staged().stream()
+                .map(file -> stage.relativize(file).toString())
+                .filter(name -> name.startsWith(prefix))
+                .toList();
         if (command.equals("GET")) {
-            return Documents.object("command", "DOWNLOAD", "src_locations", names, "localLocation", localFolder, "parallel", 1,
-                    "stageInfo", Map.of("locationType", "LOCAL_FS", "location", stage + "/", "creds", Map.of()));
+            return Documents.object(
+                    "command",
+                    "DOWNLOAD",
+                    "src_locations",
+                    names,
+                    "localLocation",
+                    localFolder,
+                    "parallel",
+                    1,
+                    "stageInfo",
+                    Map.of("locationType", "LOCAL_FS", "location", stage + "/", "creds", Map.of()));
         }
         List<List<String>> rows = new ArrayList<>();
         for (String name : names) {

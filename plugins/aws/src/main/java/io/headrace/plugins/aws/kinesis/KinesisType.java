@@ -1,18 +1,17 @@
 package io.headrace.plugins.aws.kinesis;
 
-import software.amazon.awssdk.services.kinesis.KinesisClient;
-import java.util.Optional;
-import io.headrace.kit.remote.Remote;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.queue.FirstStart;
 import io.headrace.kit.queue.MessageOptions;
+import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.aws.Account;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
+import software.amazon.awssdk.services.kinesis.KinesisClient;
 
 /** {@code type: kinesis}. */
 public final class KinesisType extends Described<KinesisType.Config> implements PollingType<KinesisType.Config> {
@@ -46,7 +45,10 @@ public final class KinesisType extends Described<KinesisType.Config> implements 
             boolean dropOutOfRange,
 
             @Setting(doc = "") MessageOptions messages) {
- Remote remote() { return account.remote("The Kinesis stream " + dataStream); } }
+        Remote remote() {
+            return account.remote("The Kinesis stream " + dataStream);
+        }
+    }
 
     public KinesisType() {
         super(
@@ -65,12 +67,14 @@ public final class KinesisType extends Described<KinesisType.Config> implements 
         return new KinesisSource(config, inlet);
     }
 
-
     @Override
     public Optional<String> probe(Config config) throws IOException {
         return config.remote().call(() -> {
             try (KinesisClient client = config.account().connect(KinesisClient.builder())) {
-                return Optional.of("logged in, and found " + client.listShards(ask -> ask.streamName(config.dataStream())).shards().size() + " shards");
+                return Optional.of("logged in, and found "
+                        + client.listShards(ask -> ask.streamName(config.dataStream()))
+                                .shards()
+                                .size() + " shards");
             }
         });
     }

@@ -1,17 +1,16 @@
 package io.headrace.plugins.aws.s3;
 
-import io.headrace.kit.files.FolderProbes;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.files.FileTransfers;
+import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.RemoteOptions;
 import io.headrace.kit.queue.MessageOptions;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 
 /** The {@code s3} source. */
 public final class S3SourceType extends Described<S3SourceType.Config> implements PollingType<S3SourceType.Config> {
@@ -55,9 +54,9 @@ public final class S3SourceType extends Described<S3SourceType.Config> implement
                         () -> new S3Store(config.where(), config.metadata(), config.trustHeaders()));
     }
 
-
     @Override
     public Optional<String> probe(Config config) throws IOException {
-        return FolderProbes.listing(config.where().remote(), () -> new S3Store(config.where(), false, false), config.path());
+        return FolderProbes.listing(
+                config.where().remote(), () -> new S3Store(config.where(), false, false), config.path());
     }
 }

@@ -1,15 +1,14 @@
 package io.headrace.plugins.aws.s3;
 
-import io.headrace.kit.files.FolderProbes;
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.StoreLanding;
+import java.io.IOException;
+import java.util.Optional;
 
 /** The {@code s3} target. */
 public final class S3TargetType extends Described<S3TargetType.Config> implements TargetType<S3TargetType.Config> {
@@ -45,9 +44,9 @@ public final class S3TargetType extends Described<S3TargetType.Config> implement
                         context);
     }
 
-
     @Override
     public Optional<String> probe(Config config) throws IOException {
-        return FolderProbes.landing(config.where().remote(), () -> new S3Store(config.where(), false, false), config.files());
+        return FolderProbes.landing(
+                config.where().remote(), () -> new S3Store(config.where(), false, false), config.files());
     }
 }

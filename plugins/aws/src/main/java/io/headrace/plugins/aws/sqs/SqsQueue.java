@@ -1,5 +1,4 @@
 package io.headrace.plugins.aws.sqs;
-import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,6 +20,7 @@ import software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry;
 import software.amazon.awssdk.services.sqs.model.ChangeMessageVisibilityBatchRequestEntry;
 import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequestEntry;
 import software.amazon.awssdk.services.sqs.model.Message;
+import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 import software.amazon.awssdk.services.sqs.model.SqsException;
 
 /** One queue. What it receives and does not delete comes back after the queue's visibility timeout. */
@@ -151,18 +151,22 @@ final class SqsQueue implements QueueSubscription<Message> {
         client.close();
     }
 
-
     /** Asks for the queue's length, since even a message that is given back at once counts as delivered. */
     static String probe(SqsType.Config config) {
         try (SqsClient client = config.account().connect(SqsClient.builder())) {
             QueueAttributeName length = QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES;
             String url = urlOf(config, client);
             return "logged in, and the queue has about "
-                    + client.getQueueAttributes(ask -> ask.queueUrl(url).attributeNames(length)).attributes().get(length) + " messages";
+                    + client.getQueueAttributes(ask -> ask.queueUrl(url).attributeNames(length))
+                            .attributes()
+                            .get(length)
+                    + " messages";
         }
     }
 
     private static String urlOf(SqsType.Config config, SqsClient client) {
-        return config.queue().contains("/") ? config.queue() : client.getQueueUrl(ask -> ask.queueName(config.queue())).queueUrl();
+        return config.queue().contains("/")
+                ? config.queue()
+                : client.getQueueUrl(ask -> ask.queueName(config.queue())).queueUrl();
     }
 }

@@ -1,16 +1,15 @@
 package io.headrace.plugins.aws.sqs;
 
-import java.util.Optional;
-import io.headrace.kit.remote.Remote;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.queue.MessageOptions;
 import io.headrace.kit.queue.QueueSource;
+import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.aws.Account;
 import java.io.IOException;
+import java.util.Optional;
 
 /** {@code type: sqs}. */
 public final class SqsType extends Described<SqsType.Config> implements PollingType<SqsType.Config> {
@@ -54,19 +53,15 @@ public final class SqsType extends Described<SqsType.Config> implements PollingT
 
     @Override
     public Source create(Config config, Inlet inlet) throws IOException {
-        return new QueueSource<>(
-                inlet,
-                config.messages(),
-                remote(config),
-                () -> new SqsQueue(config, inlet.limits()));
+        return new QueueSource<>(inlet, config.messages(), remote(config), () -> new SqsQueue(config, inlet.limits()));
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {
         return Optional.of(remote(config).call(() -> SqsQueue.probe(config)));
     }
 
-
- private static Remote remote(Config config) { return config.account().remote("The queue " + config.queue()); }
+    private static Remote remote(Config config) {
+        return config.account().remote("The queue " + config.queue());
+    }
 }

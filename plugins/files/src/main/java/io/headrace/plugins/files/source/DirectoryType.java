@@ -1,18 +1,17 @@
 package io.headrace.plugins.files.source;
 
-import io.headrace.kit.files.FolderProbes;
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.files.After;
 import io.headrace.kit.files.FileOptions;
+import io.headrace.kit.files.FolderProbes;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: directory}. */
@@ -52,7 +51,6 @@ public final class DirectoryType extends Described<DirectoryType.Config> impleme
     public Source create(Config config, Inlet inlet) {
         return new DirectorySource(config, inlet);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

@@ -1,21 +1,20 @@
 package io.headrace.plugins.files.source;
 
-import io.headrace.kit.files.FolderProbes;
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.Glob;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.Multiline;
 import io.headrace.kit.format.ReadOptions;
 import io.headrace.kit.queue.FirstStart;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: tail}. */
@@ -103,7 +102,6 @@ public final class TailType extends Described<TailType.Config> implements Pollin
     public Source create(Config config, Inlet inlet) {
         return new TailSource(config, inlet);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

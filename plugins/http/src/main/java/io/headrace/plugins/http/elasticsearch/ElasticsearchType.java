@@ -1,8 +1,5 @@
 package io.headrace.plugins.http.elasticsearch;
 
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.config.ByteSize;
 import io.headrace.engine.config.Described;
@@ -14,7 +11,9 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.remote.Authorities;
+import java.io.IOException;
 import java.time.ZoneOffset;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code elasticsearch} target, which also writes to OpenSearch. */
@@ -112,7 +111,6 @@ public final class ElasticsearchType extends Described<ElasticsearchType.Config>
     public Target create(Config config, TargetContext context) {
         return new ElasticsearchTarget(config, context);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

@@ -178,9 +178,9 @@ public final class LakeCatalog implements AutoCloseable {
         return failure instanceof FileSystemException ? IoErrors.describe(failure) : null;
     }
 
-
     /** DriverManager looks for drivers only once, and not among a plugin's jars. */
     static void loadDrivers() {
-        ServiceLoader.load(java.sql.Driver.class, LakeCatalog.class.getClassLoader()).forEach(driver -> {});
+        ServiceLoader.load(java.sql.Driver.class, LakeCatalog.class.getClassLoader())
+                .forEach(driver -> {});
     }
 }

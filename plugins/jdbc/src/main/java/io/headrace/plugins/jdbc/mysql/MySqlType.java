@@ -1,20 +1,19 @@
 package io.headrace.plugins.jdbc.mysql;
 
-import io.headrace.plugins.jdbc.DatabaseProbe;
-import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import java.sql.SQLException;
-import io.headrace.kit.table.TableName;
-import io.headrace.kit.table.TablePattern;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.TablePattern;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Database;
+import io.headrace.plugins.jdbc.DatabaseProbe;
 import io.headrace.plugins.jdbc.capture.Capture;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: mysql-cdc}. */
@@ -56,7 +55,6 @@ public final class MySqlType extends Described<MySqlType.Config> implements Poll
         return new MySqlSource(config, inlet);
     }
 
-
     @Override
     public Optional<String> probe(Config config) throws IOException {
         return DatabaseProbe.of(config.database(), session -> {
@@ -67,9 +65,12 @@ public final class MySqlType extends Described<MySqlType.Config> implements Poll
             if (unmatched.isPresent()) {
                 throw new IOException(unmatched.get());
             }
-            List<TableName> named = existing.stream().filter(name -> config.capture().names(name, server.ownSchema)).toList();
+            List<TableName> named = existing.stream()
+                    .filter(name -> config.capture().names(name, server.ownSchema))
+                    .toList();
             try {
-                for (String schema : named.stream().map(TableName::schema).distinct().toList()) {
+                for (String schema :
+                        named.stream().map(TableName::schema).distinct().toList()) {
                     if (!server.whyUnlogged(schema).isEmpty()) {
                         throw new IOException(server.whyUnlogged(schema));
                     }

@@ -1,9 +1,5 @@
 package io.headrace.plugins.jdbc.postgres;
 
-import io.headrace.plugins.jdbc.DatabaseProbe;
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -11,8 +7,11 @@ import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Database;
+import io.headrace.plugins.jdbc.DatabaseProbe;
 import io.headrace.plugins.jdbc.capture.Capture;
+import java.io.IOException;
 import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: postgres-cdc}. */
@@ -62,13 +61,13 @@ public final class PostgresType extends Described<PostgresType.Config> implement
         return new PostgresSource(config, inlet);
     }
 
-
     @Override
     public Optional<String> probe(Config config) throws IOException {
         return DatabaseProbe.of(config.database(), session -> {
             ReplicationSetup setup = new ReplicationSetup(session, config, "probe");
             setup.checkServer();
-            return "can capture " + setup.tables(true).size() + " tables. Creating the slot and the publication was not tried";
+            return "can capture " + setup.tables(true).size()
+                    + " tables. Creating the slot and the publication was not tried";
         });
     }
 }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.io.Documents;
 import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.TablePattern;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.SqlSession;
-import io.headrace.kit.table.TablePattern;
 import io.headrace.plugins.jdbc.capture.Capture;
 import io.headrace.plugins.jdbc.capture.Snapshot;
 import java.io.IOException;

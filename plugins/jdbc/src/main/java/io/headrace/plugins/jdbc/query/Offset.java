@@ -1,8 +1,5 @@
 package io.headrace.plugins.jdbc.query;
 
-import java.time.format.DateTimeFormatter;
-import java.time.LocalTime;
-
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.io.StoredDocument;
 import io.headrace.engine.value.FieldType;
@@ -11,8 +8,10 @@ import io.headrace.kit.table.Vendor;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -50,9 +49,11 @@ record Offset(FieldType type, String text) {
 
     /** The value to bind for this offset. PostgreSQL reads text as its column's type, and SQLite has only text for times. */
     Object value(Vendor vendor, String product) {
-        if (Products.bindsTimesAsText(product) && type.compareTo(FieldType.DATE) >= 0 ) {
+        if (Products.bindsTimesAsText(product) && type.compareTo(FieldType.DATE) >= 0) {
             return type == FieldType.DATETIME
-                    ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(LocalDateTime.ofInstant(Trees.instant(text), ZoneOffset.UTC)).replace('T', ' ')
+                    ? DateTimeFormatter.ISO_LOCAL_DATE_TIME
+                            .format(LocalDateTime.ofInstant(Trees.instant(text), ZoneOffset.UTC))
+                            .replace('T', ' ')
                     : text;
         }
         boolean isText = vendor == Vendor.POSTGRESQL || vendor == Vendor.SQLITE;

@@ -1,16 +1,15 @@
 package io.headrace.plugins.jdbc.query;
 
-import java.util.regex.Pattern;
-import io.headrace.kit.table.TableName;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.kit.record.TableAttributes;
+import io.headrace.kit.table.TableName;
 import io.headrace.plugins.jdbc.SqlSession;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** The attributes that StreamSets gives the records of some databases. */
 final class Products {
@@ -24,10 +23,12 @@ final class Products {
     /** Whether a table belongs to the database itself, or lies in Oracle's recycle bin. No pattern matches those. */
     static boolean isItsOwn(String product, TableName name) {
         return product.equals("Oracle")
-                ? ORACLE_SCHEMAS.matcher(name.schema()).matches() || name.table().startsWith("BIN$")
+                ? ORACLE_SCHEMAS.matcher(name.schema()).matches()
+                        || name.table().startsWith("BIN$")
                 : product.startsWith("DB2")
                         ? DB2_SCHEMAS.matcher(name.schema()).matches()
-                        : product.equals("HDB") && HANA_SCHEMAS.matcher(name.schema()).matches();
+                        : product.equals("HDB")
+                                && HANA_SCHEMAS.matcher(name.schema()).matches();
     }
 
     /** The statements of these drivers take no java.time value, and their databases read a time from text. */

@@ -1,9 +1,5 @@
 package io.headrace.plugins.jdbc.query;
 
-import io.headrace.plugins.jdbc.DatabaseProbe;
-import java.io.IOException;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.config.Described;
@@ -12,9 +8,12 @@ import io.headrace.kit.expression.Expression;
 import io.headrace.kit.lookup.LookupBackend;
 import io.headrace.kit.lookup.LookupTable;
 import io.headrace.plugins.jdbc.Database;
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Lets the {@code lookup} stage ask a database, with the parts of the record's key as the query's bound values. */
@@ -54,7 +53,6 @@ public final class QueryLookup extends Described<QueryLookup.Config> implements 
     public LookupTable open(Config config, List<Expression> key, InstantSource clock) {
         return new QueriedTable(requireNonNull(config.jdbc()), key, clock);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

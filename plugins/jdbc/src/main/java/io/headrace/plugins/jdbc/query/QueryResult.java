@@ -1,7 +1,5 @@
 package io.headrace.plugins.jdbc.query;
 
-import io.headrace.plugins.jdbc.SqlSession;
-
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
@@ -56,7 +54,11 @@ public final class QueryResult {
         this.rows = rows;
         this.vendor = vendor;
         this.readsTimesAsText = vendor != Vendor.OTHER
-                || rows.getStatement().getConnection().getMetaData().getDatabaseProductName().equals("Snowflake");
+                || rows.getStatement()
+                        .getConnection()
+                        .getMetaData()
+                        .getDatabaseProductName()
+                        .equals("Snowflake");
         ResultSetMetaData meta = rows.getMetaData();
         for (int i = 1; i <= meta.getColumnCount(); i++) {
             String name = meta.getColumnLabel(i);
@@ -86,8 +88,12 @@ public final class QueryResult {
             String column = prefix + columns.get(i - 1).name();
             attributes.put(column + ".jdbcType", Integer.toString(meta.getColumnType(i)));
             if (columns.get(i - 1).type().kind() == SqlKind.DECIMAL) {
-                attributes.put(column + ".precision", Integer.toString(columns.get(i - 1).type().size()));
-                attributes.put(column + ".scale", Integer.toString(columns.get(i - 1).type().scale()));
+                attributes.put(
+                        column + ".precision",
+                        Integer.toString(columns.get(i - 1).type().size()));
+                attributes.put(
+                        column + ".scale",
+                        Integer.toString(columns.get(i - 1).type().scale()));
             }
             if (!requireNonNullElse(meta.getTableName(i), "").isEmpty() && tables.add(meta.getTableName(i))) {
                 String schema = vendor == Vendor.POSTGRESQL
@@ -163,7 +169,8 @@ public final class QueryResult {
                             Types.LONGVARCHAR,
                             Types.CLOB,
                             Types.NCHAR,
-                            Types.NVARCHAR, Types.LONGNVARCHAR,
+                            Types.NVARCHAR,
+                            Types.LONGNVARCHAR,
                             Types.NCLOB -> SqlType.of(SqlKind.TEXT, meta.getPrecision(index), 0);
                     case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
                         SqlType.of(name.equals("uuid") ? SqlKind.TEXT : SqlKind.BYTES, 0, 0);
@@ -171,11 +178,11 @@ public final class QueryResult {
                     case Types.TIME -> SqlType.of(SqlKind.TIME, 0, 0);
                     case Types.TIMESTAMP ->
                         SqlType.of(name.matches("timestampl?tz") ? SqlKind.ZONED : SqlKind.DATETIME, 0, 0);
-                    case Types.TIMESTAMP_WITH_TIMEZONE, ORACLE_TIMESTAMP_TZ, ORACLE_TIMESTAMP_LOCAL_TZ -> SqlType.of(SqlKind.ZONED, 0, 0);
+                    case Types.TIMESTAMP_WITH_TIMEZONE, ORACLE_TIMESTAMP_TZ, ORACLE_TIMESTAMP_LOCAL_TZ ->
+                        SqlType.of(SqlKind.ZONED, 0, 0);
                     default -> SqlType.of(name.equals("decfloat") ? SqlKind.DECIMAL : SqlKind.OTHER, 0, 0);
                 };
     }
-
 
     /** A negative scale rounds to tens or hundreds, which gives a whole number of more digits. */
     private static SqlType decimal(int precision, int scale) {

@@ -1,8 +1,5 @@
 package io.headrace.plugins.jdbc.query;
 
-import io.headrace.plugins.jdbc.DatabaseProbe;
-import java.io.IOException;
-
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -10,6 +7,8 @@ import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.plugins.jdbc.Database;
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +61,6 @@ public final class QueryType extends Described<QueryType.Config> implements Poll
     public Source create(Config config, Inlet inlet) {
         return new QuerySource(config, inlet);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

@@ -84,9 +84,11 @@ final class Scan {
         PreparedStatement statement = session.connection.prepareStatement(sql);
         statement.setFetchSize(FETCH_ROWS);
         String product = session.product();
-SqlSession.bind(
+        SqlSession.bind(
                 statement,
-                values.stream().map(offset -> offset.value(session.vendor, product)).toList());
+                values.stream()
+                        .map(offset -> offset.value(session.vendor, product))
+                        .toList());
         QueryResult result = new QueryResult(statement.executeQuery(), session.vendor);
         Map<String, String> attributes = describer.describe(result);
         List<FieldPath> paths = new ArrayList<>();

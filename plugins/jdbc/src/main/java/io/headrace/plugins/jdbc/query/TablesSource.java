@@ -8,11 +8,11 @@ import io.headrace.engine.io.Documents;
 import io.headrace.engine.source.Inlet;
 import io.headrace.kit.record.TableAttributes;
 import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.TablePattern;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
 import io.headrace.plugins.jdbc.SqlSession;
 import io.headrace.plugins.jdbc.SqlSource;
-import io.headrace.kit.table.TablePattern;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -71,20 +71,23 @@ final class TablesSource extends SqlSource {
 
     static List<TableName> tables(SqlSession open, List<TablePattern> patterns) throws SQLException {
         boolean isMySql = open.vendor == Vendor.MYSQL;
-        String ownSchema = requireNonNullElse(isMySql ? open.connection.getCatalog() : open.connection.getSchema(), "").stripTrailing();
+        String ownSchema = requireNonNullElse(isMySql ? open.connection.getCatalog() : open.connection.getSchema(), "")
+                .stripTrailing();
         String product = open.product();
-List<TableName> all = new ArrayList<>();
+        List<TableName> all = new ArrayList<>();
         try (ResultSet found = open.connection
                 .getMetaData()
                 .getTables(isMySql ? null : open.connection.getCatalog(), null, "%", new String[] {"TABLE", "BASE TABLE"
                 })) {
             while (found.next()) {
                 all.add(new TableName(
-                        requireNonNullElse(found.getString(isMySql ? "TABLE_CAT" : "TABLE_SCHEM"), "").stripTrailing(), // Db2 pads it.
+                        requireNonNullElse(found.getString(isMySql ? "TABLE_CAT" : "TABLE_SCHEM"), "")
+                                .stripTrailing(), // Db2 pads it.
                         found.getString("TABLE_NAME")));
             }
         }
-        all.removeIf(name -> SYSTEM_SCHEMAS.contains(name.schema().toLowerCase(Locale.ROOT)) || Products.isItsOwn(product, name));
+        all.removeIf(name ->
+                SYSTEM_SCHEMAS.contains(name.schema().toLowerCase(Locale.ROOT)) || Products.isItsOwn(product, name));
         Optional<String> unmatched = TablePattern.unmatched(patterns, all, ownSchema);
         if (unmatched.isPresent()) {
             throw new SQLException(unmatched.get());

@@ -1,17 +1,16 @@
 package io.headrace.plugins.jdbc.query;
 
-import io.headrace.plugins.jdbc.DatabaseProbe;
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
-import io.headrace.plugins.jdbc.Database;
 import io.headrace.kit.table.TablePattern;
+import io.headrace.plugins.jdbc.Database;
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: jdbc-tables}. */
@@ -52,9 +51,10 @@ public final class TablesType extends Described<TablesType.Config> implements Po
         return new TablesSource(config, inlet);
     }
 
-
     @Override
     public Optional<String> probe(Config config) throws IOException {
-        return DatabaseProbe.of(config.database(), session -> DatabaseProbe.select(session, TablesSource.tables(session, config.tables())));
+        return DatabaseProbe.of(
+                config.database(),
+                session -> DatabaseProbe.select(session, TablesSource.tables(session, config.tables())));
     }
 }

@@ -1,9 +1,5 @@
 package io.headrace.plugins.jdbc.writing;
 
-import io.headrace.plugins.jdbc.DatabaseProbe;
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
@@ -13,7 +9,10 @@ import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Database;
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 
 /** {@code type: jdbc-insert}. */
 public final class InsertType extends Described<InsertType.Config> implements StageType<InsertType.Config> {
@@ -65,7 +64,6 @@ public final class InsertType extends Described<InsertType.Config> implements St
             out.emit(record);
         };
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

@@ -1,8 +1,5 @@
 package io.headrace.plugins.jdbc.writing;
 
-import io.headrace.plugins.jdbc.DatabaseProbe;
-import java.io.IOException;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
@@ -12,6 +9,8 @@ import io.headrace.kit.table.ChangeMode;
 import io.headrace.kit.table.UnfitValues;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Database;
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -101,7 +100,6 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
     public Target create(Config config, TargetContext context) {
         return new JdbcTarget(config, context);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

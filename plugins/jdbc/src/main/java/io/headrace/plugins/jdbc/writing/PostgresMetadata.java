@@ -1,9 +1,5 @@
 package io.headrace.plugins.jdbc.writing;
 
-import io.headrace.plugins.jdbc.DatabaseProbe;
-import java.io.IOException;
-import java.util.Optional;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Stage;
@@ -11,6 +7,9 @@ import io.headrace.engine.flow.StageType;
 import io.headrace.engine.record.Route;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Database;
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
+import java.util.Optional;
 
 /** {@code type: postgres-metadata}. */
 public final class PostgresMetadata extends Described<PostgresMetadata.Config>
@@ -46,7 +45,6 @@ public final class PostgresMetadata extends Described<PostgresMetadata.Config>
     public Stage createDry(Config config, Route route) {
         return new MetadataStage(config, false);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

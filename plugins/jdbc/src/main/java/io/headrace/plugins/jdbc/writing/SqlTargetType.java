@@ -1,8 +1,5 @@
 package io.headrace.plugins.jdbc.writing;
 
-import io.headrace.plugins.jdbc.DatabaseProbe;
-import java.io.IOException;
-
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
@@ -11,6 +8,8 @@ import io.headrace.engine.flow.TargetType;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Database;
+import io.headrace.plugins.jdbc.DatabaseProbe;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -64,7 +63,6 @@ public final class SqlTargetType extends Described<SqlTargetType.Config> impleme
     public Target create(Config config, TargetContext context) {
         return new SqlTarget(config, context);
     }
-
 
     @Override
     public Optional<String> probe(Config config) throws IOException {

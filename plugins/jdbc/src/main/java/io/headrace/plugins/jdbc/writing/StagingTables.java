@@ -2,9 +2,9 @@ package io.headrace.plugins.jdbc.writing;
 
 import io.headrace.kit.table.SqlType;
 import io.headrace.kit.table.TableName;
+import io.headrace.kit.table.TablePattern;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
-import io.headrace.kit.table.TablePattern;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
