@@ -30,11 +30,11 @@ final class Export {
     /** Adds a stage. {@code lanes} is its inputs, outputs and event lanes, such as {@code "a,b > c > events"}. */
     Export stage(String className, String label, String lanes, String settings) {
         last = describe(pipeline.withArray("stages").addObject(), className, label, settings);
-        String[] groups = (lanes + " >  > ").split(">");
+        String[] groups = (lanes + " >  > ").split(">", -1);
         List<String> keys = List.of("inputLanes", "outputLanes", "eventLanes");
         for (int i = 0; i < keys.size(); i++) {
             ArrayNode names = last.putArray(keys.get(i));
-            Stream.of(groups[i].strip().split(","))
+            Stream.of(groups[i].strip().split(",", -1))
                     .filter(name -> !name.isEmpty())
                     .forEach(names::add);
         }

@@ -18,7 +18,9 @@ public final class FolderProbes {
         if (!Files.isDirectory(folder)) {
             throw new IOException("the folder " + folder + " does not exist. Create it, or check path.");
         }
-        Files.newDirectoryStream(folder).close();
+        if (!Files.isReadable(folder)) {
+            throw new IOException("this user may not read the folder " + folder + ". Change its rights.");
+        }
         return takesAway ? writing(folder) : Optional.of("the folder " + folder + " can be read");
     }
 
