@@ -10,16 +10,14 @@ import io.headrace.engine.record.Operation;
 import io.headrace.engine.value.JsonText;
 import io.headrace.engine.value.Trees;
 import io.headrace.kit.record.TableAttributes;
+import io.headrace.kit.record.TransactionIds;
 import java.sql.Types;
 import java.time.DateTimeException;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class Change implements MessageContent {
     private static final long SECONDS_BELOW = 100_000_000_000L;
     private static final long LAST_MICROS = 253_402_300_799_999_999L;
-    private static final int ID_DIGITS = 32;
-    private static final Pattern HEX_ID = Pattern.compile("\\p{XDigit}{1,32}");
 
     final Map<String, String> attributes = new LinkedHashMap<>();
     final Map<ChangeHeader, String> headers = new EnumMap<>(ChangeHeader.class);
@@ -179,17 +175,8 @@ final class Change implements MessageContent {
         }
     }
 
-    /** Any id that is no number of 128 bits, such as a GTID, is hashed to one. */
     private static String transactionId(MessageValue field) {
-        String text = field.text();
-        String digits = field.isWhole()
-                ? Long.toHexString(field.value().whole())
-                : HEX_ID.matcher(text).matches()
-                        ? text.toLowerCase(Locale.ROOT)
-                        : UUID.nameUUIDFromBytes(text.getBytes(UTF_8))
-                                .toString()
-                                .replace("-", "");
-        return "0".repeat(ID_DIGITS - digits.length()) + digits;
+        return field.isWhole() ? TransactionIds.of(field.value().whole()) : TransactionIds.of(field.text());
     }
 
     /** A number's size tells its unit, for any time since 1974. */

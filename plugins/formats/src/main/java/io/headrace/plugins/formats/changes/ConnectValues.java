@@ -1,5 +1,6 @@
 package io.headrace.plugins.formats.changes;
 
+import static io.headrace.kit.record.DebeziumValues.UNAVAILABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +13,7 @@ import io.headrace.engine.value.Trees;
 import io.headrace.kit.config.Settings;
 import io.headrace.kit.json.JsonScanner;
 import io.headrace.kit.json.SyntaxFault;
+import io.headrace.kit.record.DebeziumValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
@@ -23,7 +25,6 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -33,9 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives Debezium's values the types that their Kafka Connect schema names. Without a schema nothing is guessed. */
 final class ConnectValues {
-    private static final String UNAVAILABLE = "__debezium_unavailable_value";
     private static final Set<String> NOT_SENT = Set.of(UNAVAILABLE, Trees.text(UNAVAILABLE.getBytes(UTF_8)));
-    private static final Set<Long> INFINITE = Set.of(9_223_372_036_825_200_000L, -9_223_372_036_832_400_000L);
 
     /** Beyond any database's. Printing a larger decimal would take very long. */
     private static final int MAX_DIGITS = 150_000;
@@ -145,17 +144,18 @@ final class ConnectValues {
     /** MySQL's times can be negative or longer than a day. Those are plain strings. */
     private static MessageValue timeOfDay(MessageValue value, ChronoUnit unit) {
         Duration span = Duration.of(value.isWhole() ? value.value().whole() : 0, unit);
-        if (span.isNegative() || span.toDays() > 0) {
-            String rest = Trees.text(LocalTime.MIDNIGHT.plus(span.abs())).substring(2);
-            String hours = String.format(Locale.ROOT, "%02d", span.abs().toHours());
-            return MessageValue.ofText((span.isNegative() ? "-" : "") + hours + rest);
+        String beyondDay = DebeziumValues.beyondDay(span);
+        if (beyondDay != null) {
+            return MessageValue.ofText(beyondDay);
         }
         return time(value, FieldType.TIME, unused -> LocalTime.MIDNIGHT.plus(span));
     }
 
     private static MessageValue moment(MessageValue value, ChronoUnit unit) {
-        if (value.isWhole() && INFINITE.contains(value.value().whole())) {
-            return MessageValue.ofText(value.value().whole() > 0 ? "infinity" : "-infinity");
+        String infinity =
+                value.isWhole() ? DebeziumValues.infinity(value.value().whole()) : null;
+        if (infinity != null) {
+            return MessageValue.ofText(infinity);
         }
         return time(
                 value,

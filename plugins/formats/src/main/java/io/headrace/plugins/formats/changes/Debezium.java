@@ -7,6 +7,7 @@ import static io.headrace.engine.record.ChangeHeader.Q_H_USER;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.record.Operation;
+import io.headrace.kit.record.OracleAttributes;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -144,11 +145,6 @@ public final class Debezium extends BuiltInEnvelope {
                 .header(Q_H_DB_COMMIT_TIMESTAMP, source.get("commit_ts_ms"))
                 .header(Q_H_USER, source.get("user_name"));
         Oracle.describe(change);
-        change.attribute(Oracle.PREFIX + "query", source.get("redo_sql").text())
-                .attribute(Oracle.PREFIX + "rowId", source.get("row_id").text())
-                .attribute(Oracle.PREFIX + "RS_ID", source.get("rs_id").text())
-                .attribute(Oracle.PREFIX + "scn", source.get("scn").text())
-                .attribute(Oracle.PREFIX + "SSN", source.get("ssn").text())
-                .attribute(Oracle.PREFIX + "xid", source.get("txId").text());
+        OracleAttributes.ofDebezium(name -> source.get(name).text(), change::attribute);
     }
 }
