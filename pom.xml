@@ -58,6 +58,8 @@
     <ftpserver.version>1.2.1</ftpserver.version>
     <netty.version>4.2.21.Final</netty.version>
     <pulsar.version>4.2.4</pulsar.version>
+    <debezium.version>3.5.0.Final</debezium.version>
+    <mongodb.version>5.6.2</mongodb.version>
     <jmh.version>1.37</jmh.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- Short tests end before the optimising compiler pays for its share of the cores. -->
@@ -494,6 +496,15 @@
       <modules>
         <module>plugins/aws</module>
         <module>plugins/azure</module>
+        <module>plugins/debezium</module>
+        <module>plugins/debezium-db2</module>
+        <module>plugins/debezium-informix</module>
+        <module>plugins/debezium-mariadb</module>
+        <module>plugins/debezium-mongodb</module>
+        <module>plugins/debezium-mysql</module>
+        <module>plugins/debezium-oracle</module>
+        <module>plugins/debezium-postgresql</module>
+        <module>plugins/debezium-sqlserver</module>
         <module>plugins/enrich</module>
         <module>plugins/ftp</module>
         <module>plugins/iceberg</module>

@@ -45,6 +45,8 @@
       <includes>
         <include>pom.xml</include>
         <include>plugins/*.xml</include>
+        <include>plugins/debezium/connectors.xml</include>
+        <include>plugins/scripting/engines.xml</include>
         <include>plugins/*/pom.xml</include>
         <include>plugins/*/plugin.properties</include>
         <include>plugins/*/src/main/**</include>

@@ -23,7 +23,7 @@ final class PluginCommand {
     void list() throws IOException {
         for (Plugin plugin : Plugin.all()) {
             System.out.printf(
-                    "%-9s %-10s %s%n",
+                    "%-19s %-10s %s%n",
                     plugin.folder().name(),
                     plugin.folder().isAdded() ? "added" : "not added",
                     String.join(", ", typesOf(plugin)));
