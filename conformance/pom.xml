@@ -98,6 +98,26 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <!-- Only its tests' helpers. Debezium itself needs another version of Kafka's client than this class path has. -->
+    <dependency>
+      <groupId>io.headrace</groupId>
+      <artifactId>headrace-debezium</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.mongodb</groupId>
+      <artifactId>mongodb-driver-sync</artifactId>
+      <version>${mongodb.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Built first, so that the tests can load them as plugins. -->
     <dependency>
       <groupId>io.headrace</groupId>

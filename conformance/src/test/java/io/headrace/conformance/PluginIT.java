@@ -28,8 +28,9 @@ class PluginIT {
                 .map(file -> file.getFileName().toString())
                 .filteredOn(name -> name.endsWith(".jar"))
                 .isNotEmpty()
-                .noneMatch(name -> name.matches(
-                        ".*(hivemq|amqp|artemis|jms|aws|sdk-core|azure|sshd|commons-net|pulsar|pubsub|grpc).*"));
+                .noneMatch(
+                        name -> name.matches(
+                                ".*(hivemq|amqp|artemis|jms|aws|sdk-core|azure|sshd|commons-net|pulsar|pubsub|grpc|debezium).*"));
 
         try (MqttTopic topic = new MqttTopic()) {
             topic.publish(topic.name + "/kept", "1", 1, true);

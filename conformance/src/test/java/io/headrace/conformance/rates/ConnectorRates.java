@@ -54,6 +54,7 @@ public final class ConnectorRates {
                         "type: jdbc-query, offsetColumn: n, initialOffset: 0, query: 'SELECT * FROM t WHERE n > ${OFFSET} ORDER BY n'"));
         all.put("jdbc-tables", () -> new QueryTrial(200_000, "type: jdbc-tables, tables: [public.t]"));
         all.put("mysql-cdc", () -> new BinlogTrial(100_000));
+        all.put("debezium", () -> new DebeziumTrial(300_000));
         all.put("groovy", () -> new ScriptTrial(60_000, "groovy", "groovy", ScriptTrial.GROOVY));
         all.put("javascript", () -> new ScriptTrial(40_000, "javascript", "nashorn", ScriptTrial.JAVASCRIPT));
         all.put("jython", () -> new ScriptTrial(15_000, "jython", "jython", ScriptTrial.JYTHON));
