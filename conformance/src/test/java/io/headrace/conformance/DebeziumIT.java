@@ -201,11 +201,11 @@ class DebeziumIT {
                 "UPDATE typed SET extra" + round + " = 1 WHERE id = 1");
     }
 
-    /** Makes a copy of the release that has the plugins, since other tests share the release itself. */
+    /** Makes a copy of the release that has the plugins, since other tests share the release. The clean-up would follow links. */
     private void install() throws IOException {
         shell.sh(
-                        "mkdir -p h/plugins && cp -a \"$1\"/bin \"$1\"/lib \"$1\"/src h && for p in \"$2\"/plugins/debezium*; do"
-                                + " ln -s \"$p/target/lib\" \"h/plugins/${p##*/}\"; done",
+                        "mkdir -p h/plugins && cp -a \"$1\"/bin \"$1\"/lib \"$1\"/src h && for p in \"$2\"/plugins/debezium{,-postgresql,-m*}; do"
+                                + " cp -r \"$p/target/lib\" \"h/plugins/${p##*/}\"; done",
                         Release.HOME.toString(),
                         Project.ROOT.toString())
                 .expect(0);

@@ -18,7 +18,7 @@ public final class TableOrigin extends Origin {
 
     public TableOrigin(DbServer server) throws IOException {
         this.server = server;
-        synchronized (DbServer.class) {
+        synchronized (TableOrigin.class) {
             this.db = server.create();
             relay = new Relay(server.port());
         }
