@@ -4,6 +4,7 @@ import io.headrace.engine.source.PollingType;
 import io.headrace.kit.Libraries;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -57,6 +58,9 @@ final class ConnectorJars {
     @SuppressWarnings("unchecked") // The class is named here, and is such a type.
     private static PollingType<DebeziumConfig> open(Connector connector) {
         String plugin = "debezium-" + connector.word();
+        // DriverManager looks for drivers once, in the class loader of the first thread that uses it. If that were one
+        // of Debezium's threads, the other database sources and targets would have no drivers.
+        DriverManager.getDrivers();
         ClassLoader shared = new Shared();
         requireDriver(connector, shared);
         URLClassLoader gathered = (URLClassLoader) Libraries.installed().load(plugin, shared);

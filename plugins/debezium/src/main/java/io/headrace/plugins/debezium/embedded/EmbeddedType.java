@@ -5,8 +5,10 @@ import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.plugins.debezium.DebeziumConfig;
 import java.io.IOException;
+import java.sql.Driver;
 import java.util.List;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
@@ -21,6 +23,8 @@ public final class EmbeddedType extends Described<DebeziumConfig> implements Pol
     public EmbeddedType() {
         super("debezium", DebeziumConfig.class, "Runs the connector that this class loader has.");
         DRIVER_LOGS.forEach(log -> log.setLevel(Level.OFF));
+        // A driver registers itself as it is loaded. DriverManager does not look in this class loader.
+        ServiceLoader.load(Driver.class, EmbeddedType.class.getClassLoader()).forEach(driver -> {});
     }
 
     @Override
