@@ -30,7 +30,7 @@ class PluginIT {
                 .isNotEmpty()
                 .noneMatch(
                         name -> name.matches(
-                                ".*(hivemq|amqp|artemis|jms|aws|sdk-core|azure|sshd|commons-net|pulsar|pubsub|grpc|core-io).*"));
+                                ".*(hivemq|amqp|artemis|jms|aws|sdk-core|azure|sshd|commons-net|pulsar|pubsub|grpc|core-io|debezium).*"));
 
         shell.write(
                 "lookup.yaml",
