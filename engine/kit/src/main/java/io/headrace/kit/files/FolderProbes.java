@@ -16,7 +16,7 @@ public final class FolderProbes {
     /** For a local source. One that archives or deletes its files must also be allowed to write. */
     public static Optional<String> reading(Path folder, boolean takesAway) throws IOException {
         if (!Files.isDirectory(folder)) {
-            throw new IOException("the folder " + folder + " does not exist. Create it, or check path.");
+            throw new IOException(Files.exists(folder) ? folder + " is a file. Put its folder in path, and its name in pattern." : "the folder " + folder + " does not exist. Create it, or check path.");
         }
         if (!Files.isReadable(folder)) {
             throw new IOException("this user may not read the folder " + folder + ". Change its rights.");
@@ -30,7 +30,10 @@ public final class FolderProbes {
         while (Files.notExists(existing)) {
             existing = requireNonNull(existing.getParent());
         }
-        if (!Files.isDirectory(existing) || !Files.isWritable(existing)) {
+        if (!Files.isDirectory(existing)) {
+            throw new IOException(existing + " is a file. Name a folder.");
+        }
+        if (!Files.isWritable(existing)) {
             throw new IOException(
                     existing + " is not a folder that this user may write to. Change its rights, or choose another.");
         }

@@ -1,5 +1,7 @@
 package io.headrace.plugins.debezium;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -62,7 +64,9 @@ class PostgresTest extends SourceSuite<TableOrigin> {
     void aProbeCreatesNothingAndATableWithoutAnIdentityIsNeverPublished() throws Exception {
         DebeziumConfig config = Configs.of(
                 Connector.POSTGRESQL, origin.relay.port(), origin.db.name(), "postgres", "", "public.*", Map.of());
-        assertThat(new DebeziumType().probe(config)).contains("logged in, and found 1 table");
+        assertThat(new DebeziumType().probe(config)).hasValueSatisfying(found -> assertThat(found).startsWith("logged in, and found 1 table."));
+        assertThatThrownBy(() -> new DebeziumType().probe(Configs.of(Connector.POSTGRESQL, origin.relay.port(), origin.db.name(), "postgres", "", "public.nope", Map.of())))
+                .hasMessageContaining("[public.nope]");
 
         origin.db.run("CREATE TABLE keyless (n int)");
         assertThat(start("").awaitStalled("s")).contains("\"keyless\" REPLICA IDENTITY FULL");

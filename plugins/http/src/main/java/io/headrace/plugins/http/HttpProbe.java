@@ -39,11 +39,11 @@ final class HttpProbe {
             int status = answer.status();
             boolean isSameRequest =
                     isWhole && headers.size() == endpoint.headers().size();
-            if (isSameRequest && (status == 401 || (isFetched && (status == 403 || status == 404)))) {
-                throw new IOException(
-                        answer.describe() + (status == 404 ? " Check the url." : " Check user, password and headers."));
+            boolean isDown = status >= 500 && status != 501; // A service may answer HEAD itself with 404, 405 or 501.
+            if (isSameRequest && (isDown || status == 401 || (isFetched && (status == 403 || status == 404)))) {
+                throw new IOException(answer.describe() + (isDown ? " Check the service's log." : ""));
             }
-            return Optional.of(Hosts.nameOf(origin.get()) + " answered " + status + " to a HEAD request");
+            return Optional.of(Hosts.nameOf(origin.get()) + " answered " + status + " to a HEAD request. The real request was not tried");
         }
     }
 }

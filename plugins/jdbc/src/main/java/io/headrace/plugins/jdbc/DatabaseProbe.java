@@ -1,5 +1,10 @@
 package io.headrace.plugins.jdbc;
 
+import java.util.Collections;
+import java.sql.ResultSetMetaData;
+import java.util.Set;
+import java.util.TreeSet;
+
 import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.TablePattern;
@@ -31,13 +36,26 @@ public final class DatabaseProbe {
         }
     }
 
-    /** Has the database check a query's names and privileges, without running it. */
-    public static Optional<String> ofQuery(Database database, String sql) throws IOException {
+    /** Has the database check a query's names and privileges, without reading a row. {@code columns} must be in its result. */
+    public static Optional<String> ofQuery(Database database, String sql, List<String> columns) throws IOException {
         return of(database, session -> {
-            try (PreparedStatement statement = session.connection.prepareStatement(sql)) {
-                return statement.getMetaData() == null
-                        ? "its driver could not describe the query"
-                        : "the query is valid";
+            // Other databases may refuse an ordered query inside another, so there the query is only described.
+            boolean isRun = session.vendor != Vendor.OTHER;
+            try (PreparedStatement statement = session.connection.prepareStatement(isRun ? "SELECT * FROM (" + sql + "\n) q WHERE 1 = 0" : sql)) {
+                ResultSetMetaData result = isRun
+                        ? SqlSession.bind(statement, Collections.nCopies(statement.getParameterMetaData().getParameterCount(), null)).executeQuery().getMetaData()
+                        : statement.getMetaData();
+                if (result == null) {
+                    return "its driver cannot describe the query, which was not tried";
+                }
+                Set<String> labels = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+                for (int i = 1; i <= result.getColumnCount(); i++) {
+                    labels.add(result.getColumnLabel(i));
+                }
+                if (!labels.containsAll(columns)) {
+                    throw new SQLException("the result has no column " + String.join(", ", columns) + " to take the offset from. Select it.");
+                }
+                return "the query is valid" + (isRun ? "" : ". The right to run it was not tried");
             }
         });
     }
@@ -64,7 +82,7 @@ public final class DatabaseProbe {
                 throw new SQLException("the user may neither create nor update the table " + TablePattern.POSITIONS
                         + ". Grant CREATE on the schema.");
             }
-            return "it takes writes. The rights on each table were not tried";
+            return "it takes writes. Its tables were not tried";
         });
     }
 

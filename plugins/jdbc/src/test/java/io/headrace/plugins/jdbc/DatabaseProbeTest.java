@@ -30,6 +30,8 @@ class DatabaseProbeTest {
                           c: {type: jdbc-tables, %2$s, tables: t}
                           d: {type: jdbc-query, %1$s, query: 'SELECT * FROM t WHERE id > ${OFFSET} ORDER BY id', offsetColumn: id, initialOffset: 0}
                           e: {type: jdbc-query, %1$s, query: SELECT lost FROM t}
+                          g: {type: jdbc-query, %2$s, query: SELECT * FROM t}
+                          h: {type: jdbc-query, %1$s, query: 'SELECT * FROM t WHERE id > ${OFFSET} ORDER BY id', offsetColumn: nope, initialOffset: 0}
                         flows:
                           f: {from: a, targets: [{type: jdbc, %1$s}, {id: weak, type: jdbc, %2$s}]}
                         """.formatted(db.yaml(), weak)))
@@ -39,6 +41,8 @@ class DatabaseProbeTest {
                         each -> assertThat(each).contains("FAILED", "permission denied for table t"),
                         each -> assertThat(each).contains("OK", "the query is valid"),
                         each -> assertThat(each).contains("FAILED", "lost"),
+ each -> assertThat(each).contains("FAILED", "permission denied"),
+ each -> assertThat(each).contains("FAILED", "no column nope"),
                         each -> assertThat(each).contains("OK", "takes writes"),
                         each -> assertThat(each).contains("FAILED", "Grant CREATE"));
         assertThat(

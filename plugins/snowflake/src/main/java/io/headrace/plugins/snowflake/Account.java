@@ -5,6 +5,8 @@ import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Inlined;
 import io.headrace.kit.remote.Remote;
 import io.headrace.kit.remote.ServerUrl;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -44,6 +46,13 @@ public record Account(
     private static final int NETWORK_ERROR = 200015;
 
     private static final int NO_WAREHOUSE = 606;
+
+    /** The driver would log each failure that it throws. The field keeps the logger, and so its level, alive. */
+    private static final Logger DRIVER_LOG = Logger.getLogger("net.snowflake");
+
+    static {
+        DRIVER_LOG.setLevel(Level.OFF);
+    }
 
     public Account {
         url.requireScheme("url", "https", "http");

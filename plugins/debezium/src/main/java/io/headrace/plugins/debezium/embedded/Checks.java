@@ -1,5 +1,9 @@
 package io.headrace.plugins.debezium.embedded;
 
+import java.util.List;
+import static java.util.Objects.requireNonNull;
+import io.debezium.spi.schema.DataCollectionId;
+
 import io.debezium.config.Configuration;
 import io.debezium.connector.common.BaseSourceConnector;
 import io.headrace.kit.remote.Remote;
@@ -76,16 +80,17 @@ final class Checks {
                 if (config.connector() == Connector.POSTGRESQL) {
                     try (PostgresSlot slot = new PostgresSlot(config, properties)) {
                         slot.checkTables();
+slot.checkPublication(requireNonNull(properties.get("publication.name")));
                     }
                 }
-                int count = connector
-                        .getMatchingCollections(Configuration.from(properties))
-                        .size();
-                if (count == 0 && config.connector() != Connector.MONGODB) {
-                    throw new Remote.Trouble("no table that this user can see matches " + config.tables()
-                            + ". Check the names. " + failures.grant());
+                List<String> found = connector.getMatchingCollections(Configuration.from(properties)).stream()
+                        .map(DataCollectionId::identifier)
+                        .toList();
+                List<String> unmatched = TableFilter.unmatched(config.tables(), found);
+                if (!unmatched.isEmpty() && config.connector() != Connector.MONGODB) { // A collection begins with its first document.
+                    throw new Remote.Trouble("no table that this user can see matches " + unmatched + ". Check the names. " + failures.grant());
                 }
-                return count;
+                return found.size();
             });
         } catch (Exception e) {
             throw failures.explain(e);

@@ -99,7 +99,7 @@ final class Failures {
         return "Give the user "
                 + switch (config.connector()) {
                     case POSTGRESQL ->
-                        "REPLICATION, SELECT on the tables, and their ownership or a publication of them.";
+                        "REPLICATION, SELECT on the tables, and either a publication of them or their ownership and CREATE on the database.";
                     case MYSQL, MARIADB -> "SELECT, RELOAD, SHOW DATABASES, REPLICATION SLAVE and REPLICATION CLIENT.";
                     case MONGODB -> "the role read on the database, or readAnyDatabase if database is not set.";
                     case ORACLE ->

@@ -31,6 +31,13 @@ final class TableFilter {
         return pattern.pattern();
     }
 
+    /** The patterns that match none of these names, some of which start with their database. */
+    static List<String> unmatched(List<String> patterns, List<String> names) {
+        return patterns.stream()
+                .filter(each -> names.stream().noneMatch(name -> name.matches("(?iu)(?:[^.]+\\.)?" + anyOf(Stream.of(each)))))
+                .toList();
+    }
+
     private static String anyOf(Stream<String> patterns) {
         return patterns.map(
                         each -> each.codePoints().mapToObj(TableFilter::escape).collect(Collectors.joining()))

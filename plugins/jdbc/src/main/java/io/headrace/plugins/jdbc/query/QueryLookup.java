@@ -57,6 +57,6 @@ public final class QueryLookup extends Described<QueryLookup.Config> implements 
     @Override
     public Optional<String> probe(Config config) throws IOException {
         LookupQuery lookup = requireNonNull(config.jdbc());
-        return DatabaseProbe.ofQuery(lookup.database(), lookup.query());
+        return DatabaseProbe.ofQuery(lookup.database(), lookup.query().strip().replaceFirst(";$", ""), List.of());
     }
 }

@@ -1,5 +1,7 @@
 package io.headrace.plugins.jdbc.query;
 
+import java.util.stream.Stream;
+
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -64,6 +66,6 @@ public final class QueryType extends Described<QueryType.Config> implements Poll
 
     @Override
     public Optional<String> probe(Config config) throws IOException {
-        return DatabaseProbe.ofQuery(config.database(), config.query().sql());
+        return DatabaseProbe.ofQuery(config.database(), config.query().sql(), Stream.ofNullable(config.offsetColumn()).toList());
     }
 }
