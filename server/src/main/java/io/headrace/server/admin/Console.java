@@ -8,14 +8,9 @@ import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.core.journal.JournalBound;
 import io.headrace.core.replay.RecordPrinter;
-import io.headrace.core.stage.Preview;
-import io.headrace.core.stage.RecordFailure;
-import io.headrace.core.stage.ResumePoint;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.flow.Outage;
 import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.RecordView;
@@ -32,7 +27,6 @@ import io.headrace.kit.json.JsonOutput;
 import io.headrace.server.config.ServerConfig;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,9 +35,6 @@ import java.util.stream.Collectors;
 /** What the console's pages ask for. These routes are theirs alone, and may change in any release. */
 record Console(Served server) {
     static final String PREFIX = "/console/api/";
-
-    /** A split can make more records than a page should show. */
-    private static final int MOST_TRACED_BYTES = 2 << 20;
 
     void answer(AdminCall call, Grant grant, String path, Map<String, String> options) throws IOException {
         grant.requireAllStreams();
@@ -58,11 +49,12 @@ record Console(Served server) {
                         call, options, (record, out) -> evaluate(options.getOrDefault("expression", ""), record, out));
             case "trace" -> {
                 grant.require(Token.Right.ADMIN); // It runs the flow's scripts and requests, with the config's secrets.
-                answerWith(call, options, (record, out) -> trace(options.getOrDefault("flow", ""), record, out));
+                answerWith(
+                        call,
+                        options,
+                        (record, out) -> new Tracer(server).trace(options.getOrDefault("flow", ""), record, out));
             }
-            default ->
-                throw new HeadraceException(
-                        ErrorCode.NOT_FOUND, Names.quote(path) + " is not a route here. Load the console again.");
+            default -> new ViewRoutes(server).answer(call, path.substring(PREFIX.length()), options);
         }
     }
 
@@ -154,39 +146,6 @@ record Console(Served server) {
                     .append('}');
         } catch (IllegalArgumentException | RecordFault e) {
             out.clear().append(Documents.write(Documents.object("error", String.valueOf(e.getMessage()))));
-        }
-    }
-
-    /** One of the flow's own error records is traced as the record that failed. */
-    private void trace(String id, RecordView record, TextBuffer out) throws IOException {
-        ServerConfig config = server.config().get();
-        FlowConfig flow = config.flow(id);
-        Route route = flow.route(id, 1, server.clock().instant());
-        FlowRecord input = new FlowRecord(route).load(record);
-        RecordFailure failure = record.stream().equals(Names.errorStream(id)) ? RecordFailure.of(record) : null;
-        OutputStream capped = new OutputStream() {
-            @Override
-            public void write(int b) {
-                write(new byte[] {(byte) b}, 0, 1);
-            }
-
-            @Override
-            public void write(byte[] bytes, int offset, int length) {
-                out.write(bytes, offset, Math.min(length, MOST_TRACED_BYTES - out.length()));
-            }
-        };
-        try (Preview preview = new Preview(flow, route, config.limits(), capped)) {
-            preview.show(failure == null ? input : ResumePoint.restore(failure, input, flow));
-        } catch (Outage outage) {
-            throw new HeadraceException(ErrorCode.FLOW_CONFLICT, "A stage cannot run now: " + outage.getMessage());
-        }
-        if (out.length() == MOST_TRACED_BYTES) {
-            String whole = out.toString().substring(0, out.toString().lastIndexOf('\n') + 1);
-            if (whole.isEmpty()) {
-                throw new HeadraceException(
-                        ErrorCode.RECORD_TOO_LARGE, "The record is too large to trace here. Use 'headrace preview'.");
-            }
-            out.clear().append(whole + "{\"more\":true}\n");
         }
     }
 }

@@ -2,10 +2,12 @@
 import {get, signIn} from './api.js';
 import {field, fill, h, problem} from './dom.js';
 import {errors} from './errors.js';
+import {graph} from './graph.js';
 import {journal} from './journal.js';
 import {overview} from './overview.js';
+import {system} from './system.js';
 
-const views = new Map(Object.entries({overview, journal, errors}));
+const views = new Map(Object.entries({overview, graph, journal, errors, system}));
 const main = document.getElementById('view');
 const trouble = document.getElementById('trouble');
 let current = new AbortController();
