@@ -60,6 +60,11 @@
         </dependency>
         <dependency>
           <groupId>io.headrace</groupId>
+          <artifactId>headrace-http</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.headrace</groupId>
           <artifactId>headrace-jdbc</artifactId>
           <scope>test</scope>
         </dependency>

@@ -91,11 +91,12 @@ record Browser(Served server) {
                 choice.failure);
     }
 
-    /** The open errors in the stretch before {@code before}, by cause, and how many it has in all. */
+    /** The open errors in the stretch before {@code before}, or the first one after {@code after}, by cause, and how many it has in all. */
     Map<String, Object> errors(Map<String, String> options) throws IOException {
         long oldest = server.journal().firstSeq();
-        long last = Math.min(server.journal().durableSeq(), sequence(options, "before", Long.MAX_VALUE) - 1);
-        long first = Math.max(oldest, last - SIFTED_RECORDS + 1);
+        long end = Math.min(server.journal().durableSeq(), sequence(options, "before", Long.MAX_VALUE) - 1);
+        long first = Math.max(oldest, sequence(options, "after", end - SIFTED_RECORDS) + 1);
+        long last = Math.min(end, first + SIFTED_RECORDS - 1);
         String prefix = Names.errorStream("");
         Predicate<RecordView> isOpen = server.flows().errors(null, false);
         Map<List<String>, Map<String, Object>> causes = new LinkedHashMap<>();
@@ -110,6 +111,7 @@ record Browser(Served server) {
                 Map<String, Object> cause = causes.computeIfAbsent(
                         key, unused -> Documents.object("owner", key.get(0), "stage", key.get(1), "code", key.get(2)));
                 cause.merge("count", 1L, (before, unused) -> (Long) before + 1);
+                cause.putIfAbsent("firstSeq", record.seq());
                 cause.put("seq", record.seq());
                 cause.put(
                         "message",
@@ -117,7 +119,7 @@ record Browser(Served server) {
             }
             return true;
         });
-        return Documents.object("causes", causes.values(), "seen", seen.sum(), "first", first, "oldest", oldest);
+        return Documents.object("causes", causes.values(), "seen", seen.sum(), "first", first, "last", last, "oldest", oldest);
     }
 
     /** The first sequence at or after a position. A position that retention has removed stands for the oldest. */

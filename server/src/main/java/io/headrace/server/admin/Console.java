@@ -30,16 +30,34 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What the console's pages ask for. These routes are theirs alone, and may change in any release. */
-record Console(Served server) {
+final class Console {
     static final String PREFIX = "/console/api/";
+
+    /** A field that an expression reads by a path in quotes. */
+    private static final Pattern FIELD_READ =
+            Pattern.compile("record:value\\s*\\(\\s*('(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\")\\s*\\)");
+
+    private static final Pattern TOTAL = Pattern.compile("\\w+_total[{ ]");
+
+    /** Working these out matches every flow against every stream, so they are kept until either changes. */
+    private record Outlines(ServerConfig config, List<String> streams, Map<String, Object> flows) {}
+
+    private final Served server;
+    private volatile @Nullable Outlines outlines;
+
+    Console(Served server) {
+        this.server = server;
+    }
 
     void answer(AdminCall call, Grant grant, String path, Map<String, String> options) throws IOException {
         grant.requireAllStreams();
         switch (path.substring(PREFIX.length())) {
-            case "overview" -> call.answer(overview());
+            case "overview" -> call.answer(overview(options.getOrDefault("metrics", "all")));
             case "records" -> call.answer(new Browser(server).records(options));
             case "errors" -> call.answer(new Browser(server).errors(options));
             case "functions" -> call.answer(Documents.object("signatures", Library.signatures()));
@@ -58,16 +76,19 @@ record Console(Served server) {
         }
     }
 
-    private Map<String, Object> overview() {
+    /** {@code costMillis} lets a page ask less often where an answer takes long. */
+    private Map<String, Object> overview(String metrics) {
+        long startNanos = System.nanoTime();
         ServerConfig config = server.config().get();
         Map<String, Object> status = server.status().get();
         List<String> streams = ((Map<?, ?>) requireNonNull(status.get("streams")))
                 .keySet().stream().map(String::valueOf).toList();
-        Map<String, Object> flows = new LinkedHashMap<>();
-        config.flows().forEach((id, flow) -> flows.put(id, outline(id, flow, streams)));
+        long epochMillis = server.clock().millis();
         return Documents.object(
                 "millis",
                 System.nanoTime() / 1_000_000,
+                "epochMillis",
+                epochMillis,
                 "status",
                 status,
                 "sources",
@@ -79,9 +100,35 @@ record Console(Served server) {
                                 source.getValue().type().name()))
                         .toList(),
                 "flows",
-                flows,
+                outlines(config, streams),
                 "metrics",
-                server.metrics().exposition().replaceAll("(?m)^#.*\n", ""));
+                series(metrics),
+                "costMillis",
+                (System.nanoTime() - startNanos) / 1_000_000);
+    }
+
+    /** The lines of the metrics: {@code all}, only the {@code totals}, or {@code none}. */
+    private String series(String which) {
+        if (which.equals("none")) {
+            return "";
+        }
+        return server.metrics()
+                .exposition()
+                .lines()
+                .filter(line -> which.equals("totals") ? TOTAL.matcher(line).lookingAt() : !line.startsWith("#"))
+                .collect(Collectors.joining("\n", "", "\n"));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A reload makes a new config.
+    private Map<String, Object> outlines(ServerConfig config, List<String> streams) {
+        Outlines known = outlines;
+        if (known == null || known.config() != config || !known.streams().equals(streams)) {
+            Map<String, Object> flows = new LinkedHashMap<>();
+            config.flows().forEach((id, flow) -> flows.put(id, outline(id, flow, streams)));
+            known = new Outlines(config, streams, flows);
+            outlines = known;
+        }
+        return known.flows();
     }
 
     private static Map<String, Object> outline(String id, FlowConfig flow, List<String> streams) {
@@ -137,15 +184,41 @@ record Console(Served server) {
     }
 
     private static void evaluate(String expression, RecordView record, TextBuffer out) {
+        List<String> missing = missingFields(expression, record);
         try {
-            Value value = Expression.parse(expression, Scope.REMOTE)
-                    .compile()
-                    .evaluate(new FlowRecord(Route.NONE).load(record));
-            value.writeJson(out.append(
-                            "{\"type\":\"" + (value.isNull() ? "null" : FieldType.of(value)) + "\",\"value\":"))
+            Value value = valueOf(expression, record);
+            value.writeJson(out.append("{\"missing\":" + Documents.write(missing) + ",\"type\":\""
+                            + (value.isNull() ? "null" : FieldType.of(value)) + "\",\"value\":"))
                     .append('}');
         } catch (IllegalArgumentException | RecordFault e) {
-            out.clear().append(Documents.write(Documents.object("error", String.valueOf(e.getMessage()))));
+            out.clear()
+                    .append(Documents.write(
+                            Documents.object("missing", missing, "error", String.valueOf(e.getMessage()))));
+        }
+    }
+
+    private static Value valueOf(String expression, RecordView record) {
+        return Expression.parse(expression, Scope.REMOTE).compile().evaluate(new FlowRecord(Route.NONE).load(record));
+    }
+
+    /** The paths, as they are written, that the expression reads and the record lacks. */
+    private static List<String> missingFields(String expression, RecordView record) {
+        return FIELD_READ
+                .matcher(expression)
+                .results()
+                .map(read -> read.group(1))
+                .distinct()
+                .filter(path -> isMissing(path, record))
+                .toList();
+    }
+
+    private static boolean isMissing(String quotedPath, RecordView record) {
+        try {
+            return !Expression.parse("${record:exists(" + quotedPath + ")}", Scope.REMOTE)
+                    .compile()
+                    .test(new FlowRecord(Route.NONE).load(record));
+        } catch (IllegalArgumentException | RecordFault e) {
+            return false; // The expression's own error says what is wrong with the path.
         }
     }
 }

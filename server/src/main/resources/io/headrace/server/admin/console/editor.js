@@ -1,6 +1,7 @@
 // Evaluates an expression against one record as it is typed.
-import {get, getExact} from './api.js';
+import {get, getText} from './api.js';
 import {field, fill, h, problem} from './dom.js';
+import {indent, members} from './json.js';
 
 const TYPING_MILLIS = 200;
 const MOST_FIELDS = 200;
@@ -10,17 +11,24 @@ let text = "${record:attribute('Q_H_CHANGE_SEQ')}";
 
 const quoted = name => `'${name.replace(/['\\]/g, '\\$&')}'`;
 
-export function editor(record, seq) {
+function describe(line, asked) {
+  const answer = JSON.parse(line);
+  return [
+    answer.missing.map(path => h('p.notice.warn', `This record has no field ${path}. It is read as null, which counts as 0 in arithmetic.`)),
+    answer.error ? problem(answer.error)
+      : [h('h3', `Result: ${answer.type}`), h('pre', {tabindex: 0}, indent(new Map(members(line)).get('value'))),
+        !asked.includes('${') && h('p.muted', 'This is plain text, as it would be in a config. Put an expression inside ${ and }.')]];
+}
+
+/** The parts are the record's members, each as the JSON that the server sent. */
+export function editor(parts, seq) {
   const input = h('textarea.mono', {name: 'expression', rows: 3, spellcheck: 'false', oninput: changed}, text);
   const result = h('div', {role: 'status'});
   let timer;
 
   async function evaluate() {
     const asked = text;
-    const shown = await getExact('eval', {seq, expression: asked})
-      .then(([answer]) => answer.error ? problem(answer.error) : [h('h3', `Result: ${answer.type}`), h('pre', {tabindex: 0}, JSON.stringify(answer.value, null, 2)),
-        !asked.includes('${') && h('p.muted', 'This is plain text, as it would be in a config. Put an expression inside ${ and }.')],
-        failure => problem(failure.message));
+    const shown = await getText('eval', {seq, expression: asked}).then(line => describe(line, asked), failure => problem(failure.message));
     if (asked === text) {
       fill(result, shown);
     }
@@ -54,10 +62,11 @@ export function editor(record, seq) {
   }, options);
   const group = (label, names, code) => h('optgroup', {label}, names.map(name => h('option', {value: code(name)}, name)));
   const attribute = name => `record:attribute(${quoted(name)})`;
-  const keys = record.value?.constructor === Object ? Object.keys(record.value).slice(0, MOST_FIELDS) : [];
+  const names = part => [...new Set(members(parts.get(part)).map(([name]) => name))];
+  const keys = names('value').slice(0, MOST_FIELDS);
   const headers = picker('headers', [
-    group('Change headers', Object.keys(record.change), attribute),
-    group('Attributes', Object.keys(record.attributes), attribute),
+    group('Change headers', names('change'), attribute),
+    group('Attributes', names('attributes'), attribute),
     group('Fields', keys, key => `record:value(${quoted(/^\w+$/.test(key) ? `/${key}` : `/"${key.replace(/["\\]/g, '\\$&')}"`)})`),
   ]);
   const functions = picker('functions', []);

@@ -1,8 +1,15 @@
 // The dialog for a rewind. It can be carried out only as its dry run has just shown it.
 import {control} from './api.js';
-import {field, fill, h, problem} from './dom.js';
+import {field, fill, h, position, problem, whole} from './dom.js';
 
-export function rewind(flow) {
+/** Says what becomes of the first delivery, which the server does only when asked to replace it. */
+function duplicates({targets}, {replace}) {
+  const again = Object.keys(targets).filter(target => targets[target].some(line => /^delivers .* again$/.test(line)));
+  return !replace && again.length > 0 && h('p.notice.warn', `What was already delivered stays in ${again.join(' and ')}, so these records will be there twice, `,
+    'unless a target overwrites by key. For files, choose to delete the old ones to avoid duplicates.');
+}
+
+export function rewind(flow, onDone) {
   const to = h('input', {name: 'to', required: true, placeholder: '1200, 15m, 2026-12-25T09:00:00Z or earliest'});
   const replace = h('input', {type: 'checkbox', name: 'replace'});
   const skip = h('input', {type: 'checkbox', name: 'skip'});
@@ -11,15 +18,25 @@ export function rewind(flow) {
   const close = h('button', {type: 'button', onclick: () => dialog.close()}, 'Close');
   let shown;
   let edits = 0;
+  let isBusy = false;
 
   async function run(request) {
     const editsBefore = edits;
-    confirm.disabled = true;
+    if (isBusy) {
+      return;
+    }
+    const startedMillis = performance.now();
+    const doing = request.dryRun ? 'Working it out…' : 'Rewinding…';
+    const progress = h('p.notice', doing);
+    const ticking = setInterval(() => fill(progress, `${doing} ${whole((performance.now() - startedMillis) / 1000)} s.`), 1000);
+    fill(outcome, progress);
+    isBusy = confirm.disabled = true;
     try {
       const done = await control(flow, 'rewind', request);
       fill(outcome,
         h('p', h('strong', request.dryRun ? 'Dry run: ' : 'Done: '), `generation ${done.generation} ${request.dryRun ? 'would start' : 'starts'} at sequence ${done.from}.`),
         h('pre', {tabindex: 0}, Object.entries(done.targets).flatMap(([target, lines]) => lines.map(line => `${target} ${line}\n`))),
+        duplicates(done, request),
         done.pending && problem(done.pending));
       // By its sequence, since an age would have moved on.
       shown = {...request, to: done.from, dryRun: false};
@@ -27,14 +44,22 @@ export function rewind(flow) {
     } catch (failure) {
       fill(outcome, problem(failure.message));
     }
+    clearInterval(ticking);
+    isBusy = false;
     if (!request.dryRun) {
+      onDone?.();
+      // Someone who closed the dialog meanwhile still has to learn the result.
+      if (!dialog.isConnected) {
+        document.body.append(dialog);
+        dialog.showModal();
+      }
       close.focus();
     }
   }
 
   function dryRun(event) {
     event.preventDefault();
-    run({to: to.value.trim(), replace: replace.checked, skip: skip.checked, dryRun: true});
+    run({to: position(to.value), replace: replace.checked, skip: skip.checked, dryRun: true});
   }
 
   function forget() {

@@ -26,7 +26,7 @@ import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
-/** The system's Chromium, which can reach loopback only. It is driven by the keyboard alone. */
+/** The system's Chromium, which can reach loopback only. It is driven by the keyboard, except for double clicks. */
 final class Chromium implements BeforeAllCallback, AfterAllCallback, AfterEachCallback {
     private static final Path SHOTS = Project.ROOT.resolve("server/tests/target/screenshots");
     private static final int MOST_TABS = 150;
@@ -109,6 +109,49 @@ final class Chromium implements BeforeAllCallback, AfterAllCallback, AfterEachCa
                 .sendKeys(Keys.DELETE)
                 .sendKeys(keys)
                 .perform();
+    }
+
+    /** Clicks twice, as slowly as a hand may, so that the first click's request can be over before the second. */
+    void doubleClick(String selector, Runnable between) {
+        List<?> middle = (List<?>) driver.executeScript(
+                "const box = document.querySelector(arguments[0]).getBoundingClientRect(); return [box.x + box.width / 2, box.y + box.height / 2]",
+                selector);
+        for (int clicks = 1; clicks <= 2; clicks++) {
+            for (String type : List.of("mousePressed", "mouseReleased")) {
+                driver.executeCdpCommand(
+                        "Input.dispatchMouseEvent",
+                        Map.of("type", type, "x", middle.get(0), "y", middle.get(1), "button", "left", "clickCount", clicks));
+            }
+            if (clicks == 1) {
+                between.run();
+            }
+        }
+    }
+
+    /** Whether all of an element is inside the window. */
+    boolean isInView(String selector) {
+        return Objects.equals(
+                driver.executeScript(
+                        "const box = document.querySelector(arguments[0]).getBoundingClientRect();"
+                                + " return box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth",
+                        selector),
+                true);
+    }
+
+    /** Saves the page at a phone's width, at which it must not scroll sideways. */
+    void shootOnPhone(String name) throws IOException {
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", 360, "height", 780, "deviceScaleFactor", 1, "mobile", false));
+        try {
+            shoot(name + "-phone");
+            assertThat(driver.executeScript(
+                            "return document.documentElement.scrollWidth - document.documentElement.clientWidth"))
+                    .as("pixels by which %s is too wide", name)
+                    .isEqualTo(0L);
+        } finally {
+            driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+        }
     }
 
     /** Saves the page in both themes, to be looked at. */

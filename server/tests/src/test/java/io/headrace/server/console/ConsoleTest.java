@@ -74,7 +74,7 @@ class ConsoleTest {
                 .until(() -> {
                     server.post("orders", ORDER.repeat(100));
                     return browser.text("[aria-label='Flow land']")
-                            .matches("(?s).*[1-9][\\d,]*/s · lag [\\d,]+ · latency.*");
+                            .matches("(?s).*[1-9][\\d,]*/s · .*waiting.* · latency.*");
                 });
         assertThat(browser.driver.findElements(By.cssSelector(".graph path"))).hasSize(4);
         browser.shoot("overview-busy");
@@ -150,6 +150,7 @@ class ConsoleTest {
                 "Internal attributes",
                 "sourceId http::1");
         browser.shoot("record");
+        browser.shootOnPhone("record");
         browser.type(Keys.ESCAPE, Keys.UP, Keys.ENTER);
         browser.awaitText("aside", "12345678901234567890", "80.10", "x-till 7");
 
@@ -191,10 +192,12 @@ class ConsoleTest {
         open("");
         browser.awaitText("[aria-label='Flow mirror']", "retrying", "refused");
         browser.shoot("overview-failing");
+        browser.shootOnPhone("overview-failing");
         browser.press("Errors");
         browser.awaitText("[aria-label='Errors of land']", "2 price EXPR_03", "'y'", "1 lake");
         browser.awaitText("[aria-label='Errors of tcp']", "JSON_SYNTAX");
         browser.shoot("errors");
+        browser.shootOnPhone("errors");
 
         browser.press(server.records("errors.land").get(0).get("seq").asLong() + 1 + "");
         browser.awaitText("aside", "EXPR_03");
@@ -256,6 +259,7 @@ class ConsoleTest {
         browser.type("wrong", Keys.ENTER);
         browser.awaitText("main", "not one of this server");
         browser.shoot("token");
+        browser.shootOnPhone("token");
         browser.type(secret, Keys.ENTER);
         browser.awaitText("main", "Flows");
 
