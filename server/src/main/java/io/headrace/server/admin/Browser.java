@@ -119,7 +119,8 @@ record Browser(Served server) {
             }
             return true;
         });
-        return Documents.object("causes", causes.values(), "seen", seen.sum(), "first", first, "last", last, "oldest", oldest);
+        return Documents.object(
+                "causes", causes.values(), "seen", seen.sum(), "first", first, "last", last, "oldest", oldest);
     }
 
     /** The first sequence at or after a position. A position that retention has removed stands for the oldest. */

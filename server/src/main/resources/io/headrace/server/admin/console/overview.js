@@ -114,7 +114,7 @@ export function overview(main, {server, signal, report}) {
       state.partitions && `${count(state.partitions.length, 'partition')} here`,
     ];
     const card = h(`section.card${state.reason ? '.stalled' : ''}`, {'aria-label': `Flow ${id}`, 'data-id': `flow ${id}`},
-      h('div.row', h('strong', id), badge(state.state), h('span.grow'), shape.targets.length > 0 && !state.partitions && controls(id, state.state)),
+      h('div.row', h('strong', id), badge(state.state), h('span.grow'), shape.targets.length > 0 && !state.partitions && h('span.row', controls(id, state.state))),
       outcome(`toggle ${id}`),
       h('div.row.steps', shape.from && h('span.muted', `from ${shape.from}`),
         shape.stages.map(each => ['→', step(each, '')]), shape.targets.length > 0 && '→', shape.targets.map(each => step(each, '.target'))),

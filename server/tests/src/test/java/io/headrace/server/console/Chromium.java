@@ -120,7 +120,17 @@ final class Chromium implements BeforeAllCallback, AfterAllCallback, AfterEachCa
             for (String type : List.of("mousePressed", "mouseReleased")) {
                 driver.executeCdpCommand(
                         "Input.dispatchMouseEvent",
-                        Map.of("type", type, "x", middle.get(0), "y", middle.get(1), "button", "left", "clickCount", clicks));
+                        Map.of(
+                                "type",
+                                type,
+                                "x",
+                                middle.get(0),
+                                "y",
+                                middle.get(1),
+                                "button",
+                                "left",
+                                "clickCount",
+                                clicks));
             }
             if (clicks == 1) {
                 between.run();

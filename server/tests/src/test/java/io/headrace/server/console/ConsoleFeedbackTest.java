@@ -68,7 +68,8 @@ class ConsoleFeedbackTest {
         server.control("land/pause");
         server.post("orders", "{} {}");
         browser.awaitText(LAND, "paused", "2 records waiting");
-        assertThat(browser.driver.executeScript("return String(getSelection())")).isEqualTo("and");
+        assertThat(browser.driver.executeScript("return String(getSelection())"))
+                .isEqualTo("and");
 
         server.stop();
         browser.press("Resume land");
@@ -84,15 +85,17 @@ class ConsoleFeedbackTest {
             return 503;
         });
         try {
+            open("");
             server.post("orders", "{}".repeat(30));
             server.post("other", "{}".repeat(200_000));
-            server.awaitState("land", "retrying");
-            open("");
             browser.awaitText(LAND, "retrying");
             int attemptsBefore = attempts.get();
-            await().atMost(Duration.ofSeconds(30)).until(() -> browser.text(LAND).contains("/s"));
+            await().atMost(Duration.ofMinutes(1)).until(() -> attempts.get() > attemptsBefore);
+            String atTheRetry = browser.text(LAND);
+            await("the sample that holds the retry")
+                    .atMost(Duration.ofSeconds(30))
+                    .until(() -> !browser.text(LAND).equals(atTheRetry));
 
-            assertThat(attempts).as("the sample holds retries").hasValueGreaterThan(attemptsBefore);
             assertThat(browser.text(LAND))
                     .containsPattern("\n0/s · 30 records waiting since .*\\d\\d:\\d\\d UTC")
                     .doesNotContain("lag");
