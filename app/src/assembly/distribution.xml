@@ -16,6 +16,7 @@
         <include>config/*.yml</include>
         <include>config/*.service</include>
         <include>config/*.ndjson</include>
+        <include>deploy/**</include>
         <include>docs/**</include>
       </includes>
     </fileSet>
