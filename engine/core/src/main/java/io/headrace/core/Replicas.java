@@ -3,6 +3,7 @@ package io.headrace.core;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.util.concurrent.ConcurrentHashMap;
 import io.headrace.core.flow.Audit;
 import io.headrace.core.flow.TableBoard;
 import io.headrace.core.source.Poller;
@@ -31,6 +32,7 @@ public final class Replicas {
 
     private final Engine engine;
     private final TableBoard board;
+    private final Map<String, Map<String, Object>> validations = new ConcurrentHashMap<>();
 
     Replicas(Engine engine, TableBoard board) {
         this.engine = engine;
@@ -39,6 +41,11 @@ public final class Replicas {
 
     public List<Map<String, Object>> list() {
         return board.list();
+    }
+
+    /** The latest result of {@link #validate} for each copy since the start, without its example rows. */
+    public List<Map<String, Object>> lastValidations() {
+        return List.copyOf(validations.values());
     }
 
     /** Has these tables loaded again, and returns their full names. An empty {@code source} stands for any. */
@@ -98,7 +105,16 @@ public final class Replicas {
                         .forEach(result -> result.put("reason", reason));
             }
         }
+        results.forEach(result -> remember(flow, result));
         return results;
+    }
+
+    private void remember(String flow, Map<String, Object> result) {
+        Map<String, Object> kept = new LinkedHashMap<>(result);
+        kept.remove("examples");
+        kept.put("flow", flow);
+        kept.put("atMillis", engine.clock.millis());
+        validations.put(Stream.of("source", "table", "flow", "target", "copy").map(kept::get).toList().toString(), kept);
     }
 
     public List<String> carrySequences(String flow) throws IOException {

@@ -43,6 +43,11 @@ public final class FlowLanes {
                 .reduce(0, (a, b) -> a | b);
     }
 
+    /** The bits of the lanes that a stage declares. */
+    public long bitsMadeBy(StageConfig stage) {
+        return bitsOf(madeBy(stage).toList());
+    }
+
     /** What a record in just these lanes has as its {@link FlowRecord#lanes}. */
     public long within(List<String> lanes) {
         long bits = bitsOf(lanes);

@@ -57,6 +57,7 @@ final class Attempt implements AutoCloseable {
 
     /** Opens the targets, and starts to read through {@code lastSeq}. {@code onWork} is told when a turn is needed. */
     static Attempt open(FlowPlan plan, long lastSeq, Runnable onWork) throws IOException {
+        plan.report().counted.beginAttempt(plan.state().generation());
         List<TargetLane> lanes = new ArrayList<>();
         Activity activity = new Activity(plan.report(), plan.marks().of(0));
         try {

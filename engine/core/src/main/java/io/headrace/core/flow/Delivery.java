@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import io.headrace.core.config.TargetConfig;
+import io.headrace.core.metrics.StepMetric;
 import io.headrace.core.config.OnError;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.stage.FormerRows;
@@ -127,6 +129,9 @@ final class Delivery implements AutoCloseable {
         held.add(slot);
         lastInputNanos = slot.input.count() == 0 ? lastInputNanos : plan.nanoTime();
         outputIndex = 0;
+        for (TargetLane lane : lanes) {
+            lane.beginSlot(slot);
+        }
         slot.events.rewind();
         slot.formers.rewind();
         slot.input.rewind();
@@ -336,6 +341,7 @@ final class Delivery implements AutoCloseable {
         OnError outcome = requireNonNullElse(
                 step.onError(), wouldCorrupt || rejection.fault().stopsByDefault() ? OnError.STOP : OnError.KEEP);
         plan.report().failed(outcome).increment();
+        plan.report().counter(step instanceof TargetConfig ? StepMetric.TARGET_ERRORS : StepMetric.STAGE_ERRORS, step.name()).increment();
         if (outcome == OnError.STOP) {
             // A skip would also pass over the earlier records of its transaction.
             String wayOut = followsTransactions

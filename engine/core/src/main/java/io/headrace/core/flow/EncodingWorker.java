@@ -2,6 +2,8 @@ package io.headrace.core.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.atomic.LongAdder;
+import io.headrace.core.metrics.StepMetric;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.value.TextBuffer;
 import org.jspecify.annotations.Nullable;
@@ -11,18 +13,22 @@ final class EncodingWorker extends SlotWorker {
     private final TextBuffer entry = new TextBuffer();
     private final String target;
     private final Encoder encoder;
+    private final LongAdder nanos;
     private @Nullable FlowSlot slot;
     private @Nullable EncodedRecords encoded;
     private int index;
+    private long startNanos;
 
     EncodingWorker(FlowPlan plan, int number, String target, Encoder encoder) {
         super(plan, number, true);
         this.target = target;
         this.encoder = encoder;
+        this.nanos = plan.report().counter(StepMetric.TARGET_NANOS, target);
     }
 
     @Override
     void beginSlot(FlowSlot next) {
+        startNanos = System.nanoTime();
         slot = next;
         next.finishOutput();
         encoded = new EncodedRecords(plan.resources().buffers, next.output.count());
@@ -43,6 +49,7 @@ final class EncodingWorker extends SlotWorker {
 
     @Override
     void endSlot() {
+        nanos.add(encoded == null ? 0 : System.nanoTime() - startNanos);
         encoded = null;
     }
 

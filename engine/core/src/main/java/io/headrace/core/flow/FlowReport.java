@@ -1,5 +1,6 @@
 package io.headrace.core.flow;
 
+import io.headrace.core.metrics.StepMetric;
 import io.headrace.core.config.OnError;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.core.metrics.Metrics;
@@ -42,6 +43,7 @@ final class FlowReport {
     volatile boolean readsNotices = true;
 
     final StateReport state;
+    final CountedMarks counted = new CountedMarks();
 
     private final String id;
     private final Metrics metrics;
@@ -95,6 +97,10 @@ final class FlowReport {
                 id,
                 "target",
                 target);
+    }
+
+    LongAdder counter(StepMetric metric, String step) {
+        return metric.counter(metrics, id, step);
     }
 
     LongAdder failed(OnError outcome) {

@@ -2,6 +2,7 @@ package io.headrace.core.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.concurrent.atomic.LongAccumulator;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.config.StageConfig;
 import io.headrace.core.config.StepConfig;
@@ -45,6 +46,9 @@ class StageWorker extends SlotWorker implements Chain.RecordSink {
     /** The most bytes that one input record may produce, since all are held in memory and may go into one commit. */
     private final long budgetBytes;
 
+    private final LongAccumulator countedMark;
+    private final long retriedThrough;
+
     private RecordBatch earlierOutput;
     private RecordBatch earlierEvents;
     private @Nullable FlowSlot slot;
@@ -71,11 +75,15 @@ class StageWorker extends SlotWorker implements Chain.RecordSink {
         this.earlierOutput = plan.resources().newBatch();
         this.earlierEvents = plan.resources().newBatch();
         this.chain = new Chain(plan.config(), run, plan.route(), plan.services().limits(), this, states);
+        this.countedMark = plan.report().counted.of("stages " + run.from());
+        this.retriedThrough = plan.report().counted.retriedThrough("stages " + run.from());
+        chain.tally().exportTo(plan.services().metrics(), plan.state().id());
     }
 
     @Override
     void beginSlot(FlowSlot next) {
         slot = next;
+        chain.tally().beginBatch(next.input.count());
         isFirstRun = !next.hasOutput;
         next.hasOutput = true;
         RecordBatch output = earlierOutput;
@@ -96,6 +104,7 @@ class StageWorker extends SlotWorker implements Chain.RecordSink {
         position = record.position();
         inputBytes = record.payloadLength();
         spentBytes = 0;
+        chain.tally().beginInput(position <= retriedThrough);
         runInput();
     }
 
@@ -118,6 +127,8 @@ class StageWorker extends SlotWorker implements Chain.RecordSink {
 
     @Override
     void endSlot() {
+        chain.tally().publish();
+        countedMark.accumulate(position);
         earlierOutput.clear();
         earlierEvents.clear();
         earlierRejections.clear();

@@ -55,6 +55,7 @@ final class TargetLane implements AutoCloseable {
     private final long intervalNanos;
     private final Gate gate;
     private final LongAdder written;
+    private final TargetTally tally;
     private Progress progress;
     private int uncounted;
     private long uncommitted;
@@ -71,6 +72,7 @@ final class TargetLane implements AutoCloseable {
         this.target = target;
         this.gate = new Gate(new FlowLanes(plan.config()), config);
         this.written = plan.report().written(id);
+        this.tally = new TargetTally(plan, id);
         this.progress = progress;
         this.paced = target instanceof Target.Paced capable ? capable : null;
         this.timed = target instanceof Target.Timed capable ? capable : null;
@@ -184,10 +186,16 @@ final class TargetLane implements AutoCloseable {
                 : Optional.empty();
     }
 
+    void beginSlot(FlowSlot slot) {
+        tally.sampler.beginBatch(slot.output.count());
+    }
+
     /** Writes the record at this index of a slot's output. Throws a {@link RecordFault} if the target rejects it. */
     void write(FlowRecord record, FlowSlot slot, int index) throws IOException {
         if (gate.admits(record)) {
             EncodedRecords encoded = slot.encoded.isEmpty() ? null : slot.encoded.get(id);
+            int weight = tally.sampler.nextWeight();
+            long startNanos = weight == 0 ? 0 : System.nanoTime();
             try {
                 if (encoded == null) {
                     target.write(record);
@@ -196,8 +204,13 @@ final class TargetLane implements AutoCloseable {
                 }
             } catch (IOException e) {
                 throw blamed(id, e);
+            } finally {
+                if (weight != 0) {
+                    tally.spentSince(startNanos, weight);
+                }
             }
             noteTaken(record);
+            tally.taken(record.position());
             if (++uncounted == COUNTED_RECORDS) {
                 countWritten();
             }
@@ -208,6 +221,7 @@ final class TargetLane implements AutoCloseable {
     void countWritten() {
         written.add(uncounted);
         uncounted = 0;
+        tally.publish();
     }
 
     boolean isReplica() {
@@ -274,10 +288,13 @@ final class TargetLane implements AutoCloseable {
 
     List<Target.Refusal> flush() throws IOException {
         countWritten();
+        long startNanos = System.nanoTime();
         try {
             return target.flush();
         } catch (IOException e) {
             throw blamed(id, e);
+        } finally {
+            tally.spentSince(startNanos, 1);
         }
     }
 
@@ -313,10 +330,13 @@ final class TargetLane implements AutoCloseable {
     void commit(long seq, long epoch, boolean last) throws IOException {
         long started = plan.nanoTime();
         Progress through = seq > seq() ? new Progress(progress.journal(), epoch, progress.generation(), seq) : progress;
+        long startNanos = System.nanoTime();
         try {
             target.commit(through, last);
         } catch (IOException e) {
             throw blamed(id, e);
+        } finally {
+            tally.spentSince(startNanos, 1);
         }
         if (isDirty()) {
             plan.report().took(id, JournalTime.micros(plan.services().clock().instant()) - oldestMicros);

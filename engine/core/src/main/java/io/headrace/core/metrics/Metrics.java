@@ -28,6 +28,31 @@ public final class Metrics {
         return counter;
     }
 
+    /** Like {@link #counter}, for a time that is added in nanoseconds and shown in seconds. */
+    public synchronized LongAdder nanos(String name, String help, String... labels) {
+        LongAdder counter = counter(name, help, labels);
+        total(name, help, () -> counter.sum() / 1e9, labels);
+        return counter;
+    }
+
+    /** A counter's value, or 0 if there is none with just these labels. */
+    public synchronized long count(String name, String... labels) {
+        LongAdder counter = counters.get(series(name, labels));
+        return counter == null ? 0 : counter.sum();
+    }
+
+    /** The sum of a metric's series that have this label. */
+    public synchronized long sum(String name, String label, String value) {
+        Family family = families.get(name);
+        String wanted = label(label, value);
+        return family == null
+                ? 0
+                : family.series().entrySet().stream()
+                        .filter(series -> series.getKey().contains(wanted))
+                        .mapToLong(series -> series.getValue().get().longValue())
+                        .sum();
+    }
+
     /** Registers a total that is kept elsewhere. */
     public synchronized void total(String name, String help, Supplier<Number> value, String... labels) {
         family(name, "counter", help).series().put(series(name, labels), value);

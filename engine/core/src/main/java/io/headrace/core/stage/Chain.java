@@ -81,6 +81,7 @@ public final class Chain implements AutoCloseable {
     private final FlowLanes lanes;
     private final int firstStage;
     private final @Nullable StageStates states;
+    private final ChainTally tally;
     private int running;
     private int carriedBytes;
 
@@ -95,6 +96,7 @@ public final class Chain implements AutoCloseable {
         this.states = states;
         this.firstStage = run.from();
         this.lanes = new FlowLanes(flow);
+        this.tally = new ChainTally(flow, run, lanes);
         this.links = IntStream.range(0, run.to() - firstStage)
                 .mapToObj(i -> new Link(i, flow.stages().get(firstStage + i), route, sink.delivers()))
                 .toArray(Link[]::new);
@@ -122,7 +124,14 @@ public final class Chain implements AutoCloseable {
             enter(Math.min(links.length, Math.max(0, record.lastStage() + 1 - firstStage)), record);
         } catch (SinkFailure carrier) {
             throw carrier.failure;
+        } finally {
+            tally.switchTo(links.length);
         }
+    }
+
+    /** The stages' counts and times. Nothing is timed unless the caller tells the tally where each input begins. */
+    public ChainTally tally() {
+        return tally;
     }
 
     /** Makes what drives the stateful stages' clocks, timers and side streams. */
@@ -156,6 +165,7 @@ public final class Chain implements AutoCloseable {
     }
 
     private void enter(int index, FlowRecord record) {
+        tally.switchTo(index);
         try {
             if (index == links.length) {
                 sink.accept(record);
@@ -188,6 +198,7 @@ public final class Chain implements AutoCloseable {
                 if (!gate.admits(record)) {
                     enter(index + 1, record);
                 } else if (!isStateful || sink.isNewToState(record)) {
+                    tally.taken(index);
                     stage.onRecord(record, this);
                 }
             } catch (SinkFailure | Outage notTheRecords) {
@@ -263,11 +274,13 @@ public final class Chain implements AutoCloseable {
                                 + "). Set less, or raise the limit.");
             }
             record.pass(firstStage + index, derived);
+            tally.emitted(index, record.lanes());
             sink.observe(config, record);
             if (isStateful) {
                 sink.leftState(record);
             }
             enter(index + 1, record);
+            tally.switchTo(index);
             running = index;
         }
     }
