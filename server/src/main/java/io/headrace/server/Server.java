@@ -1,5 +1,6 @@
 package io.headrace.server;
 
+import io.headrace.server.admin.Observer;
 import io.headrace.core.Engine;
 import io.headrace.core.config.Component;
 import io.headrace.core.journal.Journal;
@@ -54,6 +55,7 @@ public final class Server implements AutoCloseable {
     private final Engine engine;
     private final Listeners listeners;
     private final AdminListener admin;
+    private final Observer observer;
 
     /** For commands on this machine, which read it from the data folder. */
     private final Secret ownToken;
@@ -85,6 +87,7 @@ public final class Server implements AutoCloseable {
                 engine.replies,
                 engine::consumers));
         Status status = new Status(config, engine, reloader::warning);
+        observer = new Observer(engine, reloader::current);
         Served served = new Served(
                 this::whyUnready,
                 engine.metrics,
@@ -96,7 +99,9 @@ public final class Server implements AutoCloseable {
                 engine.replicas,
                 engine.erasing(),
                 engine.consumers(),
-                engine.clock);
+                engine.clock,
+                observer,
+                reloader.adminTokens);
         PageGuard pages = new PageGuard(config.admin().listen(), config.admin().hosts());
         admin = new AdminListener(
                 new Routes(pages, reloader.adminTokens, DirectMemory.mostReplays(), served), config.limits());
@@ -182,6 +187,7 @@ public final class Server implements AutoCloseable {
         reloader.close();
         stopListeners();
         admin.close();
+        observer.close();
         try (engine) {
             if (finisher.isAlive()) {
                 engine.stopFlows();

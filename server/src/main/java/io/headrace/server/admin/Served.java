@@ -1,5 +1,6 @@
 package io.headrace.server.admin;
 
+import io.headrace.ingest.access.Tokens;
 import io.headrace.core.Replicas;
 import io.headrace.core.consumer.Consumers;
 import io.headrace.core.erase.Erasing;
@@ -26,4 +27,6 @@ public record Served(
         Replicas replicas,
         Erasing erasing,
         Consumers consumers,
-        InstantSource clock) {}
+        InstantSource clock,
+        Observer observer,
+        Tokens tokens) {}
