@@ -1,6 +1,5 @@
 package io.headrace.server;
 
-import io.headrace.server.admin.Observer;
 import io.headrace.core.Engine;
 import io.headrace.core.config.Component;
 import io.headrace.core.journal.Journal;
@@ -16,6 +15,7 @@ import io.headrace.ingest.access.TlsSettings;
 import io.headrace.kit.Threads;
 import io.headrace.kit.config.Address;
 import io.headrace.server.admin.AdminListener;
+import io.headrace.server.admin.Observer;
 import io.headrace.server.admin.PageGuard;
 import io.headrace.server.admin.Routes;
 import io.headrace.server.admin.Served;

@@ -3,7 +3,6 @@ package io.headrace.core;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import java.util.concurrent.ConcurrentHashMap;
 import io.headrace.core.flow.Audit;
 import io.headrace.core.flow.TableBoard;
 import io.headrace.core.source.Poller;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -114,7 +114,12 @@ public final class Replicas {
         kept.remove("examples");
         kept.put("flow", flow);
         kept.put("atMillis", engine.clock.millis());
-        validations.put(Stream.of("source", "table", "flow", "target", "copy").map(kept::get).toList().toString(), kept);
+        validations.put(
+                Stream.of("source", "table", "flow", "target", "copy")
+                        .map(kept::get)
+                        .toList()
+                        .toString(),
+                kept);
     }
 
     public List<String> carrySequences(String flow) throws IOException {

@@ -41,7 +41,8 @@ final class ChartHistory {
     synchronized void add(long millis, Map<String, Figures> totals) {
         int slot = (int) (points % POINTS);
         series.entrySet()
-                .removeIf(each -> !totals.containsKey(each.getKey().node()) || points - each.getValue().lastBusy >= POINTS);
+                .removeIf(each ->
+                        !totals.containsKey(each.getKey().node()) || points - each.getValue().lastBusy >= POINTS);
         series.values().forEach(rates -> rates.perSecond[slot] = 0);
         leftOut.retainAll(totals.keySet());
         totals.forEach((node, now) -> CHARTS.forEach((chart, figure) -> {

@@ -86,7 +86,11 @@ final class EdgeRecords {
     }
 
     private void visitLatest(
-            Set<String> streams, Predicate<RecordView> isWanted, long throughSeq, int most, Consumer<RecordView> visitor)
+            Set<String> streams,
+            Predicate<RecordView> isWanted,
+            long throughSeq,
+            int most,
+            Consumer<RecordView> visitor)
             throws IOException {
         JournalReader journal = server.journal();
         long lastSeq = Math.min(
@@ -94,7 +98,10 @@ final class EdgeRecords {
                 streams.stream().mapToLong(server.consumers().ranges::end).max().orElse(0) - 1);
         long oldestSeq = Math.max(
                 journal.firstSeq(),
-                streams.stream().mapToLong(server.consumers().ranges::start).min().orElse(0));
+                streams.stream()
+                        .mapToLong(server.consumers().ranges::start)
+                        .min()
+                        .orElse(0));
         ArrayDeque<Long> chosen = new ArrayDeque<>();
         for (int stretch : List.of(most, LONGEST_STRETCH / 20, LONGEST_STRETCH)) {
             if (chosen.size() < most && oldestSeq <= lastSeq) {
@@ -110,13 +117,14 @@ final class EdgeRecords {
         }
         if (!chosen.isEmpty()) {
             long startNanos = System.nanoTime();
-            journal.scan(JournalBound.atSeq(chosen.getFirst()), chosen.getLast(), streams::contains, (record, epoch) -> {
-                if (isWanted.test(record)) {
-                    inputs++;
-                    visitor.accept(record);
-                }
-                return System.nanoTime() - startNanos < PATIENCE_NANOS;
-            });
+            journal.scan(
+                    JournalBound.atSeq(chosen.getFirst()), chosen.getLast(), streams::contains, (record, epoch) -> {
+                        if (isWanted.test(record)) {
+                            inputs++;
+                            visitor.accept(record);
+                        }
+                        return System.nanoTime() - startNanos < PATIENCE_NANOS;
+                    });
         }
     }
 

@@ -1,6 +1,5 @@
 package io.headrace.server.admin;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.core.config.FlowConfig;
@@ -27,8 +26,7 @@ record GraphView(Served server) {
 
     Map<String, Object> document(Map<String, String> options) throws IOException {
         ServerConfig config = server.config().get();
-        Map<String, Object> status = server.status().get();
-        Map<?, ?> states = (Map<?, ?>) requireNonNull(status.get("flows"));
+        Map<String, Object> states = server.flows().statusAsLastCounted();
         Map<String, Long> totals = server.observer().streams();
         String find = options.getOrDefault("find", "").toLowerCase(Locale.ROOT);
         List<String> stalled = config.flows().keySet().stream()
@@ -40,10 +38,18 @@ record GraphView(Served server) {
         long lastPage = Math.max(0, found.size() - 1) / PAGE_FLOWS;
         long page = Math.min(lastPage, Browser.sequence(options, "page", 0));
 
+        List<String> ids =
+                found.stream().skip(page * PAGE_FLOWS).limit(PAGE_FLOWS).toList();
+        // Counting the records that wait reads the journal, which slows a busy server. A running flow shows its latency
+        // instead.
+        boolean isCounted = ids.stream()
+                .anyMatch(id -> states.get(id) instanceof Map<?, ?> state && !"running".equals(state.get("state")));
+        Map<String, Object> shownStates = isCounted ? server.flows().status() : states;
+
         Map<String, Figures> figures = new LinkedHashMap<>();
         Set<String> shown = new LinkedHashSet<>();
         List<Map<String, Object>> flows = new ArrayList<>();
-        for (String id : found.stream().skip(page * PAGE_FLOWS).limit(PAGE_FLOWS).toList()) {
+        for (String id : ids) {
             FlowConfig flow = config.flow(id);
             List<String> reads = totals.keySet().stream()
                     .filter(stream -> flow.reads(stream, id))
@@ -55,7 +61,7 @@ record GraphView(Served server) {
             Map<String, Object> entry = describe(id, flow, own.keySet());
             entry.put("reads", drawn);
             entry.put("moreStreams", reads.size() - drawn.size());
-            entry.put("status", states.get(id) instanceof Map<?, ?> state ? state : Map.of("state", "starting"));
+            entry.put("status", shownStates.get(id) instanceof Map<?, ?> state ? state : Map.of("state", "starting"));
             flows.add(entry);
             flow.targets().stream()
                     .map(GraphView::streamOf)
@@ -64,9 +70,8 @@ record GraphView(Served server) {
         }
         if (found.size() == config.flows().size() && lastPage == 0) {
             totals.keySet().stream()
-                    .filter(name -> !Names.isReserved(name)
-                            && !shown.contains(name)
-                            && !figures.containsKey("stream/" + name))
+                    .filter(name ->
+                            !Names.isReserved(name) && !shown.contains(name) && !figures.containsKey("stream/" + name))
                     .limit(MOST_STREAMS)
                     .toList()
                     .forEach(shown::add);
@@ -74,13 +79,13 @@ record GraphView(Served server) {
         List<Map<String, Object>> streams = new ArrayList<>();
         for (String name : shown) {
             figures.put("stream/" + name, Figures.counting(totals.getOrDefault(name, 0L)));
-            streams.add(Documents.object("name", name, "sources", server.observer().writers.of(name)));
+            streams.add(Documents.object(
+                    "name", name, "sources", server.observer().writers.of(name)));
         }
-        Map<?, ?> sourceStates = (Map<?, ?>) requireNonNull(status.get("sources"));
         List<Map<String, Object>> sources = new ArrayList<>();
         config.sources().forEach((id, source) -> {
             figures.put("source/" + id, Figures.ofSource(server.metrics(), id));
-            Map<?, ?> state = sourceStates.get(id) instanceof Map<?, ?> known ? known : Map.of();
+            Map<String, Object> state = server.observer().sourceStatus(id);
             sources.add(Documents.object("id", id, "type", source.type().name(), "status", state));
         });
         Map<String, Object> lists = new LinkedHashMap<>();
@@ -101,7 +106,8 @@ record GraphView(Served server) {
     private static Map<String, Object> describe(String id, FlowConfig flow, Set<String> keys) {
         Map<String, Object> steps = new LinkedHashMap<>();
         keys.stream().filter(key -> !key.startsWith("flow/")).forEach(key -> steps.put(key, Map.of()));
-        flow.stages().forEach(stage -> steps.put(Figures.key(id, FlowGraph.NodeKind.STAGE, stage.name()), step(stage, "")));
+        flow.stages()
+                .forEach(stage -> steps.put(Figures.key(id, FlowGraph.NodeKind.STAGE, stage.name()), step(stage, "")));
         flow.targets()
                 .forEach(target -> steps.put(
                         Figures.key(id, FlowGraph.NodeKind.TARGET, target.name()), step(target, streamOf(target))));

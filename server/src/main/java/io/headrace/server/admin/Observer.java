@@ -3,6 +3,7 @@ package io.headrace.server.admin;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.headrace.core.Engine;
+import io.headrace.core.source.Poller;
 import io.headrace.kit.Threads;
 import io.headrace.server.config.ServerConfig;
 import io.headrace.storage.StreamUsage;
@@ -19,7 +20,7 @@ public final class Observer implements AutoCloseable {
     private final Engine engine;
     private final Supplier<ServerConfig> config;
     private final ChartHistory history;
-    private final ScheduledExecutorService timer = Threads.timer("headrace-charts");
+    private final ScheduledExecutorService timer = Threads.timer("charts");
 
     public Observer(Engine engine, Supplier<ServerConfig> config) {
         ServerConfig first = config.get();
@@ -29,13 +30,19 @@ public final class Observer implements AutoCloseable {
         this.writers = new StreamWriters(engine.reader(), engine.consumers().ranges);
         this.history = new ChartHistory(engine.clock.millis(), totals());
         long step = ChartHistory.STEP.toMillis();
-        var unused =
-                timer.scheduleWithFixedDelay(() -> history.add(engine.clock.millis(), totals()), step, step, MILLISECONDS);
+        var unused = timer.scheduleWithFixedDelay(
+                () -> history.add(engine.clock.millis(), totals()), step, step, MILLISECONDS);
     }
 
     /** How many records each stream has had. */
     Map<String, Long> streams() {
         return engine.ledger.streamTotals();
+    }
+
+    /** Empty for a source that listens, which has no state of its own. */
+    Map<String, Object> sourceStatus(String id) {
+        Poller poller = engine.pollers.get(id);
+        return poller == null ? Map.of() : poller.status();
     }
 
     Map<String, Object> charts(String node) {

@@ -1,6 +1,5 @@
 package io.headrace.server.admin;
 
-import io.headrace.ingest.access.Tokens;
 import io.headrace.core.Replicas;
 import io.headrace.core.consumer.Consumers;
 import io.headrace.core.erase.Erasing;
@@ -8,6 +7,7 @@ import io.headrace.core.flow.Flows;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.metrics.Metrics;
 import io.headrace.engine.HeadraceException;
+import io.headrace.ingest.access.Tokens;
 import io.headrace.kit.Io;
 import io.headrace.server.config.ServerConfig;
 import java.time.InstantSource;

@@ -1,9 +1,9 @@
 package io.headrace.server.admin;
 
-import io.headrace.ingest.access.Token;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
 import io.headrace.engine.Names;
+import io.headrace.ingest.access.Token;
 import java.io.IOException;
 import java.util.Map;
 
@@ -21,7 +21,10 @@ record ViewRoutes(Served server) {
                 // Like a trace, it runs the flow's scripts and requests, with the config's secrets.
                 server.tokens().grant(call.token()).require(Token.Right.ADMIN);
                 call.answer(new EdgeRecords(server)
-                        .rerun(options.getOrDefault("flow", ""), options.getOrDefault("from", ""), options.getOrDefault("to", "")));
+                        .rerun(
+                                options.getOrDefault("flow", ""),
+                                options.getOrDefault("from", ""),
+                                options.getOrDefault("to", "")));
             }
             default ->
                 throw new HeadraceException(

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.headrace.core.config.TargetConfig;
-import io.headrace.core.metrics.StepMetric;
 import io.headrace.core.config.OnError;
 import io.headrace.core.config.StepConfig;
+import io.headrace.core.config.TargetConfig;
+import io.headrace.core.metrics.StepMetric;
 import io.headrace.core.stage.FormerRows;
 import io.headrace.core.stage.RecordFailure;
 import io.headrace.engine.RecordFault;
@@ -341,7 +341,9 @@ final class Delivery implements AutoCloseable {
         OnError outcome = requireNonNullElse(
                 step.onError(), wouldCorrupt || rejection.fault().stopsByDefault() ? OnError.STOP : OnError.KEEP);
         plan.report().failed(outcome).increment();
-        plan.report().counter(step instanceof TargetConfig ? StepMetric.TARGET_ERRORS : StepMetric.STAGE_ERRORS, step.name()).increment();
+        plan.report()
+                .counter(step instanceof TargetConfig ? StepMetric.TARGET_ERRORS : StepMetric.STAGE_ERRORS, step.name())
+                .increment();
         if (outcome == OnError.STOP) {
             // A skip would also pass over the earlier records of its transaction.
             String wayOut = followsTransactions

@@ -2,10 +2,10 @@ package io.headrace.core.flow;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.atomic.LongAdder;
 import io.headrace.core.metrics.StepMetric;
 import io.headrace.engine.format.Encoder;
 import io.headrace.engine.value.TextBuffer;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes a slot's output for one target, so that the flow's one delivering thread has only to write it. */

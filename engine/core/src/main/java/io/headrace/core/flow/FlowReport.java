@@ -1,9 +1,9 @@
 package io.headrace.core.flow;
 
-import io.headrace.core.metrics.StepMetric;
 import io.headrace.core.config.OnError;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.core.metrics.Metrics;
+import io.headrace.core.metrics.StepMetric;
 import io.headrace.engine.io.Documents;
 import java.util.List;
 import java.util.Locale;

@@ -348,6 +348,11 @@ public final class Flows {
 
     public Map<String, Object> status() {
         backlogs.refresh();
+        return statusAsLastCounted();
+    }
+
+    /** Like {@link #status}, without reading the journal. The counts of waiting records may therefore be old. */
+    public Map<String, Object> statusAsLastCounted() {
         Map<String, Object> status = new LinkedHashMap<>();
         for (String id : configs.keySet()) {
             Flow flow = admitted.get(id);

@@ -2,7 +2,6 @@ package io.headrace.core.flow;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.concurrent.atomic.LongAccumulator;
 import io.headrace.core.block.RecordBatch;
 import io.headrace.core.config.StageConfig;
 import io.headrace.core.config.StepConfig;
@@ -17,6 +16,7 @@ import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -7,8 +7,8 @@ import io.headrace.core.config.FlowLanes;
 import io.headrace.core.config.StageConfig;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.state.StageStates;
-import io.headrace.engine.RecordFault;
 import io.headrace.engine.Limits;
+import io.headrace.engine.RecordFault;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.RecordView;
 import io.headrace.engine.record.Route;
@@ -102,11 +102,15 @@ public final class EdgeTap implements Chain.RecordSink, AutoCloseable {
         int stages = flow.stages().size();
         for (int i = before; i < stages; i++) {
             if (reaches(i, result)) {
-                return edge.to().equals(new FlowGraph.Node(NodeKind.STAGE, flow.stages().get(i).name()));
+                return edge.to()
+                        .equals(new FlowGraph.Node(
+                                NodeKind.STAGE, flow.stages().get(i).name()));
             }
         }
         for (int i = 0; i < flow.targets().size(); i++) {
-            if (edge.to().equals(new FlowGraph.Node(NodeKind.TARGET, flow.targets().get(i).name()))) {
+            if (edge.to()
+                    .equals(new FlowGraph.Node(
+                            NodeKind.TARGET, flow.targets().get(i).name()))) {
                 return reaches(stages + i, result);
             }
         }

@@ -44,6 +44,17 @@ class ValidationTest {
         assertThat(results.at("/1/result").asText()).isEqualTo("equal");
         assertThat(mirror.copy.rows("SELECT id, d FROM t ORDER BY id"))
                 .containsExactly("1|1.50", "2|1.50", "3|1.50", "4|1.50");
+        JsonNode shown = server.get("/console/api/system").json();
+        assertThat(shown.at("/tables/0/copies").size()).isOne();
+        assertThat(shown.get("validations")).singleElement().satisfies(last -> {
+            assertThat(last.get("result").asText()).isEqualTo("equal");
+            assertThat(last.get("table")).isEqualTo(shown.at("/tables/0/table"));
+            assertThat(last.get("source")).isEqualTo(shown.at("/tables/0/source"));
+            assertThat(shown.at("/tables/0/copies")
+                            .has("f/" + last.get("target").asText()))
+                    .isTrue();
+            assertThat(last.has("examples")).isFalse();
+        });
     }
 
     @ParameterizedTest

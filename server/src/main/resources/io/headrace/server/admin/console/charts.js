@@ -5,7 +5,7 @@ import {percent, perSecond, s} from './drawing.js';
 const WIDTH = 360;
 const HEIGHT = 80;
 
-const clock = millis => new Date(millis).toLocaleTimeString('en-GB', {hour: '2-digit', minute: '2-digit'});
+const clock = millis => new Date(millis).toLocaleTimeString('en-GB');
 
 /** Each value is the mean since the time before it, so it is drawn as a step. */
 function chart(title, tone, {times, stepMillis}, values, format) {
@@ -29,5 +29,6 @@ export function charts(kind, history) {
       chart(kind === 'flow' ? 'Records to its targets' : 'Records', '', history, history.records, perSecond),
       (works || kind === 'source') && chart(works ? 'Errors' : 'Refusals', '.of-errors', history, history.errors, perSecond),
       works && chart('Busy', '.of-time', history, history.nanos.map(nanos => nanos / 1e9), percent)),
+    h('p.muted.legend', `Each step is the mean of up to ${history.stepMillis / 1000} s.${works ? ' Busy is the share of the time spent here, summed over threads.' : ''}`),
   ];
 }

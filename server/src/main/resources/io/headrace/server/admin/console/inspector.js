@@ -30,7 +30,7 @@ async function records({from, to}, signal) {
     : `The flow’s latest ${count(inputs, 'delivered record')}, run through the stages again with the current config. Nothing is delivered.${isStateful ? ' Stateful stages start empty, so the results can differ from what passed.' : ''}`;
   return [
     h('p.muted', origin),
-    rows.length ? table('.passed', ['Sequence', 'Received', 'Value'], h('tbody', rows.map(({seq, receivedAt, value}) =>
+    rows.length ? table('.passed', ['Sequence', 'Received (UTC)', 'Value'], h('tbody', rows.map(({seq, receivedAt, value}) =>
       h('tr', h('td', h('a', {href: link('journal', {from: seq, seq})}, whole(seq))), h('td', receivedAt.slice(0, 19).replace('T', ' ')), h('td.mono', value)))))
       : h('p', 'None of them takes this edge.'),
   ];

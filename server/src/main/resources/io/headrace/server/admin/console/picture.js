@@ -14,8 +14,10 @@ function slowestOf(flow, read) {
 
 const costOf = ({busy, rate}) => rate > 0 && busy > 0 && span(busy / rate);
 
-const waitingIn = ({waitingRecords, oldestWaitingMillis}) =>
-  waitingRecords > 0 && `${whole(waitingRecords)} waiting for ${span(oldestWaitingMillis / 1000)}`;
+/** The server counts the waiting records only for a flow that is not running. */
+const waitingIn = ({state, latencyMillis, waitingRecords, oldestWaitingMillis}) => state === 'running'
+  ? latencyMillis > 0 && `latency ${span(latencyMillis / 1000)}`
+  : waitingRecords > 0 && `${whole(waitingRecords)} waiting for ${span(oldestWaitingMillis / 1000)}`;
 
 /** A node's figures in words, for the panel and for screen readers. */
 export function summary(node, read) {

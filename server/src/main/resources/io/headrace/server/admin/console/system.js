@@ -35,15 +35,15 @@ function streamRows({streams, retain, nowMillis}) {
     [h('progress', {max: largest, value: stream.bytes, 'aria-hidden': 'true'}), h('div', bytes(stream.bytes))],
     whole(stream.records),
     stream.sinceMillis ? `Up to ${span(Math.max(1, (nowMillis - stream.sinceMillis) / 1000))}` : '–',
-    limits(stream.retain) || (retain.bytes ? 'Until the journal is full' : 'For ever')]);
+    limits(stream.retain) || (retain.bytes ? 'Within the journal’s limit' : 'For ever')]);
 }
 
 function disk({journal, retain, unindexedBytes, warnings}) {
-  const figures = {'Journal size': bytes(journal.bytes), 'Disk free': bytes(journal.freeBytes), 'Segments': whole(journal.segments), 'Journal’s retention': limits(retain) || 'None'};
+  const figures = {'Journal size': bytes(journal.bytes), 'Disk free': bytes(journal.freeBytes), 'Segments': whole(journal.segments), 'Journal’s retention': limits(retain) || 'No limit'};
   return h('div.stack', {'data-key': 'disk'},
     ['disk', 'retention', 'compression', 'errors'].filter(name => warnings[name]).map(name => h('p.notice.warn', warnings[name])),
     h('div.tiles', Object.entries(figures).map(([name, figure]) => h('div', h('div.muted', name), h('div.figure', figure)))),
-    h('p.muted', 'The journal’s size includes room that is set aside for the open segment, whose records are not compressed yet.',
+    h('p.muted', 'The open segment’s records are not compressed yet. The journal also holds the server’s own bookkeeping, so it is larger than its streams.',
       unindexedBytes > 0 && ` ${bytes(unindexedBytes)} are in segments that await their index, and count towards no stream below.`));
 }
 
@@ -68,7 +68,7 @@ export function system(main, {parameters, signal, report}) {
       reconcile(sections,
         section('Captured tables', TABLE_HEADS, tableRows(now, attempts), 'No source captures tables.'),
         section('Consumer groups', ['Group', 'Members', 'Waiting records', 'Streams', 'Retention'], groupRows(now), 'No group or cursor has stored an offset.'),
-        section('Stateful stages', ['Stage', 'Flow', 'Records since the start', 'Of note', 'The flow’s last snapshot'], stageRows(now), 'No flow has a stateful stage.'),
+        section('Stateful stages', ['Stage', 'Flow', 'Records since the start', 'Counts', 'The flow’s last snapshot'], stageRows(now), 'No flow has a stateful stage.'),
         section('Disk and retention', ['Stream', 'On disk', 'Records ever stored', 'Age of the oldest', 'Kept'], streamRows(now), 'No records yet.', disk(now)));
     }
   }

@@ -28,9 +28,9 @@ class ConsoleBenchmark {
     private static final int FLOWS = 200;
     private static final int SENDERS = 8;
     private static final int RECORDS = 500;
-    private static final int ROUNDS = Integer.getInteger("rounds", 6);
+    private static final int ROUNDS = Integer.getInteger("rounds", 5);
     private static final long WARM_UP_MILLIS = 2000L * ROUNDS;
-    private static final long SETTLE_MILLIS = 700;
+    private static final long SETTLE_MILLIS = 1000;
 
     /** Two of the views' refreshes. */
     private static final long TURN_MILLIS = 4000;
@@ -58,8 +58,9 @@ class ConsoleBenchmark {
         views.forEach(view -> rates.put(view, new ArrayList<>()));
         ExecutorService threads = Executors.newFixedThreadPool(SENDERS);
         try {
-            List<Future<Long>> senders =
-                    IntStream.range(0, SENDERS).mapToObj(i -> threads.submit(() -> send(i))).toList();
+            List<Future<Long>> senders = IntStream.range(0, SENDERS)
+                    .mapToObj(i -> threads.submit(() -> send(i)))
+                    .toList();
             Thread.sleep(WARM_UP_MILLIS);
             for (int round = 0; round < ROUNDS; round++) {
                 for (String view : views) {
@@ -79,7 +80,10 @@ class ConsoleBenchmark {
         double alone = median(rates.getOrDefault(NONE, List.of()));
         rates.forEach((view, all) -> System.out.printf(
                 "Console %-8s %,10.0f records/s  %.3fx  rounds: %s%n",
-                view, median(all), median(all) / alone, all.stream().map(Math::round).toList()));
+                view,
+                median(all),
+                median(all) / alone,
+                all.stream().map(Math::round).toList()));
     }
 
     private double rateWith(String view) throws InterruptedException {
@@ -100,12 +104,16 @@ class ConsoleBenchmark {
     /** Sends to each of its streams in turn, and returns how many requests that made. */
     private long send(int sender) throws IOException {
         byte[] body = IntStream.range(0, RECORDS)
-                .mapToObj("{\"id\":%d,\"region\":\"north\",\"net\":%<d,\"note\":\"an order of the usual size\"}\n"::formatted)
+                .mapToObj(
+                        "{\"id\":%d,\"region\":\"north\",\"net\":%<d,\"note\":\"an order of the usual size\"}\n"
+                                ::formatted)
                 .collect(Collectors.joining())
                 .getBytes(UTF_8);
         long requests = 0;
         for (; !isOver; requests++) {
-            assertThat(server.post("in" + (sender + requests * SENDERS) % FLOWS, body).status()).isBetween(200, 299);
+            assertThat(server.post("in" + (sender + requests * SENDERS) % FLOWS, body)
+                            .status())
+                    .isBetween(200, 299);
             acknowledged.add(RECORDS);
         }
         return requests;

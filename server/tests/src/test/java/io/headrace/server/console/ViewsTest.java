@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -83,10 +84,13 @@ class ViewsTest {
         browser.tabTo("Stage price");
         browser.driver.executeScript(
                 "getSelection().selectAllChildren(document.querySelector('[aria-label=\"Stage price\"] .name'))");
-        await().atMost(Duration.ofSeconds(30)).pollInterval(Duration.ofMillis(50)).until(() -> {
-            send();
-            return drawn("Flow audit").contains("slowest: ") && drawn("Lane large").matches(".*[1-9][\\d,]*/s.*");
-        });
+        await().atMost(Duration.ofSeconds(30))
+                .pollInterval(Duration.ofMillis(50))
+                .until(() -> {
+                    send();
+                    return drawn("Flow audit").contains("slowest: ")
+                            && drawn("Lane large").matches(".*[1-9][\\d,]*/s.*");
+                });
         assertThat(drawn("Stage price")).contains("1 error");
         assertThat(browser.driver.executeScript("return [document.activeElement.ariaLabel, `${getSelection()}`]"))
                 .isEqualTo(List.of("Stage price", "price"));
@@ -105,18 +109,19 @@ class ViewsTest {
         browser.awaitText(".inspector", "Nothing is delivered", "<b>4000</b>", "\"gross\":123.75");
         assertThat(browser.text(".passed")).doesNotContain("\"net\":75,");
         shoot("graph-records");
+        browser.type(Keys.ESCAPE);
         browser.driver
-                .findElement(By.cssSelector("[aria-label='Records from source http to stream orders']"))
-                .sendKeys(Keys.SPACE);
-        browser.awaitText(".inspector", "as they are stored", "\"net\":99");
-        assertThat(browser.text(".passed")).doesNotContain("gross");
+                .findElement(By.cssSelector("[aria-label='Records from source http to stream clicks']"))
+                .click();
+        browser.awaitText(".inspector", "as they are stored", "{\"id\":" + (sent - 1) + "}");
     }
 
     @Test
     void theGraphPagesAndFindsAmongManyFlows() throws IOException {
         server.start(IntStream.range(0, 200)
-                .mapToObj(i -> "f%d: {from: in%d, stages: [{type: filter, keep: true, requiredFields: [/a], onError: stop}], targets: [{type: discard}]}"
-                        .formatted(i, i))
+                .mapToObj(i ->
+                        "f%d: {from: in%d, stages: [{type: filter, keep: true, requiredFields: [/a], onError: stop}], targets: [{type: discard}]}"
+                                .formatted(i, i))
                 .collect(Collectors.joining(", ", "flows: {", "}")));
         server.post("in150", "{}");
         server.awaitState("f150", "stopped");
@@ -125,6 +130,7 @@ class ViewsTest {
         assertThat(browser.driver.findElements(By.cssSelector(".band"))).hasSize(10);
         browser.press("Stalled: 1");
         browser.awaitText("main", "Flows 1 to 1 of 1", "Flow f150 is stopped", "/a");
+        await().untilAsserted(() -> assertThat(drawn("Flow f150")).contains("1 waiting for"));
         shoot("graph-stalled");
         browser.type(Keys.ENTER);
         browser.awaitText("main", "of 200");
@@ -169,15 +175,39 @@ class ViewsTest {
 
         assertThat(server.disk.outputFailures()).isOne();
         Map<String, Integer> expected = Map.of(
-                        "stage_records_total{flow=\"orders\",stage=\"price\"}", 100,
-                        "stage_errors_total{flow=\"orders\",stage=\"price\"}", 1,
-                        "stage_emitted_total{flow=\"orders\",stage=\"by-size\"}", 100,
-                        "lane_records_total{flow=\"orders\",lane=\"large\"}", 24,
-                        "lane_records_total{flow=\"orders\",lane=\"regular\"}", 76,
-                        "target_records_total{flow=\"orders\",target=\"lake\"}", 76);
+                "stage_records_total{flow=\"orders\",stage=\"price\"}", 100,
+                "stage_errors_total{flow=\"orders\",stage=\"price\"}", 1,
+                "stage_emitted_total{flow=\"orders\",stage=\"by-size\"}", 100,
+                "lane_records_total{flow=\"orders\",lane=\"large\"}", 24,
+                "lane_records_total{flow=\"orders\",lane=\"regular\"}", 76,
+                "target_records_total{flow=\"orders\",target=\"lake\"}", 76);
         for (Map.Entry<String, Integer> series : expected.entrySet()) {
-            assertThat(server.metric("headrace_" + series.getKey())).as(series.getKey()).isEqualTo(series.getValue().longValue());
+            assertThat(server.metric("headrace_" + series.getKey()))
+                    .as(series.getKey())
+                    .isEqualTo(series.getValue().longValue());
         }
+    }
+
+    @Test
+    void aStreamsShareOfTheDiskCoversClosedSegmentsAndOutlivesARestart() throws IOException {
+        String config = "journal: {segmentBytes: 8KiB, compression: none}";
+        server.start(config);
+        for (int i = 0; i < 6; i++) {
+            server.post("large", orders());
+        }
+        server.post("small", orders());
+        server.stop();
+        server.start(config);
+
+        await().untilAsserted(() -> {
+            JsonNode system = server.get("/console/api/system").json();
+            assertThat(system.at("/journal/segments").asInt()).isGreaterThan(2);
+            assertThat(system.get("unindexedBytes").asLong()).isZero();
+            assertThat(system.at("/streams/0/bytes").asLong())
+                    .isBetween(6L * orders().length(), 12L * orders().length());
+            assertThat(system.at("/streams/1/bytes").asLong())
+                    .isBetween(1L * orders().length(), 2L * orders().length());
+        });
     }
 
     @Test
@@ -191,17 +221,25 @@ class ViewsTest {
         server.post("orders", orders());
         server.awaitDelivered("orders");
 
-        assertThat(passed("flow/orders", "stage/orders/price").json().at("/rows/0/value").asText())
+        assertThat(passed("flow/orders", "stage/orders/price")
+                        .json()
+                        .at("/rows/0/value")
+                        .asText())
                 .contains("\"net\":99")
                 .doesNotContain("gross");
-        assertThat(passed("stage/orders/by-size", "lane/orders/regular").json().at("/rows/0/value").asText())
+        assertThat(passed("stage/orders/by-size", "lane/orders/regular")
+                        .json()
+                        .at("/rows/0/value")
+                        .asText())
                 .contains("\"net\":75");
-        assertThat(passed("lane/orders/large", "target/orders/review").json().get("rows")).hasSize(20);
+        assertThat(passed("lane/orders/large", "target/orders/review").json().get("rows"))
+                .hasSize(20);
         assertThat(server.values("to-review")).hasSize(24);
         assertThat(passed("lane/orders/large", "target/orders/lake").status()).isEqualTo(404);
         server.token = reader;
         assertThat(passed("lane/orders/large", "target/orders/review").status()).isEqualTo(403);
-        assertThat(server.get("/console/api/stored?stream=orders").json().get("rows")).hasSize(20);
+        assertThat(server.get("/console/api/stored?stream=orders").json().get("rows"))
+                .hasSize(20);
     }
 
     private LocalServer.Reply passed(String from, String to) throws IOException {
@@ -218,7 +256,10 @@ class ViewsTest {
     private void send() throws IOException {
         server.post("orders", orders());
         server.post(
-                "clicks", IntStream.range(sent, sent + 300).mapToObj("{\"id\":%d}"::formatted).collect(Collectors.joining()));
+                "clicks",
+                IntStream.range(sent, sent + 300)
+                        .mapToObj("{\"id\":%d}"::formatted)
+                        .collect(Collectors.joining()));
         sent += 300;
     }
 
@@ -241,7 +282,7 @@ class ViewsTest {
             browser.shoot(name);
         }
         resize(390, name.equals("system") ? 1900 : 844);
-        assertThat(browser.driver.executeScript("return document.querySelector('main').scrollWidth <= 390"))
+        assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth <= 390"))
                 .isEqualTo(true);
         if (saves) {
             browser.shoot(name + "-phone");
