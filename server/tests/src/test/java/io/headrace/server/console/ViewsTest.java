@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headrace.testkit.Client;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -242,7 +243,7 @@ class ViewsTest {
                 .hasSize(20);
     }
 
-    private LocalServer.Reply passed(String from, String to) throws IOException {
+    private Client.Reply passed(String from, String to) throws IOException {
         return server.get("/console/api/passed?flow=orders&from=%s&to=%s"
                 .formatted(URLEncoder.encode(from, UTF_8), URLEncoder.encode(to, UTF_8)));
     }
