@@ -7,6 +7,7 @@ import io.headrace.core.flow.Flows;
 import io.headrace.core.journal.JournalReader;
 import io.headrace.core.metrics.Metrics;
 import io.headrace.engine.HeadraceException;
+import io.headrace.ingest.access.Tokens;
 import io.headrace.kit.Io;
 import io.headrace.server.config.ServerConfig;
 import java.time.InstantSource;
@@ -26,4 +27,6 @@ public record Served(
         Replicas replicas,
         Erasing erasing,
         Consumers consumers,
-        InstantSource clock) {}
+        InstantSource clock,
+        Observer observer,
+        Tokens tokens) {}
