@@ -16,7 +16,10 @@ public final class FolderProbes {
     /** For a local source. One that archives or deletes its files must also be allowed to write. */
     public static Optional<String> reading(Path folder, boolean takesAway) throws IOException {
         if (!Files.isDirectory(folder)) {
-            throw new IOException(Files.exists(folder) ? folder + " is a file. Put its folder in path, and its name in pattern." : "the folder " + folder + " does not exist. Create it, or check path.");
+            throw new IOException(
+                    Files.exists(folder)
+                            ? folder + " is a file. Put its folder in path, and its name in pattern."
+                            : "the folder " + folder + " does not exist. Create it, or check path.");
         }
         if (!Files.isReadable(folder)) {
             throw new IOException("this user may not read the folder " + folder + ". Change its rights.");

@@ -1,8 +1,7 @@
 package io.headrace.plugins.debezium;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headrace.rig.DbServer;
@@ -64,8 +63,17 @@ class PostgresTest extends SourceSuite<TableOrigin> {
     void aProbeCreatesNothingAndATableWithoutAnIdentityIsNeverPublished() throws Exception {
         DebeziumConfig config = Configs.of(
                 Connector.POSTGRESQL, origin.relay.port(), origin.db.name(), "postgres", "", "public.*", Map.of());
-        assertThat(new DebeziumType().probe(config)).hasValueSatisfying(found -> assertThat(found).startsWith("logged in, and found 1 table."));
-        assertThatThrownBy(() -> new DebeziumType().probe(Configs.of(Connector.POSTGRESQL, origin.relay.port(), origin.db.name(), "postgres", "", "public.nope", Map.of())))
+        assertThat(new DebeziumType().probe(config))
+                .hasValueSatisfying(found -> assertThat(found).startsWith("logged in, and found 1 table."));
+        assertThatThrownBy(() -> new DebeziumType()
+                        .probe(Configs.of(
+                                Connector.POSTGRESQL,
+                                origin.relay.port(),
+                                origin.db.name(),
+                                "postgres",
+                                "",
+                                "public.nope",
+                                Map.of())))
                 .hasMessageContaining("[public.nope]");
 
         origin.db.run("CREATE TABLE keyless (n int)");

@@ -43,7 +43,8 @@ final class HttpProbe {
             if (isSameRequest && (isDown || status == 401 || (isFetched && (status == 403 || status == 404)))) {
                 throw new IOException(answer.describe() + (isDown ? " Check the service's log." : ""));
             }
-            return Optional.of(Hosts.nameOf(origin.get()) + " answered " + status + " to a HEAD request. The real request was not tried");
+            return Optional.of(Hosts.nameOf(origin.get()) + " answered " + status
+                    + " to a HEAD request. The real request was not tried");
         }
     }
 }

@@ -1,10 +1,5 @@
 package io.headrace.plugins.jdbc;
 
-import java.util.Collections;
-import java.sql.ResultSetMetaData;
-import java.util.Set;
-import java.util.TreeSet;
-
 import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.TablePattern;
@@ -13,9 +8,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** Tries a database with statements that only read. */
 public final class DatabaseProbe {
@@ -41,9 +40,15 @@ public final class DatabaseProbe {
         return of(database, session -> {
             // Other databases may refuse an ordered query inside another, so there the query is only described.
             boolean isRun = session.vendor != Vendor.OTHER;
-            try (PreparedStatement statement = session.connection.prepareStatement(isRun ? "SELECT * FROM (" + sql + "\n) q WHERE 1 = 0" : sql)) {
+            try (PreparedStatement statement =
+                    session.connection.prepareStatement(isRun ? "SELECT * FROM (" + sql + "\n) q WHERE 1 = 0" : sql)) {
                 ResultSetMetaData result = isRun
-                        ? SqlSession.bind(statement, Collections.nCopies(statement.getParameterMetaData().getParameterCount(), null)).executeQuery().getMetaData()
+                        ? SqlSession.bind(
+                                        statement,
+                                        Collections.nCopies(
+                                                statement.getParameterMetaData().getParameterCount(), null))
+                                .executeQuery()
+                                .getMetaData()
                         : statement.getMetaData();
                 if (result == null) {
                     return "its driver cannot describe the query, which was not tried";
@@ -53,7 +58,8 @@ public final class DatabaseProbe {
                     labels.add(result.getColumnLabel(i));
                 }
                 if (!labels.containsAll(columns)) {
-                    throw new SQLException("the result has no column " + String.join(", ", columns) + " to take the offset from. Select it.");
+                    throw new SQLException("the result has no column " + String.join(", ", columns)
+                            + " to take the offset from. Select it.");
                 }
                 return "the query is valid" + (isRun ? "" : ". The right to run it was not tried");
             }

@@ -41,8 +41,8 @@ class DatabaseProbeTest {
                         each -> assertThat(each).contains("FAILED", "permission denied for table t"),
                         each -> assertThat(each).contains("OK", "the query is valid"),
                         each -> assertThat(each).contains("FAILED", "lost"),
- each -> assertThat(each).contains("FAILED", "permission denied"),
- each -> assertThat(each).contains("FAILED", "no column nope"),
+                        each -> assertThat(each).contains("FAILED", "permission denied"),
+                        each -> assertThat(each).contains("FAILED", "no column nope"),
                         each -> assertThat(each).contains("OK", "takes writes"),
                         each -> assertThat(each).contains("FAILED", "Grant CREATE"));
         assertThat(

@@ -5,14 +5,14 @@ import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Inlined;
 import io.headrace.kit.remote.Remote;
 import io.headrace.kit.remote.ServerUrl;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.function.BiConsumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import net.snowflake.client.api.driver.SnowflakeDriver;
 import org.jspecify.annotations.Nullable;
 

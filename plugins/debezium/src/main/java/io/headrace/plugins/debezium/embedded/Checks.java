@@ -1,17 +1,17 @@
 package io.headrace.plugins.debezium.embedded;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
-import io.debezium.spi.schema.DataCollectionId;
 
 import io.debezium.config.Configuration;
 import io.debezium.connector.common.BaseSourceConnector;
+import io.debezium.spi.schema.DataCollectionId;
 import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.debezium.Connector;
 import io.headrace.plugins.debezium.DebeziumConfig;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -80,15 +80,17 @@ final class Checks {
                 if (config.connector() == Connector.POSTGRESQL) {
                     try (PostgresSlot slot = new PostgresSlot(config, properties)) {
                         slot.checkTables();
-slot.checkPublication(requireNonNull(properties.get("publication.name")));
+                        slot.checkPublication(requireNonNull(properties.get("publication.name")));
                     }
                 }
                 List<String> found = connector.getMatchingCollections(Configuration.from(properties)).stream()
                         .map(DataCollectionId::identifier)
                         .toList();
                 List<String> unmatched = TableFilter.unmatched(config.tables(), found);
-                if (!unmatched.isEmpty() && config.connector() != Connector.MONGODB) { // A collection begins with its first document.
-                    throw new Remote.Trouble("no table that this user can see matches " + unmatched + ". Check the names. " + failures.grant());
+                if (!unmatched.isEmpty()
+                        && config.connector() != Connector.MONGODB) { // A collection begins with its first document.
+                    throw new Remote.Trouble("no table that this user can see matches " + unmatched
+                            + ". Check the names. " + failures.grant());
                 }
                 return found.size();
             });

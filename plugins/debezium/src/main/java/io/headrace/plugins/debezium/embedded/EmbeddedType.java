@@ -37,7 +37,8 @@ public final class EmbeddedType extends Described<DebeziumConfig> implements Pol
         Checks checks = new Checks(config, "check");
         checks.prepare();
         int count = checks.countTables();
-        return Optional.of("logged in, and found " + count + (count == 1 ? " table" : " tables") + ". Reading the log was not tried");
+        return Optional.of("logged in, and found " + count + (count == 1 ? " table" : " tables")
+                + ". Reading the log was not tried");
     }
 
     @Override

@@ -152,16 +152,19 @@ final class PostgresSlot implements AutoCloseable {
         }
     }
 
-
     /** The connector creates its publication if that is missing. */
     void checkPublication(String publication) throws SQLException, Remote.Trouble {
-        try (PreparedStatement query = connection.prepareStatement("SELECT has_database_privilege(current_database(), 'CREATE')"
-                + " OR EXISTS (SELECT FROM pg_publication WHERE pubname = ?), quote_ident(current_database()), quote_ident(current_user)")) {
+        try (PreparedStatement query = connection.prepareStatement(
+                "SELECT has_database_privilege(current_database(), 'CREATE')"
+                        + " OR EXISTS (SELECT FROM pg_publication WHERE pubname = ?), quote_ident(current_database()), quote_ident(current_user)")) {
             query.setString(1, publication);
             try (ResultSet row = query.executeQuery()) {
                 row.next();
-                require(row.getBoolean(1), "the user may not create a publication. Create one and name it in the property publication.name,"
-                        + " or give the user the tables and run: GRANT CREATE ON DATABASE " + row.getString(2) + " TO " + row.getString(3));
+                require(
+                        row.getBoolean(1),
+                        "the user may not create a publication. Create one and name it in the property publication.name,"
+                                + " or give the user the tables and run: GRANT CREATE ON DATABASE " + row.getString(2)
+                                + " TO " + row.getString(3));
             }
         }
     }

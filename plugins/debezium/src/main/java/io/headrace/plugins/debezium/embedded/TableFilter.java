@@ -34,7 +34,8 @@ final class TableFilter {
     /** The patterns that match none of these names, some of which start with their database. */
     static List<String> unmatched(List<String> patterns, List<String> names) {
         return patterns.stream()
-                .filter(each -> names.stream().noneMatch(name -> name.matches("(?iu)(?:[^.]+\\.)?" + anyOf(Stream.of(each)))))
+                .filter(each ->
+                        names.stream().noneMatch(name -> name.matches("(?iu)(?:[^.]+\\.)?" + anyOf(Stream.of(each)))))
                 .toList();
     }
 

@@ -1,7 +1,5 @@
 package io.headrace.plugins.jdbc.query;
 
-import java.util.stream.Stream;
-
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
@@ -13,6 +11,7 @@ import io.headrace.plugins.jdbc.DatabaseProbe;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: jdbc-query}. */
@@ -66,6 +65,9 @@ public final class QueryType extends Described<QueryType.Config> implements Poll
 
     @Override
     public Optional<String> probe(Config config) throws IOException {
-        return DatabaseProbe.ofQuery(config.database(), config.query().sql(), Stream.ofNullable(config.offsetColumn()).toList());
+        return DatabaseProbe.ofQuery(
+                config.database(),
+                config.query().sql(),
+                Stream.ofNullable(config.offsetColumn()).toList());
     }
 }
