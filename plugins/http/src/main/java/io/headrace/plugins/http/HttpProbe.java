@@ -43,6 +43,10 @@ final class HttpProbe {
             if (isSameRequest && (isDown || status == 401 || (isFetched && (status == 403 || status == 404)))) {
                 throw new IOException(answer.describe() + (isDown ? " Check the service's log." : ""));
             }
+            if (status == 401) {
+                // The real request has another path or more headers, so this refusal neither proves nor clears the login.
+                return Optional.empty();
+            }
             return Optional.of(Hosts.nameOf(origin.get()) + " answered " + status
                     + " to a HEAD request. The real request was not tried");
         }

@@ -31,6 +31,11 @@ public final class WebService {
         return Map.of(keys.replace("sesame", Subject.WRONG_SECRET), "401");
     }
 
+    /** A probe's request names no offset. */
+    private static long offsetOf(Web.Request request) {
+        return request.target().contains("=") ? Long.parseLong(request.target().replaceFirst(".*=", "")) : 0;
+    }
+
     /** A list that the source pages through. */
     public static final class Polled extends Origin {
         private final List<String> lines = new CopyOnWriteArrayList<>();
@@ -41,7 +46,7 @@ public final class WebService {
                     request -> Web.json(
                             200,
                             lines.stream()
-                                    .skip(Long.parseLong(request.target().replaceFirst(".*=", "")))
+                                    .skip(offsetOf(request))
                                     .limit(15)
                                     .collect(Collectors.joining("\n")),
                             "Content-Type",
