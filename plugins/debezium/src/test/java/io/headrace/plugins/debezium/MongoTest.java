@@ -56,6 +56,6 @@ class MongoTest extends SourceSuite<MongoOrigin> {
                                 "r00t-pw",
                                 origin.name + ".*",
                                 Map.of())))
-                .contains("logged in, and found 1 table");
+                .contains("logged in, and found 1 table. Reading the log was not tried");
     }
 }

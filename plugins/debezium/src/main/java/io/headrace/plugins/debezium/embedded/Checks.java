@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.debezium.config.Configuration;
 import io.debezium.connector.common.BaseSourceConnector;
+import io.debezium.jdbc.JdbcConnection;
 import io.debezium.spi.schema.DataCollectionId;
 import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.debezium.Connector;
 import io.headrace.plugins.debezium.DebeziumConfig;
 import java.io.IOException;
 import java.lang.reflect.Method;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -83,6 +85,9 @@ final class Checks {
                         slot.checkPublication(requireNonNull(properties.get("publication.name")));
                     }
                 }
+                if (config.connector() == Connector.MYSQL || config.connector() == Connector.MARIADB) {
+                    listBinaryLogs(connector);
+                }
                 List<String> found = connector.getMatchingCollections(Configuration.from(properties)).stream()
                         .map(DataCollectionId::identifier)
                         .toList();
@@ -96,6 +101,20 @@ final class Checks {
             });
         } catch (Exception e) {
             throw failures.explain(e);
+        }
+    }
+
+    /** Fails if the user may not see the binary log. Only the connector's own connection has all of its TLS settings. */
+    private void listBinaryLogs(BaseSourceConnector connector) throws ReflectiveOperationException, SQLException {
+        Configuration settings = Configuration.from(properties);
+        Method configure = connector.getClass().getDeclaredMethod("createConnectorConfig", Configuration.class);
+        Method connect =
+                connector.getClass().getDeclaredMethod("createConnection", Configuration.class, configure.getReturnType());
+        configure.setAccessible(true);
+        connect.setAccessible(true);
+        try (JdbcConnection connection =
+                (JdbcConnection) connect.invoke(connector, settings, configure.invoke(connector, settings))) {
+            connection.execute("SHOW BINARY LOGS");
         }
     }
 
