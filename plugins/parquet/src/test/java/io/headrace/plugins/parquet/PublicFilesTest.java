@@ -126,6 +126,8 @@ class PublicFilesTest {
     void everyFileLandsInEveryFormatOrIsADocumentedErrorRecord() throws IOException {
         List<Path> files = Project.filesBelow(Project.sharedCase("public")).stream()
                 .filter(file -> !file.toString().endsWith(".md"))
+                // That folder holds pipelines to import, not records.
+                .filter(file -> !file.getParent().endsWith("streamsets"))
                 .toList();
         server.start(Format.all().stream()
                 .filter(Format::isWritable)
