@@ -50,13 +50,15 @@ final class ResumingFtpsClient extends FTPSClient {
             return null;
         }
         try {
-
             SSLSession control = ((SSLSocket) _socket_).getSession();
             SSLSocket secure = (SSLSocket)
                     context.getSocketFactory().createSocket(plain, control.getPeerHost(), control.getPeerPort(), true);
             SSLParameters parameters = secure.getSSLParameters();
             parameters.setEndpointIdentificationAlgorithm("HTTPS");
-            parameters.setProtocols(new String[] {control.getProtocol()});
+            // Under TLS 1.3, a shorter list would change the signature schemes, and Java would then not resume.
+            if (!control.getProtocol().equals("TLSv1.3")) {
+                parameters.setProtocols(new String[] {control.getProtocol()});
+            }
             secure.setSSLParameters(parameters);
             secure.startHandshake();
             return secure;
