@@ -44,7 +44,8 @@ final class HttpProbe {
                 throw new IOException(answer.describe() + (isDown ? " Check the service's log." : ""));
             }
             if (status == 401) {
-                // The real request has another path or more headers, so this refusal neither proves nor clears the login.
+                // The real request has another path or more headers, so this refusal neither proves nor clears the
+                // login.
                 return Optional.empty();
             }
             return Optional.of(Hosts.nameOf(origin.get()) + " answered " + status

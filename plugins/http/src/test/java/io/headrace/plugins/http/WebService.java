@@ -45,10 +45,7 @@ public final class WebService {
                     web,
                     request -> Web.json(
                             200,
-                            lines.stream()
-                                    .skip(offsetOf(request))
-                                    .limit(15)
-                                    .collect(Collectors.joining("\n")),
+                            lines.stream().skip(offsetOf(request)).limit(15).collect(Collectors.joining("\n")),
                             "Content-Type",
                             "application/x-ndjson",
                             "Colour",

@@ -108,8 +108,9 @@ final class Checks {
     private void listBinaryLogs(BaseSourceConnector connector) throws ReflectiveOperationException, SQLException {
         Configuration settings = Configuration.from(properties);
         Method configure = connector.getClass().getDeclaredMethod("createConnectorConfig", Configuration.class);
-        Method connect =
-                connector.getClass().getDeclaredMethod("createConnection", Configuration.class, configure.getReturnType());
+        Method connect = connector
+                .getClass()
+                .getDeclaredMethod("createConnection", Configuration.class, configure.getReturnType());
         configure.setAccessible(true);
         connect.setAccessible(true);
         try (JdbcConnection connection =
