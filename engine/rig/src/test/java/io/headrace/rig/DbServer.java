@@ -11,8 +11,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.EnumMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.agrona.IoUtil;
 
@@ -33,7 +33,7 @@ public enum DbServer {
     UNLOGGED_MARIADB_REPLICA;
 
     private static final boolean IS_ROOT = System.getProperty("user.name").equals("root");
-    private static final Map<DbServer, Running> RUNNING = new EnumMap<>(DbServer.class);
+    private static final Map<DbServer, Running> RUNNING = new ConcurrentHashMap<>();
 
     private static final class Running {
         Path folder;
@@ -59,7 +59,7 @@ public enum DbServer {
     }
 
     /** Makes an empty database. */
-    public Db create() {
+    public synchronized Db create() {
         String name = "db" + ++running().databases;
         admin().run("CREATE DATABASE " + name + (product() == POSTGRESQL ? "" : " CHARACTER SET utf8mb4"));
         return database(name);
@@ -95,7 +95,8 @@ public enum DbServer {
                 : new Db("jdbc:mariadb://127.0.0.1:" + port() + "/" + name, "root");
     }
 
-    private Running running() {
+    /** Test classes that run side by side wait here until the server is up. */
+    private synchronized Running running() {
         if (!RUNNING.containsKey(this)) {
             if (product() != MYSQL) {
                 program(product() == POSTGRESQL ? "postgres" : "mariadbd");
@@ -169,6 +170,7 @@ public enum DbServer {
                         binlog + " --mysqlx=OFF --performance-schema=OFF --gtid-mode=ON --enforce-gtid-consistency=ON");
         };
         await().atMost(Duration.ofMinutes(1))
+                .pollInSameThread()
                 .pollInterval(Duration.ofMillis(100))
                 .ignoreExceptions()
                 .until(() ->
