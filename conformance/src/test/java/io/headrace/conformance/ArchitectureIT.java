@@ -52,7 +52,7 @@ class ArchitectureIT {
         "broker, io.headrace.core.. io.headrace.ingest.. io.headrace.plugins.kafka io.netty.. org.apache.kafka.common.. org.xerial.snappy..",
         "importer, com.fasterxml.jackson.. org.snakeyaml..",
         "testkit, io.headrace.core.. io.headrace.server.. com.fasterxml.jackson.databind.. org.junit.. org.opentest4j.. org.assertj.. org.awaitility..",
-        "app, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. io.headrace.server.. io.headrace.importer javax.net.. io.netty.handler.ssl picocli.. me.tongfei.."
+        "app, io.headrace.core.. io.headrace.storage.. io.headrace.ingest.. io.headrace.server.. io.headrace.importer javax.net.. javax.xml.stream io.netty.handler.ssl picocli.. me.tongfei.."
     })
     void eachModuleUsesOnlyWhatItMay(String module, String allowed) {
         String own = "io.headrace." + module + "..";

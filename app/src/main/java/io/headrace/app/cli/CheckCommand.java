@@ -2,10 +2,13 @@ package io.headrace.app.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.headrace.engine.ErrorCode;
+import io.headrace.engine.HeadraceException;
 import io.headrace.server.config.ConfigLoader;
 import io.headrace.server.config.Probes;
 import io.headrace.server.config.ServerConfig;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -16,7 +19,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "check", description = "Reports every problem in a config, with file and line.")
 final class CheckCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "CONFIG", description = "A YAML config file.")
+    @Parameters(paramLabel = "CONFIG", description = "A YAML config file, or a folder of them.")
     private @Nullable Path file;
 
     @Option(
@@ -25,9 +28,24 @@ final class CheckCommand implements Callable<Integer> {
                     "Also try the address, login and privileges of every source and target. It moves no data and creates nothing.")
     private boolean connects;
 
+    @Option(
+            names = "--no-secrets",
+            description =
+                    "Check without the secrets: allow unset variables and missing key files, and list the settings that have them.")
+    private boolean lacksSecrets;
+
     @Override
     public Integer call() {
-        ServerConfig config = ConfigLoader.loadToServe(requireNonNull(file), System.getenv(), null);
+        if (lacksSecrets && connects) {
+            throw new HeadraceException(
+                    ErrorCode.BAD_PARAMETER, "--connect needs the secrets to log in with. Remove it, or --no-secrets.");
+        }
+        List<String> unchecked = new ArrayList<>();
+        ServerConfig config = lacksSecrets
+                ? ConfigLoader.loadWithoutSecrets(requireNonNull(file), System.getenv(), unchecked::addAll)
+                : ConfigLoader.loadToServe(requireNonNull(file), System.getenv(), null);
+        unchecked.forEach(
+                key -> Commands.OUT.println("unchecked: " + key + " needs a variable or a file that is missing here"));
         Commands.OUT.println(
                 "ok: " + file + " has " + Terminal.count(config.sources().size(), "source") + " and "
                         + Terminal.count(config.flows().size(), "flow"));

@@ -57,6 +57,7 @@ public final class Commands {
             RestoreCommand.class,
             CheckCommand.class,
             PreviewCommand.class,
+            TestCommand.class,
             EvalCommand.class,
             FlowCommand.class,
             ErrorsCommand.class,

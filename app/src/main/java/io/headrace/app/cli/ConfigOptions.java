@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
 
 /** The config and the data folder, as the commands that work on a journal name them. */
 final class ConfigOptions {
-    @Parameters(arity = "0..1", paramLabel = "CONFIG", description = "A YAML config file.")
+    @Parameters(arity = "0..1", paramLabel = "CONFIG", description = "A YAML config file, or a folder of them.")
     private @Nullable Path file;
 
     @Option(names = "--data", paramLabel = "DIR", description = "The data folder. Default: the config's, or ./data.")

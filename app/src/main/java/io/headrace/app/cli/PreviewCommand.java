@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "preview", description = "Shows sample records, with all their attributes, after each stage of a flow.")
 final class PreviewCommand implements Callable<Integer> {
-    @Parameters(index = "0", paramLabel = "CONFIG", description = "A YAML config file.")
+    @Parameters(index = "0", paramLabel = "CONFIG", description = "A YAML config file, or a folder of them.")
     private @Nullable Path file;
 
     @Parameters(index = "1", paramLabel = "FILE", description = "The samples. - is standard input.")
@@ -52,6 +52,12 @@ final class PreviewCommand implements Callable<Integer> {
     @Option(names = "--limit", paramLabel = "N", description = "How many samples to show. Default: ${DEFAULT-VALUE}.")
     private long limit = 10;
 
+    @Option(
+            names = "--targets",
+            description =
+                    "Also show what each target would do with each record, and which stages skip or drop it. Nothing is delivered.")
+    private boolean showsTargets;
+
     @Override
     public Integer call() throws IOException {
         ServerConfig config = ConfigOptions.load(file, null);
@@ -64,7 +70,7 @@ final class PreviewCommand implements Callable<Integer> {
                 stream,
                 flow.from().streams().stream().map(String::valueOf).findFirst().orElse(id));
         StandardOutput.print(out -> {
-            try (Preview preview = new Preview(flow, route, config.limits(), out);
+            try (Preview preview = new Preview(flow, route, config.limits(), showsTargets, out);
                     Records records =
                             new Records(format.of(input), input.content(bytes -> {}), options, config.limits())) {
                 long seq = 0;

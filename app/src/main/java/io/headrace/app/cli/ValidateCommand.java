@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
         name = "validate",
         description = "Compares a flow's replicas with their source, and names the rows that differ.")
 final class ValidateCommand implements Callable<Integer> {
-    @Parameters(arity = "0..1", paramLabel = "CONFIG", description = "A YAML config file.")
+    @Parameters(arity = "0..1", paramLabel = "CONFIG", description = "A YAML config file, or a folder of them.")
     private @Nullable Path file;
 
     @Option(names = "--flow", required = true, paramLabel = "F", description = "The flow.")

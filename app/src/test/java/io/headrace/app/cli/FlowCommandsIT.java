@@ -12,8 +12,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.xpath.XPathFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.w3c.dom.Document;
 
 class FlowCommandsIT {
     private static final String FLOW = """
@@ -28,6 +31,82 @@ class FlowCommandsIT {
 
     @RegisterExtension
     final Shell shell = new Shell();
+
+    @Test
+    void aFailedRecordBecomesACaseThatFailsOnceTheFlowChanges() throws Exception {
+        shell.write("conf/flows.yaml", FLOW.formatted("town"));
+        shell.write(
+                "conf/sources.yaml",
+                "sources: {s: {type: inline, text: '{\"n\":1,\"region\":\"<north> & \\u0001\"}'}}");
+        shell.headrace("run", "conf", "--once").expect(0);
+        String failed = Json.lines(shell.headrace("replay", "conf", "--stream", "errors.land")
+                        .expect(0)
+                        .out())
+                .get(0)
+                .get("seq")
+                .asText();
+        assertThat(shell.headrace("test", "conf").expect(2).err()).contains("conf/tests");
+
+        String saved = shell.headrace("test", "conf", "--save", failed, "--flow", "land")
+                .expect(0)
+                .out();
+        assertThat(saved).contains("stream: s", "out: []", "code: HADOOPFS_50");
+        shell.write("conf/tests/saved.yaml", saved.replace("name: ", "name: <a> & "));
+        assertThat(shell.headrace("test", "conf").expect(0).out()).endsWith("1 case: 1 passed, 0 failed\n");
+
+        shell.write("conf/flows.yaml", FLOW.formatted("region"));
+        assertThat(shell.headrace("test", "conf", "--junit", "reports/flows.xml")
+                        .expect(1)
+                        .out())
+                .contains("FAILED: <a> & record", "code: expected \"HADOOPFS_50\", got \"DIRECTORY_INVALID\"");
+        Document report = DocumentBuilderFactory.newDefaultInstance()
+                .newDocumentBuilder()
+                .parse(shell.path("reports/flows.xml").toFile());
+        assertThat(XPathFactory.newDefaultInstance()
+                        .newXPath()
+                        .evaluate(
+                                "/testsuites[@failures=1]/testsuite[@tests=1]/testcase[starts-with(@name, '<a> & ')]/failure",
+                                report))
+                .contains("conf/tests/saved.yaml:", "DIRECTORY_INVALID");
+    }
+
+    @Test
+    void aPreviewFollowsRecordsToTheTargetsAndDeliversNothing() throws IOException {
+        shell.write("c.yaml", """
+            flows:
+              land:
+                from: [s]
+                stages:
+                  - {type: split, field: /rows}
+                  - {type: route, lanes: {big: "${record:value('/n') > 5}"}}
+                  - {type: filter, lane: big, keep: "${record:value('/n') < 100}"}
+                targets:
+                  - {id: out, type: files, root: out, directory: "${record:value('/d')}"}
+                  - {id: db, type: jdbc, url: "jdbc:sqlite:x.db", when: "${record:value('/n') == 1}"}
+            """);
+        shell.write("sample.json", "{\"rows\":[{\"n\":1,\"d\":\"a\"},{\"n\":7,\"d\":\"/etc\"},{\"n\":200}]}");
+
+        assertThat(Json.lines(shell.headrace("preview", "c.yaml", "--flow", "land", "sample.json", "--targets")
+                        .expect(0)
+                        .out()))
+                .filteredOn(line -> line.has("outcome"))
+                .extracting(line -> line.path("stage").asText()
+                        + line.path("target").asText() + " "
+                        + line.get("outcome").asText() + " " + line.path("destination")
+                        + line.path("errorCode").asText() + line.path("because").asText())
+                .containsExactly(
+                        "filter skipped The record is not in the lane big.",
+                        "out taken {\"directory\":\"a\"}",
+                        "db taken {\"table\":\"s\",\"operation\":\"insert\"}",
+                        "out refused DIRECTORY_OUTSIDE_ROOT",
+                        "db skipped Its condition is false: ${record:value('/n') == 1}",
+                        "filter dropped ");
+        assertThat(shell.headrace("preview", "c.yaml", "--flow", "land", "sample.json", "--targets", "--stream", "t")
+                        .expect(0)
+                        .out())
+                .contains("The flow does not read the stream t. It reads s.");
+        assertThat(shell.sh("ls").expect(0).out()).doesNotContain("out\n", "x.db");
+    }
 
     @Test
     void aWrongExpressionIsTriedFixedAndRedone() throws IOException {

@@ -23,7 +23,7 @@ import io.headrace.ingest.access.Token;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.expression.Library;
 import io.headrace.kit.expression.Scope;
-import io.headrace.kit.json.JsonOutput;
+import io.headrace.server.cases.SavedCase;
 import io.headrace.server.config.ServerConfig;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import java.io.IOException;
@@ -71,6 +71,15 @@ final class Console {
                         call,
                         options,
                         (record, out) -> new Tracer(server).trace(options.getOrDefault("flow", ""), record, out));
+            }
+            case "case" -> {
+                grant.require(Token.Right.ADMIN); // It runs the flow's scripts.
+                answerWith(
+                        call,
+                        options,
+                        (record, out) -> out.append(Documents.write(Map.of(
+                                "yaml",
+                                SavedCase.of(server.config().get(), options.getOrDefault("flow", ""), record)))));
             }
             default -> new ViewRoutes(server).answer(call, path.substring(PREFIX.length()), options);
         }
@@ -177,10 +186,8 @@ final class Console {
         call.answer(HttpResponseStatus.OK, "application/x-ndjson", out.toString());
     }
 
-    private static void print(RecordView record, TextBuffer out) throws IOException {
-        JsonOutput json = new JsonOutput(out);
-        new RecordPrinter(json).printRecord("", record);
-        json.flush();
+    private static void print(RecordView record, TextBuffer out) {
+        RecordPrinter.asJson(record).write(out).append('\n');
     }
 
     private static void evaluate(String expression, RecordView record, TextBuffer out) {

@@ -2,13 +2,10 @@ package io.headrace.server.admin;
 
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.stage.Preview;
-import io.headrace.core.stage.RecordFailure;
 import io.headrace.core.stage.ResumePoint;
 import io.headrace.engine.ErrorCode;
 import io.headrace.engine.HeadraceException;
-import io.headrace.engine.Names;
 import io.headrace.engine.flow.Outage;
-import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.RecordView;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.TextBuffer;
@@ -26,8 +23,7 @@ record Tracer(Served server) {
         ServerConfig config = server.config().get();
         FlowConfig flow = config.flow(id);
         Route route = flow.route(id, 1, server.clock().instant());
-        FlowRecord input = new FlowRecord(route).load(record);
-        RecordFailure failure = record.stream().equals(Names.errorStream(id)) ? RecordFailure.of(record) : null;
+
         OutputStream capped = new OutputStream() {
             @Override
             public void write(int b) {
@@ -39,8 +35,8 @@ record Tracer(Served server) {
                 out.write(bytes, offset, Math.min(length, MOST_TRACED_BYTES - out.length()));
             }
         };
-        try (Preview preview = new Preview(flow, route, config.limits(), capped)) {
-            preview.show(failure == null ? input : ResumePoint.restore(failure, input, flow));
+        try (Preview preview = new Preview(flow, route, config.limits(), /* showsTargets= */ true, capped)) {
+            preview.show(ResumePoint.asReceived(record, route, flow));
         } catch (Outage outage) {
             throw new HeadraceException(ErrorCode.FLOW_CONFLICT, "A stage cannot run now: " + outage.getMessage());
         }

@@ -22,6 +22,7 @@ import io.headrace.kit.config.Verbatim;
 import io.headrace.kit.expression.Condition;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.expression.Scope;
+import io.headrace.kit.json.JsonSpan;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
@@ -52,9 +53,11 @@ final class Binder {
     private final Findings findings;
     private final Scope scope;
     private final Path folder;
+    private final MissingSecrets missing;
     private final List<StageType<?>> addedStages;
 
-    Binder(Findings findings, Scope scope, List<StageType<?>> addedStages) {
+    Binder(Findings findings, Scope scope, List<StageType<?>> addedStages, MissingSecrets missing) {
+        this.missing = missing;
         this.addedStages = addedStages;
         this.findings = findings;
         this.scope = scope;
@@ -83,7 +86,11 @@ final class Binder {
                 findings.add(
                         entry.getKeyNode(), key, "a key must be plain text. Put values that hold braces in quotes.");
             } else if (entries.putIfAbsent(name.getValue(), entry) != null) {
-                findings.add(name, join(key, name.getValue()), "this key appears twice. Keep one.");
+                findings.add(
+                        name,
+                        join(key, name.getValue()),
+                        "this key appears twice. Keep one. The other is at "
+                                + findings.where(join(key, name.getValue())) + ".");
             } else {
                 findings.place(join(key, name.getValue()), name);
             }
@@ -96,8 +103,11 @@ final class Binder {
         if (Settings.isPlain(raw)) {
             return plain(raw, part, node, key);
         }
+        if (raw == JsonSpan.class) {
+            return YamlJson.toJson(node, key, findings);
+        }
         if (raw == List.class) {
-            return list(Shapes.element(type), node, key);
+            return list(Shapes.element(type), part, node, key);
         }
         if (raw == FlowInput.class) {
             return input(node, key);
@@ -123,18 +133,27 @@ final class Binder {
             return null;
         }
         boolean isFilled = false;
+        boolean mayBeLeftOut = part != null && part.getType() == type && !Shapes.isRequired(part);
+        String text = "";
         try {
-            if (type == Expression.class || type == Condition.class) {
-                return type == Expression.class
-                        ? Expression.parse(YamlFile.asExpression(scalar), scope)
-                        : Condition.parse(scalar.getValue(), scope);
+            if (type == Condition.class) {
+                return Condition.parse(scalar.getValue(), scope);
             }
-            String text = Verbatim.class.isAssignableFrom(type)
+            if (type == Expression.class) {
+                return missing.shape(Expression.parse(YamlFile.asExpression(scalar), scope), part, key, scope);
+            }
+            text = Verbatim.class.isAssignableFrom(type)
                     ? scalar.getValue()
-                    : Expression.fill(scalar.getValue(), scope);
+                    : missing.shape(Expression.fill(scalar.getValue(), scope), type, part, key);
             isFilled = true;
-            return located(part == null ? Settings.parse(type, text) : Settings.parse(part, text));
+            Object value = located(
+                    part == null || part.getType() != type ? Settings.parse(type, text) : Settings.parse(part, text));
+            missing.noteKeyFile(value, key);
+            return value;
         } catch (IllegalArgumentException | HeadraceException e) {
+            if (missing.isIn(text) && mayBeLeftOut) {
+                return null;
+            }
             boolean isHarmless = isFilled
                     || (type != Secret.class && !Relative.class.isAssignableFrom(type))
                     || scalar.getValue().matches("\\$\\{(env|runtime):\\w+\\(.*\\)}");
@@ -142,7 +161,7 @@ final class Binder {
                     node,
                     key,
                     isHarmless
-                            ? e.getMessage()
+                            ? e.getMessage() + missing.advice(key)
                             : "this holds '${' but is not a sound expression. Write it like ${env:get('NAME')}.");
             return null;
         }
@@ -157,7 +176,7 @@ final class Binder {
     /** Streams, or one key that names a kind of cluster. */
     private @Nullable FlowInput input(Node node, String key) {
         if (!(node instanceof MappingNode)) {
-            return list(StreamPattern.class, node, key) instanceof List<?> streams
+            return list(StreamPattern.class, null, node, key) instanceof List<?> streams
                     ? new FlowInput(
                             streams.stream().map(StreamPattern.class::cast).toList(), null)
                     : null;
@@ -178,13 +197,13 @@ final class Binder {
     }
 
     /** One value stands for a list of one. */
-    private @Nullable Object list(Type element, Node node, String key) {
+    private @Nullable Object list(Type element, @Nullable RecordComponent part, Node node, String key) {
         List<Node> nodes = node instanceof SequenceNode sequence ? sequence.getValue() : List.of(node);
         List<@Nullable Object> values = new ArrayList<>();
         for (Node each : nodes) {
             String eachKey = key + "[" + values.size() + "]";
             findings.place(eachKey, each);
-            values.add(bind(element, each, eachKey));
+            values.add(bind(element, part, each, eachKey));
         }
         return values.contains(null) ? null : Collections.unmodifiableList(values);
     }
@@ -274,7 +293,7 @@ final class Binder {
         } catch (IllegalArgumentException e) {
             if (!faulty.contains(List.class)
                     && !faulty.contains(Map.class)) { // Otherwise it only misses what was left out.
-                findings.add(key, e.getMessage());
+                findings.add(key, e.getMessage() + missing.advice(key));
             }
             return null;
         }
@@ -328,7 +347,7 @@ final class Binder {
             String key,
             Map<String, @Nullable Object> values,
             Set<Class<?>> faulty) {
-        if (entry != null && !YamlFile.isEmpty(entry.getValueNode())) {
+        if (entry != null && (!YamlFile.isEmpty(entry.getValueNode()) || part.getType() == JsonSpan.class)) {
             Object value = bind(part.getGenericType(), part, entry.getValueNode(), key);
             if (value != null || Shapes.isRequired(part)) {
                 values.put(part.getName(), value);

@@ -8,69 +8,101 @@ import io.headrace.engine.Names;
 import io.headrace.engine.config.ComponentType;
 import io.headrace.engine.flow.StageType;
 import io.headrace.kit.expression.Scope;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 
-/** Loads a config file, or reports everything that is wrong with it. */
+/** Loads a config from a file or a folder, or reports everything that is wrong with it. */
 public final class ConfigLoader {
     private enum Purpose {
         READ,
+        TEST,
+        CHECK_WITHOUT_SECRETS,
         DRAIN,
         SERVE
     }
 
-    private ConfigLoader() {}
+    private final Path file;
+    private final Purpose purpose;
+    private final Findings findings;
+    private final MissingSecrets missing;
+
+    private ConfigLoader(Path file, Purpose purpose) {
+        this.file = file;
+        this.purpose = purpose;
+        this.findings = new Findings(file);
+        this.missing = new MissingSecrets(lacksSecrets());
+    }
 
     /** Throws a {@link ConfigException} that lists every problem with its file and line. */
     public static ServerConfig load(Path file, Map<String, String> environment, @Nullable Path dataInstead) {
-        return load(file, environment, dataInstead, Purpose.READ, List.of());
+        return new ConfigLoader(file, Purpose.READ).load(environment, dataInstead, List.of());
     }
 
     /** Also tries out the sources, stages and targets, as with their scripts and key files. */
     public static ServerConfig loadToDrain(Path file, Map<String, String> environment, @Nullable Path dataInstead) {
-        return load(file, environment, dataInstead, Purpose.DRAIN, List.of());
+        return new ConfigLoader(file, Purpose.DRAIN).load(environment, dataInstead, List.of());
     }
 
     /** Also requires the tokens and the TLS files, which only a command that is to listen needs to be given. */
     public static ServerConfig loadToServe(Path file, Map<String, String> environment, @Nullable Path dataInstead) {
-        return load(file, environment, dataInstead, Purpose.SERVE, List.of());
+        return new ConfigLoader(file, Purpose.SERVE).load(environment, dataInstead, List.of());
     }
 
     /** The same, with stages beside those that the class path provides. */
     public static ServerConfig loadWith(Path file, List<StageType<?>> stages) {
-        return load(file, System.getenv(), null, Purpose.SERVE, stages);
+        return new ConfigLoader(file, Purpose.SERVE).load(System.getenv(), null, stages);
     }
 
-    private static ServerConfig load(
-            Path file,
-            Map<String, String> environment,
-            @Nullable Path dataInstead,
-            Purpose purpose,
-            List<StageType<?>> stages) {
-        Findings findings = new Findings(file);
-        Node root = YamlFile.parse(file, findings);
-        Path folder = requireNonNull(file.toAbsolutePath().getParent());
-        Map<String, String> runtime =
-                runtime(findings, new Binder(findings, new Scope(environment, Map.of(), folder), stages), root);
-        Binder binder = new Binder(findings, new Scope(environment, runtime, folder), stages);
-        ServerConfig bound = bind(binder, root, findings);
+    /** Puts stand-ins for what is missing, and tries out all else. {@code unchecked} is given the keys that have a stand-in. */
+    public static ServerConfig loadWithoutSecrets(
+            Path file, Map<String, String> environment, Consumer<List<String>> unchecked) {
+        ConfigLoader loader = new ConfigLoader(file, Purpose.CHECK_WITHOUT_SECRETS);
+        ServerConfig config = loader.load(environment, null, List.of());
+        unchecked.accept(loader.missing.keys());
+        return config;
+    }
+
+    /** Puts stand-ins for what is missing, and tries out only the stages. */
+    public static ServerConfig loadToTest(Path file, Map<String, String> environment) {
+        return new ConfigLoader(file, Purpose.TEST).load(environment, null, List.of());
+    }
+
+    /** The folder at which a config's relative paths start. */
+    public static Path folderOf(Path config) {
+        Path absolute = config.toAbsolutePath();
+        return Files.isDirectory(absolute) ? absolute.normalize() : requireNonNull(absolute.getParent());
+    }
+
+    private boolean lacksSecrets() {
+        return purpose == Purpose.TEST || purpose == Purpose.CHECK_WITHOUT_SECRETS;
+    }
+
+    private ServerConfig load(Map<String, String> environment, @Nullable Path dataInstead, List<StageType<?>> stages) {
+        Function<Map<String, String>, Binder> withRuntime = runtime ->
+                new Binder(findings, new Scope(environment, runtime, folderOf(file), lacksSecrets()), stages, missing);
+        Binder first = withRuntime.apply(Map.of());
+        Node root = ConfigFiles.read(file, findings, first);
+        ServerConfig bound = bind(withRuntime.apply(runtime(first, root)), root);
         ServerConfig config = dataInstead == null ? bound : bound.withData(dataInstead);
         SourceRules.check(config, findings);
         FlowRules.check(config, findings);
         AccessRules.checkTokens(config, findings);
         if (purpose != Purpose.READ) {
-            verifyComponents(config, findings);
+            verifyComponents(config);
         }
         if (purpose == Purpose.SERVE) {
             AccessRules.checkTls(config, findings);
-        } else {
+        } else if (purpose != Purpose.CHECK_WITHOUT_SECRETS) {
             findings.silence(": tokens.");
             findings.silence("no token to guard it");
         }
@@ -78,7 +110,7 @@ public final class ConfigLoader {
         return config;
     }
 
-    private static ServerConfig bind(Binder binder, Node root, Findings findings) {
+    private ServerConfig bind(Binder binder, Node root) {
         try {
             if (binder.bind(ServerConfig.class, root, "") instanceof ServerConfig bound) {
                 return bound;
@@ -92,32 +124,37 @@ public final class ConfigLoader {
         throw findings.failure();
     }
 
-    private static void verifyComponents(ServerConfig config, Findings findings) {
-        config.sources().forEach((id, source) -> verify(source.type(), source.config(), "sources." + id, findings));
+    private void verifyComponents(ServerConfig config) {
+        config.flows().forEach((id, flow) -> verifySteps(flow.stages(), "flows." + id + ".stages"));
+        if (purpose == Purpose.TEST) {
+            return;
+        }
+        config.sources().forEach((id, source) -> verify(source.type(), source.config(), "sources." + id));
         config.flows().forEach((id, flow) -> {
             Optional.ofNullable(flow.from().cluster())
-                    .ifPresent(cluster -> verify(cluster.type(), cluster.config(), "flows." + id + ".from", findings));
-            verifySteps(flow.stages(), "flows." + id + ".stages", findings);
-            verifySteps(flow.targets(), "flows." + id + ".targets", findings);
+                    .ifPresent(cluster -> verify(cluster.type(), cluster.config(), "flows." + id + ".from"));
+            verifySteps(flow.targets(), "flows." + id + ".targets");
         });
     }
 
-    private static void verifySteps(List<? extends StepConfig> steps, String key, Findings findings) {
+    private void verifySteps(List<? extends StepConfig> steps, String key) {
         for (int i = 0; i < steps.size(); i++) {
-            verify(steps.get(i).component().type(), steps.get(i).component().config(), key + "[" + i + "]", findings);
+            verify(steps.get(i).component().type(), steps.get(i).component().config(), key + "[" + i + "]");
         }
     }
 
-    private static <C> void verify(ComponentType<C> type, Object config, String key, Findings findings) {
+    private <C> void verify(ComponentType<C> type, Object config, String key) {
         try {
-            type.verify(type.configType().cast(config));
+            if (missing.canVerify(key)) {
+                type.verify(type.configType().cast(config));
+            }
         } catch (IllegalArgumentException e) {
             findings.add(key, e.getMessage());
         }
     }
 
     /** Read ahead of the rest, which may use it. */
-    private static Map<String, String> runtime(Findings findings, Binder binder, Node root) {
+    private Map<String, String> runtime(Binder binder, Node root) {
         Map<String, String> values = new HashMap<>();
         NodeTuple section = requireNonNullElse(binder.entries(root, ""), Map.<String, NodeTuple>of())
                 .get("runtime");

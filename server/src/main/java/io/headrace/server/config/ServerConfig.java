@@ -22,6 +22,7 @@ import io.headrace.ingest.tcp.TcpSource;
 import io.headrace.kit.Suggestions;
 import io.headrace.kit.config.Address;
 import io.headrace.kit.config.Settings;
+import io.headrace.kit.config.StandIns;
 import io.headrace.kit.expression.Scope;
 import io.headrace.storage.JournalSettings;
 import io.headrace.storage.StreamSettings;
@@ -36,10 +37,13 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A whole config file. */
+/** A whole config. */
 public record ServerConfig(
         @Setting(doc = "The version of the config format.", fallback = "1", min = "1", max = "1")
         int version,
+
+        @Setting(doc = "More files of the config: each a file, a folder, or a pattern such as flows/*.yaml.")
+        List<String> include,
 
         @Setting(doc = "The data folder, which holds the journal.", fallback = "data")
         Path data,
@@ -160,6 +164,9 @@ public record ServerConfig(
 
     /** What is wrong with letting clients read records at this address. */
     Optional<String> exposure(Address listen) {
+        if (StandIns.areIn(listen.host())) {
+            return Optional.empty();
+        }
         InetAddress host = tokens.isEmpty() ? new InetSocketAddress(listen.host(), 0).getAddress() : null;
         return !tokens.isEmpty() || (host != null && host.isLoopbackAddress())
                 ? Optional.empty()

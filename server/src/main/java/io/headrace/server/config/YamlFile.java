@@ -30,22 +30,28 @@ final class YamlFile {
 
     /** The file's one document. An empty file is an empty section. */
     static Node parse(Path file, Findings findings) {
-        LoadSettings settings =
-                LoadSettings.builder().setSchema(new CoreSchema()).build();
+        return parse(text(file, findings), file, findings);
+    }
+
+    static Node parse(String text, Path file, Findings findings) {
+        LoadSettings settings = LoadSettings.builder()
+                .setLabel(file.toString())
+                .setSchema(new CoreSchema())
+                .build();
         try {
-            return new Compose(settings).composeString(text(file, findings)).orElseGet(YamlFile::emptySection);
+            return new Compose(settings).composeString(text).orElseGet(YamlFile::emptySection);
         } catch (MarkedYamlEngineException e) {
             int line = e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1);
             String context = e.getContextMark()
                     .map(mark -> " (" + e.getContext() + " from line " + (mark.getLine() + 1) + ")")
                     .orElse("");
             findings.add(
+                    file,
                     line,
-                    "",
                     "this is not valid YAML: " + e.getProblem().strip() + context
                             + ". Indent with ordinary spaces, and put values that hold ': ', '#', '*' or braces in quotes.");
         } catch (YamlEngineException e) {
-            findings.add(1, "", "this is not valid YAML: " + e.getMessage() + ". Save the file as plain text.");
+            findings.add(file, 1, "this is not valid YAML: " + e.getMessage() + ". Save the file as plain text.");
         }
         throw findings.failure();
     }
@@ -80,7 +86,7 @@ final class YamlFile {
             int start = Lines.withoutBom(view, 0, bytes.length);
             return new String(bytes, start, bytes.length - start, UTF_8);
         } catch (HeadraceException e) {
-            findings.add((int) e.line(), "", e.getMessage());
+            findings.add(file, (int) e.line(), e.getMessage());
             throw findings.failure();
         } catch (IOException e) {
             throw new ConfigException(List.of("headrace: cannot read the config: " + IoErrors.describe(e)));

@@ -3,7 +3,9 @@ package io.headrace.engine.flow;
 import io.headrace.engine.config.ComponentType;
 import io.headrace.engine.record.Route;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A kind of stage. Name the class in {@code META-INF/services/io.headrace.engine.flow.StageType}.
@@ -22,6 +24,17 @@ public interface StageType<C> extends ComponentType<C> {
      */
     default Stage createDry(C config, Route route) {
         return create(config, route);
+    }
+
+    /**
+     * Creates a copy for a test case, if the stage asks another system. The copy must take its answers from the case, and
+     * throw an {@link Outage} for a question that the case should have answered. By default there is none, and the test
+     * uses {@link #createDry}.
+     *
+     * @param lookups the JSON of each answer by its key, or null if the case has no lookup data for the stage
+     */
+    default Optional<Stage> createOffline(C config, Route route, @Nullable Map<String, String> lookups) {
+        return Optional.empty();
     }
 
     /** Says what the stage needs from its flow. By default it needs nothing. */

@@ -1,9 +1,12 @@
 package io.headrace.engine.flow;
 
 import io.headrace.engine.config.ComponentType;
+import io.headrace.engine.record.FlowRecord;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +35,15 @@ public interface TargetType<C> extends ComponentType<C> {
      */
     default Optional<String> lock(C config) {
         return Optional.empty();
+    }
+
+    /**
+     * Makes what says where a record would go, for a trace, a preview or a test. For one thread. The function returns facts
+     * by name, such as {@code table} and {@code operation}, or throws the {@link io.headrace.engine.RecordFault} with which
+     * the target would refuse the record. It must neither connect nor change anything. By default it gives no facts.
+     */
+    default Function<FlowRecord, Map<String, Object>> destination(C config) {
+        return record -> Map.of();
     }
 
     /**

@@ -14,6 +14,8 @@ import java.util.List;
 public record Route(String flow, int generation, Instant startedAt, List<String> stages, String journalId) {
     private static final String UNDEFINED = "UNDEFINED";
 
+    private static final String TEST = "TEST";
+
     /** Outside any flow. StreamSets uses the same word for facts that are not set. */
     public static final Route NONE = new Route(UNDEFINED, 0, Instant.EPOCH, List.of());
 
@@ -26,6 +28,15 @@ public record Route(String flow, int generation, Instant startedAt, List<String>
 
     public Route withJournalId(String id) {
         return new Route(flow, generation, startedAt, stages, id);
+    }
+
+    /** This route in a test case, whose expressions must give the same results on every run. */
+    public Route inTest() {
+        return withJournalId(TEST);
+    }
+
+    public boolean isTest() {
+        return journalId.equals(TEST);
     }
 
     /** A job is one generation of a flow. */

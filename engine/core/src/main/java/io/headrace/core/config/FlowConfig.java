@@ -3,13 +3,16 @@ package io.headrace.core.config;
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.record.Route;
+import io.headrace.kit.config.Settings;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One entry of the config's {@code flows}. */
@@ -52,6 +55,24 @@ public record FlowConfig(
             throw new IllegalArgumentException(
                     "a flow has at most " + Route.MAX_STAGES + " stages. Join two flows with a stream target.");
         }
+        stages = withDistinctIds(stages, targets);
+    }
+
+    /** Numbers the stages without an id whose type is taken as a name. A target is never numbered, because its id is stored. */
+    private static List<StageConfig> withDistinctIds(List<StageConfig> stages, List<TargetConfig> targets) {
+        Set<String> taken = Stream.<StepConfig>concat(
+                        stages.stream().filter(stage -> stage.id() != null), targets.stream())
+                .map(StepConfig::name)
+                .collect(Collectors.toCollection(HashSet::new));
+        List<StageConfig> named = new ArrayList<>();
+        for (StageConfig stage : stages) {
+            String id = stage.name();
+            for (int number = 2; stage.id() == null && !taken.add(id); number++) {
+                id = stage.name() + "-" + number;
+            }
+            named.add(id.equals(stage.name()) ? stage : Settings.with(stage, "id", id));
+        }
+        return List.copyOf(named);
     }
 
     public boolean reads(String stream, String flow) {

@@ -8,12 +8,19 @@ import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.kit.expression.Condition;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One entry of a flow's {@code stages}. */
 public record StageConfig(
-        @Setting(doc = ID, optional = true) @Nullable String id,
+        @Setting(
+                doc =
+                        "Its name in paths and errors. Left out, it is the type, with a number such as -2 if that name is taken.",
+                optional = true)
+        @Nullable
+        String id,
+
         @Setting(doc = LABEL, optional = true) @Nullable String label,
         @Setting(doc = LANE) List<String> lane,
         @Setting(doc = WHEN, optional = true) @Nullable Condition when,
@@ -73,5 +80,13 @@ public record StageConfig(
     private <C> Stage create(StageType<C> type, Route route, boolean delivers) {
         C config = type.configType().cast(component.config());
         return delivers ? type.create(config, route) : type.createDry(config, route);
+    }
+
+    public Optional<Stage> createOffline(Route route, @Nullable Map<String, String> lookups) {
+        return createOffline(component.type(), route, lookups);
+    }
+
+    private <C> Optional<Stage> createOffline(StageType<C> type, Route route, @Nullable Map<String, String> lookups) {
+        return type.createOffline(type.configType().cast(component.config()), route, lookups);
     }
 }

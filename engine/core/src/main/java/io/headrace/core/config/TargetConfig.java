@@ -4,10 +4,13 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.kit.expression.Condition;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One entry of a flow's {@code targets}. */
@@ -31,6 +34,14 @@ public record TargetConfig(
 
     public TargetType.Effects effects() {
         return effects(component.type());
+    }
+
+    public Function<FlowRecord, Map<String, Object>> destination() {
+        return destination(component.type());
+    }
+
+    private <C> Function<FlowRecord, Map<String, Object>> destination(TargetType<C> type) {
+        return type.destination(type.configType().cast(component.config()));
     }
 
     public Optional<String> lock() {

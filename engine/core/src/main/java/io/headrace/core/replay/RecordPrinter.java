@@ -9,8 +9,11 @@ import io.headrace.engine.record.FieldNotes;
 import io.headrace.engine.record.HeaderMap;
 import io.headrace.engine.record.InternalAttribute;
 import io.headrace.engine.record.RecordView;
+import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.json.JsonOutput;
+import io.headrace.kit.json.JsonSpan;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -163,5 +166,18 @@ public final class RecordPrinter {
             json.raw(',');
         }
         firstMember = false;
+    }
+
+    /** One record as {@link #printRecord} prints it. */
+    public static JsonSpan asJson(RecordView record) {
+        TextBuffer line = new TextBuffer();
+        JsonOutput output = new JsonOutput(line);
+        try {
+            new RecordPrinter(output).printRecord("", record);
+            output.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return new JsonSpan(line.array(), 0, line.length() - 1);
     }
 }

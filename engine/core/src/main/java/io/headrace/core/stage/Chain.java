@@ -38,6 +38,16 @@ public final class Chain implements AutoCloseable {
 
         default void event(StepConfig stage, FlowRecord event) {}
 
+        /** Called when a record passes a stage by, because of its lanes or its {@code when}. */
+        default void skip(StageConfig stage, FlowRecord record) {}
+
+        /** Called when a stage has taken a record, and has neither emitted nor rejected anything. */
+        default void drop(StageConfig stage, FlowRecord record) {}
+
+        default Stage create(StageConfig stage, Route route) {
+            return stage.create(route, delivers());
+        }
+
         /** Called for each record that a stage emits. */
         default void observe(StepConfig stage, FlowRecord record) {}
 
@@ -98,7 +108,10 @@ public final class Chain implements AutoCloseable {
         this.lanes = new FlowLanes(flow);
         this.tally = new ChainTally(flow, run, lanes);
         this.links = IntStream.range(0, run.to() - firstStage)
-                .mapToObj(i -> new Link(i, flow.stages().get(firstStage + i), route, sink.delivers()))
+                .mapToObj(i -> new Link(
+                        i,
+                        flow.stages().get(firstStage + i),
+                        sink.create(flow.stages().get(firstStage + i), route)))
                 .toArray(Link[]::new);
         this.attributeLimit = limits.attributeBytes();
         this.sink = sink;
@@ -183,12 +196,13 @@ public final class Chain implements AutoCloseable {
         private final Gate gate;
         private final Stage stage;
         private final boolean isStateful;
+        private boolean hasAnswered;
 
-        Link(int index, StageConfig config, Route route, boolean delivers) {
+        Link(int index, StageConfig config, Stage stage) {
             this.index = index;
             this.config = config;
             this.gate = new Gate(lanes, config);
-            this.stage = config.create(route, delivers);
+            this.stage = stage;
             this.isStateful = config.state().isPresent();
         }
 
@@ -196,10 +210,15 @@ public final class Chain implements AutoCloseable {
             running = index;
             try {
                 if (!gate.admits(record)) {
+                    sink.skip(config, record);
                     enter(index + 1, record);
                 } else if (!isStateful || sink.isNewToState(record)) {
                     tally.taken(index);
+                    hasAnswered = false;
                     stage.onRecord(record, this);
+                    if (!hasAnswered) {
+                        sink.drop(config, record);
+                    }
                 }
             } catch (SinkFailure | Outage notTheRecords) {
                 throw notTheRecords;
@@ -220,6 +239,7 @@ public final class Chain implements AutoCloseable {
 
         @Override
         public void reject(FlowRecord derived, RecordFault fault) {
+            hasAnswered = true;
             toSink(() -> sink.reject(derived.part(), config, fault));
         }
 
@@ -273,6 +293,7 @@ public final class Chain implements AutoCloseable {
                         "The record's attributes are over limits.attributeBytes (" + attributeLimit
                                 + "). Set less, or raise the limit.");
             }
+            hasAnswered = true;
             record.pass(firstStage + index, derived);
             tally.emitted(index, record.lanes());
             sink.observe(config, record);

@@ -1,5 +1,7 @@
 package io.headrace.core.stage;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headrace.core.config.FlowLanes;
 import io.headrace.core.config.StepConfig;
 import io.headrace.engine.RecordFault;
@@ -57,6 +59,16 @@ public final class Gate {
             throw new RecordFault(UNMET, unmet.strip());
         }
         return true;
+    }
+
+    /** Says why a step that did not admit this record left it out. */
+    static String whySkipped(FlowLanes lanes, StepConfig step, FlowRecord record) {
+        if (isInLanes(lanes.bitsOf(step.lane()), record)) {
+            return "Its condition is false: " + requireNonNull(step.when()).expression();
+        }
+        return step.lane().isEmpty()
+                ? "The record was set aside in the lane " + String.join(", ", lanes.namesOf(record.lanes())) + "."
+                : "The record is not in the lane " + String.join(" or ", step.lane()) + ".";
     }
 
     /** Whether a step with these lanes, or with none, takes the record. */

@@ -3,6 +3,7 @@ package io.headrace.core.stage;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.core.config.FlowConfig;
+import io.headrace.core.config.StageConfig;
 import io.headrace.core.config.StepConfig;
 import io.headrace.core.replay.RecordPrinter;
 import io.headrace.engine.Limits;
@@ -16,6 +17,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Prints sample records as they come in and after each of a flow's stages, as JSON lines that start with the stage. */
 public final class Preview implements Chain.RecordSink, AutoCloseable {
@@ -26,15 +28,18 @@ public final class Preview implements Chain.RecordSink, AutoCloseable {
     private final JsonOutput json;
     private final RecordPrinter printer;
 
+    private final @Nullable OutcomeLines outcomes;
     private boolean cameOut;
 
-    public Preview(FlowConfig flow, Route route, Limits limits, OutputStream out) {
+    /** {@code showsTargets} adds a line for each target, and for each stage that skips or drops a record. */
+    public Preview(FlowConfig flow, Route route, Limits limits, boolean showsTargets, OutputStream out) {
         this.record = new FlowRecord(route);
         this.received = new FlowRecord(route);
         this.chain = new Chain(flow, route, limits, this);
         this.driver = chain.driver();
         this.json = new JsonOutput(out);
         this.printer = new RecordPrinter(json);
+        this.outcomes = showsTargets ? new OutcomeLines(flow, json) : null;
     }
 
     public void show(FlowRecord sample) throws IOException {
@@ -42,13 +47,18 @@ public final class Preview implements Chain.RecordSink, AutoCloseable {
         cameOut = false;
         try {
             print(sample.source(), sample);
-            driver.begin(sample.seq(), sample.receivedAt().micros());
-            chain.run(record.load(sample));
-            driver.end();
+            if (outcomes == null || outcomes.isRead(sample)) {
+                driver.begin(sample.seq(), sample.receivedAt().micros());
+                // An error record goes on from the stateful stage that it had left.
+                chain.run(record.load(sample)
+                        .trace(sample.seq(), sample.part(), sample.passed())
+                        .inLanes(sample.lanes()));
+                driver.end();
+            }
         } catch (UncheckedIOException e) {
             throw requireNonNull(e.getCause());
         }
-        if (!cameOut) {
+        if (!cameOut && outcomes == null) {
             json.raw(Documents.write(
                             Documents.object("seq", sample.seq(), "dropped", true, "after", record.stagesPath()))
                     + "\n");
@@ -79,6 +89,23 @@ public final class Preview implements Chain.RecordSink, AutoCloseable {
     @Override
     public void accept(FlowRecord result) {
         cameOut |= !result.isFromTimer();
+        if (outcomes != null) {
+            outcomes.deliver(result);
+        }
+    }
+
+    @Override
+    public void skip(StageConfig stage, FlowRecord skipped) {
+        if (outcomes != null) {
+            outcomes.skip(stage, skipped);
+        }
+    }
+
+    @Override
+    public void drop(StageConfig stage, FlowRecord dropped) {
+        if (outcomes != null) {
+            outcomes.drop(stage, dropped);
+        }
     }
 
     @Override

@@ -2,8 +2,11 @@ package io.headrace.core.stage;
 
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.FlowLanes;
+import io.headrace.engine.Names;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.HeaderMap;
+import io.headrace.engine.record.RecordView;
+import io.headrace.engine.record.Route;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -27,6 +30,14 @@ public final class ResumePoint {
                             String.join(
                                     " ", flow.stages().get(error.lastStage()).name(), error.part(), lanes));
         }
+    }
+
+    /** A stored record as the flow takes it. One of the flow's own error records becomes the record that failed. */
+    public static FlowRecord asReceived(RecordView stored, Route route, FlowConfig flow) {
+        FlowRecord record = new FlowRecord(route).load(stored);
+        RecordFailure failure =
+                stored.stream().equals(Names.errorStream(route.flow())) ? RecordFailure.of(stored) : null;
+        return failure == null ? record : restore(failure, record, flow);
     }
 
     /** Turns a copy of an error record back into the record that failed. If its stage is gone, the last stateful one stands in. */

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Answers the requests of a {@code rest-service} source. Records whose sender is no longer waiting are passed over. */
@@ -46,6 +47,13 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
     }
 
     @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        Value value = new Value();
+        return record ->
+                Documents.object("status", Answering.status(record, value), "headers", Answering.headers(record));
+    }
+
+    @Override
     public Target create(Config config, TargetContext context) {
         return new Answering(context);
     }
@@ -62,7 +70,12 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
         public void write(FlowRecord record) {
             String id = record.attribute(ID, value).string();
             if (context.replies().isWaiting(id)) {
-                add(id, status(record), headers(record), record.fields().json().toString(), false);
+                add(
+                        id,
+                        status(record, value),
+                        headers(record),
+                        record.fields().json().toString(),
+                        false);
             }
         }
 
@@ -96,7 +109,7 @@ public final class ResponseTarget extends Described<ResponseTarget.Config>
                     .add(new Replies.ReplyPart(status, headers, json, isError));
         }
 
-        private int status(FlowRecord record) {
+        private static int status(FlowRecord record, Value value) {
             String status = record.attribute(STATUS, value).isNull() ? "200" : value.string();
             if (!status.matches("[2-5]\\d\\d")) {
                 throw new RecordFault(

@@ -17,7 +17,9 @@ import io.headrace.engine.value.Value;
 import io.headrace.kit.expression.Evaluator;
 import io.headrace.kit.expression.Expression;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Appends records to a stream, in one commit with its position. */
@@ -68,6 +70,15 @@ public final class StreamTarget extends Described<StreamTarget.Config> implement
     }
 
     @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        Evaluator naming = config.stream().compile();
+        return record -> {
+            String name = naming.evaluate(record).string();
+            return Map.of("stream", config.pattern() == null ? name : requireMatch(name, config.pattern()));
+        };
+    }
+
+    @Override
     public Target create(Config config, TargetContext context) {
         return new Buffering(context) {
             private final Parents parents = new Parents();
@@ -95,14 +106,7 @@ public final class StreamTarget extends Described<StreamTarget.Config> implement
                                 name.textBytes(), name.textStart(), name.textEnd(), named.array(), 0, named.length())) {
                     return;
                 }
-                String chosen = name.string();
-                if (!Names.isValid(chosen) || !pattern.matches(chosen)) {
-                    throw new RecordFault(
-                            ErrorCode.STREAM_NAME_INVALID.name(),
-                            "The record's stream would be " + Names.quote(chosen)
-                                    + ", which is not a stream name that matches " + pattern + ". " + Names.RULE);
-                }
-                stream = chosen;
+                stream = requireMatch(name.string(), pattern);
                 name.writeText(named.clear());
             }
 
@@ -111,5 +115,15 @@ public final class StreamTarget extends Described<StreamTarget.Config> implement
                 return batch.length() >= FULL_BYTES;
             }
         };
+    }
+
+    private static String requireMatch(String chosen, StreamPattern pattern) {
+        if (!Names.isValid(chosen) || !pattern.matches(chosen)) {
+            throw new RecordFault(
+                    ErrorCode.STREAM_NAME_INVALID.name(),
+                    "The record's stream would be " + Names.quote(chosen) + ", which is not a stream name that matches "
+                            + pattern + ". " + Names.RULE);
+        }
+        return chosen;
     }
 }

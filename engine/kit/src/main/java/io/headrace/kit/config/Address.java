@@ -5,6 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Where to listen: {@code host:port}, {@code [v6]:port}, or a port alone, which means loopback. */
+@StandIn(after = ":0")
 public record Address(String host, int port) {
     private static final Pattern FORM = Pattern.compile("(?:(?:\\[([0-9A-Fa-f:.]+)]|([A-Za-z0-9._-]*)):)?(\\d{1,5})");
     private static final int MAX_PORT = 65_535;

@@ -8,7 +8,6 @@ import java.net.URLEncoder;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -46,8 +45,8 @@ final class EncodingFunctions {
         library.add(
                 "json:encode(value)",
                 call -> call.value(0).writeJson(new TextBuffer()).toString());
-        library.add("uuid:uuid()", call -> UUID.randomUUID().toString());
-        library.add("uuid()", call -> UUID.randomUUID().toString());
+        library.add("uuid:uuid()", call -> call.context().uuid());
+        library.add("uuid()", call -> call.context().uuid());
     }
 
     private static String replace(Pattern form, String text, Function<MatchResult, String> replacement) {

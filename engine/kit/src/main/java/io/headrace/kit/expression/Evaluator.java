@@ -1,5 +1,6 @@
 package io.headrace.kit.expression;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.ErrorCode;
@@ -12,6 +13,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A compiled expression, for one thread. A result is valid until the next evaluation or change to the record. */
@@ -27,6 +29,7 @@ public final class Evaluator {
     private ZoneId zone = ZoneOffset.UTC;
     private boolean nowIsReceiveTime;
     private long micros;
+    private long uuids;
     private long localSecond = Long.MIN_VALUE;
     private LocalDateTime local = LocalDateTime.MIN;
 
@@ -123,7 +126,20 @@ public final class Evaluator {
     }
 
     Instant now() {
-        return nowIsReceiveTime ? record().receivedAt().instant() : Instant.now();
+        return nowIsReceiveTime || record().route().isTest()
+                ? record().receivedAt().instant()
+                : Instant.now();
+    }
+
+    /** A random UUID. In a test it follows from the record's path through the flow, and from how many came before. */
+    String uuid() {
+        FlowRecord current = record();
+        return (current.route().isTest()
+                        ? UUID.nameUUIDFromBytes(
+                                (current.position() + current.part() + current.stagesPath() + newField + text + uuids++)
+                                        .getBytes(UTF_8))
+                        : UUID.randomUUID())
+                .toString();
     }
 
     /** The time that {@code YYYY()} and the other time parts read, to the second. */

@@ -114,6 +114,11 @@ public final class Expression implements Written, Restricted {
         return text + parsed.localValues;
     }
 
+    /** Whether it reads a variable, a runtime value or a file, any of which may be a secret. */
+    public boolean readsLocalValues() {
+        return !parsed.localValues.isEmpty();
+    }
+
     /** Whether its value depends on the record or its time. */
     public boolean needsRecord() {
         return parsed.needsRecord;

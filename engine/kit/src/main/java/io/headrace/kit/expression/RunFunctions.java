@@ -6,6 +6,7 @@ import io.headrace.engine.Names;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.IoErrors;
+import io.headrace.kit.config.StandIns;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -35,6 +36,7 @@ final class RunFunctions {
             library.add(
                     prefix + ":user()",
                     call -> call.record().route().generation() == 0
+                                    || call.record().route().isTest()
                             ? Route.NONE.flow()
                             : System.getProperty("user.name"));
         }
@@ -42,13 +44,20 @@ final class RunFunctions {
         // The name is no part of the config's identity, or a container's new name would rebuild a flow's state.
         library.addSpecial("sdc:hostname()", (parser, arguments) -> {
             requireLocal(parser.scope);
-            return ExpressionNode.Constant.of(hostname());
+            return ExpressionNode.Constant.of(parser.scope.lacksSecrets() ? "localhost" : hostname());
         });
         addLocal(
                 library,
                 "env:get(name)",
-                (scope, values) -> lookUp(
-                        scope.environment(), values.get(0), "is not set in the environment. Set it before starting."));
+                (scope, values) -> scope.lacksSecrets()
+                        ? scope.environment()
+                                .getOrDefault(
+                                        values.get(0).string(),
+                                        StandIns.of(values.get(0).string()))
+                        : lookUp(
+                                scope.environment(),
+                                values.get(0),
+                                "is not set in the environment. Set it before starting."));
         addLocal(
                 library,
                 "runtime:conf(name)",
@@ -113,6 +122,9 @@ final class RunFunctions {
 
     private static String resource(Scope scope, List<Value> arguments) {
         Path file = requireNonNull(scope.folder()).resolve(arguments.get(0).string());
+        if (scope.lacksSecrets() && (arguments.get(1).bool() || !Files.isReadable(file))) {
+            return StandIns.of(arguments.get(0).string());
+        }
         try {
             if (arguments.get(1).bool()
                     && !PosixFilePermissions.toString(Files.getPosixFilePermissions(file))

@@ -2,13 +2,16 @@ package io.headrace.kit.files;
 
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.remote.Remote;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 
 /** Reads and writes another system's files, exactly once, in the same way as local ones. The files plugin implements it. */
 public interface FileTransfers {
@@ -33,6 +36,9 @@ public interface FileTransfers {
      */
     Target target(
             String identity, StoreLanding options, Remote remote, Callable<ObjectStore> connect, TargetContext context);
+
+    /** See {@link io.headrace.engine.flow.TargetType#destination}. */
+    Function<FlowRecord, Map<String, Object>> destination(StoreLanding options);
 
     static FileTransfers installed() {
         return ServiceLoader.load(FileTransfers.class, FileTransfers.class.getClassLoader())

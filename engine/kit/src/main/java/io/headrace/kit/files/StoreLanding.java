@@ -4,10 +4,13 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.config.Inlined;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.remote.Remote;
+import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 
 /** What a target that writes files to an object store is told, beside how to reach it. */
 public record StoreLanding(
@@ -34,5 +37,9 @@ public record StoreLanding(
     /** {@code identity} names the bucket. With another, the target has no position. */
     public Target create(String identity, Remote remote, Callable<ObjectStore> connect, TargetContext context) {
         return FileTransfers.installed().target(identity, this, remote, connect, context);
+    }
+
+    public Function<FlowRecord, Map<String, Object>> destination() {
+        return FileTransfers.installed().destination(this);
     }
 }

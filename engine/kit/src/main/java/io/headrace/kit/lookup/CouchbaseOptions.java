@@ -2,6 +2,7 @@ package io.headrace.kit.lookup;
 
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
+import io.headrace.kit.config.StandIn;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.remote.Authorities;
 import io.headrace.kit.remote.ServerUrl;
@@ -19,6 +20,7 @@ public record CouchbaseOptions(
         @Setting(
                 doc =
                         "The cluster: couchbase://host, or couchbases://host for TLS. Separate several hosts with commas.")
+        @StandIn(before = "couchbase://")
         ServerUrl url,
 
         @Setting(doc = "A user who has the role Data Reader for the collection.")

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sends records to a broker as messages, and only then commits its position, so that each arrives at least once. */
@@ -74,6 +75,16 @@ public final class MessageTarget implements Target.Recovering, Target.Paced, Tar
         this.connect = connect;
     }
 
+    /** Checks that a record makes a message, and says where {@code place} would send it. */
+    public static Function<FlowRecord, Map<String, Object>> destination(
+            SendOptions options, Function<FlowRecord, Map<String, Object>> place) {
+        Value scratch = new Value();
+        return record -> {
+            var unused = body(record, options, scratch);
+            return place.apply(record);
+        };
+    }
+
     @Override
     public @Nullable Progress stored() {
         return context.committed();
@@ -87,7 +98,7 @@ public final class MessageTarget implements Target.Recovering, Target.Paced, Tar
 
     @Override
     public void write(FlowRecord record) throws IOException {
-        String body = body(record);
+        String body = body(record, options, scratch);
         Map<String, String> attributes = options.attributes() ? record.allAttributes() : new LinkedHashMap<>();
         for (ChangeHeader header : ChangeHeader.values()) {
             String text = header.of(record);
@@ -155,7 +166,7 @@ public final class MessageTarget implements Target.Recovering, Target.Paced, Tar
                 "/", progress.journal(), context.flowIds().get(0), context.id(), "" + progress.generation(), "");
     }
 
-    private String body(FlowRecord record) {
+    private static String body(FlowRecord record, SendOptions options, Value scratch) {
         if (options.format() == MessageBody.JSON) {
             return record.fields().json().toString();
         }

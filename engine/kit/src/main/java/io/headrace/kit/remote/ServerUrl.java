@@ -1,11 +1,13 @@
 package io.headrace.kit.remote;
 
 import io.headrace.engine.config.Written;
+import io.headrace.kit.config.StandIn;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
 
 /** A server's address. It holds no credentials, so it can be shown. */
+@StandIn(before = "https://")
 public record ServerUrl(URI uri) implements Written {
     public static ServerUrl parse(String text) {
         if (text.matches("(?s)[^/]*(//)?[^/]*@.*") || text.contains("?")) {

@@ -5,10 +5,13 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.StoreLanding;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The {@code azure-blob} target. */
 public final class BlobTargetType extends Described<BlobTargetType.Config>
@@ -33,6 +36,11 @@ public final class BlobTargetType extends Described<BlobTargetType.Config>
     @Override
     public Effects effects(Config config) {
         return config.files().effects();
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        return config.files().destination();
     }
 
     @Override

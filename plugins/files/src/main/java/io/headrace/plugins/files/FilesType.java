@@ -5,12 +5,16 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.Landing;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 
 /** {@code type: files}. */
 public final class FilesType extends Described<FilesType.Config> implements TargetType<FilesType.Config> {
@@ -38,6 +42,11 @@ public final class FilesType extends Described<FilesType.Config> implements Targ
     @Override
     public Effects effects(Config config) {
         return config.landing().effects(config.root());
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        return Placement.of(config.landing(), new LocalRoot(config.root(), Set.of())::resolveUnopened);
     }
 
     @Override

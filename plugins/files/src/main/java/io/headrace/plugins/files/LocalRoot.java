@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.flow.Outage;
 import io.headrace.engine.flow.TargetContext;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -35,10 +36,17 @@ final class LocalRoot implements Root {
     private final Set<String> owners;
 
     LocalRoot(Path path, TargetContext context) {
+        this(
+                path,
+                context.flowIds().stream()
+                        .map(flow -> flow + "-" + context.id())
+                        .collect(Collectors.toSet()));
+    }
+
+    /** {@code owners} are the starts of the names of the target's files. */
+    LocalRoot(Path path, Set<String> owners) {
         this.path = path.toAbsolutePath().normalize();
-        this.owners = context.flowIds().stream()
-                .map(flow -> flow + "-" + context.id())
-                .collect(Collectors.toSet());
+        this.owners = owners;
     }
 
     /** Whether a template can name a directory in a root, judging by the text before its first expression. */
@@ -75,13 +83,26 @@ final class LocalRoot implements Root {
     /** Links are resolved. */
     @Override
     public String resolve(String directory) throws IOException {
-        if (directory.chars().anyMatch(Character::isISOControl)
-                || directory.getBytes(UTF_8).length + path.toString().getBytes(UTF_8).length > MAX_PATH_BYTES) {
-            throw invalid(directory, "it has a control character or is too long");
-        }
         Path real = path.toRealPath();
         if (!Files.isDirectory(real)) { // That is no fault of the record's.
             throw new NotDirectoryException(path.toString());
+        }
+        return resolve(directory, real);
+    }
+
+    /** The same for a root that the target may not have made yet. */
+    String resolveUnopened(String directory) {
+        try {
+            return Files.exists(path) ? resolve(directory) : resolve(directory, path);
+        } catch (IOException e) {
+            throw Outage.of(e);
+        }
+    }
+
+    private String resolve(String directory, Path real) throws IOException {
+        if (directory.chars().anyMatch(Character::isISOControl)
+                || directory.getBytes(UTF_8).length + path.toString().getBytes(UTF_8).length > MAX_PATH_BYTES) {
+            throw invalid(directory, "it has a control character or is too long");
         }
         Path asked;
         try {

@@ -2,6 +2,7 @@ package io.headrace.plugins.files;
 
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
 import io.headrace.kit.files.FileTransfers;
@@ -12,8 +13,12 @@ import io.headrace.kit.files.StoreLanding;
 import io.headrace.kit.remote.Remote;
 import io.headrace.plugins.files.source.RemoteSource;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 
 /** Lends the directory source and the files target to the connectors of other systems. */
 public final class RemoteTransfers implements FileTransfers {
@@ -38,5 +43,14 @@ public final class RemoteTransfers implements FileTransfers {
             TargetContext context) {
         return new FilesTarget(
                 options.landing(), new StagedRoot(identity, options.root(), remote, connect, context), context);
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(StoreLanding options) {
+        // The names are checked as in the staging folder. No folder is below a device, so nothing on this disk has a
+        // say.
+        LocalRoot staging = new LocalRoot(Path.of("/dev/null/staging"), Set.of());
+        return Placement.of(
+                options.landing(), directory -> staging.resolveUnopened(StagedRoot.inside(options.root(), directory)));
     }
 }

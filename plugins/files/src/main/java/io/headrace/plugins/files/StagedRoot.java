@@ -3,6 +3,7 @@ package io.headrace.plugins.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.kit.files.ObjectStore;
 import io.headrace.kit.files.RemoteFiles;
@@ -50,9 +51,13 @@ final class StagedRoot implements Root {
         return staging.path();
     }
 
-    /** An absolute directory starts at the bucket. */
     @Override
     public String resolve(String directory) throws IOException {
+        return staging.resolve(inside(prefix, directory));
+    }
+
+    /** The directory relative to the prefix, or a {@link RecordFault}. An absolute directory starts at the bucket. */
+    static String inside(String prefix, String directory) {
         String inside = ObjectStore.inside(prefix, directory);
         if (inside == null) {
             throw LocalRoot.outside(directory, "/" + prefix);
@@ -66,7 +71,7 @@ final class StagedRoot implements Root {
             throw LocalRoot.invalid(
                     directory, "it has a backslash or a name that ends in a dot, which some stores change");
         }
-        return staging.resolve(inside);
+        return inside;
     }
 
     @Override

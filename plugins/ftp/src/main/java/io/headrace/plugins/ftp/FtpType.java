@@ -5,6 +5,7 @@ import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.config.StandIn;
 import io.headrace.kit.files.FileTransfers;
 import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.RemoteOptions;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class FtpType extends Described<FtpType.Config> implements PollingType<FtpType.Config> {
     /** The config of an {@code ftp} source. */
     public record Config(
-            @Setting(doc = "The server, as ftp://host:21, or for TLS ftps://host:21.")
+            @Setting(doc = "The server, as ftp://host:21, or for TLS ftps://host:21.") @StandIn(before = "ftp://")
             ServerUrl url,
 
             @Setting(doc = "The folder to read. A relative one starts at the user's home.", fallback = ".")

@@ -5,6 +5,7 @@ import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.config.StandIn;
 import io.headrace.kit.files.FileTransfers;
 import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.RemoteOptions;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class SftpType extends Described<SftpType.Config> implements PollingType<SftpType.Config> {
     /** The config of an {@code sftp} source. */
     public record Config(
-            @Setting(doc = "The server, as sftp://host:22.") ServerUrl url,
+            @Setting(doc = "The server, as sftp://host:22.") @StandIn(before = "sftp://")
+            ServerUrl url,
 
             @Setting(doc = "The folder to read. A relative one starts at the user's home.", fallback = ".")
             String path,

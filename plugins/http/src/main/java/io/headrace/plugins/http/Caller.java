@@ -70,6 +70,12 @@ public final class Caller {
         return new RequestHead(hosts.check(url.evaluate(record)), values);
     }
 
+    /** Makes the same checks as {@link #requestFor}, and gives the URL without the parts that may be secret. */
+    URI shownUrl(FlowRecord record) {
+        var unused = requestFor(record);
+        return url.masked(record);
+    }
+
     /** Returns once the answer's head is there. Only a GET follows redirects. */
     public HttpAnswer send(RequestHead request, byte @Nullable [] body) throws IOException {
         long deadline = System.nanoTime() + endpoint.timeout().toNanos();

@@ -28,6 +28,13 @@ final class Chunks implements Flow.Subscriber<List<ByteBuffer>>, AutoCloseable {
         this.host = host;
     }
 
+    /** A body that has all arrived. */
+    static Chunks of(String host, byte[] body) {
+        Chunks chunks = new Chunks(host);
+        chunks.arrivals.add(new Arrival(List.of(ByteBuffer.wrap(body)), true, null));
+        return chunks;
+    }
+
     boolean hasEnded() {
         return ended;
     }

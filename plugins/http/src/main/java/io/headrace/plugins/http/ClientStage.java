@@ -38,9 +38,12 @@ final class ClientStage implements Stage {
 
     private final ClientStageType.Config config;
     private final Caller caller;
+    private final @Nullable GivenAnswers given;
     private final @Nullable BodyTemplate template;
 
-    ClientStage(ClientStageType.Config config) {
+    /** With {@code given}, the stage sends nothing and does not pause. */
+    ClientStage(ClientStageType.Config config, @Nullable GivenAnswers given) {
+        this.given = given;
         this.config = config;
         this.caller = new Caller(config.endpoint(), config.body() != null);
         this.template = config.body() == null ? null : new BodyTemplate(config.body());
@@ -74,7 +77,7 @@ final class ClientStage implements Stage {
 
     /** Returns null once the record has its answer. */
     private @Nullable Miss attempt(FlowRecord record, Caller.RequestHead request, byte @Nullable [] body) {
-        try (HttpAnswer answer = caller.send(request, body)) {
+        try (HttpAnswer answer = given == null ? caller.send(request, body) : given.to(caller.shownUrl(record))) {
             byte[] bytes = answer.body(LIMITS);
             int status = answer.status();
             StatusAction action = StatusAction.chosen(config.onStatus(), status).orElse(usual(status));
@@ -140,9 +143,9 @@ final class ClientStage implements Stage {
         }
     }
 
-    private static void pause(Duration time) {
+    private void pause(Duration time) {
         try {
-            Thread.sleep(Math.max(0, time.toMillis()));
+            Thread.sleep(given == null ? Math.max(0, time.toMillis()) : 0);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw Outage.of(new InterruptedIOException());

@@ -98,7 +98,12 @@ public final class ClientStageType extends Described<ClientStageType.Config>
 
     @Override
     public Stage create(Config config, Route route) {
-        return new ClientStage(config);
+        return new ClientStage(config, null);
+    }
+
+    @Override
+    public Optional<Stage> createOffline(Config config, Route route, @Nullable Map<String, String> lookups) {
+        return Optional.of(new ClientStage(config, new GivenAnswers(requireNonNullElse(lookups, Map.of()))));
     }
 
     /** Only GET and HEAD are sure to change nothing. */

@@ -5,10 +5,13 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.remote.Authorities;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The {@code http-client} target. */
 public final class ClientTargetType extends Described<ClientTargetType.Config>
@@ -59,6 +62,16 @@ public final class ClientTargetType extends Described<ClientTargetType.Config>
     @Override
     public void verify(Config config) {
         Authorities.read(config.endpoint().ca());
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        Caller caller = new Caller(config.endpoint(), /* hasBody= */ true);
+        return record -> Documents.object(
+                "method",
+                config.endpoint().methodFor(true).name(),
+                "url",
+                caller.shownUrl(record).toString());
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.headrace.engine.Names;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Inlined;
+import io.headrace.kit.config.StandIn;
 import io.headrace.kit.expression.Expression;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Whom to call and how. The keys are the same for the source, the stage and the target. */
 public record HttpEndpoint(
-        @Setting(doc = "Where to send. What a record puts into it is percent-encoded.")
+        @Setting(doc = "Where to send. What a record puts into it is percent-encoded.") @StandIn(before = "https://")
         Expression url,
 
         @Setting(doc = "The method. Left out, it is GET, but POST for a target or with a body.", optional = true)

@@ -12,6 +12,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a record's URL, in which the record's values cannot be taken for syntax. For one thread. */
 final class UrlTemplate {
-    private static final Pattern WHOLE_ORIGIN = Pattern.compile("(?s)[^:/?#]+://[^/?#]*[/?#].*");
+    private static final Pattern WHOLE_ORIGIN = Pattern.compile("(?s)[^:/?#]+://[^/?#]*[/?#](.*)");
     private static final Pattern DOT_SEGMENT = Pattern.compile("(?i)(^|/)(\\.|%2e){1,2}(/|$)");
 
     /** What people type into URLs although the standard has no place for it. */
@@ -78,6 +79,21 @@ final class UrlTemplate {
             throw invalid("The url's path would hold . or .., and so name something else. Guard the step with 'when'.");
         }
         return uri;
+    }
+
+    /** The URL with stars for whatever follows its host and comes from a variable or a file, since that may be a secret. */
+    URI masked(FlowRecord record) {
+        StringBuilder url = new StringBuilder();
+        for (int i = 0; i < pieces.size(); i++) {
+            int start = url.length();
+            String text = values.get(i).evaluate(record).stringAsWritten();
+            url.append(i > 0 && pieces.get(i).needsRecord() ? PercentEncoding.forUrl(text) : text);
+            Matcher origin = WHOLE_ORIGIN.matcher(url);
+            if (pieces.get(i).readsLocalValues() && origin.matches() && origin.start(1) < url.length()) {
+                url.replace(Math.max(start, origin.start(1)), url.length(), "***");
+            }
+        }
+        return parse(url.toString());
     }
 
     /** The messages leave the URL out, since it may hold a secret. */

@@ -6,6 +6,8 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.engine.io.Documents;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.table.ChangeMode;
 import io.headrace.kit.table.UnfitValues;
@@ -16,8 +18,10 @@ import io.headrace.plugins.iceberg.rows.PartitionTerm;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: iceberg}. */
@@ -110,6 +114,16 @@ public final class IcebergType extends Described<IcebergType.Config> implements 
                 "iceberg",
                 Config.class,
                 "Appends records to Apache Iceberg tables, and applies changes to them as sdc.operation.type says. Exactly once.");
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        Addressing addressing = new Addressing(config);
+        return record -> Documents.object(
+                "table",
+                Addressing.requireValid(addressing.tableOf(record)).toString(),
+                "operation",
+                addressing.actionOf(record).name().toLowerCase(Locale.ROOT));
     }
 
     @Override

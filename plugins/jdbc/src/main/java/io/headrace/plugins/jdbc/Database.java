@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Inlined;
+import io.headrace.kit.config.StandIns;
 import io.headrace.kit.table.Vendor;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -88,7 +89,7 @@ public record Database(
 
     /** Checks a config's URL. */
     public void require(String examples, Vendor... allowed) {
-        if (!List.of(allowed).contains(vendor())) {
+        if (!List.of(allowed).contains(vendor()) && !StandIns.areIn(url.reveal())) {
             throw new IllegalArgumentException("url is " + url + ", and this type needs " + examples + ".");
         }
     }

@@ -1,12 +1,14 @@
 package io.headrace.plugins.jdbc;
 
 import io.headrace.kit.config.Relative;
+import io.headrace.kit.config.StandIn;
 import io.headrace.kit.table.Vendor;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** A JDBC URL. It may hold a password, so only {@link #reveal} gives all of it. */
+@StandIn(before = "jdbc:postgresql://")
 public final class Url implements Relative {
     private static final String SQLITE = "jdbc:sqlite:";
 

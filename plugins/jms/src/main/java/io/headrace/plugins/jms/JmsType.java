@@ -1,11 +1,15 @@
 package io.headrace.plugins.jms;
 
+import static java.util.Objects.requireNonNull;
+
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.engine.record.FlowRecord;
+import io.headrace.kit.expression.Evaluator;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.queue.MessageTarget;
 import io.headrace.kit.remote.Remote;
@@ -13,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: jms}. */
@@ -71,6 +76,17 @@ public final class JmsType extends Described<JmsType.Config> implements TargetTy
                 "jms",
                 Config.class,
                 "Sends records as JMS messages, with their attributes as properties. At least once.");
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        Evaluator names = requireNonNull(config.queue() == null ? config.topic() : config.queue())
+                .compile();
+        return MessageTarget.destination(
+                config.messages(),
+                record -> Map.of(
+                        config.queue() == null ? "topic" : "queue",
+                        names.evaluate(record).string()));
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.io.Documents;
 import io.headrace.kit.config.Inlined;
+import io.headrace.kit.config.StandIn;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -11,7 +12,7 @@ import java.util.stream.Stream;
 
 /** How to reach a Kafka cluster. */
 public record Brokers(
-        @Setting(doc = "Some of the brokers, as host:port with commas between them.")
+        @Setting(doc = "Some of the brokers, as host:port with commas between them.") @StandIn(after = ":9092")
         List<String> brokers,
 
         @Setting(doc = "Settings of Kafka's own client, such as security.protocol and sasl.jaas.config.")

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.kafka.common.acl.AclOperation;
 import org.jspecify.annotations.Nullable;
 
@@ -114,6 +115,11 @@ public final class KafkaTargetType extends Described<KafkaTargetType.Config>
     @Override
     public void verify(Config config) {
         KafkaClients.verify(config.brokers(), Set.of());
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        return new Outgoing(config, null, null)::describe;
     }
 
     @Override

@@ -1,10 +1,12 @@
 package io.headrace.plugins.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.format.Encoder;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.value.FieldPath;
@@ -38,7 +40,7 @@ public final class Outgoing {
     private final TextBuffer body = new TextBuffer();
     private final Value scratch = new Value();
     private final KafkaTargetType.Config config;
-    private final TopicRules rules;
+    private final @Nullable TopicRules rules;
     private final HeaderWriter headers;
     private final Evaluator topics;
     private final @Nullable Evaluator keys;
@@ -47,7 +49,8 @@ public final class Outgoing {
     private final @Nullable RegistryClient registry;
     private String topic = "";
 
-    public Outgoing(KafkaTargetType.Config config, TopicRules rules, @Nullable String journalId) {
+    /** Without {@code rules} it can only {@link #describe}. */
+    public Outgoing(KafkaTargetType.Config config, @Nullable TopicRules rules, @Nullable String journalId) {
         this.config = config;
         this.rules = rules;
         this.topics = config.topic().compile();
@@ -87,11 +90,19 @@ public final class Outgoing {
         byte[] key = key(record);
         byte[] value = value(record);
         List<Header> all = headers.write(record);
-        RecordFault refusal = rules.check(topic, key, value, all);
+        RecordFault refusal = requireNonNull(rules).check(topic, key, value, all);
         if (refusal != null) {
             throw refusal;
         }
         return new ProducerRecord<>(topic, key == null ? unkeyed.applyAsInt(topic) : null, null, key, value, all);
+    }
+
+    /** A record's topic and key, after the checks that need neither the brokers nor the registry. */
+    Map<String, Object> describe(FlowRecord record) {
+        chooseTopic(topics.evaluate(record).string());
+        byte[] key = key(record);
+        encode(record);
+        return key == null ? Map.of("topic", topic) : Documents.object("topic", topic, "key", new String(key, UTF_8));
     }
 
     private void chooseTopic(String name) {
@@ -118,7 +129,7 @@ public final class Outgoing {
                         : key.stringAsWritten().getBytes(UTF_8);
     }
 
-    private byte[] value(FlowRecord record) throws IOException {
+    private void encode(FlowRecord record) {
         body.clear();
         if (avro != null) {
             avro.encode(record, body);
@@ -133,6 +144,10 @@ public final class Outgoing {
                     "TEXT_MISSING",
                     "The record has no field /text. Set it in an expression stage, or use format: json.");
         }
+    }
+
+    private byte[] value(FlowRecord record) throws IOException {
+        encode(record);
         return registry == null
                 ? Arrays.copyOf(body.array(), body.length())
                 : registry.frame(

@@ -2,11 +2,13 @@ package io.headrace.plugins.kafka;
 
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
+import io.headrace.kit.config.StandIn;
 import org.jspecify.annotations.Nullable;
 
 /** Where a schema registry is. */
 public record Registry(
-        @Setting(doc = "The registry's URL.") String url,
+        @Setting(doc = "The registry's URL.") @StandIn(before = "https://")
+        String url,
 
         @Setting(doc = "The user, for basic authentication.", optional = true) @Nullable
         String user,

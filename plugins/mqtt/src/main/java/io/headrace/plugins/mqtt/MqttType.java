@@ -7,6 +7,7 @@ import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.config.StandIn;
 import io.headrace.kit.queue.MessageOptions;
 import io.headrace.kit.queue.QueueSource;
 import io.headrace.kit.remote.Authorities;
@@ -23,6 +24,7 @@ public final class MqttType extends Described<MqttType.Config> implements Pollin
     /** The config of an {@code mqtt} source. */
     public record Config(
             @Setting(doc = "The broker, as tcp://host:1883, ssl://host:8883, ws://host/path or wss://host/path.")
+            @StandIn(before = "tcp://")
             ServerUrl url,
 
             @Setting(doc = "The topic filters to subscribe to, such as plant/#. At least one.")

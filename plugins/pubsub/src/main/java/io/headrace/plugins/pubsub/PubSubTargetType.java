@@ -5,10 +5,13 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.queue.MessageTarget;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code pubsub} target. */
@@ -45,6 +48,11 @@ public final class PubSubTargetType extends Described<PubSubTargetType.Config>
     @Override
     public void verify(Config config) {
         config.access().readKey();
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        return MessageTarget.destination(config.messages(), record -> Map.of("topic", config.topic()));
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.config.StandIn;
 import io.headrace.kit.queue.FirstStart;
 import io.headrace.kit.queue.MessageOptions;
 import io.headrace.kit.queue.QueueSource;
@@ -30,6 +31,7 @@ public final class PulsarType extends Described<PulsarType.Config> implements Po
     /** The config of a {@code pulsar} source. */
     public record Config(
             @Setting(doc = "The cluster, as pulsar://host:6650 or pulsar+ssl://host:6651.")
+            @StandIn(before = "pulsar://")
             ServerUrl url,
 
             @Setting(doc = "The topics to read, such as orders or persistent://tenant/space/orders. At least one.")

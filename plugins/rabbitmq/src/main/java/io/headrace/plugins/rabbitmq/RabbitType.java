@@ -5,6 +5,7 @@ import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.engine.source.Inlet;
 import io.headrace.engine.source.PollingType;
+import io.headrace.kit.config.StandIn;
 import io.headrace.kit.queue.MessageOptions;
 import io.headrace.kit.queue.QueueSource;
 import io.headrace.kit.remote.Authorities;
@@ -21,6 +22,7 @@ public final class RabbitType extends Described<RabbitType.Config> implements Po
     /** The config of a {@code rabbitmq} source. */
     public record Config(
             @Setting(doc = "The broker and virtual host, as amqp://host:5672/vhost or amqps://host:5671/vhost.")
+            @StandIn(before = "amqp://")
             ServerUrl url,
 
             @Setting(doc = "The queue to read.") String queue,

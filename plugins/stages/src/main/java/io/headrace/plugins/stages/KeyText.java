@@ -12,6 +12,7 @@ import io.headrace.kit.expression.Expression;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A key that one or more expressions give, as text. Equal numbers give the same text, and so does a number and its digits. For one thread. */
 public final class KeyText {
@@ -31,6 +32,12 @@ public final class KeyText {
             appendPart(value, i, out);
         }
         return true;
+    }
+
+    /** The record's key as people read it, with commas between its parts, or null if it has none. */
+    public @Nullable String shown(FlowRecord record) {
+        TextBuffer key = new TextBuffer();
+        return append(record, key) ? key.toString().replace("\0", ", ").replace("\\\\", "\\") : null;
     }
 
     /** Appends the part of a key with this index. Parts have a zero byte between them, and a backslash escapes one within a part. */

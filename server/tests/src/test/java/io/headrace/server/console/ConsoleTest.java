@@ -163,8 +163,20 @@ class ConsoleTest {
                 "tidy (remove)",
                 "/card removed",
                 "big (filter)",
-                "Nothing changed.");
+                "Nothing changed.",
+                "Target lake (files)",
+                "takes it",
+                "directory north",
+                "Target next (stream)",
+                "stream priced");
         browser.shoot("trace");
+        browser.press("Save as a test case");
+        browser.awaitText(
+                "aside", "Download land-2.yaml", "flow: land", "id: 12345678901234567890", "directory: north");
+        browser.shoot("trace-saved");
+        browser.shootOnPhone("trace-saved");
+        browser.tabTo("flow").type("mirror");
+        browser.awaitText("aside", "The flow does not read the stream orders. It reads shop.");
         browser.press("Expression");
         browser.enter("expression");
         browser.tabTo("headers").type("x-till", Keys.ENTER);
@@ -178,7 +190,7 @@ class ConsoleTest {
 
         browser.press("Trace");
         browser.press("3");
-        browser.awaitText("aside", "Record 3", "dropped after tidy");
+        browser.awaitText("aside", "Record 3", "big (filter)", "It drops the record.");
     }
 
     @Test
@@ -204,6 +216,9 @@ class ConsoleTest {
         browser.press("Trace");
         browser.awaitText("aside", "price (expression)", "'y' is not a number");
         browser.shoot("trace-failing");
+        browser.press(server.records("errors.land").get(2).get("seq").asLong() + "");
+        browser.awaitText("aside", "Target lake (files)", "It refuses the record: DIRECTORY_OUTSIDE_ROOT");
+        browser.shoot("trace-refused");
         browser.press("Errors");
         browser.awaitText("main", "Redrive all");
         browser.press("Redrive all of land");
@@ -266,6 +281,7 @@ class ConsoleTest {
         browser.press("Pause land");
         browser.awaitText("main [role=alert]", "lacks the scope admin");
         assertThat(server.get("/console/api/trace?seq=1&flow=land").status()).isEqualTo(403);
+        assertThat(server.get("/console/api/case?seq=1&flow=land").status()).isEqualTo(403);
     }
 
     private void open(String view) {

@@ -5,10 +5,13 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.files.FolderProbes;
 import io.headrace.kit.files.StoreLanding;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The {@code s3} target. */
 public final class S3TargetType extends Described<S3TargetType.Config> implements TargetType<S3TargetType.Config> {
@@ -32,6 +35,11 @@ public final class S3TargetType extends Described<S3TargetType.Config> implement
     @Override
     public Effects effects(Config config) {
         return config.files().effects();
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        return config.files().destination();
     }
 
     @Override

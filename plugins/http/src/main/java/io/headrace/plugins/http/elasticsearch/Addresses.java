@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.flow.TargetContext;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.Operation;
+import io.headrace.engine.value.Value;
 import io.headrace.kit.Digests;
 import io.headrace.kit.PercentEncoding;
 import io.headrace.kit.expression.Evaluator;
@@ -16,6 +18,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +35,9 @@ final class Addresses {
     /** Bounds {@link #tablesByIndex}. Indexes beyond this many are not watched. */
     private static final int MAX_WATCHED_INDEXES = 10_000;
 
-    private final TargetContext context;
+    private final ElasticsearchType.Config config;
+    private final Consumer<String> warn;
+    private final Value scratch = new Value();
     private final TableRows rows;
     private final @Nullable Evaluator index;
     private final @Nullable Evaluator id;
@@ -46,22 +51,57 @@ final class Addresses {
 
     private @Nullable String checkedIndex;
 
-    Addresses(ElasticsearchType.Config config, TableRows rows, TargetContext context) {
-        this.context = context;
+    /** {@code owner} tells this target from every other, on any server. */
+    Addresses(ElasticsearchType.Config config, TableRows rows, String owner, Consumer<String> warn) {
+        this.config = config;
+        this.warn = warn;
         this.rows = rows;
         this.index = compile(config.index());
         this.id = compile(config.documentId());
         this.routing = compile(config.routing());
         this.pipeline = compile(config.pipeline());
         this.usesKeys = !config.dataStream();
-        this.idPrefix = hash(String.join(
-                        "/", context.journalId(), context.flowIds().get(0), context.id()))
-                .substring(0, PREFIX_CHARS);
+        this.idPrefix = hash(owner).substring(0, PREFIX_CHARS);
     }
 
     DocumentAddress of(FlowRecord record) {
         String name = indexOf(record);
         return new DocumentAddress(name, idOf(record, name), text(routing, record));
+    }
+
+    /** What a record with this operation code does. Throws a {@link RecordFault} if the record cannot do that. */
+    BulkAction actionOf(FlowRecord record, String code) {
+        BulkAction action = config.dataStream()
+                ? BulkAction.CREATE
+                : code.isEmpty() ? config.defaultOperation() : BulkAction.of(code);
+        if (action != BulkAction.DELETE && record.fields().json().array()[0] != '{') {
+            throw new RecordFault(
+                    "ELASTICSEARCH_NOT_A_MAP",
+                    "The record is not a map, so it cannot be a document. Put it in a field with an expression stage.");
+        }
+
+        if ((action == BulkAction.UPDATE || action == BulkAction.DELETE) && isByPosition(record)) {
+            throw new RecordFault(
+                    "ELASTICSEARCH_ID",
+                    "The record has no key by which to " + action.word
+                            + " a document. Set documentId, or name the table's key in the source.");
+        }
+        return action;
+    }
+
+    /** A record's index and operation, and its id unless that is its place in the journal. */
+    Map<String, Object> describe(FlowRecord record) {
+        String code = record.attribute(Operation.ATTRIBUTE, scratch).string().strip();
+        if (code.equals(Operation.TRUNCATE.code())) {
+            return Documents.object("index", indexOf(record), "operation", "truncate");
+        }
+        String operation = actionOf(record, code).name().toLowerCase(Locale.ROOT);
+        DocumentAddress address = of(record);
+        Map<String, Object> facts = Documents.object("index", address.index(), "operation", operation);
+        if (!isByPosition(record)) {
+            facts.put("id", address.id());
+        }
+        return facts;
     }
 
     String indexOf(FlowRecord record) {
@@ -117,7 +157,7 @@ final class Addresses {
         String first = tablesByIndex.size() < MAX_WATCHED_INDEXES ? tablesByIndex.putIfAbsent(indexName, table) : null;
         if (first != null && !first.isEmpty() && !first.equals(table)) {
             tablesByIndex.put(indexName, "");
-            context.warn("the tables " + Names.quote(first) + " and " + Names.quote(table) + " share the index "
+            warn.accept("the tables " + Names.quote(first) + " and " + Names.quote(table) + " share the index "
                     + Names.quote(indexName)
                     + ", so rows with equal keys overwrite each other. Put the table into index or documentId.");
         }

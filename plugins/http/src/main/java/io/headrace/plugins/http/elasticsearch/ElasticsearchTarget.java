@@ -50,7 +50,11 @@ final class ElasticsearchTarget implements Target.Paced {
         this.config = config;
         this.context = context;
         Nodes nodes = new Nodes(config.access());
-        this.addresses = new Addresses(config, rows, context);
+        this.addresses = new Addresses(
+                config,
+                rows,
+                String.join("/", context.journalId(), context.flowIds().get(0), context.id()),
+                context::warn);
         this.sender = new BulkSender(config, nodes, context);
         this.calls = new IndexCalls(nodes);
         this.notes = new SendNotes(context);
@@ -68,21 +72,7 @@ final class ElasticsearchTarget implements Target.Paced {
             truncate(record);
             return;
         }
-        BulkAction action = config.dataStream()
-                ? BulkAction.CREATE
-                : code.isEmpty() ? config.defaultOperation() : BulkAction.of(code);
-        if (action != BulkAction.DELETE && record.fields().json().array()[0] != '{') {
-            throw new RecordFault(
-                    "ELASTICSEARCH_NOT_A_MAP",
-                    "The record is not a map, so it cannot be a document. Put it in a field with an expression stage.");
-        }
-        boolean isByPosition = addresses.isByPosition(record);
-        if (isByPosition && (action == BulkAction.UPDATE || action == BulkAction.DELETE)) {
-            throw new RecordFault(
-                    "ELASTICSEARCH_ID",
-                    "The record has no key by which to " + action.word
-                            + " a document. Set documentId, or name the table's key in the source.");
-        }
+        BulkAction action = addresses.actionOf(record, code);
         DocumentAddress address = addresses.of(record);
         if (action == BulkAction.DELETE) {
             gather(items.delete(record, address));
@@ -92,7 +82,7 @@ final class ElasticsearchTarget implements Target.Paced {
             gather(items.partial(record, action, address, record.fields().json()));
         } else {
             BulkItem item = items.whole(record, action, address, addresses.pipelineOf(record));
-            item.mayHaveLanded = isByPosition || notes.mayHaveCreated(record.position());
+            item.mayHaveLanded = addresses.isByPosition(record) || notes.mayHaveCreated(record.position());
             gather(item);
         }
     }

@@ -13,7 +13,9 @@ import io.headrace.kit.expression.Expression;
 import io.headrace.kit.remote.Authorities;
 import java.io.IOException;
 import java.time.ZoneOffset;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code elasticsearch} target, which also writes to OpenSearch. */
@@ -105,6 +107,12 @@ public final class ElasticsearchType extends Described<ElasticsearchType.Config>
     @Override
     public void verify(Config config) {
         Authorities.read(config.access().ca());
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        Addresses addresses = new Addresses(config, new TableRows(), "", warning -> {});
+        return addresses::describe;
     }
 
     @Override

@@ -3,6 +3,8 @@ package io.headrace.plugins.iceberg.catalog;
 import io.headrace.engine.config.Secret;
 import io.headrace.engine.config.Setting;
 import io.headrace.kit.config.Inlined;
+import io.headrace.kit.config.StandIn;
+import io.headrace.kit.config.StandIns;
 import io.headrace.kit.remote.Remote;
 import io.headrace.kit.remote.ServerUrl;
 import java.nio.file.Path;
@@ -29,6 +31,7 @@ public record LakeOptions(
                         "The URL of a REST catalog, or of a JDBC catalog in PostgreSQL or SQLite. Left out, it is the SQLite file catalog.db in the warehouse folder.",
                 optional = true)
         @Nullable
+        @StandIn(before = "https://")
         CatalogUrl catalog,
 
         @Setting(
@@ -86,7 +89,8 @@ public record LakeOptions(
         if ((accessKey == null) != (secretKey == null)) {
             throw new IllegalArgumentException("set both accessKey and secretKey, or neither.");
         }
-        if (isRest ? user != null || password != null : token != null) {
+        boolean isKindKnown = catalog == null || !StandIns.areIn(catalog.identity());
+        if (isKindKnown && (isRest ? user != null || password != null : token != null)) {
             throw new IllegalArgumentException(
                     "a REST catalog takes a token, and a JDBC catalog a user and a password. Remove the other setting.");
         }

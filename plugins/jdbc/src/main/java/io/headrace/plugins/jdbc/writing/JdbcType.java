@@ -5,6 +5,7 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.table.ChangeMode;
 import io.headrace.kit.table.UnfitValues;
 import io.headrace.kit.table.Vendor;
@@ -13,7 +14,9 @@ import io.headrace.plugins.jdbc.DatabaseProbe;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** {@code type: jdbc}. */
@@ -94,6 +97,11 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
     @Override
     public Optional<String> lock(Config config) {
         return config.database().lock();
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        return Planner.destination(config);
     }
 
     @Override

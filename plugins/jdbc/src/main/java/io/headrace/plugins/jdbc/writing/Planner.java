@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
+import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.FlowRecord;
@@ -18,7 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what each record does to its table. For one thread. */
@@ -37,7 +38,8 @@ final class Planner {
             Runnable onPartialInsert) {}
 
     private static final String UPSERT = "4";
-    private static final Set<String> CODES = Set.of("1", "2", "3", UPSERT, "100");
+    private static final Map<String, String> OPERATIONS =
+            Map.of("1", "insert", "2", "delete", "3", "update", UPSERT, "upsert", "100", "truncate");
     private static final AttributeName COMMIT_TIME = new AttributeName(ChangeHeader.Q_H_COMMIT_TIMESTAMP.name());
 
     final TableRowReader rows;
@@ -53,9 +55,43 @@ final class Planner {
 
         this.rows = new TableRowReader(config.naming(), config.database().vendor(), config.mode().suffix);
         this.changeColumns = new ChangeColumns(config.headerPrefix());
-        this.defaultCode = config.defaultOperation() == JdbcType.DefaultOperation.UPSERT
+        this.defaultCode = defaultCode(config);
+    }
+
+    /** Says which table a record would change, and how. It does not ask the database whether the row would fit. */
+    static Function<FlowRecord, Map<String, Object>> destination(JdbcType.Config config) {
+        TableRowReader rows =
+                new TableRowReader(config.naming(), config.database().vendor(), config.mode().suffix);
+        return record -> {
+            TableRow row = rows.read(record);
+            String given = rows.attribute(record, Operation.ATTRIBUTE).strip();
+            String operation = config.mode() == ChangeMode.APPEND
+                    ? "insert"
+                    : requireKnown(given.isEmpty() ? defaultCode(config) : given);
+            if (config.mode() != ChangeMode.APPEND && !operation.equals("truncate")) {
+                (config.keys().isEmpty() ? row.keys() : config.keys())
+                        .forEach(key -> requireUnmasked(record, RowWrites.fieldFor(key, row.fields())));
+            }
+            return Documents.object("table", row.table().toString(), "operation", operation);
+        };
+    }
+
+    private static String defaultCode(JdbcType.Config config) {
+        return config.defaultOperation() == JdbcType.DefaultOperation.UPSERT
                 ? UPSERT
                 : Operation.valueOf(config.defaultOperation().name()).code();
+    }
+
+    /** Returns the operation's name. */
+    private static String requireKnown(String code) {
+        String name = OPERATIONS.get(code);
+        if (name == null) {
+            throw new RecordFault(
+                    "JDBC_70",
+                    "sdc.operation.type is " + Names.quote(code)
+                            + ". Set it to 1 (insert), 2 (delete), 3 (update), 4 (upsert) or 100 (truncate), or filter the record out.");
+        }
+        return name;
     }
 
     /** Plans a record by itself. Null if there is nothing to do. */
@@ -138,12 +174,7 @@ final class Planner {
             return new RowWrites(tables.fit(change), change, rules).insert();
         }
         String code = code(record);
-        if (!CODES.contains(code)) {
-            throw new RecordFault(
-                    "JDBC_70",
-                    "sdc.operation.type is " + Names.quote(code)
-                            + ". Set it to 1 (insert), 2 (delete), 3 (update), 4 (upsert) or 100 (truncate), or filter the record out.");
-        }
+        requireKnown(code);
         String time = known.keepsHistory ? requireNonNullElse(known.loadTime, timeOf(record)) : "";
         boolean truncates = code.equals(Operation.TRUNCATE.code());
         boolean removes = truncates || code.equals(Operation.DELETE.code());

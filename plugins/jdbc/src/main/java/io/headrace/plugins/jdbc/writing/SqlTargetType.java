@@ -5,14 +5,17 @@ import io.headrace.engine.config.Setting;
 import io.headrace.engine.flow.Target;
 import io.headrace.engine.flow.TargetContext;
 import io.headrace.engine.flow.TargetType;
+import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Database;
 import io.headrace.plugins.jdbc.DatabaseProbe;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** {@code type: sql}. */
 public final class SqlTargetType extends Described<SqlTargetType.Config> implements TargetType<SqlTargetType.Config> {
@@ -57,6 +60,18 @@ public final class SqlTargetType extends Described<SqlTargetType.Config> impleme
     @Override
     public Optional<String> lock(Config config) {
         return config.database().lock();
+    }
+
+    @Override
+    public Function<FlowRecord, Map<String, Object>> destination(Config config) {
+        List<SqlTemplate> templates = config.statements().stream()
+                .map(each -> SqlTemplateParser.parse(each, config.database().vendor()))
+                .toList();
+        return record -> Map.of(
+                "statements",
+                templates.stream()
+                        .map(template -> template.fill(record).shown())
+                        .toList());
     }
 
     @Override

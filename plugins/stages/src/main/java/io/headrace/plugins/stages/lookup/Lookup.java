@@ -3,20 +3,24 @@ package io.headrace.plugins.stages.lookup;
 import io.headrace.engine.Names;
 import io.headrace.engine.config.Described;
 import io.headrace.engine.config.Setting;
+import io.headrace.engine.flow.Outage;
 import io.headrace.engine.flow.Stage;
 import io.headrace.engine.flow.StageType;
 import io.headrace.engine.flow.StateSpec;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
+import io.headrace.engine.value.TextBuffer;
 import io.headrace.kit.expression.Condition;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.format.Format;
 import io.headrace.kit.format.ReadOptions;
+import io.headrace.kit.json.TypedJson;
 import io.headrace.kit.lookup.BackendOptions;
 import io.headrace.plugins.stages.KeyText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -156,6 +160,25 @@ public final class Lookup extends Described<Lookup.Config> implements StageType<
 
     @Override
     public Stage create(Config config, Route route) {
-        return new LookupStage(config, route);
+        return new LookupStage(config, route, null);
+    }
+
+    /** A case may give the rows of any lookup. It must give those of a database. */
+    @Override
+    public Optional<Stage> createOffline(Config config, Route route, @Nullable Map<String, String> lookups) {
+        if (lookups == null && config.backend().values().isEmpty()) {
+            return Optional.empty();
+        }
+        KeyText keys = new KeyText(config.key());
+        return Optional.of(new LookupStage(config, route, record -> {
+            String key = keys.shown(record);
+            if (lookups == null) {
+                throw Outage.of(new IOException("it needs the row for the key "
+                        + (key == null ? "null" : Names.quote(key)) + ", or {} for no rows"));
+            }
+            return key == null || !lookups.containsKey(key)
+                    ? null
+                    : new TypedJson(new TextBuffer().append(lookups.get(key)), "");
+        }));
     }
 }

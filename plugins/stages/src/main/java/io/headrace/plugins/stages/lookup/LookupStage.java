@@ -8,7 +8,6 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.Route;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.engine.value.Fields;
-import io.headrace.engine.value.TextBuffer;
 import io.headrace.engine.value.Value;
 import io.headrace.kit.json.TypedJson;
 import io.headrace.kit.lookup.LookupTable;
@@ -16,11 +15,13 @@ import io.headrace.plugins.stages.KeyText;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** Sets a field of each record to the row that a table has for it. */
 final class LookupStage implements Stage.Stateful {
     private final Lookup.Config config;
     private final Route route;
+    private final @Nullable LookupTable given;
     private final Value nothing = new Value();
     private LookupTable table = record -> null;
     private LongAdder misses = new LongAdder();
@@ -30,18 +31,22 @@ final class LookupStage implements Stage.Stateful {
 
     private Map<String, Map<String, String>> placedNotes = Map.of();
 
-    LookupStage(Lookup.Config config, Route route) {
+    /** {@code given} is a test's table, which takes the place of the config's. */
+    LookupStage(Lookup.Config config, Route route, @Nullable LookupTable given) {
+        this.given = given;
         this.config = config;
         this.route = route;
     }
 
     @Override
     public void open(StageContext context) {
-        table = config.stream() != null
-                ? new SideTable(config, context.state(), route)
-                : config.file() != null
-                        ? FileRows.table(config, context.clock())
-                        : config.backend().open(config.key(), context.clock());
+        table = given != null
+                ? given
+                : config.stream() != null
+                        ? new SideTable(config, context.state(), route)
+                        : config.file() != null
+                                ? FileRows.table(config, context.clock())
+                                : config.backend().open(config.key(), context.clock());
         misses = context.counter("headrace_lookup_misses_total", "Records for which a lookup had no row.");
     }
 
@@ -61,10 +66,8 @@ final class LookupStage implements Stage.Stateful {
             }
             case DROP -> {}
             case ERROR -> {
-                TextBuffer key = new TextBuffer();
-                String shown = new KeyText(config.key()).append(record, key)
-                        ? Names.quote(key.toString().replace("\0", ", "))
-                        : "null";
+                String key = new KeyText(config.key()).shown(record);
+                String shown = key == null ? "null" : Names.quote(key);
                 throw new RecordFault(
                         "LOOKUP_MISSING",
                         "There is no row with the key " + shown + ". Redrive the record once the row exists.");
@@ -74,7 +77,9 @@ final class LookupStage implements Stage.Stateful {
 
     @Override
     public void onSideRecord(FlowRecord record) {
-        ((SideTable) table).apply(record);
+        if (table instanceof SideTable side) {
+            side.apply(record);
+        }
     }
 
     @Override
