@@ -28,8 +28,8 @@ class ConsoleBenchmark {
     private static final int FLOWS = 200;
     private static final int SENDERS = 8;
     private static final int RECORDS = 500;
-    private static final int ROUNDS = Integer.getInteger("rounds", 5);
-    private static final long WARM_UP_MILLIS = 2000L * ROUNDS;
+    private static final int ROUNDS = Integer.getInteger("rounds", 21);
+    private static final long WARM_UP_MILLIS = 60_000;
     private static final long SETTLE_MILLIS = 1000;
 
     /** Two of the views' refreshes. */
@@ -77,12 +77,12 @@ class ConsoleBenchmark {
             isOver = true;
             threads.shutdown();
         }
-        double alone = median(rates.getOrDefault(NONE, List.of()));
+        List<Double> alone = rates.getOrDefault(NONE, List.of());
         rates.forEach((view, all) -> System.out.printf(
                 "Console %-8s %,10.0f records/s  %.3fx  rounds: %s%n",
                 view,
                 median(all),
-                median(all) / alone,
+                median(IntStream.range(0, ROUNDS).mapToObj(i -> all.get(i) / alone.get(i)).toList()),
                 all.stream().map(Math::round).toList()));
     }
 
