@@ -204,7 +204,7 @@ final class FlowProcessor extends ContextualProcessor<byte[], byte[], byte[], Fl
     }
 
     private void fail(String part, StepConfig step, RecordFault fault, List<ClusterLane> deprived) {
-        OnError outcome = requireNonNullElse(step.onError(), fault.stopsByDefault() ? OnError.STOP : OnError.KEEP);
+        OnError outcome = step.outcomeOf(fault, false);
         failures(outcome).increment();
         if (outcome == OnError.STOP) {
             throw new Stop(Incoming.placeOf(message) + " fails at '" + step.name() + "': " + fault.code() + " - "

@@ -67,6 +67,9 @@ final class TestCommand implements Callable<Integer> {
     }
 
     private int runCases() throws IOException {
+        if (junit != null) {
+            Files.deleteIfExists(junit); // An earlier run's report must not stand for one that fails to start.
+        }
         ServerConfig loaded = ConfigLoader.loadToTest(config, Map.of());
         Optional.ofNullable(flow).ifPresent(loaded::flow);
         CaseRunner runner = new CaseRunner(config);
@@ -81,7 +84,10 @@ final class TestCommand implements Callable<Integer> {
         }
         if (results.isEmpty()) {
             throw new HeadraceException(
-                    ErrorCode.BAD_PARAMETER, "No case is for the flow " + flow + ". Write one, or remove --flow.");
+                    ErrorCode.BAD_PARAMETER,
+                    flow == null
+                            ? "The files have no cases. Write one."
+                            : "No case is for the flow " + flow + ". Write one, or remove --flow.");
         }
         if (junit != null) {
             JunitReport.write(results, junit);
@@ -127,7 +133,7 @@ final class TestCommand implements Callable<Integer> {
                 data != null
                         ? data
                         : ConfigLoader.loadToTest(config, System.getenv()).data());
-        List<String> saved = new ArrayList<>();
+        List<SavedCase> saved = new ArrayList<>();
         journal.scan(JournalBound.atSeq(Long.parseLong(position)), Long.parseLong(position), (record, epoch) -> {
             saved.add(SavedCase.of(loaded, id, record));
             return false;
@@ -135,7 +141,9 @@ final class TestCommand implements Callable<Integer> {
         if (saved.isEmpty()) {
             throw new HeadraceException(ErrorCode.NOT_FOUND, "The journal has no record " + position + ".");
         }
-        Commands.OUT.println(saved.get(0).stripTrailing());
+        saved.get(0).warnings().forEach(warning -> System.err.println("headrace: " + warning));
+        // The first line break ends the last line of a file that this is appended to.
+        Commands.OUT.println("\n" + saved.get(0).yaml().stripTrailing());
         return 0;
     }
 }

@@ -81,7 +81,7 @@ class FlowCommandsIT {
                   - {type: route, lanes: {big: "${record:value('/n') > 5}"}}
                   - {type: filter, lane: big, keep: "${record:value('/n') < 100}"}
                 targets:
-                  - {id: out, type: files, root: out, directory: "${record:value('/d')}"}
+                  - {id: out, type: files, root: out, directory: "${record:value('/d')}", onError: stop}
                   - {id: db, type: jdbc, url: "jdbc:sqlite:x.db", when: "${record:value('/n') == 1}"}
             """);
         shell.write("sample.json", "{\"rows\":[{\"n\":1,\"d\":\"a\"},{\"n\":7,\"d\":\"/etc\"},{\"n\":200}]}");
@@ -92,14 +92,17 @@ class FlowCommandsIT {
                 .filteredOn(line -> line.has("outcome"))
                 .extracting(line -> line.path("stage").asText()
                         + line.path("target").asText() + " "
-                        + line.get("outcome").asText() + " " + line.path("destination")
+                        + line.get("outcome").asText() + " " + line.path("destination") + line.path("lanes")
                         + line.path("errorCode").asText() + line.path("because").asText())
                 .containsExactly(
                         "filter skipped The record is not in the lane big.",
                         "out taken {\"directory\":\"a\"}",
                         "db taken {\"table\":\"s\",\"operation\":\"insert\"}",
+                        "route routed [\"big\"]",
                         "out refused DIRECTORY_OUTSIDE_ROOT",
+                        " stopped This failure at 'out' stops the flow, so no later record is delivered.",
                         "db skipped Its condition is false: ${record:value('/n') == 1}",
+                        "route routed [\"big\"]",
                         "filter dropped ");
         assertThat(shell.headrace("preview", "c.yaml", "--flow", "land", "sample.json", "--targets", "--stream", "t")
                         .expect(0)

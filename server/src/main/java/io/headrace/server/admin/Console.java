@@ -79,7 +79,8 @@ final class Console {
                         options,
                         (record, out) -> out.append(Documents.write(Map.of(
                                 "yaml",
-                                SavedCase.of(server.config().get(), options.getOrDefault("flow", ""), record)))));
+                                SavedCase.of(server.config().get(), options.getOrDefault("flow", ""), record)
+                                        .yaml()))));
             }
             default -> new ViewRoutes(server).answer(call, path.substring(PREFIX.length()), options);
         }
@@ -151,6 +152,11 @@ final class Console {
                 from,
                 "reads",
                 reads,
+                "stateful",
+                flow.stages().stream()
+                        .filter(stage -> stage.state().isPresent())
+                        .map(StepConfig::name)
+                        .toList(),
                 "stages",
                 flow.stages().stream().map(Console::describe).toList(),
                 "targets",

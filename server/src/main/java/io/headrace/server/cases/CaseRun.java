@@ -48,7 +48,9 @@ final class CaseRun implements Chain.RecordSink, DryTargets.Outcomes {
     private final FlowCase given;
     private final DryTargets targets;
     private Instant now = CaseInputs.START;
+    private FlowRecord inHand = new FlowRecord(Route.NONE);
     private int inputNumber;
+    private boolean hasStopped;
 
     private CaseRun(String id, FlowConfig flow, FlowCase given) {
         this.id = id;
@@ -100,6 +102,9 @@ final class CaseRun implements Chain.RecordSink, DryTargets.Outcomes {
             StateDriver driver = chain.driver();
             try {
                 for (FlowCase.Input input : given.input()) {
+                    if (hasStopped) {
+                        return;
+                    }
                     now = times.get(inputNumber++);
                     if (input.value() == null) {
                         driver.tick(inputNumber, JournalTime.micros(now), new Tick(0, false));
@@ -107,13 +112,14 @@ final class CaseRun implements Chain.RecordSink, DryTargets.Outcomes {
                         run(input, route, limits, chain, driver);
                     }
                 }
-                driver.closeWindows();
+                if (!hasStopped) {
+                    driver.closeWindows();
+                }
             } catch (Outage outage) {
                 String stage = chain.runningStage();
                 throw new CaseMistake(
                         "input[" + (inputNumber - 1) + "]",
-                        "stage '" + stage + "' cannot go on with this input, and the case's lookups." + stage
-                                + " may lack something: " + outage.getMessage());
+                        "stage '" + stage + "' cannot go on: " + outage.getMessage());
             } catch (StateDriver.TimerFailure failure) {
                 throw new CaseMistake("input[" + (inputNumber - 1) + "]", String.valueOf(failure.getMessage()));
             }
@@ -133,6 +139,7 @@ final class CaseRun implements Chain.RecordSink, DryTargets.Outcomes {
         }
         FlowRecord received = CaseInputs.record(input, route, limits, key)
                 .identify(inputNumber, JournalTime.micros(now), stream, input.source());
+        inHand = received;
         if (isRead) {
             driver.begin(inputNumber, JournalTime.micros(now));
             chain.run(new FlowRecord(route).load(received));
@@ -165,7 +172,9 @@ final class CaseRun implements Chain.RecordSink, DryTargets.Outcomes {
 
     @Override
     public void accept(FlowRecord record) {
-        targets.offer(record, this);
+        if (!hasStopped) {
+            targets.offer(record, this);
+        }
     }
 
     @Override
@@ -183,14 +192,29 @@ final class CaseRun implements Chain.RecordSink, DryTargets.Outcomes {
 
     @Override
     public void refused(TargetConfig target, FlowRecord record, RecordFault fault) {
-        reject(record.part(), target, fault);
+        fail(target, fault, record);
     }
 
     @Override
     public void reject(String part, StepConfig step, RecordFault fault) {
-        if (step.onError() != OnError.DISCARD) {
+        fail(step, fault, inHand);
+    }
+
+    private void fail(StepConfig step, RecordFault fault, FlowRecord failed) {
+        OnError outcome = targets.outcomeOf(step, fault, failed);
+        hasStopped |= outcome == OnError.STOP;
+        if (outcome != OnError.DISCARD) {
             errors.add(JsonSpan.of(Documents.write(Documents.object(
-                    "input", inputNumber, "step", step.name(), "code", fault.code(), "message", fault.getMessage()))));
+                    "input",
+                    inputNumber,
+                    "step",
+                    step.name(),
+                    "code",
+                    fault.code(),
+                    "stops",
+                    outcome == OnError.STOP,
+                    "message",
+                    fault.getMessage()))));
         }
     }
 

@@ -86,8 +86,10 @@ final class Differences {
             } else if (BY_NAME.contains(part) && wanted.isMap()) {
                 wanted.forEachMember((name, value) -> compareText(
                         part + " " + name, value, JsonObject.members(got).get(name), found));
-            } else if (!part.equals("message") || !got.text().contains(wanted.text())) {
+            } else if (!part.equals("message")) {
                 compareText(part, wanted, got, found);
+            } else if (!got.text().contains(wanted.text())) {
+                found.add("message: expected it to contain " + wanted.source() + ", got " + got.source());
             }
         });
         return found;

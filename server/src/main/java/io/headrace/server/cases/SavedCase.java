@@ -11,36 +11,45 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.engine.record.PayloadKind;
 import io.headrace.engine.record.RecordView;
 import io.headrace.engine.value.FieldType;
+import io.headrace.kit.config.StandIns;
 import io.headrace.kit.json.JsonSpan;
 import io.headrace.server.config.CaseFile;
 import io.headrace.server.config.ServerConfig;
 import io.headrace.server.config.YamlJson;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
-/** Writes a stored record as a test case, which expects what the flow does with the record now. */
-public final class SavedCase {
-    private SavedCase() {}
+/**
+ * A stored record as a test case, which expects what the flow does with that record alone.
+ *
+ * @param yaml a list with the one case, after the warnings as comments
+ */
+public record SavedCase(String yaml, List<String> warnings) {
 
-    /** Returns a YAML list with the one case. One of the flow's own error records is saved as the record that failed. */
-    public static String of(ServerConfig config, String id, RecordView stored) throws IOException {
+    /** One of the flow's own error records is saved as the record that failed. */
+    public static SavedCase of(ServerConfig config, String id, RecordView stored) throws IOException {
         FlowConfig flow = config.flow(id);
         FlowRecord record = ResumePoint.asReceived(stored, flow.route(id, 1, Instant.EPOCH), flow);
         if (record.lastStage() >= 0) {
             throw new HeadraceException(
                     ErrorCode.BAD_PARAMETER,
-                    "This record failed after a stage with state, and is stored as it left that stage. Save a record of the flow's input instead.");
+                    "This error record holds what a stateful stage made, which is not an input of the flow. "
+                            + (record.isFromTimer()
+                                    ? "Save the records of its window instead."
+                                    : "Save record " + record.seq() + " instead, from which it came."));
         }
         JsonObject saved = new JsonObject()
                 .put("name", "record " + record.seq() + " of " + record.stream())
                 .put("flow", id)
                 .put("input", List.of(input(record)));
-        String note = "";
+        List<String> warnings = new ArrayList<>();
         try {
-            withResults(saved, CaseRun.of(config, CaseFile.parse(yaml(saved))));
+            withResults(saved, CaseRun.of(config, CaseFile.parse(toYaml(saved))));
         } catch (CaseMistake mistake) {
             if (mistake.key.endsWith(".stream")) {
                 throw new HeadraceException(
@@ -48,10 +57,19 @@ public final class SavedCase {
                         "The flow " + Names.quote(id) + " does not read the stream " + Names.quote(record.stream())
                                 + ". Choose a flow that does.");
             }
-            note = "# The case expects nothing yet, because "
-                    + String.valueOf(mistake.getMessage()).replaceAll("[^ -~]+", " ") + "\n";
+            warnings.add("The case has no expectations yet, and fails until it has, because "
+                    + String.valueOf(mistake.getMessage()).replaceAll("[^ -~]+", " "));
         }
-        return note + yaml(saved);
+        if (flow.isStateful()) {
+            warnings.add(
+                    "The case starts with empty state, so its results can differ from the real flow's. Add the earlier inputs, or the lookup rows, that they depend on.");
+        }
+        String yaml = toYaml(saved);
+        if (StandIns.areIn(yaml)) {
+            warnings.add("The results have stand-ins for unset variables. To test with values, set those under env.");
+        }
+        return new SavedCase(
+                warnings.stream().map(warning -> "# " + warning + "\n").collect(Collectors.joining()) + yaml, warnings);
     }
 
     /** Adds {@code expect} and {@code errors}. A message is left out, since a later release may word it better. */
@@ -69,7 +87,7 @@ public final class SavedCase {
                                 .toList());
     }
 
-    private static String yaml(JsonObject saved) {
+    private static String toYaml(JsonObject saved) {
         return YamlJson.toYaml(JsonSpan.of("[" + saved.json().source() + "]"), 5);
     }
 

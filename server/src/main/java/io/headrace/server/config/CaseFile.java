@@ -2,11 +2,16 @@ package io.headrace.server.config;
 
 import io.headrace.kit.expression.Scope;
 import java.io.IOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
@@ -21,8 +26,12 @@ public final class CaseFile {
         this.findings = new Findings(path);
         Binder binder =
                 new Binder(findings, new Scope(Map.of(), Map.of(), Path.of("")), List.of(), new MissingSecrets(false));
-        if (!(parse.apply(findings) instanceof SequenceNode list)
-                || list.getValue().isEmpty()) {
+        Node root = parse.apply(findings);
+        if (YamlFile.isEmpty(root)
+                || (root instanceof MappingNode section && section.getValue().isEmpty())) {
+            return;
+        }
+        if (!(root instanceof SequenceNode list)) {
             findings.add("", "expected a list of cases. Start each with '- name:'.");
             throw findings.failure();
         }
@@ -36,9 +45,9 @@ public final class CaseFile {
         findings.throwIfAny();
     }
 
-    /** Reads a file, or the YAML files of a folder. Throws a {@link ConfigException} with the problems of the first bad one. */
+    /** Reads a file, or the YAML files in and below a folder. Throws a {@link ConfigException} with the problems of the first bad one. */
     public static List<CaseFile> read(Path place) throws IOException {
-        return ConfigFiles.filesAt(place).stream()
+        return filesAt(place).stream()
                 .map(file -> new CaseFile(file, findings -> YamlFile.parse(file, findings)))
                 .toList();
     }
@@ -54,12 +63,22 @@ public final class CaseFile {
     }
 
     public List<FlowCase> cases() {
-        return List.copyOf(cases);
+        return Collections.unmodifiableList(cases);
     }
 
     /** The file and line of a case, or of a key within it such as {@code expect.lake[0]}. */
     public String where(int index, String key) {
         return findings.where(keyOf(index) + (key.isEmpty() ? "" : "." + key));
+    }
+
+    private static List<Path> filesAt(Path place) throws IOException {
+        try (Stream<Path> all = Files.walk(place, FileVisitOption.FOLLOW_LINKS)) {
+            return all.filter(file -> !Files.isDirectory(file))
+                    .filter(file -> file.equals(place)
+                            || place.relativize(file).toString().matches("([^./][^/]*/)*[^./][^/]*\\.ya?ml"))
+                    .sorted()
+                    .toList();
+        }
     }
 
     private static String keyOf(int index) {

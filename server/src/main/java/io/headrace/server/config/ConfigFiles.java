@@ -49,7 +49,7 @@ final class ConfigFiles {
     }
 
     /** A file, a folder's YAML files, or the files that match a last name with a star in it. Finding none is a failure. */
-    static List<Path> filesAt(Path path) throws IOException {
+    private static List<Path> filesAt(Path path) throws IOException {
         String name = String.valueOf(path.getFileName());
         boolean isFolder = Files.isDirectory(path);
         if (!isFolder && (Files.exists(path) || !name.contains("*"))) {

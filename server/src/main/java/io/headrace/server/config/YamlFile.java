@@ -34,7 +34,11 @@ final class YamlFile {
     }
 
     static Node parse(String text, Path file, Findings findings) {
+        // The parser's limits are for strangers' input. A file of test cases may be large, and may use one anchor in
+        // every case.
         LoadSettings settings = LoadSettings.builder()
+                .setCodePointLimit(Integer.MAX_VALUE)
+                .setMaxAliasesForCollections(Integer.MAX_VALUE)
                 .setLabel(file.toString())
                 .setSchema(new CoreSchema())
                 .build();
@@ -42,6 +46,13 @@ final class YamlFile {
             return new Compose(settings).composeString(text).orElseGet(YamlFile::emptySection);
         } catch (MarkedYamlEngineException e) {
             int line = e.getProblemMark().map(mark -> mark.getLine() + 1).orElse(1);
+            if (e.getProblem().contains("another document")) {
+                findings.add(
+                        file,
+                        line,
+                        "a second YAML document starts here. Remove the ---, or put it in a file of its own.");
+                throw findings.failure();
+            }
             String context = e.getContextMark()
                     .map(mark -> " (" + e.getContext() + " from line " + (mark.getLine() + 1) + ")")
                     .orElse("");

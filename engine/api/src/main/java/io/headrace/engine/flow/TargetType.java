@@ -46,6 +46,11 @@ public interface TargetType<C> extends ComponentType<C> {
         return record -> Map.of();
     }
 
+    /** What {@link Target.Transactional#appliesChanges} gives for this config, so that a trace or a test can tell when a flow would stop. */
+    default boolean appliesChanges(C config) {
+        return false;
+    }
+
     /**
      * What a target affects.
      *

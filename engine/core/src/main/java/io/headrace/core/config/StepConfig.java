@@ -2,6 +2,7 @@ package io.headrace.core.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.headrace.engine.RecordFault;
 import io.headrace.engine.value.FieldPath;
 import io.headrace.kit.expression.Condition;
 import java.util.List;
@@ -41,5 +42,10 @@ public interface StepConfig {
 
     default String name() {
         return requireNonNullElse(id(), component().type().name());
+    }
+
+    /** What becomes of a record that fails here. {@code wouldCorrupt} says that it is a change on its way to a table. */
+    default OnError outcomeOf(RecordFault fault, boolean wouldCorrupt) {
+        return requireNonNullElse(onError(), wouldCorrupt || fault.stopsByDefault() ? OnError.STOP : OnError.KEEP);
     }
 }

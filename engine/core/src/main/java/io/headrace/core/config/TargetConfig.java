@@ -44,6 +44,14 @@ public record TargetConfig(
         return type.destination(type.configType().cast(component.config()));
     }
 
+    public boolean appliesChanges() {
+        return appliesChanges(component.type());
+    }
+
+    private <C> boolean appliesChanges(TargetType<C> type) {
+        return type.appliesChanges(type.configType().cast(component.config()));
+    }
+
     public Optional<String> lock() {
         return lock(component.type());
     }

@@ -1,6 +1,5 @@
 package io.headrace.core.flow;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -338,8 +337,7 @@ final class Delivery implements AutoCloseable {
         StepConfig step = rejection.step();
         boolean wouldCorrupt =
                 isChange && Stream.of(lanes).anyMatch(lane -> lane.appliesChanges() && targets.contains(lane.id));
-        OnError outcome = requireNonNullElse(
-                step.onError(), wouldCorrupt || rejection.fault().stopsByDefault() ? OnError.STOP : OnError.KEEP);
+        OnError outcome = step.outcomeOf(rejection.fault(), wouldCorrupt);
         plan.report().failed(outcome).increment();
         plan.report()
                 .counter(step instanceof TargetConfig ? StepMetric.TARGET_ERRORS : StepMetric.STAGE_ERRORS, step.name())

@@ -2,10 +2,14 @@ package io.headrace.core.stage;
 
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.FlowLanes;
+import io.headrace.core.config.OnError;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.flow.Outage;
 import io.headrace.engine.record.FlowRecord;
+import io.headrace.engine.record.Operation;
+import io.headrace.engine.value.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -31,6 +35,14 @@ public final class DryTargets {
         this.targets = flow.targets().stream()
                 .map(target -> new DryTarget(target, new Gate(lanes, target), target.destination()))
                 .toList();
+    }
+
+    /** What the flow would do about a failure. {@code failed} is the record that a target refused, or the input that a stage did. */
+    public OnError outcomeOf(StepConfig step, RecordFault fault, FlowRecord failed) {
+        boolean reachesTable = step instanceof TargetConfig target
+                ? target.appliesChanges()
+                : targets.stream().anyMatch(each -> each.config().appliesChanges());
+        return step.outcomeOf(fault, reachesTable && failed.attributes().get(Operation.ATTRIBUTE, new Value()));
     }
 
     /** Takes a record that has left the last stage. */

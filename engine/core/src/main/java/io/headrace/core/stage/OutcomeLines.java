@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headrace.core.config.FlowConfig;
 import io.headrace.core.config.FlowLanes;
+import io.headrace.core.config.OnError;
 import io.headrace.core.config.StageConfig;
+import io.headrace.core.config.StepConfig;
 import io.headrace.core.config.TargetConfig;
 import io.headrace.engine.RecordFault;
 import io.headrace.engine.io.Documents;
@@ -12,6 +14,7 @@ import io.headrace.engine.record.FlowRecord;
 import io.headrace.kit.json.JsonOutput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.agrona.concurrent.UnsafeBuffer;
@@ -53,6 +56,32 @@ final class OutcomeLines implements DryTargets.Outcomes {
         return false;
     }
 
+    /** Prints a line if the failure would not make an error record. */
+    void noteFailure(StepConfig step, RecordFault fault, FlowRecord failed) {
+        OnError outcome = targets.outcomeOf(step, fault, failed);
+        if (outcome != OnError.KEEP) {
+            print(
+                    "flow",
+                    failed.route().flow(),
+                    failed,
+                    outcome == OnError.STOP ? "stopped" : "discarded",
+                    Map.of(
+                            "because",
+                            outcome == OnError.STOP
+                                    ? "This failure at '" + step.name()
+                                            + "' stops the flow, so no later record is delivered."
+                                    : "'" + step.name() + "' has onError: discard, so no error record is kept."));
+        }
+    }
+
+    /** Prints a line if the stage has put the record in lanes. */
+    void noteLanes(StageConfig stage, FlowRecord result) {
+        List<String> names = lanes.namesOf(result.lanes() & lanes.bitsMadeBy(stage));
+        if (!names.isEmpty()) {
+            print("stage", stage.name(), result, "routed", Map.of("lanes", names));
+        }
+    }
+
     void deliver(FlowRecord result) {
         targets.offer(result, this);
     }
@@ -87,6 +116,7 @@ final class OutcomeLines implements DryTargets.Outcomes {
                 record,
                 "refused",
                 Documents.object("errorCode", fault.code(), "errorMessage", fault.getMessage()));
+        noteFailure(target, fault, record);
     }
 
     @Override

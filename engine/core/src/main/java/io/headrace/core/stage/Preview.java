@@ -79,6 +79,9 @@ public final class Preview implements Chain.RecordSink, AutoCloseable {
     @Override
     public void observe(StepConfig stage, FlowRecord result) {
         print(stage.name(), result);
+        if (outcomes != null && stage instanceof StageConfig config) {
+            outcomes.noteLanes(config, result);
+        }
     }
 
     @Override
@@ -115,6 +118,9 @@ public final class Preview implements Chain.RecordSink, AutoCloseable {
                 stage.name(),
                 RecordFailure.report(
                         new FlowRecord(received.route()).load(received), part, stage, fault, List.of(), Instant.now()));
+        if (outcomes != null) {
+            outcomes.noteFailure(stage, fault, received);
+        }
     }
 
     @Override

@@ -28,7 +28,8 @@ record GivenAnswers(Map<String, String> byPath) {
                 answer.get("status").isNull() ? "200" : answer.get("status").text();
         if (!answer.isMap() || !KEYS.containsAll(keys) || !status.matches("[2-5]\\d\\d")) {
             throw new IOException(
-                    "it needs the answer to " + Documents.write(path) + ", written like {status: 200, body: {id: 1}}");
+                    "it needs the answer to " + Documents.write(path)
+                            + ". Give that under the stage's id in the case's lookups, written like {status: 200, body: {id: 1}}.");
         }
         JsonSpan body = answer.get("body");
         Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);

@@ -127,6 +127,11 @@ public final class IcebergType extends Described<IcebergType.Config> implements 
     }
 
     @Override
+    public boolean appliesChanges(Config config) {
+        return config.mode() != ChangeMode.APPEND;
+    }
+
+    @Override
     public Target create(Config config, TargetContext context) {
         return new IcebergTarget(config, context);
     }

@@ -27,7 +27,7 @@ async function records({from, to}, signal) {
     : get('passed', {flow: from.flow.id, from: from.key, to: to.key}, signal));
   const origin = stream
     ? `The latest records of stream ${stream}${from.kind === 'source' ? ` from ${from.name}` : ''}, as they are stored.`
-    : `The flow’s latest ${count(inputs, 'delivered record')}, run through the stages again with the current config. Nothing is delivered.${isStateful ? ' Stateful stages start empty, so the results can differ from what passed.' : ''}`;
+    : `The flow’s latest ${count(inputs, 'delivered record')}, run through the stages again with the current config. Nothing is delivered.${isStateful ? ' Stateful stages start empty, read no lookup stream and close their windows at once, so the results can differ from what passed.' : ''}`;
   return [
     h('p.muted', origin),
     rows.length ? table('.passed', ['Sequence', 'Received (UTC)', 'Value'], h('tbody', rows.map(({seq, receivedAt, value}) =>

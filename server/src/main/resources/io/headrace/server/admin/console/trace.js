@@ -55,8 +55,11 @@ function steps([input, ...lines], flow, stored) {
   const title = (steps, id, part, kind = '') =>
     h('h3', `${kind}${id} (${steps.find(step => step.id === id)?.type})`, part?.startsWith('_') && `, part ${part.slice(1)}`);
   const shown = lines.map(line => {
-    if (line.more || line.outcome === 'unread') {
+    if (line.more || line.flow) {
       return h('p.notice.warn', line.because ?? 'More records follow than are shown.');
+    }
+    if (line.outcome === 'routed') {
+      return h('p', 'It puts the record in ', line.lanes.map(lane => [h('span.badge', `lane ${lane}`), ' ']));
     }
     if (line.outcome) {
       return [line.target ? title(flow.targets, line.target, line.part, 'Target ') : title(flow.stages, line.stage, line.part), outcome(line, stored)];
@@ -68,7 +71,9 @@ function steps([input, ...lines], flow, stored) {
     byTrackingId.set(line.internal.trackingId, line);
     return [heading, changes(byTrackingId.get(line.internal.previousTrackingId) ?? input, line)];
   });
-  return shown.length ? shown : h('p.muted', 'The flow has no stages and no targets.');
+  const remembering = flow.stateful.filter(id => lines.some(line => line.stage === id && line.outcome !== 'skipped'));
+  return [remembering.length > 0 && h('p.notice.warn', `The state of ${remembering.join(', ')} is empty in a trace. The real flow remembered earlier records, so it may have done something else from there on.`),
+    shown.length ? shown : h('p.muted', 'The flow has no stages and no targets.')];
 }
 
 /** Shows the case to copy, with a link that saves it as a file. */
@@ -103,5 +108,5 @@ export function trace(record, seq, server) {
   }
   run();
   return [h('p.muted', 'The stages run again now, as in a preview. Nothing is delivered, and no target is contacted.'),
-    h('div.row', field('Flow', flow), h('button', {onclick: save}, 'Save as a test case')), saved, result];
+    h('div.row.fields', field('Flow', flow), h('button', {onclick: save}, 'Save as a test case')), saved, result];
 }

@@ -92,6 +92,65 @@ class CaseRunnerTest {
         assertThat(folder.resolve("out")).doesNotExist();
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        {n: 1}         | 9 | JDBC_70  | true
+        {n: 1}         | 3 | JDBC_19  | true
+        {}             | 1 | JDBC_90  | true
+        {id: 9, ID: 1} |   | JDBC_301 | false
+        """)
+    void aRefusedChangeStopsTheFlowAndAnyOtherRecordDoesNot(String value, String code, String error, boolean stops)
+            throws IOException {
+        String config =
+                "flows: {f: {from: in, targets: [{id: db, type: jdbc, url: 'jdbc:sqlite:x.db', drift: true, keys: [id]}]}}";
+        assertThat(problems(config, """
+            - name: n
+              input: [{value: %s, attributes: {%s}}, {value: {id: 2}}]
+              expect: {db: [%s]}
+              errors: [{code: %s, stops: %s}]
+            """.formatted(
+                                value,
+                                code == null ? "" : "sdc.operation.type: " + code,
+                                stops ? "" : "{value: {id: 2}}",
+                                error,
+                                stops)))
+                .isEmpty();
+    }
+
+    @Test
+    void casesAreFoundInSubfoldersAndAFileOfCommentsHasNone() throws IOException {
+        Files.writeString(
+                Files.createDirectories(folder.resolve("a/b")).resolve("c.yml"), "- {name: deep, input: [{value: 1}]}");
+        Files.writeString(Files.createDirectories(folder.resolve(".git")).resolve("c.yaml"), "{ broken");
+        Files.writeString(folder.resolve("todo.yaml"), "# later");
+        assertThat(CaseFile.read(folder))
+                .flatMap(CaseFile::cases)
+                .map(each -> each.name().toString())
+                .containsExactly("deep");
+    }
+
+    @Test
+    void aSavedCaseWarnsOfWhatItCannotKnow() throws IOException {
+        Path config = Files.writeString(folder.resolve("config.yaml"), """
+            flows:
+              once: {from: in, stages: [{type: dedupe, key: "${record:stream()}", within: 1h}], targets: [{type: files, root: o, directory: "${env:get('D')}"}]}
+              asks: {from: in, stages: [{type: http-client, url: "http://127.0.0.1:1/a", into: /a}], targets: [{type: discard}]}
+            """);
+        FlowRecord record = new FlowRecord(Route.NONE).loadJson(7, 1, "in", "web", "{}".getBytes(UTF_8));
+
+        assertThat(SavedCase.of(ConfigLoader.loadToTest(config, Map.of()), "once", record)
+                        .yaml())
+                .contains(
+                        "# The case starts with empty state",
+                        "# The results have stand-ins",
+                        "directory: unset-variable-d");
+        assertThat(SavedCase.of(ConfigLoader.loadToTest(config, Map.of()), "asks", record)
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("no expectations yet", "\"/a\"");
+    }
+
     @Test
     void timesDriveStateAndEveryRunGivesTheSameClockAndIds() throws IOException {
         String config = """
@@ -150,8 +209,8 @@ class CaseRunnerTest {
         assertThat(problems(config, cases + rows))
                 .singleElement()
                 .asString()
-                .contains("lookups.rate", "\"/rates/de?key=***\"");
-        assertThat(problems(config, cases)).singleElement().asString().contains("lookups.who", "'1, de'");
+                .contains("stage 'rate'", "\"/rates/de?key=***\"");
+        assertThat(problems(config, cases)).singleElement().asString().contains("stage 'who'", "'1, de'");
     }
 
     @Test
@@ -230,7 +289,8 @@ class CaseRunnerTest {
         FlowRecord record =
                 new FlowRecord(Route.NONE).loadJson(7, 1_798_191_000_123_456L, "in", "web", json.getBytes(UTF_8));
         record.attributes().put("x-note", "${no} 1");
-        String saved = SavedCase.of(ConfigLoader.loadToTest(config, Map.of()), "f", record);
+        String saved = SavedCase.of(ConfigLoader.loadToTest(config, Map.of()), "f", record)
+                .yaml();
 
         FlowCase.Input input = CaseFile.parse(saved).input().get(0);
         assertThat(tokens(input.value().source())).isEqualTo(tokens(json));

@@ -82,7 +82,9 @@ class ConsoleBenchmark {
                 "Console %-8s %,10.0f records/s  %.3fx  rounds: %s%n",
                 view,
                 median(all),
-                median(IntStream.range(0, ROUNDS).mapToObj(i -> all.get(i) / alone.get(i)).toList()),
+                median(IntStream.range(0, ROUNDS)
+                        .mapToObj(i -> all.get(i) / alone.get(i))
+                        .toList()),
                 all.stream().map(Math::round).toList()));
     }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headrace.rig.Db;
+import io.headrace.rig.DbServer;
 import io.headrace.testkit.Client;
 import io.headrace.testkit.LocalServer;
 import java.io.IOException;
@@ -46,28 +48,6 @@ class ViewsTest {
                 from: [to-review]
                 stages: [{id: hide-card, type: remove, fields: [/card]}]
                 targets: [{id: trail, type: files, root: out/audit}]
-            """;
-
-    /** What a server with a capturing source adds to the view's data. The plugins that capture need a database server. */
-    private static final String CAPTURED = """
-            const real = fetch;
-            let validations = [];
-            window.posts = [];
-            window.fetch = async (url, options) => {
-              if (options.method === 'POST') {
-                posts.push(url);
-                validations = [{source: 'shop', table: 'public.people', flow: 'mirror', target: 'copy', result: 'differs', rows: 900, missing: 2, atMillis: Date.now()}];
-                return posts.length > 1 ? real(url, options) : Response.json({});
-              }
-              const response = await real(url, options);
-              const copies = {'mirror/copy': {state: 'streaming'}};
-              return !url.includes('api/system') ? response : Response.json({...await response.json(), validations,
-                sources: {shop: {secondsBehind: 12, heldLogBytes: 4096}},
-                tables: [
-                  {source: 'shop', table: 'public.orders', state: 'loading', loaded: 2500, estimate: 10000, copies: {}},
-                  {source: 'shop', table: 'public.people', state: 'streaming', loaded: 900, inserts: 3, copies}]});
-            };
-            location.hash = '#system';
             """;
 
     @RegisterExtension
@@ -153,18 +133,77 @@ class ViewsTest {
         browser.awaitText("[aria-label='Consumer groups']", "billing", "orders: 60 waiting, 1 partition");
         browser.awaitText("[aria-label='Stateful stages']", "once", "clicks", "301 in, 300 out", "repeats: 1");
         browser.awaitText("[aria-label='Disk and retention']", "clicks", "KiB", "301", "7 d, at most 1.0 GiB");
-
-        browser.driver.executeScript("location.hash = '#errors'");
-        browser.awaitText("nav [aria-current]", "Errors");
-        browser.driver.executeScript(CAPTURED);
-        browser.awaitText("main", "loading", "2,500 of about 10,000 rows", "12 s behind", "3 inserts", "Not validated");
-        browser.press("Validate public.people in mirror/copy");
-        browser.awaitText("main", "Validate differs 900 rows · 2 missing");
-        assertThat(browser.driver.executeScript("return posts"))
-                .isEqualTo(List.of("v1/tables/validate?flow=mirror&table=public.people"));
         shoot("system");
-        browser.type(Keys.ENTER); // The button has kept the focus, and this time the server answers.
-        browser.awaitText(".copy [role=alert]", "mirror");
+    }
+
+    @Test
+    void theSystemViewFollowsACapturedTableThroughItsChangesAndAValidation() throws Exception {
+        Db source = DbServer.POSTGRESQL.create();
+        Db copy = DbServer.POSTGRESQL.create();
+        source.run(
+                "CREATE TABLE people (id int PRIMARY KEY)",
+                "INSERT INTO people SELECT generate_series(1, 900)",
+                "ANALYZE people");
+        server.start(
+                "sources: {shop: {type: postgres-cdc, tables: people, slot: %s, %s}}"
+                        .formatted(source.name(), source.yaml()),
+                "flows: {mirror: {from: shop, targets: [{id: copy, type: jdbc, drift: true, %s}]}}"
+                        .formatted(copy.yaml()));
+        open("#system");
+        browser.awaitText("main", "public.people", "streaming", "900 rows", "Not validated");
+        source.run("INSERT INTO people VALUES (901), (902), (903)");
+        browser.awaitText("main", "3 inserts", "behind");
+        server.awaitDelivered("mirror");
+        copy.run("DELETE FROM people WHERE id < 3");
+
+        browser.press("Validate public.people in mirror/copy");
+        browser.awaitText("main", "903 rows · 2 missing");
+        shoot("system-tables");
+    }
+
+    @Test
+    void theSystemViewShowsHowFarALoadHasCome() throws IOException {
+        Db source = DbServer.POSTGRESQL
+                .create()
+                .run(
+                        "CREATE TABLE orders AS SELECT generate_series(1, 500000) AS id",
+                        "ALTER TABLE orders REPLICA IDENTITY FULL",
+                        "ANALYZE orders");
+        server.start("sources: {shop: {type: postgres-cdc, tables: orders, slot: %s, %s}}"
+                .formatted(source.name(), source.yaml()));
+        await().atMost(Duration.ofMinutes(1))
+                .pollInterval(Duration.ofMillis(5))
+                .until(() -> server.get("/console/api/system")
+                                .json()
+                                .at("/tables/0/loaded")
+                                .asLong()
+                        > 0);
+        server.disk.stall();
+        try {
+            open("#system");
+            browser.awaitText("[aria-label='Captured tables']", "loading", "of about 500,000 rows");
+            shoot("system-loading");
+        } finally {
+            server.disk.release();
+        }
+    }
+
+    @Test
+    void aTraceNamesTheLanesAndSaysWhenItLacksTheState() throws IOException {
+        server.startHeld(CONFIG).post("orders", "{\"net\":80}");
+        server.post("clicks", "{\"id\":1}");
+        open("#journal");
+        browser.awaitText("tbody", "clicks");
+        browser.press(server.records("orders").get(0).get("seq").asLong() + "");
+        browser.awaitText("aside", "in orders");
+        browser.press("Trace");
+        browser.awaitText(
+                "aside",
+                "It puts the record in lane large",
+                "Target lake (files) skipped The record is not in the lane regular.");
+        assertThat(browser.text("aside")).doesNotContain("The state of");
+        browser.press(server.records("clicks").get(0).get("seq").asLong() + "");
+        browser.awaitText("aside", "The state of once is empty in a trace");
     }
 
     @Test

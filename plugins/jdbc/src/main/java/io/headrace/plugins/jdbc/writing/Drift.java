@@ -81,10 +81,13 @@ final class Drift {
 
     /** The table's column names, in a set that tells names apart as the database does. */
     static Set<String> names(TargetTable table) {
-        Set<String> names =
-                table.vendor == Vendor.POSTGRESQL ? new HashSet<>() : new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        Set<String> names = noNames(table.vendor);
         table.columns.forEach(column -> names.add(column.name()));
         return names;
+    }
+
+    static Set<String> noNames(Vendor vendor) {
+        return vendor == Vendor.POSTGRESQL ? new HashSet<>() : new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     }
 
     /** Adds a new column's name to those that a table has. */

@@ -101,7 +101,12 @@ public final class JdbcType extends Described<JdbcType.Config> implements Target
 
     @Override
     public Function<FlowRecord, Map<String, Object>> destination(Config config) {
-        return Planner.destination(config);
+        return new DryPlanner(config)::describe;
+    }
+
+    @Override
+    public boolean appliesChanges(Config config) {
+        return config.mode() != ChangeMode.APPEND;
     }
 
     @Override

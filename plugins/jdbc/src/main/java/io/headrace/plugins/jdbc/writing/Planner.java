@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
-import io.headrace.engine.io.Documents;
 import io.headrace.engine.record.AttributeName;
 import io.headrace.engine.record.ChangeHeader;
 import io.headrace.engine.record.FlowRecord;
@@ -19,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what each record does to its table. For one thread. */
@@ -58,32 +56,14 @@ final class Planner {
         this.defaultCode = defaultCode(config);
     }
 
-    /** Says which table a record would change, and how. It does not ask the database whether the row would fit. */
-    static Function<FlowRecord, Map<String, Object>> destination(JdbcType.Config config) {
-        TableRowReader rows =
-                new TableRowReader(config.naming(), config.database().vendor(), config.mode().suffix);
-        return record -> {
-            TableRow row = rows.read(record);
-            String given = rows.attribute(record, Operation.ATTRIBUTE).strip();
-            String operation = config.mode() == ChangeMode.APPEND
-                    ? "insert"
-                    : requireKnown(given.isEmpty() ? defaultCode(config) : given);
-            if (config.mode() != ChangeMode.APPEND && !operation.equals("truncate")) {
-                (config.keys().isEmpty() ? row.keys() : config.keys())
-                        .forEach(key -> requireUnmasked(record, RowWrites.fieldFor(key, row.fields())));
-            }
-            return Documents.object("table", row.table().toString(), "operation", operation);
-        };
-    }
-
-    private static String defaultCode(JdbcType.Config config) {
+    static String defaultCode(JdbcType.Config config) {
         return config.defaultOperation() == JdbcType.DefaultOperation.UPSERT
                 ? UPSERT
                 : Operation.valueOf(config.defaultOperation().name()).code();
     }
 
     /** Returns the operation's name. */
-    private static String requireKnown(String code) {
+    static String requireKnown(String code) {
         String name = OPERATIONS.get(code);
         if (name == null) {
             throw new RecordFault(
@@ -236,7 +216,7 @@ final class Planner {
         return old;
     }
 
-    private static void requireUnmasked(FlowRecord record, String key) {
+    static void requireUnmasked(FlowRecord record, String key) {
         Fields fields = record.fields();
         if (!fields.notes().isEmpty()
                 && (fields.attribute(FieldPath.ROOT, TableAttributes.MASKED) != null

@@ -4,6 +4,7 @@ import io.headrace.engine.Names;
 import io.headrace.engine.RecordFault;
 import io.headrace.kit.json.JsonCursor;
 import io.headrace.kit.table.SqlType;
+import io.headrace.kit.table.TableName;
 import io.headrace.kit.table.UnfitValues;
 import io.headrace.kit.table.Vendor;
 import io.headrace.plugins.jdbc.Column;
@@ -224,14 +225,14 @@ final class RowWrites {
         for (String name : keys) {
             Column column = table.column(name, Map.of());
             Datum datum = fields.get(fieldFor(name, fields));
-            if (column == null || datum == null || datum.text() == null) {
+            if (column == null) {
                 throw new RecordFault(
                         "JDBC_19",
-                        column == null
-                                ? "The table " + table.name + " has no key column " + Names.quote(name)
-                                        + ". Check the target's keys."
-                                : "The record lacks " + Names.quote(name) + ", which is in the key of " + table.name
-                                        + ". Have its source send the key, as REPLICA IDENTITY does in PostgreSQL.");
+                        "The table " + table.name + " has no key column " + Names.quote(name)
+                                + ". Check the target's keys.");
+            }
+            if (datum == null || datum.text() == null) {
+                throw lacksKey(name, table.name);
             }
             key.put(column, value(name, datum, column));
         }
@@ -265,8 +266,7 @@ final class RowWrites {
             }
         });
         if (values.isEmpty()) {
-            throw new RecordFault(
-                    "JDBC_90", "The record has no field for any column of " + table.name + ". Filter it out.");
+            throw lacksFields(table.name);
         }
         return values;
     }
@@ -307,5 +307,16 @@ final class RowWrites {
                                 which.isEmpty() ? "" : " in " + which,
                                 table.name,
                                 column.type()));
+    }
+
+    static RecordFault lacksKey(String column, TableName table) {
+        return new RecordFault(
+                "JDBC_19",
+                "The record lacks " + Names.quote(column) + ", which is in the key of " + table
+                        + ". Have its source send the key, as REPLICA IDENTITY does in PostgreSQL.");
+    }
+
+    static RecordFault lacksFields(TableName table) {
+        return new RecordFault("JDBC_90", "The record has no field for any column of " + table + ". Filter it out.");
     }
 }

@@ -173,8 +173,9 @@ public final class Lookup extends Described<Lookup.Config> implements StageType<
         return Optional.of(new LookupStage(config, route, record -> {
             String key = keys.shown(record);
             if (lookups == null) {
-                throw Outage.of(new IOException("it needs the row for the key "
-                        + (key == null ? "null" : Names.quote(key)) + ", or {} for no rows"));
+                throw Outage.of(
+                        new IOException("it needs the row for the key " + (key == null ? "null" : Names.quote(key))
+                                + ". Give that under the stage's id in the case's lookups, or {} for no rows."));
             }
             return key == null || !lookups.containsKey(key)
                     ? null
