@@ -18,7 +18,7 @@ import java.util.function.BiConsumer;
 
 /** Runs cases against a config. The config gets only each case's own variables, so that a result is the same on every machine. */
 public final class CaseRunner {
-    /** @param problems each with its file and line. There are none if the case has passed. */
+    /** How a case went. Each of its problems has a file and a line, and there are none if it has passed. */
     public record CaseResult(Path file, String name, String place, List<String> problems) {}
 
     private final Path config;

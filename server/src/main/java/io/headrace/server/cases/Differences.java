@@ -128,9 +128,10 @@ final class Differences {
         if (wanted.source().equals(got.source())) {
             return true;
         }
-        return wanted.isNumber() && got.isNumber()
-                ? new BigDecimal(wanted.source()).compareTo(new BigDecimal(got.source())) == 0
-                : wanted.isText() && got.isText() && wanted.text().equals(got.text());
+        if (wanted.isNumber() && got.isNumber()) {
+            return new BigDecimal(wanted.source()).compareTo(new BigDecimal(got.source())) == 0;
+        }
+        return wanted.isText() && got.isText() && wanted.text().equals(got.text());
     }
 
     private static String shown(@Nullable JsonSpan json) {
