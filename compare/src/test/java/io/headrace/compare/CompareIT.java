@@ -93,6 +93,7 @@ class CompareIT {
 
     @Test
     void runsKafkasToolsAgainstTheListener(@TempDir Path folder) throws Exception {
+        needRequest();
         JsonNode results = compare(folder, "--only=protocol", "--max-bytes=50000", "--without=Kafka");
         assertThat(results.get("losses"))
                 .singleElement()
@@ -145,6 +146,7 @@ class CompareIT {
 
     @Test
     void replicatesIntoSqliteAndBetweenMySqlServers(@TempDir Path folder) throws Exception {
+        needRequest();
         needPostgres();
         if (System.getenv("HEADRACE_MYSQLD") == null) {
             Needs.programs("mariadbd", "mariadb-install-db");
@@ -173,6 +175,7 @@ class CompareIT {
     /** syslog-ng cannot be installed beside rsyslog, which other tests need, so it takes part only where it is unpacked. */
     @Test
     void measuresParsingAnAccessLog(@TempDir Path folder, @TempDir Path input) throws Exception {
+        needRequest();
         Path log = Files.writeString(
                 input.resolve("access.log"),
                 "192.0.2.7 - ada [25/Dec/2026:09:30:00 -0500] \"GET /café HTTP/1.1\" 200 - \"-\" \"curl/8 (x)\"\n");

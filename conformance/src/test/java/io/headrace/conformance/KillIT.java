@@ -23,7 +23,6 @@ import io.headrace.testkit.Destination;
 import io.headrace.testkit.Origin;
 import io.headrace.testkit.Subject;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -84,10 +83,7 @@ class KillIT {
 
     private static void addPlugins() throws IOException {
         for (Plugin plugin : Plugin.all()) {
-            Files.createSymbolicLink(
-                    Files.createDirectories(Release.HOME.resolve("plugins"))
-                            .resolve(plugin.folder().name()),
-                    plugin.folder().jars());
+            Release.addPlugin(plugin.folder());
         }
     }
 

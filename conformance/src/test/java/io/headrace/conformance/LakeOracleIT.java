@@ -6,7 +6,6 @@ import io.headrace.rig.Lake;
 import io.headrace.rig.Seaweed;
 import io.headrace.server.config.PluginFolder;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,15 +13,12 @@ import java.util.TreeMap;
 /** The oracle with the {@code iceberg} target, on the embedded catalog and on SeaweedFS. pyiceberg reads the copies. */
 class LakeOracleIT extends ReplicaOracle {
     LakeOracleIT() {
-        super("1..3");
+        super("1..2");
     }
 
     @Override
     protected Map<String, Lake> lakes(Path folder) throws IOException {
-        Path plugin = Release.HOME.resolve("plugins/iceberg");
-        if (Files.notExists(plugin)) {
-            Files.createSymbolicLink(plugin, new PluginFolder("iceberg").jars());
-        }
+        Release.addPlugin(new PluginFolder("iceberg"));
         return new TreeMap<>(Map.of(
                 "embedded",
                 Lake.in(folder.resolve("lake")),

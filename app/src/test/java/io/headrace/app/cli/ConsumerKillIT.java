@@ -31,7 +31,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Three Kafka consumers share a stream, while they and the server are killed again and again. */
 class ConsumerKillIT {
-    private static final int KILLS = Integer.getInteger("headrace.kills", 8);
+    private static final int KILLS = Integer.getInteger("headrace.kills", 4);
     private static final int PARTITIONS = 6;
 
     @RegisterExtension

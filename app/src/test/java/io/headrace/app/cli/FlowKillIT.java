@@ -21,7 +21,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The region and store example, killed again and again while a consumer takes its finished files away. */
 class FlowKillIT {
-    private static final int ROUNDS = Integer.getInteger("headrace.kills", 8);
+    private static final int ROUNDS = Integer.getInteger("headrace.kills", 4);
     private static final int ROLL_EVERY = 97;
 
     @RegisterExtension

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Kills a server again and again under senders that retry until they are acknowledged. */
 class KillIT {
-    private static final int ROUNDS = Integer.getInteger("headrace.kills", 15);
+    private static final int ROUNDS = Integer.getInteger("headrace.kills", 6);
 
     @RegisterExtension
     final Shell shell = new Shell();

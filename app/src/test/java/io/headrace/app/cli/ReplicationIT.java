@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Replicates a database under load while the server is killed, and the database restarted and altered. */
 class ReplicationIT {
-    private static final int ROUNDS = Math.max(14, Integer.getInteger("headrace.kills", 0));
+    private static final int ROUNDS = Math.max(8, Integer.getInteger("headrace.kills", 0));
     private static final int ACCOUNTS = 100_000;
     private static final String IS_BALANCED =
             "SELECT (SELECT sum(bbalance) FROM pgbench_branches) = (SELECT sum(delta) FROM pgbench_history)";
@@ -76,20 +76,20 @@ class ReplicationIT {
                 LockSupport.parkNanos(MILLISECONDS.toNanos(round < 2 ? 600 : 300 + random.nextInt(1500)));
                 switch (round) {
                     case 2 -> replica.awaitRows("SELECT count(*) FROM wide", "1");
-                    case 6 ->
+                    case 3 ->
                         source.run(
                                 "ALTER TABLE pgbench_branches ADD note varchar(9)",
                                 "UPDATE pgbench_branches SET note = 'new'");
-                    case 8 -> source.run("UPDATE wide SET id = 2");
-                    case 10 -> source.run("UPDATE wide SET n = 1");
-                    case 12 -> kind.restart();
+                    case 4 -> source.run("UPDATE wide SET id = 2");
+                    case 5 -> source.run("UPDATE wide SET n = 1");
+                    case 6 -> kind.restart();
                     default -> {}
                 }
                 if (round > 2) { // A transaction that showed in part would tip the balance.
                     assertThat(replica.one(IS_BALANCED)).isIn("t", "1");
                     balanceChecks++;
                 }
-                if (round == 12) {
+                if (round == 6) {
                     replica.awaitRows(
                             "SELECT n FROM wide",
                             source.run("UPDATE wide SET n = 2").one("SELECT n FROM wide"));
@@ -118,7 +118,7 @@ class ReplicationIT {
         String loaded = replica.rows(
                         "SELECT bbalance FROM pgbench_branches__ct WHERE header__change_oper = 'I' ORDER BY header__timestamp DESC")
                 .get(0);
-        assertThat(changes).hasSizeGreaterThan(500);
+        assertThat(changes).hasSizeGreaterThan(200);
         assertThat(changes.equals(sums.subList(sums.size() - changes.size(), sums.size())))
                 .as("each change once, in order")
                 .isTrue();

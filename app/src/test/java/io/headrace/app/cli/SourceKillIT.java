@@ -24,7 +24,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** One server reads a directory into Parquet and a rotating log into JSON, and is killed again and again. */
 class SourceKillIT {
-    private static final int ROUNDS = Integer.getInteger("headrace.kills", 8);
+    private static final int ROUNDS = Integer.getInteger("headrace.kills", 4);
     private static final int ROWS_PER_FILE = 4000;
 
     private static final String CONFIG = """

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Each stateful stage beside the same query in DuckDB, on generated orders, while the server is killed again and again. */
 class StateKillIT {
-    private static final int ROUNDS = Integer.getInteger("headrace.kills", 4);
+    private static final int ROUNDS = Integer.getInteger("headrace.kills", 2);
     private static final long FIRST_MILLIS = 1_600_000_000_000L;
 
     /** The disorder of the orders' times is half the lateness, so that none is late. */

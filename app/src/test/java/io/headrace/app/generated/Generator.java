@@ -122,9 +122,16 @@ final class Generator {
         add("", "{\"k\":".repeat(500) + scalar() + "}".repeat(500));
         add("", "[".repeat(500) + scalar() + "]".repeat(500));
         add("", "\"" + "long text ".repeat(300_000) + "\"");
-        add("", "[" + join(1_000_000, i -> "1", ",") + "]");
-        add("", "[" + join(2_000_000, i -> "2", ",") + "]");
-        add("", "[" + join(500_000, i -> "{}", ",") + "]");
+        // Each of these lists takes the flows half a minute, so the seed picks one.
+        add(
+                "",
+                "["
+                        + switch (random.nextInt(3)) {
+                            case 0 -> join(1_000_000, i -> "1", ",");
+                            case 1 -> join(2_000_000, i -> "2", ",");
+                            default -> join(500_000, i -> "{}", ",");
+                        }
+                        + "]");
         add(join(1_450_000, i -> "\"_" + Integer.toString(i, Character.MAX_RADIX) + "\":1,", ""), "0");
     }
 

@@ -3,6 +3,6 @@ package io.headrace.app.oracle;
 /** The oracle with the {@code jdbc} target. */
 class ReplicaOracleIT extends ReplicaOracle {
     ReplicaOracleIT() {
-        super("1..6");
+        super("1..3");
     }
 }

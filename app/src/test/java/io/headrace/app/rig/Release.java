@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headrace.rig.Project;
+import io.headrace.server.config.PluginFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,14 @@ public final class Release {
     public static final Path LAUNCHER = unpack();
 
     private Release() {}
+
+    /** Links a plugin's jars into the release, unless another test has done so. */
+    public static synchronized void addPlugin(PluginFolder plugin) throws IOException {
+        Path link = Files.createDirectories(HOME.resolve("plugins")).resolve(plugin.name());
+        if (Files.notExists(link)) {
+            Files.createSymbolicLink(link, plugin.jars());
+        }
+    }
 
     private static Path unpack() {
         try {
