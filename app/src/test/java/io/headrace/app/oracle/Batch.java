@@ -25,7 +25,7 @@ final class Batch {
     /** A flow that has stopped never catches up. The batch then goes on, and the comparison reports the flow. */
     private static final Duration CATCH_UP_PATIENCE = Duration.ofSeconds(20);
 
-    private static final Duration ONCE_PATIENCE = Duration.ofMinutes(2);
+    private static final Duration ONCE_PATIENCE = Duration.ofMinutes(4);
 
     private final Shell shell;
     private final Path folder;

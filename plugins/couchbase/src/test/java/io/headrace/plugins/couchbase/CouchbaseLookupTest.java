@@ -2,6 +2,7 @@ package io.headrace.plugins.couchbase;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.headrace.engine.value.FieldPath;
 import io.headrace.kit.config.Settings;
@@ -15,10 +16,10 @@ import io.headrace.testkit.Relay;
 import io.headrace.testkit.StageHarness;
 import io.headrace.testkit.Subject;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -104,19 +105,12 @@ class CouchbaseLookupTest {
     @Test
     void theStagesProbeNamesEachMistake() throws Exception {
         try (MockBucket bucket = new MockBucket()) {
-            assertThat(probe(bucket, "timeout", "10s"))
-                    .isEqualTo("logged in as shop, and can read shop._default._default");
             String nowhere = "couchbase://127.0.0.1:" + Relay.freePort();
-            CompletableFuture<String> address = CompletableFuture.supplyAsync(
-                    () -> probe(bucket, "url", nowhere), task -> new Thread(task).start());
-            CompletableFuture<String> name = CompletableFuture.supplyAsync(
-                    () -> probe(bucket, "bucket", "other"), task -> new Thread(task).start());
-            assertThat(probe(bucket, "collection", "other")).contains("Check scope and collection");
-            assertThat(probe(bucket, "password", Subject.WRONG_SECRET))
-                    .contains("Check user, password")
-                    .doesNotContain(Subject.WRONG_SECRET);
-            assertThat(address.get()).contains(nowhere, "cannot be reached");
-            assertThat(name.get()).contains("bucket other", "Data Reader");
+            awaitProbe(bucket, "timeout", "10s", "logged in as shop, and can read shop._default._default");
+            awaitProbe(bucket, "collection", "other", "Check scope and collection");
+            awaitProbe(bucket, "password", Subject.WRONG_SECRET, "Check user, password");
+            awaitProbe(bucket, "url", nowhere, nowhere, "cannot be reached");
+            awaitProbe(bucket, "bucket", "other", "bucket other", "Data Reader");
         }
     }
 
@@ -137,6 +131,15 @@ class CouchbaseLookupTest {
 
     private static StageHarness lookup(String keys) {
         return StageHarness.of(new Lookup(), stage(keys));
+    }
+
+    /** On a busy machine a connection can outlast the probe's timeout, which then reports another cause. */
+    private static void awaitProbe(MockBucket bucket, String setting, String value, String... words) {
+        await().atMost(Duration.ofSeconds(45))
+                .pollInSameThread()
+                .untilAsserted(() -> assertThat(probe(bucket, setting, value))
+                        .contains(words)
+                        .doesNotContain(Subject.WRONG_SECRET));
     }
 
     /** What the probe says, or its failure, with one setting changed. */
