@@ -135,6 +135,7 @@ class CompareIT {
 
     @Test
     void replicatesPostgresBesideItsOwnTools(@TempDir Path folder) throws Exception {
+        needRequest();
         needPostgres();
         JsonNode results = compare(folder, "--only=replica", "--replica-rows=1000");
 

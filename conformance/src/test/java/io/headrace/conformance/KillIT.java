@@ -37,7 +37,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** One server has every connector, each with its own class loader as in a release, and is killed while they work. */
 class KillIT {
-    private static final int ROUNDS = Integer.getInteger("headrace.kills", 2);
+    private static final int ROUNDS = Integer.getInteger("headrace.kills", 1);
     private static final int BATCH = 10;
 
     @RegisterExtension

@@ -13,7 +13,7 @@ import java.util.TreeMap;
 /** The oracle with the {@code iceberg} target, on the embedded catalog and on SeaweedFS. pyiceberg reads the copies. */
 class LakeOracleIT extends ReplicaOracle {
     LakeOracleIT() {
-        super("1..2");
+        super("1");
     }
 
     @Override

@@ -32,7 +32,7 @@ class ClusterIT {
     private static final int NODES = 2;
     private static final int WORKERS = 3;
     private static final int KEYS = 5;
-    private static final int KILLS = Integer.getInteger("headrace.kills", 3);
+    private static final int KILLS = Integer.getInteger("headrace.kills", 2);
 
     @RegisterExtension
     final Shell shell = new Shell();

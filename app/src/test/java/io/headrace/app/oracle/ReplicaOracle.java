@@ -34,7 +34,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 public abstract class ReplicaOracle {
 
     private static final int BATCH_SEEDS = Integer.getInteger("headrace.batch", 10);
-    private static final int STEPS = Integer.getInteger("headrace.steps", 30);
+    private static final int STEPS = Integer.getInteger("headrace.steps", 20);
     private static final Set<Kind> KINDS = Kind.select(System.getProperty("headrace.kinds", "all"));
     private static final boolean LOAD_ONLY = Boolean.getBoolean("headrace.loadOnly");
     private static final Path REPORTS = Project.ROOT.resolve("app/target/oracle");

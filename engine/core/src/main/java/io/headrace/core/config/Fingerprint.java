@@ -6,6 +6,8 @@ import io.headrace.engine.config.Written;
 import io.headrace.engine.io.Documents;
 import io.headrace.kit.config.OpenOptions;
 import io.headrace.kit.config.Settings;
+import io.headrace.kit.expression.Condition;
+import io.headrace.kit.expression.Expression;
 import java.lang.reflect.RecordComponent;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,8 +30,12 @@ public enum Fingerprint {
         if (value == null || (value instanceof Secret && this == LASTING)) {
             return "-";
         }
-        if (value instanceof Written written) {
-            return Documents.write(written.identity());
+        Object written = value instanceof Condition condition ? condition.expression() : value;
+        if (written instanceof Expression expression && this != LASTING) {
+            return Documents.write(List.of(expression.identity(), expression.namedValues()));
+        }
+        if (value instanceof Written plain) {
+            return Documents.write(plain.identity());
         }
         if (value instanceof OpenOptions options) {
             return of(options.values());

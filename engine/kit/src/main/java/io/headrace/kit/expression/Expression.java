@@ -116,7 +116,12 @@ public final class Expression implements Written, Restricted {
 
     /** Whether it reads a variable, a runtime value or a file, any of which may be a secret. */
     public boolean readsLocalValues() {
-        return !parsed.localValues.isEmpty();
+        return !parsed.localValues.isEmpty() || !parsed.namedValues.isEmpty();
+    }
+
+    /** The runtime values that it reads by their bare names. Its {@link #identity} leaves them out, because stored state has that. */
+    public List<String> namedValues() {
+        return List.copyOf(parsed.namedValues);
     }
 
     /** Whether its value depends on the record or its time. */

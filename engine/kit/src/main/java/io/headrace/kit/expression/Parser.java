@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,9 @@ final class Parser {
 
     /** The values that {@code env:} and {@code runtime:} calls have read from this machine. */
     final List<Object> localValues = new ArrayList<>();
+
+    /** The runtime values that the expression has read by their bare names. */
+    final List<String> namedValues = new ArrayList<>();
 
     /** For each subject that the expression needs, the message for a setting that lacks it. */
     final Map<Subject, String> needs = new EnumMap<>(Subject.class);
@@ -183,6 +187,7 @@ final class Parser {
             need(Subject.GROUP, name, start);
             return new FieldFunctions.Group();
         }
+        Optional.ofNullable(scope.runtime().get(name)).ifPresent(namedValues::add);
         return Constants.named(name, scope).orElseThrow(() -> lexer.mistake(start, Constants.explainUnknown(name)));
     }
 

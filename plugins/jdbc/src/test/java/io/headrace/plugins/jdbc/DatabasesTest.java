@@ -28,11 +28,6 @@ class DatabasesTest {
         protected Table.Read newOrigin() throws Exception {
             return new Table.Read(DbServer.POSTGRESQL, "postgres-cdc");
         }
-
-        @Override
-        protected boolean isAlwaysFrozen() {
-            return true;
-        }
     }
 
     @Nested

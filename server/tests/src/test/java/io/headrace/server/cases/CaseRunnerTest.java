@@ -176,6 +176,7 @@ class CaseRunnerTest {
     @Test
     void lookupsAndRequestsAreAnsweredByTheCaseAndSecretsAreNotNeeded() throws IOException {
         String config = """
+                runtime: {KEY: "${env:get('KEY')}"}
                 flows:
                   f:
                     from: in
@@ -185,7 +186,7 @@ class CaseRunnerTest {
                         key: ["${record:value('/id')}", "${record:value('/land')}"]
                         into: /who
                         jdbc: {url: "${env:get('DB_URL')}", password: "${env:get('DB_PASSWORD')}", query: "SELECT name FROM people WHERE id = ? AND land = ?"}
-                      - {id: rate, type: http-client, url: "${env:get('API')}/rates/${record:value('/land')}?key=${env:get('KEY')}", into: /rate, onStatus: {404: pass}}
+                      - {id: rate, type: http-client, url: "${env:get('API')}/rates/${record:value('/land')}?key=${KEY}", into: /rate, onStatus: {404: pass}}
                       - {id: tag, type: lookup, key: "${record:value('/id')}", into: /tag, stream: tags, streamKey: "${record:value('/id')}"}
                     targets: [{id: out, type: files, root: out, directory: "${env:get('REGION')}"}]
                 """;

@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConfigFilesTest {
     @TempDir
@@ -122,6 +124,21 @@ class ConfigFilesTest {
         assertThatThrownBy(() -> ConfigLoader.loadWithoutSecrets(
                         write("a.yaml", text.formatted(", method: FETCH")), Map.of(), keys -> {}))
                 .hasMessageContaining("a.yaml:11: flows.f.targets[0].method");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"type: filter, keep: \"${LIMIT > 1}\"", "type: expression, fields: {/a: \"${LIMIT}\"}"})
+    void aReloadNoticesARuntimeValueThatIsReadByItsBareName(String stage) throws IOException {
+        write("flows.yaml", "flows: {f: {from: a, stages: [{" + stage + "}]}, other: {from: b}}");
+        write("values.yaml", "runtime: {LIMIT: 1}");
+        Fingerprints before = Fingerprints.of(ConfigLoader.load(folder, Map.of(), null));
+        write("values.yaml", "runtime: {LIMIT: 2}");
+
+        assertThat(Fingerprints.differing(
+                        before.flows(),
+                        Fingerprints.of(ConfigLoader.load(folder, Map.of(), null))
+                                .flows()))
+                .containsExactly("f");
     }
 
     @Test

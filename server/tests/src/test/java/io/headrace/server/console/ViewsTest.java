@@ -207,6 +207,20 @@ class ViewsTest {
     }
 
     @Test
+    void theTraceOfAnErrorRecordShowsWhatOnlyTheDatabaseCouldRefuse() throws IOException {
+        Db db = Db.sqlite(server.folder().resolve("a.db")).run("CREATE TABLE orders (net int CHECK (net > 0))");
+        server.start("flows: {f: {from: orders, targets: [{id: db, type: jdbc, " + db.yaml() + "}]}}")
+                .post("orders", "{\"net\":-1}");
+        server.awaitDelivered("f");
+        open("#journal");
+        browser.awaitText("tbody", "errors.f");
+        browser.press(server.records("errors.f").get(0).get("seq").asLong() + "");
+        browser.awaitText("aside", "in errors.f");
+        browser.press("Trace");
+        browser.awaitText("aside", "Target db (jdbc)", "refused it when it was delivered", "CHECK", "operation insert");
+    }
+
+    @Test
     void stepsCountEachRecordOnceThroughRetries() throws IOException {
         server.start(CONFIG).post("orders", "{\"id\":0}");
         server.disk.failOutputAt(1, 1);
