@@ -33,9 +33,11 @@ import java.util.concurrent.locks.LockSupport;
 import org.agrona.CloseHelper;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfEnvironmentVariable;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** One server has every connector, each with its own class loader as in a release, and is killed while they work. */
+@DisabledIfEnvironmentVariable(named = "CI", matches = ".+", disabledReason = "It does not fit in CI's half hour.")
 class KillIT {
     private static final int ROUNDS = Integer.getInteger("headrace.kills", 1);
     private static final int BATCH = 10;

@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
+import org.junit.jupiter.api.condition.DisabledIfEnvironmentVariable;
 
 /** The oracle with the {@code iceberg} target, on the embedded catalog and on SeaweedFS. pyiceberg reads the copies. */
+@DisabledIfEnvironmentVariable(named = "CI", matches = ".+", disabledReason = "It does not fit in CI's half hour.")
 class LakeOracleIT extends ReplicaOracle {
     LakeOracleIT() {
         super("1");

@@ -11,9 +11,11 @@ import io.headrace.testkit.Needs;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfEnvironmentVariable;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What a user of the release archive does to get a plugin. */
+@DisabledIfEnvironmentVariable(named = "CI", matches = ".+", disabledReason = "It does not fit in CI's half hour.")
 class PluginIT {
     @RegisterExtension
     final Shell shell = new Shell();

@@ -33,12 +33,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfEnvironmentVariable;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /**
  * Sends generated records through every stage that needs no server and into every format, all at once and in a heap of
  * 256 MiB. {@code -Dheadrace.seed=N} picks other records.
  */
+@DisabledIfEnvironmentVariable(named = "CI", matches = ".+", disabledReason = "It does not fit in CI's half hour.")
 class GeneratedRecordsIT {
     private static final long SEED = Long.getLong("headrace.seed", 1);
     private static final Pattern ID = Pattern.compile("record (\\d+)");
