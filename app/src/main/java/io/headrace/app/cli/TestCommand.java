@@ -70,9 +70,9 @@ final class TestCommand implements Callable<Integer> {
         if (junit != null) {
             Files.deleteIfExists(junit); // An earlier run's report must not stand for one that fails to start.
         }
-        ServerConfig loaded = ConfigLoader.loadToTest(config, Map.of());
-        Optional.ofNullable(flow).ifPresent(loaded::flow);
         CaseRunner runner = new CaseRunner(config);
+        ServerConfig loaded = runner.configWith(Map.of());
+        Optional.ofNullable(flow).ifPresent(loaded::flow);
         List<CaseRunner.CaseResult> results = new ArrayList<>();
         for (CaseFile file : caseFiles()) {
             for (int i = 0; i < file.cases().size(); i++) {

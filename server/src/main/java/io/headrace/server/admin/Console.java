@@ -23,6 +23,7 @@ import io.headrace.ingest.access.Token;
 import io.headrace.kit.expression.Expression;
 import io.headrace.kit.expression.Library;
 import io.headrace.kit.expression.Scope;
+import io.headrace.kit.json.JsonOutput;
 import io.headrace.server.cases.SavedCase;
 import io.headrace.server.config.ServerConfig;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -192,8 +193,10 @@ final class Console {
         call.answer(HttpResponseStatus.OK, "application/x-ndjson", out.toString());
     }
 
-    private static void print(RecordView record, TextBuffer out) {
-        RecordPrinter.asJson(record).write(out).append('\n');
+    private static void print(RecordView record, TextBuffer out) throws IOException {
+        JsonOutput json = new JsonOutput(out);
+        new RecordPrinter(json).printRecord("", record);
+        json.flush();
     }
 
     private static void evaluate(String expression, RecordView record, TextBuffer out) {

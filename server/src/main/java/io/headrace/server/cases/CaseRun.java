@@ -117,18 +117,21 @@ final class CaseRun implements Chain.RecordSink, DryTargets.Outcomes {
                 }
             } catch (Outage outage) {
                 String stage = chain.runningStage();
-                throw new CaseMistake(
-                        "input[" + (inputNumber - 1) + "]",
-                        "stage '" + stage + "' cannot go on: " + outage.getMessage());
+                throw new CaseMistake(inputKey(), "stage '" + stage + "' cannot go on: " + outage.getMessage());
             } catch (StateDriver.TimerFailure failure) {
-                throw new CaseMistake("input[" + (inputNumber - 1) + "]", String.valueOf(failure.getMessage()));
+                throw new CaseMistake(inputKey(), String.valueOf(failure.getMessage()));
             }
         }
     }
 
+    /** The place in the case of the input that is being run. */
+    private String inputKey() {
+        return "input[" + (inputNumber - 1) + "]";
+    }
+
     private void run(FlowCase.Input input, Route route, Limits limits, Chain chain, StateDriver driver)
             throws IOException {
-        String key = "input[" + (inputNumber - 1) + "]";
+        String key = inputKey();
         String stream = CaseInputs.streamOf(input, id, flow);
         boolean isRead = flow.from().cluster() != null || flow.reads(stream, id);
         if (!isRead && !flow.sideStreams().contains(stream)) {

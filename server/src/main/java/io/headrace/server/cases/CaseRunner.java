@@ -28,12 +28,16 @@ public final class CaseRunner {
         this.config = config;
     }
 
+    /** Loads the config once for each set of variables, since loading compiles its scripts. */
+    public ServerConfig configWith(Map<String, String> environment) {
+        return loaded.computeIfAbsent(environment, variables -> ConfigLoader.loadToTest(config, variables));
+    }
+
     public CaseResult run(CaseFile file, int index) throws IOException {
         FlowCase given = file.cases().get(index);
         Map<String, String> environment = new HashMap<>();
         given.env().forEach((name, text) -> environment.put(name, text.toString()));
-        ServerConfig server =
-                loaded.computeIfAbsent(environment, variables -> ConfigLoader.loadToTest(config, variables));
+        ServerConfig server = configWith(environment);
         List<String> problems = new ArrayList<>();
         BiConsumer<String, String> report = (key, text) -> problems.add(file.where(index, key) + ": " + text);
         try {

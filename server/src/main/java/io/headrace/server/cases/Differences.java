@@ -84,8 +84,8 @@ final class Differences {
             } else if (part.equals("value")) {
                 compare("", wanted, got, found);
             } else if (BY_NAME.contains(part) && wanted.isMap()) {
-                wanted.forEachMember((name, value) -> compareText(
-                        part + " " + name, value, JsonObject.members(got).get(name), found));
+                Map<String, JsonSpan> named = JsonObject.members(got);
+                wanted.forEachMember((name, value) -> compareText(part + " " + name, value, named.get(name), found));
             } else if (!part.equals("message")) {
                 compareText(part, wanted, got, found);
             } else if (!got.text().contains(wanted.text())) {

@@ -78,7 +78,7 @@ public final class ConfigLoader {
     }
 
     /** The folder at which a config's relative paths start. */
-    public static Path folderOf(Path config) {
+    private static Path folderOf(Path config) {
         Path absolute = config.toAbsolutePath();
         return Files.isDirectory(absolute) ? absolute.normalize() : requireNonNull(absolute.getParent());
     }

@@ -36,10 +36,10 @@ final class MissingSecrets {
 
     /** Notes a setting's text if it has a stand-in, and gives that the form that the setting needs. */
     String shape(String text, Class<?> type, @Nullable RecordComponent part, String key) {
-        StandIn form = formOf(type, part);
         if (!isIn(text)) {
             return text;
         }
+        StandIn form = formOf(type, part);
         note(key, form != null || type == Secret.class || type == Path.class);
         return form == null ? text : StandIns.shape(text, text, form);
     }
